@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(irlens VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_package(Boost 1.81 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(irlens_options INTERFACE)
+target_include_directories(irlens_options INTERFACE ${PROJECT_SOURCE_DIR})
+# MLIR's libraries are built without assertions, and its inline code must agree with them.
+target_compile_definitions(irlens_options INTERFACE NDEBUG)
+target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+
+add_library(irlens_mlir INTERFACE)
+target_include_directories(irlens_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(irlens_mlir INTERFACE MLIR LLVM)
+
+# A static library of every source file under the given folders.
+function(irlens_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC irlens_options)
+endfunction()
+
+add_subdirectory(protocol)
+add_subdirectory(passes)
+add_subdirectory(server)

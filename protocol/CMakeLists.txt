@@ -1,0 +1,2 @@
+irlens_library(irlens_protocol .)
+target_link_libraries(irlens_protocol PUBLIC nlohmann_json::nlohmann_json Boost::headers)

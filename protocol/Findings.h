@@ -1,0 +1,65 @@
+/// What the analyses have to say about an op, in the one form that hover, inlay hints, semantic
+/// tokens, code actions and `irlens check` all show.
+#pragma once
+
+#include "protocol/Diagnostics.h"
+
+namespace irlens::protocol {
+
+enum class FindingKind : std::uint8_t { inlining, callGraph, cse, nextAccess, alloca };
+BOOST_DESCRIBE_ENUM(FindingKind, inlining, callGraph, cse, nextAccess, alloca)
+
+enum class Importance : std::uint8_t {
+  /// True of most ops of its kind, such as the next access of an ordinary load.
+  detail,
+  /// Worth a line in a report.
+  remark,
+  warning,
+};
+BOOST_DESCRIBE_ENUM(Importance, detail, remark, warning)
+
+struct Link {
+  Range range;
+  std::string message;
+};
+BOOST_DESCRIBE_STRUCT(Link, (), (range, message))
+
+/// Every string is plain text, with the user's own names in it.
+struct Finding {
+  FindingKind kind = FindingKind::inlining;
+  /// The verdict, such as `duplicate`, `kept` or `deadStore`.
+  std::string code;
+  Importance importance = Importance::remark;
+  /// The whole op.
+  Range range;
+  /// The name of the symbol around the op; empty at module level.
+  std::string function;
+  /// A few words, for an inlay hint.
+  std::string label;
+  /// A full sentence.
+  std::string message;
+  /// The ops to blame or to compare with, the main one first.
+  std::vector<Link> links;
+  /// The op has no effect on the program, so editors fade it.
+  bool unnecessary = false;
+};
+BOOST_DESCRIBE_STRUCT(Finding, (),
+                      (kind, code, importance, range, function, label, message, links, unnecessary))
+
+struct FindingsParams : QueryParams {
+  /// All kinds by default.
+  std::optional<std::vector<FindingKind>> kinds;
+  /// `detail` by default.
+  std::optional<Importance> atLeast;
+  /// Only the innermost op here.
+  std::optional<Position> position;
+};
+BOOST_DESCRIBE_STRUCT(FindingsParams, (QueryParams), (kinds, atLeast, position))
+
+struct FindingsResult {
+  std::int64_t version = 0;
+  std::vector<Finding> findings;
+};
+BOOST_DESCRIBE_STRUCT(FindingsResult, (), (version, findings))
+
+} // namespace irlens::protocol

@@ -1,0 +1,13 @@
+irlens_library(irlens_text text)
+target_link_libraries(irlens_text PUBLIC irlens_protocol)
+
+irlens_library(irlens_server cli features front ir transport worker)
+target_link_libraries(irlens_server
+  PUBLIC irlens_text irlens_passes
+  PRIVATE spdlog::spdlog CLI11::CLI11 Threads::Threads)
+
+find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect HINTS ${LLVM_LIBRARY_DIRS})
+if(IRLENS_TEST_DIALECT_LIBRARY)
+  set_source_files_properties(ir/Dialects.cpp PROPERTIES COMPILE_DEFINITIONS IRLENS_TEST_DIALECT)
+  target_link_libraries(irlens_server PRIVATE ${IRLENS_TEST_DIALECT_LIBRARY})
+endif()

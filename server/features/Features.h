@@ -1,0 +1,30 @@
+/// Every feature is one file in this folder, with its entry points here.
+#pragma once
+
+#include "server/features/MethodTable.h"
+
+#include <span>
+
+namespace irlens {
+
+struct FindingScope;
+struct FindingSource;
+
+MethodTable makeMethodTable();
+std::span<const FindingSource> findingSources();
+
+// The text and its errors
+void addDiagnostics(MethodTable &methods);
+void addFindings(MethodTable &methods);
+
+// Navigation and display
+
+// Calls
+
+// Redundant ops and fixes
+
+// Memory
+
+// Pipelines and tools
+
+} // namespace irlens

@@ -1,0 +1,56 @@
+#include "server/features/Findings.h"
+
+#include "server/features/Features.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+#include <algorithm>
+
+namespace irlens {
+
+bool FindingScope::wants(mlir::Operation *op) const {
+  return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
+}
+
+static std::string enclosingSymbol(mlir::Operation *op) {
+  for (; op && !op->hasTrait<mlir::OpTrait::SymbolTable>(); op = op->getParentOp())
+    if (auto symbol = llvm::dyn_cast<mlir::SymbolOpInterface>(op))
+      return symbol.getName().str();
+  return {};
+}
+
+void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const {
+  if (finding.importance < atLeast || !wants(op))
+    return;
+  finding.range = snapshot.range(op);
+  finding.function = enclosingSymbol(op);
+  findings.push_back(std::move(finding));
+}
+
+protocol::FindingsResult collectFindings(Snapshot &snapshot,
+                                         const protocol::FindingsParams &params) {
+  protocol::FindingsResult result{snapshot.version, {}};
+  text::Span selection = snapshot.selection(params.range);
+  if (params.position) {
+    mlir::Operation *op = snapshot.opAt(snapshot.offset(*params.position));
+    if (!op)
+      return result;
+    selection.begin = snapshot.span(op).begin;
+    selection.end = selection.begin + 1;
+  }
+  const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
+  snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
+    for (const FindingSource &source : findingSources())
+      if (!params.kinds || llvm::is_contained(*params.kinds, source.kind))
+        source.report({snapshot, program, unit, selection, atLeast, result.findings});
+  });
+  std::ranges::stable_sort(result.findings, {},
+                           [](const protocol::Finding &finding) { return finding.range.start; });
+  return result;
+}
+
+void addFindings(MethodTable &methods) {
+  methods.add("irlens/findings", Lane::analyser, collectFindings);
+}
+
+} // namespace irlens

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "protocol/Findings.h"
+#include "server/ir/Snapshot.h"
+
+namespace irlens {
+
+/// One unit to report on, and where its findings go.
+struct FindingScope {
+  Snapshot &snapshot;
+  passes::Program &program;
+  passes::ParsedUnit &unit;
+  /// Only ops that start in here are wanted, so do no work for the others.
+  text::Span selection;
+  protocol::Importance atLeast;
+  std::vector<protocol::Finding> &findings;
+
+  bool wants(mlir::Operation *op) const;
+  /// Adds a finding about `op`, filling in its range and function.
+  void report(mlir::Operation *op, protocol::Finding finding) const;
+};
+
+/// An analysis, as hover, hints, tokens and `irlens check` see it.
+struct FindingSource {
+  protocol::FindingKind kind;
+  void (*report)(const FindingScope &);
+};
+
+/// In text order. For the analyser.
+protocol::FindingsResult collectFindings(Snapshot &snapshot,
+                                         const protocol::FindingsParams &params);
+
+} // namespace irlens

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "protocol/Basics.h"
+#include "server/features/Call.h"
+
+namespace irlens {
+
+class Snapshot;
+
+/// Every request that irlens answers, over any transport. Built before the zygote forks and not
+/// changed after, so the front and the workers have the same one.
+class MethodTable {
+public:
+  /// A request whose params were good.
+  struct Prepared {
+    /// The document to find before `run`, if the method needs one.
+    std::optional<protocol::TextDocument> document;
+    std::function<void(Call &)> run;
+  };
+  using Result = protocol::Expected<protocol::RawJson>;
+  struct Method {
+    /// In the front. Empty for a method that only the front may ask of a worker.
+    std::function<protocol::Expected<Prepared>(const protocol::Json &)> prepare;
+    /// In a worker; takes the params as JSON text.
+    std::function<Result(Snapshot &, std::string_view)> work;
+  };
+
+  /// A method that a worker answers. The handler gives a result or an `Expected` one.
+  template <typename Params, typename Out>
+  void add(const std::string &name, Lane lane, Out (*handler)(Snapshot &, const Params &)) {
+    addPart(name, handler);
+    addAsync<Params>(name, [name, lane](Call &call, const Params &params) {
+      call.ask(lane, name, protocol::encode(params),
+               [&call](Result result) { call.reply(std::move(result)); });
+    });
+  }
+
+  /// A method that the front answers at once, from the text alone.
+  template <typename Params, typename Out>
+  void add(const std::string &name, Out (*handler)(const View &, const Params &)) {
+    addAsync<Params>(name, [handler](Call &call, const Params &params) {
+      call.reply(toResult(handler(call.view(), params)));
+    });
+  }
+
+  /// A method that the front answers in its own time, through `Call::reply`. Params name their
+  /// document with a `textDocument` member or a `document()` function.
+  template <typename Params>
+  void addAsync(const std::string &name, std::function<void(Call &, const Params &)> handler) {
+    methods[name].prepare = [handler](const protocol::Json &json) -> protocol::Expected<Prepared> {
+      protocol::Expected<Params> params = protocol::decode<Params>(json);
+      if (!params)
+        return params.error();
+      Prepared prepared;
+      if constexpr (requires { params->textDocument; })
+        prepared.document = {params->textDocument.uri,
+                             std::exchange(params->textDocument.text, {})};
+      else if constexpr (requires { params->document(); })
+        prepared.document = params->document();
+      prepared.run = [handler, params = std::move(*params)](Call &call) { handler(call, params); };
+      return prepared;
+    };
+  }
+
+  /// The worker's part of a method, for an `addAsync` handler to ask for.
+  template <typename Params, typename Out>
+  void addPart(const std::string &name, Out (*handler)(Snapshot &, const Params &)) {
+    methods[name].work = [handler](Snapshot &snapshot, std::string_view json) -> Result {
+      const protocol::Expected<Params> params = protocol::decodeText<Params>(json);
+      if (!params)
+        return params.error();
+      return toResult(handler(snapshot, *params));
+    };
+  }
+
+  /// Announces a capability in the reply to `initialize`.
+  void offer(const std::string &capability, std::string json) {
+    capabilities[capability] = {std::move(json)};
+  }
+
+  const Method *find(std::string_view name) const {
+    const auto found = methods.find(name);
+    return found == methods.end() ? nullptr : &found->second;
+  }
+
+  template <typename Out>
+  static Result toResult(const Out &out) {
+    if constexpr (protocol::codec::isA<Out, boost::system::result>)
+      return out ? Result(protocol::encode(*out)) : Result(out.error());
+    else
+      return protocol::encode(out);
+  }
+
+  std::map<std::string, Method, std::less<>> methods;
+  std::map<std::string, protocol::RawJson> capabilities;
+};
+
+} // namespace irlens

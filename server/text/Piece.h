@@ -1,0 +1,88 @@
+/// The text is cut wherever something might start at module level. Where a cut falls depends only
+/// on the text since the one before, so an edit re-cuts a few pieces. `Layout` then decides which
+/// of the cuts are real.
+#pragma once
+
+#include "server/text/Span.h"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irlens::text {
+
+struct Unit;
+class PieceMetrics;
+
+/// Stands for a name and its sigil.
+using NameKey = std::uint64_t;
+/// `sigil` is one of `@#!%`. `name` has no sigil or quotes.
+NameKey nameKey(char sigil, std::string_view name);
+
+enum class PieceKind : std::uint8_t {
+  /// White space and comments at the end of a chunk.
+  blank,
+  /// `// -----`, or the banner of an IR dump.
+  marker,
+  alias,
+  /// `{-# ... #-}`
+  metadata,
+  /// A module up to the brace that opens its body.
+  moduleHeader,
+  /// Starts with a closing brace whose partner is in another piece.
+  close,
+  /// An op such as `func.func`, which is isolated from above.
+  function,
+  /// Any other op, or text that is not one.
+  op,
+};
+
+/// All that `Layout` reads of a piece. An edit that keeps it keeps the layout.
+struct PieceShape {
+  PieceKind kind = PieceKind::blank;
+  bool startsLine = false;
+  /// Starts with `%name =`.
+  bool hasResults = false;
+  bool hasValues = false;
+  /// Of the first token's line.
+  std::uint32_t indent = 0;
+  /// Opening braces minus closing ones.
+  std::int32_t netBraces = 0;
+  /// The alias or symbol that it seems to define, or 0.
+  NameKey defines = 0;
+  bool operator==(const PieceShape &) const = default;
+};
+
+/// Starts with the white space and comments before its first token, and ends with its last token.
+struct Piece {
+  Piece();
+  Piece(Piece &&) noexcept;
+  Piece &operator=(Piece &&) noexcept;
+  ~Piece();
+
+  std::string text;
+  PieceShape shape;
+  /// Where in `text` the first token is.
+  std::uint32_t head = 0;
+  /// Where in `text` the name behind `shape.defines` is, with its sigil or quotes.
+  std::uint32_t nameOffset = 0;
+  std::uint32_t nameSize = 0;
+  /// The deepest nesting of any kind of bracket.
+  std::uint32_t nesting = 0;
+  /// Has `distinct[...]` or `dense_resource<...>`, whose identity lasts for just one parse.
+  bool hasParseScopedNames = false;
+  /// The symbols and the aliases that it names, each sorted and without repeats.
+  std::vector<NameKey> symbols;
+  std::vector<NameKey> aliases;
+
+  /// Set by `Source`.
+  std::uint32_t index = 0;
+  const Unit *unit = nullptr;
+  mutable std::unique_ptr<PieceMetrics> metrics;
+
+  std::string_view nameToken() const { return std::string_view(text).substr(nameOffset, nameSize); }
+};
+
+} // namespace irlens::text
