@@ -19,6 +19,8 @@ target_include_directories(irlens_options INTERFACE ${PROJECT_SOURCE_DIR})
 # MLIR's libraries are built without assertions, and its inline code must agree with them.
 target_compile_definitions(irlens_options INTERFACE NDEBUG)
 target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+# libstdc++ 12 uses its own deprecated names, which clang reports at every std::stable_sort.
+target_compile_options(irlens_options INTERFACE -U__DEPRECATED)
 
 add_library(irlens_mlir INTERFACE)
 target_include_directories(irlens_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
