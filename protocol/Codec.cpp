@@ -47,6 +47,13 @@ bool Reader::read(const Json &json, double &value) {
 }
 
 bool Reader::read(const Json &json, std::string &value) {
+  std::string_view view;
+  const bool good = read(json, view);
+  value = view;
+  return good;
+}
+
+bool Reader::read(const Json &json, std::string_view &value) {
   if (!json.is_string())
     return fail("must be a string");
   value = json.get_ref<const std::string &>();

@@ -81,6 +81,8 @@ public:
   bool read(const Json &json, bool &value);
   bool read(const Json &json, double &value);
   bool read(const Json &json, std::string &value);
+  /// Points into `json`.
+  bool read(const Json &json, std::string_view &value);
   static bool read(const Json &json, RawJson &value);
   bool readInteger(const Json &json, std::int64_t &value, std::int64_t min, std::int64_t max);
   bool expectObject(const Json &json);
