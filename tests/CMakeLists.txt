@@ -1,0 +1,35 @@
+find_package(doctest REQUIRED)
+
+# Drives programs from outside. It knows no test framework, so the benchmarks use it too.
+add_library(irlens_driver STATIC
+  support/Environment.cpp support/Files.cpp support/LspClient.cpp support/Marked.cpp
+  support/Process.cpp support/Stream.cpp)
+target_link_libraries(irlens_driver PUBLIC irlens_options irlens_protocol)
+set_source_files_properties(support/Environment.cpp PROPERTIES COMPILE_DEFINITIONS
+  "IRLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IRLENS_LLVM_TOOLS_DIR=\"${LLVM_TOOLS_BINARY_DIR}\"")
+
+add_library(irlens_test_main STATIC support/Test.cpp)
+target_link_libraries(irlens_test_main PUBLIC irlens_driver irlens_text doctest::doctest)
+# Tests spend their time in the programs that they drive, so they are built for compile speed.
+target_compile_options(irlens_test_main PUBLIC -O0)
+target_compile_definitions(irlens_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# Each folder with .cpp files is one doctest program, test_<folder>. Its sub-folders are left
+# alone. A CMakeLists.txt in the folder may add to the target, or build fixtures for it.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE areas)
+list(REMOVE_DUPLICATES areas)
+list(REMOVE_ITEM areas support bench)
+foreach(area IN LISTS areas)
+  file(GLOB sources ${area}/*.cpp)
+  add_executable(test_${area} ${sources})
+  target_link_libraries(test_${area} PRIVATE irlens_test_main)
+  if(TARGET irlens)
+    add_dependencies(test_${area} irlens)
+  endif()
+  add_test(NAME ${area} COMMAND test_${area})
+  file(GLOB extras CONFIGURE_DEPENDS ${area}/CMakeLists.txt)
+  if(extras)
+    add_subdirectory(${area})
+  endif()
+endforeach()

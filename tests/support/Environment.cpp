@@ -1,0 +1,79 @@
+#include "tests/support/Environment.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+namespace irlens::test {
+namespace {
+
+std::string variable(const char *name, const char *fallback) {
+  const char *value = std::getenv(name);
+  return value && *value != '\0' ? value : fallback;
+}
+
+/// The manifest leaves a count out where the file does not parse.
+std::size_t count(std::string_view cell) {
+  return std::strtoull(std::string(cell).c_str(), nullptr, 10);
+}
+
+} // namespace
+
+Path sourceFolder() { return IRLENS_SOURCE_DIR; }
+
+Path buildFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::string irlensProgram() { return buildFolder() / "bin/irlens"; }
+
+std::string llvmTool(std::string_view name) { return Path(IRLENS_LLVM_TOOLS_DIR) / name; }
+
+std::optional<std::string> findProgram(std::string_view name) {
+  const std::string folders = variable("PATH", "");
+  for (const std::string_view folder : split(folders, ':'))
+    if (const Path program = Path(folder) / name; access(program.c_str(), X_OK) == 0)
+      return program;
+  saySkipped(std::string(name) + " is not on PATH");
+  return std::nullopt;
+}
+
+std::optional<Path> findShared(const Path &name) {
+  const Path path = sourceFolder().parent_path() / "shared" / name;
+  if (exists(path))
+    return canonical(path);
+  saySkipped("../shared/" + name.string() + " is missing");
+  return std::nullopt;
+}
+
+std::vector<CorpusFile> corpus(std::string_view kind) {
+  const std::optional<Path> folder = findShared("corpus");
+  if (!folder)
+    return {};
+  const std::string manifest = readFile(*folder / "MANIFEST.tsv");
+  std::vector<CorpusFile> files;
+  for (const std::string_view row : split(manifest)) {
+    std::vector<std::string_view> cells = split(row, '\t');
+    cells.resize(11);
+    if (cells[0] != "path" && (kind.empty() || cells[4] == kind))
+      files.push_back({.path = *folder / cells[0],
+                       .name = std::string(cells[0]),
+                       .kind = std::string(cells[4]),
+                       .inlineOutcome = std::string(cells[5]),
+                       .cseOutcome = std::string(cells[6]),
+                       .bytes = count(cells[7]),
+                       .calls = count(cells[8]),
+                       .memoryOps = count(cells[9]),
+                       .allocas = count(cells[10])});
+  }
+  return files;
+}
+
+std::uint32_t seed() { return std::stoul(variable("IRLENS_TEST_SEED", "1")); }
+
+int scaled(int count) { return count * std::stoi(variable("IRLENS_TEST_SCALE", "1")); }
+
+void saySkipped(std::string_view why) { std::cout << "skipped: " << why << '\n' << std::flush; }
+
+} // namespace irlens::test

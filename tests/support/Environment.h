@@ -1,0 +1,51 @@
+/// What a test finds around it. Whatever may be missing prints a line that starts with `skipped:`
+/// when it is, so the caller has only to return.
+#pragma once
+
+#include "tests/support/Files.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace irlens::test {
+
+/// The top of the checkout.
+Path sourceFolder();
+/// The top of the build folder that holds this program.
+Path buildFolder();
+/// The `irlens` of this build.
+std::string irlensProgram();
+/// `mlir-opt`, `mlir-lsp-server`, `clang` and so on, from the LLVM that irlens was built with.
+std::string llvmTool(std::string_view name);
+
+/// A program on PATH.
+std::optional<std::string> findProgram(std::string_view name);
+/// A file or folder under `../shared`, such as `cases`.
+std::optional<Path> findShared(const Path &name);
+
+/// A row of the corpus's MANIFEST.tsv.
+struct CorpusFile {
+  Path path;
+  /// Relative to the corpus.
+  std::string name;
+  /// `a`, `b`, `expected-error`, `old-syntax` or `kills-parser`.
+  std::string kind;
+  /// `ok` where `mlir-opt` survives `--inline`, and `--cse`.
+  std::string inlineOutcome;
+  std::string cseOutcome;
+  std::size_t bytes = 0;
+  std::size_t calls = 0;
+  std::size_t memoryOps = 0;
+  std::size_t allocas = 0;
+};
+/// The files of one class, or all. Empty where the corpus is missing.
+std::vector<CorpusFile> corpus(std::string_view kind = {});
+
+/// IRLENS_TEST_SEED, or 1.
+std::uint32_t seed();
+/// `count` times IRLENS_TEST_SCALE, for the rounds of a property test.
+int scaled(int count);
+
+void saySkipped(std::string_view why);
+
+} // namespace irlens::test
