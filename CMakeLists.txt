@@ -4,8 +4,19 @@ project(irlens VERSION 0.1.0 LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(IRLENS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(IRLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(IRLENS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-omit-frame-pointer -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 find_package(Boost 1.81 REQUIRED)
@@ -34,11 +45,24 @@ function(irlens_library name)
   target_link_libraries(${name} PUBLIC irlens_options)
 endfunction()
 
+# Fails the build of `target` if a file under `folder` includes a header whose path starts with one
+# of the further arguments. Include paths cannot do this, as most libraries share /usr/include.
+function(irlens_forbid_includes target folder)
+  get_filename_component(folder ${folder} ABSOLUTE)
+  cmake_path(GET folder FILENAME layer)
+  list(JOIN ARGN "|" forbidden)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cpp)
+  add_custom_command(OUTPUT ${layer}.checked DEPENDS ${files} VERBATIM
+    COMMENT "Checking that ${layer}/ keeps to its layer"
+    COMMAND sh -c "! grep -rnE \"$0\" \"$1\"" "^ *# *include *.(${forbidden})" ${folder}
+    COMMAND ${CMAKE_COMMAND} -E touch ${layer}.checked)
+  target_sources(${target} PRIVATE ${layer}.checked)
+endfunction()
+
 add_subdirectory(protocol)
 add_subdirectory(passes)
 add_subdirectory(server)
 
-option(IRLENS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 if(IRLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,7 @@
 irlens_library(irlens_text text)
 target_link_libraries(irlens_text PUBLIC irlens_protocol)
+irlens_forbid_includes(irlens_text text mlir/ llvm/ passes/ boost/asio
+  "server/(cli|features|front|ir|transport|worker)/" tests/)
 
 irlens_library(irlens_server cli features front ir transport worker)
 target_link_libraries(irlens_server
