@@ -33,7 +33,7 @@ std::string llvmTool(std::string_view name) { return Path(IRLENS_LLVM_TOOLS_DIR)
 std::optional<std::string> findProgram(std::string_view name) {
   const std::string folders = variable("PATH", "");
   for (const std::string_view folder : split(folders, ':'))
-    if (const Path program = Path(folder) / name; access(program.c_str(), X_OK) == 0)
+    if (std::string program = Path(folder) / name; access(program.c_str(), X_OK) == 0)
       return program;
   saySkipped(std::string(name) + " is not on PATH");
   return std::nullopt;
