@@ -13,6 +13,7 @@
 
 namespace irlens::text {
 
+struct Scopes;
 struct Unit;
 class PieceMetrics;
 
@@ -81,6 +82,8 @@ struct Piece {
   std::uint32_t index = 0;
   const Unit *unit = nullptr;
   mutable std::unique_ptr<PieceMetrics> metrics;
+  /// Kept by `scopesOf`.
+  mutable std::shared_ptr<const Scopes> scopes;
 
   std::string_view nameToken() const { return std::string_view(text).substr(nameOffset, nameSize); }
 };
