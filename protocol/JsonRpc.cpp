@@ -1,0 +1,251 @@
+#include "protocol/JsonRpc.h"
+
+#include <boost/nowide/utf/utf.hpp>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+
+namespace irlens::protocol {
+namespace {
+
+using Utf8 = boost::nowide::utf::utf_traits<char>;
+
+/// Editors send what their buffer holds, be it bytes that are not UTF-8 or half a surrogate pair.
+/// The parser refuses both, which would lose the edit. So each stray byte passes through it as one
+/// of the last private-use characters, and each half pair as U+FFFD, which is as wide.
+constexpr char32_t strayByteBase = 0x10FF00;
+
+char32_t escapeAt(std::string_view text) {
+  unsigned unit = 0;
+  if (text.size() >= 6 && text.starts_with("\\u"))
+    std::from_chars(text.begin() + 2, text.begin() + 6, unit, 16);
+  return unit;
+}
+
+std::string disguiseStrays(std::string_view text) {
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const char32_t half = escapeAt(text) >> 10;
+    constexpr char32_t high = 0xD800 >> 10;
+    constexpr char32_t low = 0xDC00 >> 10;
+    const char *end = text.begin();
+    if (half == high && escapeAt(text.substr(6)) >> 10 == low) {
+      out.append(text.begin(), end += 12);
+    } else if (half == high || half == low) {
+      out += "\\ufffd";
+      end += 6;
+    } else if (text.starts_with("\\\\")) {
+      out.append(text.begin(), end += 2);
+    } else if (boost::nowide::utf::is_valid_codepoint(Utf8::decode(end, text.end()))) {
+      out.append(text.begin(), end);
+    } else {
+      Utf8::encode(strayByteBase + static_cast<unsigned char>(text[0]), std::back_inserter(out));
+      end = text.begin() + 1;
+    }
+    text = {end, text.end()};
+  }
+  return out;
+}
+
+std::string restoreStrays(const std::string &text) {
+  std::string out;
+  for (auto at = text.begin(); at != text.end();) {
+    const char32_t character = Utf8::decode_valid(at);
+    if (character >= strayByteBase + 0x80)
+      out += static_cast<char>(character - strayByteBase);
+    else
+      Utf8::encode(character, std::back_inserter(out));
+  }
+  return out;
+}
+
+/// Builds a tree within the limits, and takes each string from the parser without a copy.
+class TreeBuilder final : public Json::json_sax_t {
+public:
+  TreeBuilder(Json &root, bool hasStrays) : root(root), hasStrays(hasStrays) {}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t & /*text*/) override { return add(value); }
+  bool string(string_t &value) override {
+    return add(hasStrays ? restoreStrays(value) : std::move(value));
+  }
+  bool binary(binary_t & /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return enter(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return enter(Json::array()); }
+  bool end_object() override { return leave(); }
+  bool end_array() override { return leave(); }
+  bool key(string_t &name) override {
+    slot = &(*open.back())[std::move(name)];
+    return true;
+  }
+  bool parse_error(std::size_t position, const std::string & /*token*/,
+                   const Json::exception & /*cause*/) override {
+    error = {ErrorCode::parseError, "not valid JSON at byte " + std::to_string(position)};
+    return false;
+  }
+
+  Error error;
+
+private:
+  bool add(Json value) {
+    if (++count > maxJsonValues)
+      return refuse("the limit of " + std::to_string(maxJsonValues) + " JSON values");
+    if (!open.empty() && open.back()->is_array())
+      slot = &open.back()->emplace_back();
+    *slot = std::move(value);
+    return true;
+  }
+  bool enter(Json container) {
+    if (open.size() == maxJsonDepth)
+      return refuse("the JSON nesting limit of " + std::to_string(maxJsonDepth) + " levels");
+    if (!add(std::move(container)))
+      return false;
+    open.push_back(slot);
+    return true;
+  }
+  bool leave() {
+    open.pop_back();
+    return true;
+  }
+  bool refuse(const std::string &limit) {
+    error = {ErrorCode::invalidRequest, "the message is over " + limit};
+    return false;
+  }
+
+  Json &root;
+  bool hasStrays;
+  Json *slot = &root;
+  std::vector<Json *> open;
+  std::size_t count = 0;
+};
+
+std::optional<Error> parseTree(std::string_view text, Json &tree, bool hasStrays = false) {
+  TreeBuilder builder(tree, hasStrays);
+  if (Json::sax_parse(text, &builder))
+    return std::nullopt;
+  return builder.error;
+}
+
+Message invalid(Error error, RawJson id = {}) {
+  return {
+      .id = std::move(id), .payload = std::make_shared<const Json>(), .error = std::move(error)};
+}
+
+Message toMessage(Json json) {
+  if (!json.is_object())
+    return invalid({ErrorCode::invalidRequest, "a message must be an object"});
+  const Json &id = memberAt(json, {"id"});
+  if (!id.is_null() && !id.is_string() && !id.is_number())
+    return invalid({ErrorCode::invalidRequest, "id must be a number or a string"});
+
+  Message message{.id = *decode<RawJson>(id)};
+  const auto refuse = [&](const char *problem) {
+    return invalid({ErrorCode::invalidRequest, problem}, message.id);
+  };
+  if (memberAt(json, {"jsonrpc"}) != "2.0")
+    return refuse("jsonrpc must be \"2.0\"");
+
+  if (!json.contains("method") && (json.contains("result") || json.contains("error"))) {
+    message.kind = Message::Kind::response;
+    if (const Json &error = memberAt(json, {"error"}); !error.is_null()) {
+      const Expected<int> code = decode<int>(memberAt(error, {"code"}));
+      const Expected<std::string> text = decode<std::string>(memberAt(error, {"message"}));
+      message.error = {code ? ErrorCode{*code} : ErrorCode::requestFailed, text ? *text : ""};
+    }
+    message.payload = std::make_shared<const Json>(std::move(json["result"]));
+    return message;
+  }
+
+  const Json &method = memberAt(json, {"method"});
+  if (!method.is_string())
+    return refuse("method must be a string");
+  message.method = method.get<std::string>();
+  message.kind = json.contains("id") ? Message::Kind::request : Message::Kind::notification;
+  Json &params = json["params"];
+  if (!params.is_structured() && !params.is_null())
+    return refuse("params must be an object or an array");
+  message.payload = std::make_shared<const Json>(std::move(params));
+  return message;
+}
+
+/// `head` is the members that come before the one with the payload.
+std::string envelope(const std::string &head, std::string_view name, std::string_view payload) {
+  std::string text = R"({"jsonrpc":"2.0",)" + head;
+  if (!name.empty()) {
+    text.reserve(text.size() + name.size() + payload.size() + 8);
+    text.append(",\"").append(name).append("\":").append(payload);
+  }
+  text += '}';
+  return text;
+}
+
+std::string callText(const std::string &head, std::string_view method, const RawJson &params) {
+  return envelope(head + "\"method\":" + encode(method).text, params.text == "null" ? "" : "params",
+                  params.text);
+}
+
+} // namespace
+
+Packet parsePacket(std::string_view text, std::size_t maxBatchSize) {
+  Json tree;
+  std::optional<Error> error = parseTree(text, tree);
+  if (error && error->code == ErrorCode::parseError &&
+      !parseTree(disguiseStrays(text), tree, /*hasStrays=*/true))
+    error.reset();
+  if (!error && tree.is_array() && tree.empty())
+    error = {ErrorCode::invalidRequest, "a batch must not be empty"};
+  if (!error && tree.is_array() && tree.size() > maxBatchSize)
+    error = {ErrorCode::invalidRequest,
+             "the batch is over the limit of " + std::to_string(maxBatchSize) + " queued requests"};
+  if (error)
+    return {{invalid(*error)}};
+  if (!tree.is_array())
+    return {{toMessage(std::move(tree))}};
+  Packet packet{.isBatch = true};
+  for (Json &element : tree)
+    packet.messages.push_back(toMessage(std::move(element)));
+  return packet;
+}
+
+std::string responseText(const RawJson &id, const Expected<RawJson> &result) {
+  const std::string head = "\"id\":" + id.text;
+  if (result)
+    return envelope(head, "result", result->text);
+  return envelope(head, "error",
+                  "{\"code\":" + encode(result.error().code).text +
+                      ",\"message\":" + encode(result.error().message).text + "}");
+}
+
+std::string requestText(std::int64_t id, std::string_view method, const RawJson &params) {
+  return callText("\"id\":" + std::to_string(id) + ",", method, params);
+}
+
+std::string notificationText(std::string_view method, const RawJson &params) {
+  return callText("", method, params);
+}
+
+std::string indented(std::string_view json) {
+  return Json::parse(json, nullptr, /*allow_exceptions=*/false).dump(2) + "\n";
+}
+
+const Json &memberAt(const Json &json, std::initializer_list<std::string_view> path) {
+  static const Json null;
+  const Json *value = &json;
+  for (const std::string_view name : path) {
+    value = codec::Reader::member(*value, name);
+    if (value == nullptr)
+      return null;
+  }
+  return *value;
+}
+
+const Json &emptyObject() {
+  static const Json empty = Json::object();
+  return empty;
+}
+
+} // namespace irlens::protocol

@@ -1,0 +1,42 @@
+/// The messages of JSON-RPC 2.0.
+#pragma once
+
+#include "protocol/Codec.h"
+
+#include <memory>
+
+namespace irlens::protocol {
+
+constexpr std::size_t maxJsonDepth = 128;
+/// A value costs far more in a tree than in text, so the size limit alone would not bound memory.
+constexpr std::size_t maxJsonValues = 1'000'000;
+
+struct Message {
+  enum class Kind : std::uint8_t { request, notification, response, invalid };
+  Kind kind = Kind::invalid;
+  RawJson id;
+  std::string method;
+  /// The params, or the result of a response; JSON's `null` if there are none. Always set.
+  std::shared_ptr<const Json> payload;
+  /// Why it is invalid, or the error in a response.
+  std::optional<Error> error;
+};
+
+/// One message or a batch. Text that is neither gives one invalid message.
+struct Packet {
+  std::vector<Message> messages;
+  bool isBatch = false;
+};
+Packet parsePacket(std::string_view text, std::size_t maxBatchSize = SIZE_MAX);
+
+std::string responseText(const RawJson &id, const Expected<RawJson> &result);
+std::string requestText(std::int64_t id, std::string_view method, const RawJson &params);
+std::string notificationText(std::string_view method, const RawJson &params);
+/// Valid JSON text, laid out for people.
+std::string indented(std::string_view json);
+
+/// The value at the end of a path of member names; JSON's `null` if there is none.
+const Json &memberAt(const Json &json, std::initializer_list<std::string_view> path);
+const Json &emptyObject();
+
+} // namespace irlens::protocol

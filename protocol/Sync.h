@@ -1,0 +1,39 @@
+/// The notifications that keep a document's text in step. Texts point into the message.
+#pragma once
+
+#include "protocol/Basics.h"
+
+namespace irlens::protocol {
+
+struct TextDocumentItem {
+  std::string uri;
+  std::optional<std::int64_t> version;
+  std::string_view text;
+};
+BOOST_DESCRIBE_STRUCT(TextDocumentItem, (), (uri, version, text))
+
+struct DidOpenParams {
+  TextDocumentItem textDocument;
+};
+BOOST_DESCRIBE_STRUCT(DidOpenParams, (), (textDocument))
+
+struct VersionedDocument {
+  std::string uri;
+  std::optional<std::int64_t> version;
+};
+BOOST_DESCRIBE_STRUCT(VersionedDocument, (), (uri, version))
+
+/// Without `range`, the whole text.
+struct ContentChange {
+  std::optional<Range> range;
+  std::string_view text;
+};
+BOOST_DESCRIBE_STRUCT(ContentChange, (), (range, text))
+
+struct DidChangeParams {
+  VersionedDocument textDocument;
+  std::vector<ContentChange> contentChanges;
+};
+BOOST_DESCRIBE_STRUCT(DidChangeParams, (), (textDocument, contentChanges))
+
+} // namespace irlens::protocol
