@@ -7,6 +7,11 @@ irlens_library(irlens_server cli features front ir transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
   PRIVATE spdlog::spdlog CLI11::CLI11 Threads::Threads)
+configure_file(Version.h.in generated/server/Version.h)
+target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_executable(irlens EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(irlens PRIVATE irlens_server)
 
 find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect HINTS ${LLVM_LIBRARY_DIRS})
 if(IRLENS_TEST_DIALECT_LIBRARY)

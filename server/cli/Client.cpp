@@ -1,0 +1,69 @@
+#include "server/cli/Client.h"
+
+#include "server/front/Loader.h"
+
+namespace irlens {
+
+using protocol::Expected;
+
+Client::Client(const Toolkit &toolkit, protocol::Settings settings, WorkerLimits workerLimits)
+    : server(toolkit, Limits::forOwner(), Roots::everywhere(), workerLimits), dispatcher(server) {
+  dispatcher.encoding = protocol::Encoding::utf8;
+  dispatcher.settings = std::move(settings);
+}
+
+void Client::open(const std::string &path, std::function<void(Expected<std::string>)> then) {
+  const auto job = jobs.emplace(jobs.end());
+  *job = loadText(
+      server, [path, most = server.limits.messageBytes] { return readFile(path, most); },
+      [this, job, path, then = std::move(then)](Expected<std::string> text) {
+        if (text) {
+          const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
+          openText(uri, std::exchange(*text, {}));
+          then(uri);
+        } else {
+          then(text.error());
+        }
+        finish(job);
+      });
+}
+
+void Client::openText(const std::string &uri, std::string_view text) {
+  dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, text::Source(text), 1);
+}
+
+const text::Source &Client::source(const std::string &uri) const {
+  return dispatcher.opened.at(uri)->document.source();
+}
+
+void Client::close(const std::string &uri) { dispatcher.opened.erase(uri); }
+
+void Client::send(const std::string &method, const protocol::RawJson &params, Call::OnReply onReply,
+                  OnProgress onProgress) {
+  const auto job = jobs.emplace(jobs.end());
+  // Always from the loop, so that a caller's state is whole and its exceptions are its own.
+  const auto reply = [this, job, onReply = std::move(onReply)](Expected<protocol::RawJson> result) {
+    *job = server.loop.soon([this, job, onReply, result = std::move(result)]() mutable {
+      onReply(std::move(result));
+      finish(job);
+    });
+  };
+  Expected<MethodTable::Prepared> prepared = prepareRequest(server.methods, method, params);
+  if (prepared)
+    dispatcher.start({"", method, std::move(*prepared), reply, std::move(onProgress)});
+  else
+    reply(prepared.error());
+}
+
+void Client::finish(Job job) {
+  jobs.erase(job);
+  if (jobs.empty())
+    server.loop.stop();
+}
+
+void Client::run() {
+  if (!jobs.empty())
+    server.loop.run();
+}
+
+} // namespace irlens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "server/front/Dispatcher.h"
+
+namespace irlens {
+
+/// A server and its one client in this process, for commands that ask and print. Start any amount
+/// of work, then `run`. Callbacks run within `run`, and may start more.
+class Client {
+public:
+  /// Forks the zygote, so make it before any thread. Columns count bytes.
+  explicit Client(const Toolkit &toolkit, protocol::Settings settings = {},
+                  WorkerLimits workerLimits = {});
+
+  /// Opens a text or bytecode file, or `-` for standard input, and gives the URI to ask about.
+  void open(const std::string &path, std::function<void(protocol::Expected<std::string>)> then);
+  void openText(const std::string &uri, std::string_view text);
+  /// Of an open document.
+  const text::Source &source(const std::string &uri) const;
+  /// Its workers end once its requests have their replies.
+  void close(const std::string &uri);
+
+  using OnProgress = std::function<void(std::size_t done, std::size_t total)>;
+  /// Sends any method of the table.
+  void send(const std::string &method, const protocol::RawJson &params, Call::OnReply onReply,
+            OnProgress onProgress = {});
+
+  template <typename Result, typename Params>
+  void ask(const std::string &method, const Params &params,
+           std::function<void(protocol::Expected<Result>)> onReply, OnProgress onProgress = {}) {
+    send(
+        method, protocol::encode(params),
+        [onReply = std::move(onReply)](const protocol::Expected<protocol::RawJson> &json) {
+          onReply(json ? protocol::decodeText<Result>(json->text) : json.error());
+        },
+        std::move(onProgress));
+  }
+
+  /// Until nothing is left to wait for.
+  void run();
+
+private:
+  using Job = std::list<Task>::iterator;
+  void finish(Job job);
+
+  Server server;
+  Dispatcher dispatcher;
+  std::list<Task> jobs;
+};
+
+} // namespace irlens

@@ -1,0 +1,63 @@
+/// A subcommand is one file in this folder, with its maker here and one line in Main.cpp. Options
+/// are plain data, so that CLI11 is compiled once.
+#pragma once
+
+#include "protocol/Error.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace irlens {
+
+struct Toolkit;
+
+constexpr int exitClean = 0;
+/// Errors in the IR, or a request that failed.
+constexpr int exitFailure = 1;
+constexpr int exitMisuse = 2;
+
+/// Prints `irlens: message` on standard error, and returns `exitCode`.
+int complain(const std::string &message, int exitCode = exitMisuse);
+
+struct Option {
+  /// `--name` or `-n,--name`; a name with no dash is positional.
+  std::string names;
+  /// A `bool` is a flag and a vector repeats. What it holds beforehand is the default.
+  std::variant<bool *, std::string *, std::vector<std::string> *, std::uint64_t *, double *,
+               std::optional<std::int64_t> *, std::optional<std::uint32_t> *,
+               std::optional<std::string> *>
+      target;
+  std::string help;
+  /// What the help calls its value, such as `FILE`.
+  std::string valueName;
+  /// If any, the only values allowed.
+  std::vector<std::string> choices;
+  bool required = false;
+};
+
+class Command {
+public:
+  virtual ~Command() = default;
+
+  struct Description {
+    std::string name;
+    std::string summary;
+    /// They point into the command.
+    std::vector<Option> options;
+    /// It takes the `IrOptions` too.
+    bool readsIr = true;
+  };
+  virtual Description describe() = 0;
+  /// No thread exists yet. Returns the exit code.
+  virtual int run(const Toolkit &toolkit) = 0;
+  /// Where its log starts, unless `--log` says.
+  virtual std::string defaultLogLevel() const { return "error"; }
+};
+
+std::unique_ptr<Command> makeLspCommand();
+
+} // namespace irlens

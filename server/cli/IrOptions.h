@@ -1,0 +1,15 @@
+#pragma once
+
+#include "server/cli/Command.h"
+
+namespace irlens {
+
+/// The options of every command that reads IR.
+struct IrOptions {
+  /// They point into this.
+  std::vector<Option> describe() { return {}; }
+  /// Called before the command runs, and so before the zygote is forked. An error is misuse.
+  std::optional<protocol::Error> apply(Toolkit & /*toolkit*/) const { return std::nullopt; }
+};
+
+} // namespace irlens

@@ -1,0 +1,125 @@
+#include "server/Main.h"
+
+#include "server/Version.h"
+#include "server/cli/IrOptions.h"
+#include "server/features/Features.h"
+#include "server/front/Log.h"
+#include "server/front/Server.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace irlens {
+
+/// The first is the one that runs when none is named.
+static std::vector<std::unique_ptr<Command>> makeCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(makeLspCommand());
+  return commands;
+}
+
+int complain(const std::string &message, int exitCode) {
+  std::cerr << "irlens: " << message << '\n';
+  return exitCode;
+}
+
+static CLI::Option *bind(CLI::App &app, const Option &option, bool *flag) {
+  return app.add_flag(option.names, *flag, option.help);
+}
+
+static CLI::Option *bind(CLI::App &app, const Option &option, std::vector<std::string> *values) {
+  // Each use of a named option takes one value, and leaves the rest to the positional ones.
+  return app.add_option(option.names, *values, option.help)
+      ->allow_extra_args(!option.names.starts_with('-'));
+}
+
+template <typename T>
+static CLI::Option *bind(CLI::App &app, const Option &option, std::optional<T> *value) {
+  return app.add_option_function<T>(
+      option.names, [value](const T &given) { *value = given; }, option.help);
+}
+
+template <typename T>
+static CLI::Option *bind(CLI::App &app, const Option &option, T *value) {
+  CLI::Option *bound = app.add_option(option.names, *value, option.help)->capture_default_str();
+  if constexpr (std::is_arithmetic_v<T>)
+    bound->check(CLI::Range(0.0, 1e12).description(""));
+  return bound;
+}
+
+static void addOptions(CLI::App &app, const std::vector<Option> &options) {
+  for (const Option &option : options) {
+    CLI::Option *bound =
+        std::visit([&](auto *target) { return bind(app, option, target); }, option.target);
+    bound->required(option.required);
+    if (!option.valueName.empty())
+      bound->type_name(option.valueName);
+    if (!option.choices.empty())
+      bound->check(CLI::IsMember(option.choices));
+  }
+}
+
+/// Names the default command if none is named, and accepts `-name` for `--name` as LLVM's tools do.
+/// The result is reversed, as CLI11 takes it.
+static std::vector<std::string> normalise(std::vector<std::string> args, const CLI::App &app) {
+  const std::vector<const CLI::App *> commands = app.get_subcommands({});
+  if (args.empty() || (args[0].starts_with('-') && app.get_option_no_throw(args[0]) == nullptr))
+    args.insert(args.begin(), commands.front()->get_name());
+  for (const CLI::App *command : commands) {
+    if (command->get_name() != args[0])
+      continue;
+    for (std::string &arg : std::ranges::subrange(args.begin(), std::ranges::find(args, "--")))
+      if (arg.starts_with('-') && arg.size() > 2 &&
+          command->get_option_no_throw("-" + arg.substr(0, arg.find('='))) != nullptr)
+        arg.insert(0, "-");
+  }
+  std::ranges::reverse(args);
+  return args;
+}
+
+int main(int argc, char **argv, mlir::DialectRegistry &registry) {
+  CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
+  app.set_version_flag("--version", "irlens " + std::string(version));
+  app.require_subcommand(0, 1);
+
+  IrOptions irOptions;
+  std::string logLevel;
+  Command *chosen = nullptr;
+  const std::vector<std::unique_ptr<Command>> commands = makeCommands();
+  for (const std::unique_ptr<Command> &command : commands) {
+    const Command::Description description = command->describe();
+    CLI::App &parser = *app.add_subcommand(description.name, description.summary);
+    addOptions(parser, description.options);
+    if (description.readsIr)
+      addOptions(parser, irOptions.describe());
+    addOptions(parser, {{"--log",
+                         &logLevel,
+                         "How much to log on standard error",
+                         "LEVEL",
+                         {"error", "info", "verbose"}}});
+    parser.callback([&] { chosen = command.get(); });
+  }
+  try {
+    app.parse(normalise({argv + 1, argv + argc}, app));
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? exitClean : exitMisuse;
+  }
+  if (chosen == nullptr)
+    return complain("name a subcommand; --help lists them");
+
+  const std::string level = logLevel.empty() ? chosen->defaultLogLevel() : logLevel;
+  if (level == "verbose")
+    startLog(LogLevel::verbose);
+  else
+    startLog(level == "info" ? LogLevel::info : LogLevel::error);
+  // A client or a worker that has gone is an error of the write to it, and no reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+
+  Toolkit toolkit{registry, makeMethodTable()};
+  if (const std::optional<protocol::Error> error = irOptions.apply(toolkit))
+    return complain(error->message);
+  return chosen->run(toolkit);
+}
+
+} // namespace irlens

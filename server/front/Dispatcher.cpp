@@ -1,0 +1,162 @@
+#include "server/front/Dispatcher.h"
+
+#include "server/front/Log.h"
+
+namespace irlens {
+
+using protocol::Error;
+using protocol::ErrorCode;
+using protocol::Expected;
+using protocol::RawJson;
+
+Expected<MethodTable::Prepared> prepareRequest(const MethodTable &methods,
+                                               const std::string &method,
+                                               const protocol::Json &params) {
+  constexpr std::size_t longestName = 200;
+  const MethodTable::Method *found = methods.find(method);
+  if (found == nullptr || !found->prepare)
+    return Error{ErrorCode::methodNotFound, "unknown method: " + method.substr(0, longestName)};
+  return found->prepare(params);
+}
+
+Expected<MethodTable::Prepared> prepareRequest(const MethodTable &methods,
+                                               const std::string &method, const RawJson &params) {
+  Expected<MethodTable::Prepared> prepared = Error{ErrorCode::parseError, "params are not JSON"};
+  protocol::codec::withParsed(params.text, [&](const protocol::Json &json) {
+    prepared = prepareRequest(methods, method, json);
+  });
+  return prepared;
+}
+
+/// Owned by its dispatcher until it has its reply. Whatever it waits for holds no reference to it,
+/// but ends with it.
+class Dispatcher::RunningCall final : public Call,
+                                      public std::enable_shared_from_this<RunningCall> {
+public:
+  RunningCall(Dispatcher &owner, Request request)
+      : owner(owner), server(owner.server), request(std::move(request)),
+        client{.encoding = owner.encoding, .settings = owner.settings} {}
+  ~RunningCall() override { stopWaiting(); }
+
+  void start() {
+    place = owner.calls.emplace(request.key, shared_from_this());
+    if (const auto limit = server.limits.requestTime; limit.count() != 0)
+      after(limit, [this, limit] {
+        reply(Error{ErrorCode::requestFailed, "the request ran past the time limit of " +
+                                                  std::to_string(limit.count()) + " ms"});
+      });
+    if (std::optional<protocol::TextDocument> &named = request.prepared.document) {
+      client.uri = named->uri;
+      const auto found = owner.opened.find(named->uri);
+      if (found == owner.opened.end()) {
+        borrow(std::move(*named));
+        return;
+      }
+      resident = found->second;
+    }
+    enter([this] { request.prepared.run(*this); });
+  }
+
+  Document &document() override { return resident->document; }
+  View view() override { return {document().source(), document().version(), client}; }
+  const protocol::Json &clientCapabilities() override { return *owner.capabilities; }
+
+  void forEachOpenDocument(const std::function<void(const View &)> &visit) override {
+    ClientContext context = client;
+    for (const auto &[uri, opened] : owner.opened) {
+      context.uri = uri;
+      visit({opened->document.source(), opened->document.version(), context});
+    }
+  }
+
+  void ask(Lane lane, std::string method, RawJson params, OnReply onReply) override {
+    if (answered)
+      return;
+    const auto ticket = tickets.emplace(tickets.end());
+    *ticket =
+        document().ask({lane, std::move(method), std::move(params), client,
+                        [this, ticket, onReply = std::move(onReply)](Expected<RawJson> result) {
+                          tickets.erase(ticket);
+                          enter([&] { onReply(std::move(result)); });
+                        },
+                        [this](std::size_t done, std::size_t total) {
+                          if (request.onProgress)
+                            enter([&] { request.onProgress(done, total); });
+                        }});
+  }
+
+  void after(std::chrono::milliseconds delay, std::function<void()> then) override {
+    if (!answered)
+      tasks.push_back(server.loop.after(delay, [this, then = std::move(then)] { enter(then); }));
+  }
+
+  void reply(Expected<RawJson> result) override {
+    if (std::exchange(answered, true))
+      return;
+    const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
+    stopWaiting();
+    owner.calls.erase(place);
+    server.traffic.methods[request.method].add(std::chrono::steady_clock::now() - started, !result);
+    request.onReply(std::move(result));
+  }
+
+private:
+  void borrow(protocol::TextDocument named) {
+    tasks.push_back(
+        server.shared.lease(std::move(named), [this](Expected<SharedDocuments::Lease> lease) {
+          if (!lease) {
+            reply(lease.error());
+            return;
+          }
+          resident = std::move(*lease);
+          enter([this] { request.prepared.run(*this); });
+        }));
+  }
+
+  /// Runs a handler's code, which may go on after it has replied.
+  void enter(const std::function<void()> &code) {
+    const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
+    try {
+      code();
+    } catch (const std::exception &exception) {
+      log(LogLevel::error, request.method + " failed:", exception.what());
+      reply(Error{ErrorCode::internalError, exception.what()});
+    }
+  }
+
+  void stopWaiting() {
+    tasks.clear();
+    for (const Document::Ticket ticket : std::exchange(tickets, {}))
+      resident->document.cancel(ticket);
+  }
+
+  Dispatcher &owner;
+  Server &server;
+  Request request;
+  ClientContext client;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  decltype(Dispatcher::calls)::iterator place;
+  std::shared_ptr<Resident> resident;
+  std::list<Document::Ticket> tickets;
+  std::vector<Task> tasks;
+  bool answered = false;
+};
+
+Dispatcher::Dispatcher(Server &server) : server(server) {}
+Dispatcher::~Dispatcher() = default;
+
+void Dispatcher::start(Request request) {
+  std::make_shared<RunningCall>(*this, std::move(request))->start();
+}
+
+void Dispatcher::cancel(const std::string &key, const Error &why) {
+  if (const auto found = calls.find(key); found != calls.end())
+    found->second->reply(why);
+}
+
+void Dispatcher::cancelAll(const Error &why) {
+  for (const auto &[key, call] : decltype(calls)(calls))
+    call->reply(why);
+}
+
+} // namespace irlens

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "protocol/JsonRpc.h"
+#include "server/front/Server.h"
+
+namespace irlens {
+
+/// Finds the method and decodes its params. Any thread.
+protocol::Expected<MethodTable::Prepared>
+prepareRequest(const MethodTable &methods, const std::string &method, const protocol::Json &params);
+protocol::Expected<MethodTable::Prepared> prepareRequest(const MethodTable &methods,
+                                                         const std::string &method,
+                                                         const protocol::RawJson &params);
+
+/// Runs the requests of one client against its documents. Its callbacks must not destroy it; those
+/// of requests that end with it are not run.
+class Dispatcher {
+public:
+  explicit Dispatcher(Server &server);
+  ~Dispatcher();
+  Dispatcher(const Dispatcher &) = delete;
+  Dispatcher &operator=(const Dispatcher &) = delete;
+
+  struct Request {
+    /// What `cancel` knows it by.
+    std::string key;
+    std::string method;
+    MethodTable::Prepared prepared;
+    /// Called once, perhaps from within `start`.
+    Call::OnReply onReply;
+    std::function<void(std::size_t done, std::size_t total)> onProgress;
+  };
+  void start(Request request);
+  /// Makes `why` the reply.
+  void cancel(const std::string &key, const protocol::Error &why);
+  void cancelAll(const protocol::Error &why);
+  std::size_t pending() const { return calls.size(); }
+
+  /// By URI. One that is taken out lives on until its requests have their replies.
+  std::map<std::string, std::shared_ptr<Resident>> opened;
+  protocol::Encoding encoding = protocol::Encoding::utf16;
+  protocol::Settings settings;
+  const protocol::Json *capabilities = &protocol::emptyObject();
+
+private:
+  class RunningCall;
+
+  Server &server;
+  std::multimap<std::string, std::shared_ptr<RunningCall>> calls;
+};
+
+} // namespace irlens

@@ -1,0 +1,171 @@
+#include "server/front/Editor.h"
+
+#include "protocol/Diagnostics.h"
+#include "server/front/Log.h"
+
+namespace irlens {
+
+using protocol::Expected;
+using protocol::Json;
+using protocol::RawJson;
+
+/// The pause in typing after which hints, lenses and tokens are refreshed.
+static constexpr std::chrono::milliseconds typingPause{300};
+static constexpr std::string_view publishMethod = "textDocument/publishDiagnostics";
+
+/// Unlike the key of any request, which is JSON.
+static std::string checkKey(const std::string &uri) { return "check " + uri; }
+
+void Editor::open(const std::string &uri, text::Source source, std::int64_t version) {
+  abandonCheck(uri);
+  dispatcher.opened.erase(uri);
+  if (const std::optional<protocol::Error> refusal = server.shared.admit()) {
+    peer.showError("cannot open " + uri + ": " + refusal->message);
+    return;
+  }
+  dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, std::move(source), version);
+  check(uri);
+}
+
+void Editor::change(const protocol::DidChangeParams &params) {
+  const std::string &uri = params.textDocument.uri;
+  const auto found = dispatcher.opened.find(uri);
+  if (found == dispatcher.opened.end()) {
+    log(LogLevel::error, "ignoring a change to a document that is not open:", uri);
+    return;
+  }
+  Document &document = found->second->document;
+  const std::int64_t version = params.textDocument.version.value_or(document.version());
+  const ClientContext client{.encoding = dispatcher.encoding};
+  for (const protocol::ContentChange &change : params.contentChanges) {
+    if (change.range)
+      document.edit(View{document.source(), version, client}.span(*change.range), change.text,
+                    version);
+    else
+      document.replaceText(change.text, version);
+  }
+  if (params.contentChanges.empty())
+    document.edit({}, "", version);
+  edited = true;
+  nextRefresh.reset();
+  check(uri);
+}
+
+void Editor::close(const std::string &uri) {
+  abandonCheck(uri);
+  if (const auto closed = dispatcher.opened.extract(uri))
+    peer.notify(publishMethod, protocol::encode(protocol::DiagnosticsResult{
+                                   uri, closed.mapped()->document.version(), {}}));
+}
+
+void Editor::check(const std::string &uri) {
+  if (!peer.canBeTold())
+    return;
+  const auto [entry, isNew] = checks.try_emplace(uri);
+  if (!isNew) {
+    entry->second.outdated = true;
+    return;
+  }
+  entry->second.progress =
+      Progress::start(peer, server.loop, "Checking " + uri.substr(uri.rfind('/') + 1));
+  askDiagnostics(uri);
+}
+
+void Editor::askDiagnostics(const std::string &uri) {
+  const std::string method = "irlens/diagnostics";
+  Expected<MethodTable::Prepared> prepared =
+      prepareRequest(server.methods, method, protocol::encode(protocol::DocumentParams{{uri}}));
+  if (!prepared) {
+    publish(uri, prepared.error());
+    return;
+  }
+  dispatcher.start({checkKey(uri), method, std::move(*prepared),
+                    [this, uri](const Expected<RawJson> &result) { publish(uri, result); },
+                    [progress = checks[uri].progress](std::size_t done, std::size_t total) {
+                      progress->report(done, total);
+                    }});
+}
+
+void Editor::publish(const std::string &uri, const Expected<RawJson> &result) {
+  const auto found = checks.find(uri);
+  if (found == checks.end())
+    return;
+  if (std::exchange(found->second.outdated, false)) {
+    askDiagnostics(uri);
+    return;
+  }
+  found->second.progress->end();
+  checks.erase(found);
+  if (result) {
+    peer.notify(publishMethod, *result);
+  } else {
+    const protocol::Diagnostic failure{
+        .code = "notChecked", .message = "the text was not checked: " + result.error().message};
+    peer.notify(publishMethod, protocol::encode(protocol::DiagnosticsResult{
+                                   uri, dispatcher.opened[uri]->document.version(), {failure}}));
+  }
+  if (edited)
+    nextRefresh = server.loop.after(typingPause, [this] { refresh(); });
+  onChecked();
+}
+
+void Editor::abandonCheck(const std::string &uri) {
+  if (const auto check = checks.extract(uri)) {
+    check.mapped().progress->end();
+    dispatcher.cancel(checkKey(uri), {protocol::ErrorCode::requestCancelled, ""});
+  }
+}
+
+void Editor::stop() {
+  while (!checks.empty())
+    abandonCheck(std::string(checks.begin()->first));
+  nextRefresh.reset();
+}
+
+void Editor::refresh() {
+  edited = false;
+  for (const std::string feature : {"inlayHint", "codeLens", "semanticTokens"})
+    if (peer.supports({"workspace", feature, "refreshSupport"}))
+      peer.request("workspace/" + feature + "/refresh", {});
+}
+
+bool Editor::applySettings(const Json &given) {
+  using protocol::codec::Reader;
+  const Json *section = Reader::member(given, "irlens");
+  protocol::codec::forEachMember<protocol::Settings>([&](auto member) {
+    if (section == nullptr && Reader::member(given, member.name) != nullptr)
+      section = &given;
+  });
+  if (section == nullptr || Reader::isNull(*section))
+    return false;
+  Expected<protocol::Settings> settings = protocol::decode<protocol::Settings>(*section);
+  if (!settings) {
+    const std::string &problem = settings.error().message;
+    peer.showError("the settings were not taken: irlens" +
+                   problem.substr(problem.find_first_of(". ")));
+    return true;
+  }
+  const bool changed =
+      protocol::encode(*settings).text != protocol::encode(dispatcher.settings).text;
+  dispatcher.settings = std::move(*settings);
+  if (changed && !dispatcher.opened.empty())
+    refresh();
+  return true;
+}
+
+void Editor::changeSettings(const Json &given) {
+  if (!applySettings(given))
+    pullSettings();
+}
+
+void Editor::pullSettings() {
+  if (!peer.supports({"workspace", "configuration"}))
+    return;
+  peer.request("workspace/configuration", {R"({"items":[{"section":"irlens"}]})"},
+               [this](const Json &sections) {
+                 protocol::codec::Reader().elements(
+                     sections, [this](const Json &section) { return applySettings(section); });
+               });
+}
+
+} // namespace irlens

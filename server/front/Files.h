@@ -1,0 +1,66 @@
+/// The only way from a URI or a path to the bytes of a file. Any thread.
+#pragma once
+
+#include "protocol/Error.h"
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irlens {
+
+/// A relative path is taken from the working directory.
+std::string uriOfPath(const std::string &path);
+/// Nothing unless it is a `file:` URI.
+std::optional<std::string> pathOfUri(const std::string &uri);
+
+/// Tells whether a file has changed, without reading it.
+struct FileStamp {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::chrono::system_clock::time_point changed;
+  bool operator==(const FileStamp &) const = default;
+};
+
+/// A regular file that has been found and allowed. What its name leads to later does not matter.
+class FoundFile {
+public:
+  explicit FoundFile(int descriptor) : descriptor(descriptor) {}
+  ~FoundFile();
+  FoundFile(const FoundFile &) = delete;
+  FoundFile &operator=(const FoundFile &) = delete;
+
+  protocol::Expected<std::string> read(std::size_t maxBytes) const;
+
+  /// With no link in it.
+  std::string path;
+  FileStamp stamp;
+
+private:
+  int descriptor;
+};
+
+/// The folders that requests may read.
+class Roots {
+public:
+  static Roots everywhere() { return Roots({"/"}); }
+  /// Fails if one is not a folder.
+  static protocol::Expected<Roots> of(const std::vector<std::string> &folders);
+
+  protocol::Expected<std::shared_ptr<FoundFile>> find(const std::string &uri) const;
+
+private:
+  /// Each is a real path that ends with a slash.
+  explicit Roots(std::vector<std::string> folders) : folders(std::move(folders)) {}
+  bool contains(const std::string &realPath) const;
+
+  std::vector<std::string> folders;
+};
+
+/// All of a file or a pipe but its byte order mark; `-` is standard input.
+protocol::Expected<std::string> readFile(const std::string &path, std::size_t maxBytes);
+
+} // namespace irlens

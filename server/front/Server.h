@@ -1,0 +1,50 @@
+#pragma once
+
+#include "server/features/MethodTable.h"
+#include "server/front/Limits.h"
+#include "server/front/SharedDocuments.h"
+#include "server/front/Status.h"
+#include "server/worker/Spawner.h"
+
+namespace irlens {
+
+/// What workers read IR with, and what they answer.
+struct Toolkit {
+  mlir::DialectRegistry &registry;
+  MethodTable methods;
+};
+
+/// What all clients of one front share. It forks the zygote, so make it before any thread or secret
+/// exists. It outlives every client.
+class Server {
+public:
+  explicit Server(const Toolkit &toolkit, Limits limits = Limits::forOwner(),
+                  Roots roots = Roots::everywhere(), WorkerLimits workerLimits = {})
+      : methods(withStatus(toolkit.methods, *this)), limits(limits),
+        zygote(toolkit.registry, methods), spawner(loop.io(), zygote, workerLimits),
+        shared(*this, std::move(roots)) {}
+
+  std::shared_ptr<Resident> makeResident(std::string uri, Origin origin, text::Source source,
+                                         std::int64_t version) {
+    return std::make_shared<Resident>(census, spawner, std::move(uri), origin, std::move(source),
+                                      version);
+  }
+
+  std::uint64_t documentBytes() const {
+    std::uint64_t bytes = 0;
+    for (const Resident *resident : census.residents)
+      bytes += resident->memoryBytes();
+    return bytes;
+  }
+
+  const MethodTable methods;
+  const Limits limits;
+  const Zygote zygote;
+  EventLoop loop;
+  Spawner spawner;
+  Census census;
+  Traffic traffic;
+  SharedDocuments shared;
+};
+
+} // namespace irlens

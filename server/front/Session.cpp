@@ -1,0 +1,328 @@
+#include "server/front/Session.h"
+
+#include "server/Version.h"
+#include "server/front/Log.h"
+
+namespace irlens {
+
+using protocol::Error;
+using protocol::ErrorCode;
+using protocol::Expected;
+using protocol::Json;
+using protocol::memberAt;
+using protocol::Message;
+using protocol::RawJson;
+
+namespace {
+
+/// Decoding more than this on the event loop would be felt by other clients.
+constexpr std::size_t largeMessageBytes = std::size_t{256} * 1024;
+/// How long a client that waits for the reply to `shutdown` is kept waiting by earlier work.
+constexpr std::chrono::seconds shutdownGrace{1};
+
+const Error &cancelledByClient() {
+  static const Error error{ErrorCode::requestCancelled, "the request was cancelled"};
+  return error;
+}
+
+/// Gathers the replies to the messages of one packet.
+class Replies {
+public:
+  Replies(std::size_t count, bool isBatch, std::size_t maxBytes, Session::Respond respond)
+      : isBatch(isBatch), maxBytes(maxBytes), texts(count), respond(std::move(respond)) {}
+
+  void expect() { ++awaited; }
+
+  void add(std::size_t index, const RawJson &id, Expected<RawJson> result) {
+    if (result && bytes > maxBytes)
+      result = Error{ErrorCode::requestFailed, "the replies of this batch are over the limit of " +
+                                                   std::to_string(maxBytes) + " bytes"};
+    texts[index] = protocol::responseText(id, result);
+    bytes += texts[index].size();
+    release();
+  }
+
+  /// Once for each `expect`, and once when no more will be expected.
+  void release() {
+    if (--awaited != 0)
+      return;
+    if (bytes == 0)
+      respond(std::nullopt);
+    else
+      respond(isBatch ? joined() : std::move(texts.front()));
+  }
+
+private:
+  std::string joined() const {
+    std::string batch = "[";
+    batch.reserve(bytes + texts.size() + 1);
+    for (const std::string &text : texts)
+      if (!text.empty())
+        batch.append(text).append(",");
+    protocol::codec::close(batch, ']');
+    return batch;
+  }
+
+  bool isBatch;
+  std::size_t maxBytes;
+  std::vector<std::string> texts;
+  Session::Respond respond;
+  std::size_t awaited = 1;
+  std::size_t bytes = 0;
+};
+
+/// The first that the client lists, since it lists them in the order that it likes them.
+std::pair<std::string, protocol::Encoding> chooseEncoding(const Json &capabilities) {
+  const std::map<std::string, protocol::Encoding> known = {{"utf-8", protocol::Encoding::utf8},
+                                                           {"utf-16", protocol::Encoding::utf16},
+                                                           {"utf-32", protocol::Encoding::utf32}};
+  if (const auto offered = protocol::decode<std::vector<std::string>>(
+          memberAt(capabilities, {"general", "positionEncodings"})))
+    for (const std::string &name : *offered)
+      if (const auto found = known.find(name); found != known.end())
+        return *found;
+  return *known.find("utf-16");
+}
+
+} // namespace
+
+/// A message with all the work done on it that needs no state.
+struct Session::Incoming {
+  Message message;
+  /// For a request.
+  Expected<MethodTable::Prepared> prepared;
+  /// For a good `didOpen`.
+  std::optional<text::Source> source;
+};
+
+struct Session::Delivery {
+  std::vector<Incoming> messages;
+  bool isBatch = false;
+};
+
+Session::Session(Server &server, Link link)
+    : server(server), link(std::move(link)), peer(this->link.send), dispatcher(server),
+      editor(server, dispatcher, peer, [this] { settle(); }),
+      phase(peer.canBeTold() ? Phase::uninitialized : Phase::running) {
+  ++server.traffic.connections;
+}
+
+Session::~Session() { --server.traffic.connections; }
+
+Session::Delivery Session::decode(const Server &server, std::string_view text) {
+  protocol::Packet packet = protocol::parsePacket(text, server.limits.pendingRequests);
+  Delivery delivery{.isBatch = packet.isBatch};
+  for (Message &message : packet.messages) {
+    Incoming incoming;
+    if (message.kind == Message::Kind::request) {
+      incoming.prepared = prepareRequest(server.methods, message.method, *message.payload);
+    } else if (message.method == "textDocument/didOpen") {
+      if (const auto params = protocol::decode<protocol::DidOpenParams>(*message.payload))
+        incoming.source.emplace(params->textDocument.text);
+    }
+    incoming.message = std::move(message);
+    delivery.messages.push_back(std::move(incoming));
+  }
+  return delivery;
+}
+
+void Session::receive(std::string text, Respond respond) {
+  if (text.size() < largeMessageBytes) {
+    deliver(decode(server, text), std::move(respond));
+    return;
+  }
+  decoding = server.loop.offload<Delivery>(
+      [&server = server, text = std::move(text)] { return decode(server, text); },
+      [this, respond = std::move(respond)](Delivery delivery) {
+        decoding.reset();
+        deliver(std::move(delivery), respond);
+        settle();
+      });
+}
+
+void Session::deliver(Delivery delivery, Respond respond) {
+  const auto replies = std::make_shared<Replies>(delivery.messages.size(), delivery.isBatch,
+                                                 server.limits.unreadBytes, std::move(respond));
+  for (std::size_t index = 0; index < delivery.messages.size(); ++index) {
+    const Message &message = delivery.messages[index].message;
+    Call::OnReply reply;
+    if (message.kind == Message::Kind::request || message.kind == Message::Kind::invalid ||
+        !isAuthenticated()) {
+      replies->expect();
+      reply = [replies, index, id = message.id](Expected<RawJson> result) {
+        replies->add(index, id, std::move(result));
+      };
+    }
+    handle(delivery.messages[index], reply);
+  }
+  replies->release();
+}
+
+void Session::handle(Incoming &incoming, const Call::OnReply &reply) {
+  const Message &message = incoming.message;
+  if (!isAuthenticated() && !authenticate(message)) {
+    log(LogLevel::info, "refused a client without the token");
+    reply(Error{ErrorCode::requestFailed,
+                "unauthorized: start with 'initialize', with the daemon's token in "
+                "initializationOptions.token"});
+    finish();
+    return;
+  }
+  log(LogLevel::verbose, "received", message.method);
+  if (message.kind == Message::Kind::request)
+    handleRequest(incoming, reply);
+  else if (message.kind == Message::Kind::notification)
+    handleNotification(incoming);
+  else if (message.kind == Message::Kind::response)
+    peer.receiveResponse(message);
+  else
+    reply(message.error.value_or(Error{}));
+}
+
+bool Session::authenticate(const Message &message) {
+  const auto token = protocol::decode<std::string_view>(
+      memberAt(*message.payload, {"initializationOptions", "token"}));
+  if (finishing || message.kind != Message::Kind::request || message.method != "initialize" ||
+      !token || !link.acceptsToken(*token))
+    return false;
+  link.acceptsToken = nullptr;
+  return true;
+}
+
+void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
+  const std::string &method = incoming.message.method;
+  if (phase == Phase::shutDown)
+    reply(Error{ErrorCode::invalidRequest, "only 'exit' may follow 'shutdown'"});
+  else if (method == "initialize" && initializeParams)
+    reply(Error{ErrorCode::invalidRequest, "'initialize' may be sent only once"});
+  else if (method == "initialize")
+    reply(initialize(incoming.message.payload));
+  else if (phase == Phase::uninitialized)
+    reply(Error{ErrorCode::serverNotInitialized, "send 'initialize' first"});
+  else if (method == "shutdown")
+    shutDown(reply);
+  else if (!incoming.prepared)
+    reply(incoming.prepared.error());
+  else if (dispatcher.pending() >= server.limits.pendingRequests)
+    reply(Error{ErrorCode::requestFailed, "this connection is at its limit of " +
+                                              std::to_string(server.limits.pendingRequests) +
+                                              " queued requests"});
+  else
+    dispatch(incoming, reply);
+}
+
+void Session::dispatch(Incoming &incoming, const Call::OnReply &reply) {
+  const Message &message = incoming.message;
+  const std::shared_ptr<Progress> progress =
+      Progress::start(peer, server.loop, message.method, message.id.text,
+                      *protocol::decode<RawJson>(memberAt(*message.payload, {"workDoneToken"})));
+  dispatcher.start(
+      {message.id.text, message.method, std::move(*incoming.prepared),
+       [this, progress, reply](Expected<RawJson> result) {
+         progress->end();
+         reply(std::move(result));
+         settle();
+       },
+       [progress](std::size_t done, std::size_t total) { progress->report(done, total); }});
+}
+
+void Session::handleNotification(Incoming &incoming) {
+  const std::string &method = incoming.message.method;
+  const Json &params = *incoming.message.payload;
+  const auto isGood = [&](const auto &decoded) {
+    if (!decoded)
+      peer.showError(method + " was ignored: " + decoded.error().message);
+    return decoded.has_value();
+  };
+
+  if (method == "exit") {
+    if (phase == Phase::shutDown)
+      finish();
+    else
+      abort({ErrorCode::requestCancelled, "the client has exited"});
+  } else if (method == "$/cancelRequest") {
+    dispatcher.cancel(protocol::decode<RawJson>(memberAt(params, {"id"}))->text,
+                      cancelledByClient());
+  } else if (phase != Phase::running) {
+    log(LogLevel::verbose, "dropped outside a session:", method);
+  } else if (method == "textDocument/didChange") {
+    if (const auto change = protocol::decode<protocol::DidChangeParams>(params); isGood(change))
+      editor.change(*change);
+  } else if (method == "textDocument/didOpen") {
+    if (const auto open = protocol::decode<protocol::DidOpenParams>(params);
+        isGood(open) && incoming.source)
+      editor.open(open->textDocument.uri, std::move(*incoming.source),
+                  open->textDocument.version.value_or(0));
+  } else if (method == "textDocument/didClose") {
+    if (const auto close = protocol::decode<protocol::DocumentParams>(params); isGood(close))
+      editor.close(close->textDocument.uri);
+  } else if (method == "workspace/didChangeConfiguration") {
+    editor.changeSettings(memberAt(params, {"settings"}));
+  } else if (method == "initialized") {
+    editor.pullSettings();
+  } else if (method == "window/workDoneProgress/cancel") {
+    if (const auto token = protocol::decode<std::string_view>(memberAt(params, {"token"})))
+      dispatcher.cancel(Progress::cancelKeyOf(*token), cancelledByClient());
+  }
+}
+
+RawJson Session::initialize(const std::shared_ptr<const Json> &params) {
+  initializeParams = params;
+  phase = Phase::running;
+  if (const Json *given = protocol::codec::Reader::member(*params, "capabilities"))
+    peer.capabilities = dispatcher.capabilities = given;
+  const auto [encodingName, encoding] = chooseEncoding(*peer.capabilities);
+  dispatcher.encoding = encoding;
+  editor.applySettings(memberAt(*params, {"initializationOptions"}));
+
+  using Object = std::map<std::string, RawJson>;
+  Object capabilities = server.methods.capabilities;
+  capabilities["positionEncoding"] = protocol::encode(encodingName);
+  capabilities["textDocumentSync"] = {R"({"openClose":true,"change":2})"};
+  const Object serverInfo = {{"name", protocol::encode(std::string_view("irlens"))},
+                             {"version", protocol::encode(version)}};
+  return protocol::encode(Object{{"capabilities", protocol::encode(capabilities)},
+                                 {"serverInfo", protocol::encode(serverInfo)}});
+}
+
+void Session::shutDown(const Call::OnReply &reply) {
+  phase = Phase::shutDown;
+  shutdownReply = reply;
+  shutdownDeadline = server.loop.after(shutdownGrace, [this] {
+    cancelEverything({ErrorCode::requestCancelled, "the client has shut the session down"});
+  });
+  settle();
+}
+
+void Session::finish() {
+  // A script that has sent all it has, `shutdown` too, wants every answer.
+  shutdownDeadline.reset();
+  finishing = true;
+  settle();
+}
+
+void Session::abort(const Error &why) {
+  decoding.reset();
+  cancelEverything(why);
+  finish();
+}
+
+void Session::cancelEverything(const Error &why) {
+  editor.stop();
+  dispatcher.cancelAll(why);
+  settle();
+}
+
+void Session::settle() {
+  if (shutdownReply && isIdle()) {
+    editor.stop();
+    std::exchange(shutdownReply, {})(RawJson{});
+  }
+  if (!nextChange)
+    nextChange = server.loop.soon([this] {
+      nextChange.reset();
+      link.onChange();
+    });
+}
+
+} // namespace irlens

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "server/front/Editor.h"
+
+namespace irlens {
+
+/// One client's conversation in JSON-RPC, over any transport: its lifecycle as LSP has it, and
+/// exactly one reply to each request. Its callbacks must not destroy it.
+class Session {
+public:
+  struct Link {
+    /// Without it the session is a series of bare requests, which need no `initialize`.
+    Peer::Send send;
+    /// Called from the event loop when `isReady`, `isIdle` or `hasEnded` may have turned true.
+    std::function<void()> onChange;
+    /// If set, the first message must be an `initialize` whose token it accepts.
+    std::function<bool(std::string_view)> acceptsToken;
+  };
+  Session(Server &server, Link link);
+  ~Session();
+
+  /// Gets the reply to a message or a batch; nothing if none is due.
+  using Respond = std::function<void(std::optional<std::string>)>;
+  /// Only when `isReady`. `respond` is called once, perhaps from within.
+  void receive(std::string text, Respond respond);
+
+  /// False while a large message is being decoded on another thread, and after the last message.
+  bool isReady() const { return !decoding && !finishing; }
+  bool isIdle() const { return !decoding && dispatcher.pending() == 0; }
+  bool hasEnded() const { return finishing && isIdle(); }
+  bool isAuthenticated() const { return !link.acceptsToken; }
+  bool wasShutDown() const { return phase == Phase::shutDown; }
+
+  /// Takes no more messages, and ends when those that it has are answered.
+  void finish();
+  /// The same, with `why` as their answer.
+  void abort(const protocol::Error &why);
+
+private:
+  enum class Phase : std::uint8_t { uninitialized, running, shutDown };
+  struct Incoming;
+  struct Delivery;
+
+  static Delivery decode(const Server &server, std::string_view text);
+  void deliver(Delivery delivery, Respond respond);
+  void handle(Incoming &incoming, const Call::OnReply &reply);
+  bool authenticate(const protocol::Message &message);
+  void handleRequest(Incoming &incoming, const Call::OnReply &reply);
+  void handleNotification(Incoming &incoming);
+  void dispatch(Incoming &incoming, const Call::OnReply &reply);
+  protocol::RawJson initialize(const std::shared_ptr<const protocol::Json> &params);
+  void shutDown(const Call::OnReply &reply);
+  void cancelEverything(const protocol::Error &why);
+  void settle();
+
+  Server &server;
+  Link link;
+  std::shared_ptr<const protocol::Json> initializeParams;
+  Peer peer;
+  Dispatcher dispatcher;
+  Editor editor;
+  Phase phase;
+  bool finishing = false;
+  /// Set while `shutdown` waits for the requests before it.
+  Call::OnReply shutdownReply;
+  Task shutdownDeadline;
+  Task decoding;
+  Task nextChange;
+};
+
+} // namespace irlens

@@ -1,0 +1,85 @@
+#include "server/front/Status.h"
+
+#include "protocol/Status.h"
+#include "server/Version.h"
+#include "server/front/Server.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <set>
+
+namespace irlens {
+
+static std::uint64_t residentBytes() {
+  std::uint64_t mappedPages = 0;
+  std::uint64_t residentPages = 0;
+  std::ifstream("/proc/self/statm") >> mappedPages >> residentPages;
+  return residentPages * ::getpagesize();
+}
+
+static protocol::MethodStatus summarise(const Latencies &latencies) {
+  const std::size_t count = std::min(latencies.count, latencies.recentMs.size());
+  auto times = latencies.recentMs;
+  std::sort(times.begin(), times.begin() + count);
+  const auto rounded = [](double ms) { return std::round(ms * 1000) / 1000; };
+  return {latencies.count, latencies.errors, rounded(times[count / 2]),
+          rounded(times[count * 95 / 100]), rounded(latencies.maxMs)};
+}
+
+static protocol::DocumentStatus describe(const Resident &resident) {
+  const DocumentStats stats = resident.document.stats();
+  return {.origin = std::string(protocol::nameOf(resident.origin)),
+          .version = resident.document.version(),
+          .textBytes = resident.document.source().size(),
+          .parsedUnits = stats.parsedUnits,
+          .verifiedUnits = stats.verifiedUnits,
+          .reusedUnits = stats.reusedUnits,
+          .analyserParsedUnits = stats.analyserParsedUnits,
+          .analysisSteps = stats.analysisSteps,
+          .workerRestarts = stats.workerRestarts,
+          .workerBytes = stats.workerBytes,
+          .pendingRequests = stats.pendingRequests,
+          .workerPids = stats.workerPids};
+}
+
+static protocol::StatusResult status(const Server &server, Call &call) {
+  const auto uptime = std::chrono::steady_clock::now() - server.traffic.started;
+  protocol::StatusResult result{
+      .serverVersion = std::string(version),
+      .pid = ::getpid(),
+      .uptimeSeconds = static_cast<std::uint64_t>(uptime / std::chrono::seconds(1)),
+      .connections = server.traffic.connections,
+      .documents = server.census.residents.size(),
+      .evictions = server.census.evictions,
+      .workerRestarts = server.spawner.restarts,
+      .parsedUnits = server.census.parsedUnits,
+      .reusedUnits = server.census.reusedUnits,
+      .memory = {.frontBytes = residentBytes(), .limitBytes = server.limits.memoryBytes}};
+  for (const auto &[method, latencies] : server.traffic.methods)
+    result.latency[method] = summarise(latencies);
+
+  std::set<const text::Source *> own;
+  call.forEachOpenDocument([&](const View &view) { own.insert(&view.source); });
+  for (const Resident *resident : server.census.residents) {
+    protocol::DocumentStatus &document = result.perDocument.emplace_back(describe(*resident));
+    if (resident->origin != Origin::opened || own.contains(&resident->document.source()))
+      document.uri = resident->uri;
+    result.parsedUnits += document.parsedUnits;
+    result.reusedUnits += document.reusedUnits;
+    result.memory.workerBytes += document.workerBytes;
+    result.memory.documentBytes += document.workerBytes + document.textBytes;
+  }
+  return result;
+}
+
+MethodTable withStatus(MethodTable methods, const Server &server) {
+  methods.addAsync<protocol::Nothing>("irlens/status", [&server](Call &call, protocol::Nothing) {
+    call.reply(protocol::encode(status(server, call)));
+  });
+  return methods;
+}
+
+} // namespace irlens

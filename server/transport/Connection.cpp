@@ -1,0 +1,160 @@
+#include "server/transport/Connection.h"
+
+#include "server/front/Log.h"
+
+namespace irlens {
+
+using protocol::Error;
+using protocol::ErrorCode;
+
+static Error pastTimeLimit(const std::string &what, std::chrono::milliseconds limit) {
+  return {ErrorCode::requestFailed,
+          what + " within the time limit of " + std::to_string(limit.count()) + " ms"};
+}
+
+Connection::Connection(Server &server, std::shared_ptr<Stream> stream, Session::Link link)
+    : server(server),
+      session(server, {std::move(link.send), [this] { pump(); }, std::move(link.acceptsToken)}),
+      stream(std::move(stream)) {}
+
+Connection::~Connection() { stream->close(); }
+
+void Connection::start(std::function<void()> then) {
+  onClosed = std::move(then);
+  stream->stallTime = server.limits.stallTime;
+  stream->onBroken = [this] { close(); };
+  if (!isAuthenticated())
+    tokenDeadline = server.loop.after(server.limits.tokenTime, [this] {
+      if (!isAuthenticated() && !closing)
+        timeOut(pastTimeLimit("no token came", server.limits.tokenTime));
+    });
+  pump();
+}
+
+void Connection::pump() {
+  while (!closing && session.isReady() && wantsInput()) {
+    if (!unread.empty()) {
+      consume(unread);
+    } else if (inputEnded) {
+      endInput();
+      drain();
+    } else {
+      readMore();
+      return;
+    }
+  }
+  if (session.hasEnded())
+    hangUp();
+}
+
+void Connection::readMore() {
+  const auto limit = server.limits.stallTime;
+  if (limit.count() != 0 && !stallDeadline && isInsideMessage())
+    stallDeadline = server.loop.after(
+        limit, [this, limit] { timeOut(pastTimeLimit("no more of the message came", limit)); });
+  stream->read([this](std::string_view bytes) {
+    stallDeadline.reset();
+    unread = bytes;
+    inputEnded = bytes.empty();
+    pump();
+  });
+}
+
+void Connection::drain() {
+  session.finish();
+  const auto limit = server.limits.drainTime;
+  if (limit.count() != 0 && !drainDeadline)
+    drainDeadline = server.loop.after(limit, [this, limit] {
+      session.abort(
+          {ErrorCode::serverCancelled,
+           pastTimeLimit("the connection is closing, and no answer came", limit).message});
+    });
+}
+
+void Connection::write(std::string head, std::string body) {
+  if (stream->backlog() <= server.limits.unreadBytes) {
+    stream->write(std::move(head), std::move(body));
+  } else if (!closed) {
+    log(LogLevel::info, "dropped a client that is over the limit of " +
+                            std::to_string(server.limits.unreadBytes) + " unread bytes");
+    close();
+  }
+}
+
+void Connection::hangUp() {
+  if (std::exchange(closing, true))
+    return;
+  stallDeadline.reset();
+  session.abort({ErrorCode::serverCancelled, "the connection is closing"});
+  stream->finish([this] { close(); });
+}
+
+void Connection::close() {
+  closing = true;
+  stream->close();
+  if (!closed)
+    closed = server.loop.soon(onClosed);
+}
+
+namespace {
+
+class LspConnection final : public Connection {
+public:
+  LspConnection(Server &server, std::shared_ptr<Stream> stream, LspOptions options)
+      : Connection(server, std::move(stream),
+                   {.send = [this](std::string text) { send(std::move(text)); },
+                    .acceptsToken = options.acceptsToken}),
+        options(std::move(options)), frames(0, this->options.style) {}
+
+  void turnAway(const Error &why) override {
+    send(protocol::responseText({}, why));
+    hangUp();
+  }
+  bool isAuthenticated() const override { return session.isAuthenticated(); }
+
+private:
+  void consume(std::string_view &input) override {
+    frames.maxBodyBytes =
+        isAuthenticated() ? server.limits.messageBytes : server.limits.messageBytesBeforeToken;
+    take(frames.next(input));
+  }
+  void endInput() override { take(frames.finish()); }
+  bool wantsInput() const override { return !options.oneAtATime || session.isIdle(); }
+  bool isInsideMessage() const override { return frames.isInsideMessage(); }
+  void timeOut(const Error &why) override { turnAway(why); }
+
+  void take(std::optional<protocol::FrameReader::Frame> frame) {
+    if (!frame)
+      return;
+    if (*frame) {
+      session.receive(std::move(**frame), [this](std::optional<std::string> reply) {
+        if (reply)
+          send(std::move(*reply));
+      });
+      return;
+    }
+    log(LogLevel::error, "bad frame:", frame->error().message);
+    send(protocol::responseText({}, frame->error()));
+    if (!options.forgiving)
+      drain();
+  }
+
+  void send(std::string text) {
+    if (options.pretty)
+      text = protocol::indented(text);
+    std::string header = protocol::frameHeader(text.size());
+    write(std::move(header), std::move(text));
+  }
+
+  LspOptions options;
+  protocol::FrameReader frames;
+};
+
+} // namespace
+
+std::unique_ptr<Connection> makeLspConnection(Server &server, std::shared_ptr<Stream> stream,
+                                              LspOptions options) {
+  return std::make_unique<LspConnection>(server, std::move(stream), std::move(options));
+}
+
+} // namespace irlens

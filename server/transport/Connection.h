@@ -1,0 +1,71 @@
+#pragma once
+
+#include "protocol/Framing.h"
+#include "server/front/Session.h"
+#include "server/transport/Stream.h"
+
+namespace irlens {
+
+/// Joins a stream to a session, and holds the client to the limits. A subclass knows the framing.
+class Connection {
+public:
+  virtual ~Connection();
+  Connection(const Connection &) = delete;
+  Connection &operator=(const Connection &) = delete;
+
+  /// `onClosed` is called from the event loop, and may destroy the connection.
+  void start(std::function<void()> onClosed);
+  /// Takes no more messages, answers those that it has within the drain time, and closes.
+  void drain();
+  /// Tells the client that the daemon has no room for it, and closes.
+  virtual void turnAway(const protocol::Error &why) = 0;
+  virtual bool isAuthenticated() const = 0;
+  bool wasShutDown() const { return session.wasShutDown(); }
+
+protected:
+  Connection(Server &server, std::shared_ptr<Stream> stream, Session::Link link);
+
+  /// Takes from `input`: all of it, or up to the end of one message.
+  virtual void consume(std::string_view &input) = 0;
+  virtual void endInput() {}
+  virtual bool wantsInput() const { return true; }
+  virtual bool isInsideMessage() const = 0;
+  virtual void timeOut(const protocol::Error &why) = 0;
+
+  void write(std::string head, std::string body = {});
+  /// Drops the work in hand, sends what is written, and closes.
+  void hangUp();
+
+  Server &server;
+  Session session;
+
+private:
+  void pump();
+  void readMore();
+  void close();
+
+  std::shared_ptr<Stream> stream;
+  std::string_view unread;
+  bool inputEnded = false;
+  bool closing = false;
+  std::function<void()> onClosed;
+  Task tokenDeadline;
+  Task stallDeadline;
+  Task drainDeadline;
+  Task closed;
+};
+
+struct LspOptions {
+  protocol::FrameStyle style = protocol::FrameStyle::standard;
+  bool pretty = false;
+  /// Takes a message only when all before it are answered, so that the output is always the same.
+  bool oneAtATime = false;
+  /// Goes on after a bad frame, as is right for a client that would have to start a new server.
+  bool forgiving = false;
+  /// Empty if the client needs no token.
+  std::function<bool(std::string_view)> acceptsToken;
+};
+std::unique_ptr<Connection> makeLspConnection(Server &server, std::shared_ptr<Stream> stream,
+                                              LspOptions options);
+
+} // namespace irlens

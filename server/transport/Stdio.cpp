@@ -1,0 +1,69 @@
+#include "server/transport/Stream.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+
+namespace irlens {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+class Stdio final : public Stream {
+public:
+  Stdio(EventLoop &loop, int output)
+      : Stream(loop), inputFlags(::fcntl(STDIN_FILENO, F_GETFL)),
+        outputFlags(::fcntl(output, F_GETFL)), in(loop.io()), out(loop.io()) {
+    // If either is closed, its first use fails and ends the session.
+    error_code error;
+    error = in.assign(STDIN_FILENO, error);
+    error = out.assign(output, error);
+  }
+
+private:
+  void readSome(std::span<char> bytes, Moved then) override {
+    in.async_read_some(asio::buffer(bytes.data(), bytes.size()),
+                       [then = std::move(then)](error_code, std::size_t count) { then(count); });
+  }
+
+  void writeSome(std::string_view bytes, Moved then) override {
+    out.async_write_some(asio::buffer(bytes),
+                         [then = std::move(then)](error_code, std::size_t count) { then(count); });
+  }
+
+  bool shutDownOutput() override { return false; }
+
+  void awaitHangUp(std::function<void()> then) override {
+    // Waiting on a regular file is an error, and no sign that anyone has gone.
+    out.async_wait(asio::posix::descriptor_base::wait_error,
+                   [then = std::move(then)](error_code error) {
+                     if (!error)
+                       then();
+                   });
+  }
+
+  /// A terminal is shared with the shell, which expects it to block.
+  void closeDescriptors() override {
+    ::fcntl(in.release(), F_SETFL, inputFlags);
+    ::fcntl(out.release(), F_SETFL, outputFlags);
+  }
+
+  int inputFlags;
+  int outputFlags;
+  asio::posix::stream_descriptor in;
+  asio::posix::stream_descriptor out;
+};
+
+} // namespace
+
+int claimStandardOutput() {
+  const int output = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  return output;
+}
+
+std::shared_ptr<Stream> openStdio(EventLoop &loop, int output) {
+  return std::make_shared<Stdio>(loop, output);
+}
+
+} // namespace irlens
