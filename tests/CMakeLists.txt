@@ -34,3 +34,7 @@ foreach(area IN LISTS areas)
     add_subdirectory(${area})
   endif()
 endforeach()
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(irlens_bench ${bench_sources})
+target_link_libraries(irlens_bench PRIVATE irlens_driver CLI11::CLI11 Threads::Threads)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <iomanip>
 #include <sstream>
 
 namespace irlens::test {
@@ -31,6 +32,18 @@ std::vector<Path> mlirFilesIn(const Path &folder) {
       files.push_back(entry.path());
   std::ranges::sort(files);
   return files;
+}
+
+std::string fileUri(const Path &path) {
+  std::ostringstream uri;
+  uri << "file://" << std::hex << std::uppercase << std::setfill('0');
+  for (const unsigned char byte : path.string()) {
+    if (std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos)
+      uri << byte;
+    else
+      uri << '%' << std::setw(2) << static_cast<int>(byte);
+  }
+  return uri.str();
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

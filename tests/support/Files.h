@@ -16,6 +16,9 @@ void writeFile(const Path &path, std::string_view bytes);
 /// The `.mlir` files anywhere under `folder`, sorted.
 std::vector<Path> mlirFilesIn(const Path &folder);
 
+/// The `file:` URI of an absolute path.
+std::string fileUri(const Path &path);
+
 /// The parts of `text` between separators. A final separator starts no further part.
 std::vector<std::string_view> split(std::string_view text, char separator = '\n');
 

@@ -134,8 +134,11 @@ Json LspClient::waitFor(const std::function<bool(const Json &)> &wanted) {
 }
 
 void LspClient::sendBody(std::string_view body) {
+  std::string frame = "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n";
+  frame += body;
+  lastSent = Clock::now();
   // A server that has gone shows at the next wait, which can quote its log.
-  stream().write(("Content-Length: " + std::to_string(body.size()) + "\r\n\r\n").append(body));
+  stream().write(frame);
 }
 
 int LspClient::shutDown() {
@@ -158,7 +161,9 @@ Json LspClient::receive() {
   const std::string header = stream().readUntil("\r\n\r\n");
   if (!header.starts_with(lengthField))
     throw std::runtime_error("not an LSP header: " + header.substr(0, 500));
-  Json message = Json::parse(stream().read(std::stoull(header.substr(lengthField.size()))));
+  const std::string body = stream().read(std::stoull(header.substr(lengthField.size())));
+  lastReceived = Clock::now();
+  Json message = Json::parse(body);
 
   if (hasMethod(message, "textDocument/publishDiagnostics"))
     published[message["params"]["uri"].get<std::string>()] = message["params"];

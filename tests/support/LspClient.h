@@ -80,6 +80,10 @@ public:
   const Json &initializeResult() const { return initialized; }
   /// Received, and not yet taken by a wait.
   const std::deque<Json> &pending() const { return inbox; }
+  /// When the last message began to go out, and when the last one had come in. The time that this
+  /// client takes over JSON lies outside them.
+  Clock::time_point sentAt() const { return lastSent; }
+  Clock::time_point receivedAt() const { return lastReceived; }
   /// Only for a server that we started.
   Process &process() { return *server; }
   Stream &stream() { return server ? server->stream() : socket; }
@@ -96,6 +100,8 @@ private:
   std::map<std::string, std::int64_t> versions;
   /// The params of the last `publishDiagnostics` for each URI.
   std::map<std::string, Json> published;
+  Clock::time_point lastSent;
+  Clock::time_point lastReceived;
   std::int64_t lastId = 0;
   int lastDocument = 0;
 };

@@ -1,0 +1,149 @@
+// What someone who types in an editor waits for.
+#include "tests/bench/Editor.h"
+#include "tests/bench/Rows.h"
+
+namespace irlens::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+Comparison withUpstreamEdit(const Workload &workload, Goal goal) {
+  return {"upstream's edit", upstreamOn(workload).edit, goal};
+}
+
+struct Session {
+  double open;
+  Samples edits;
+  double memory;
+};
+
+/// Opens the workload and edits it, each edit following the diagnostics of the one before.
+Session typeInto(const Workload &workload) {
+  Editor editor(workload, Server::irlens);
+  const Session session{.open = editor.open().untilDiagnostics(),
+                        .edits = {300, 3s, [&] { return editor.edit().untilDiagnostics(); }},
+                        .memory = editor.memory()};
+  editor.checkThatItSeesErrors();
+  return session;
+}
+
+double startUpToDiagnostics(const Workload &workload, Server server) {
+  return Samples(15, 2s,
+                 [&] {
+                   Editor editor(workload, server);
+                   editor.open().untilDiagnostics();
+                   return millisecondsBetween(editor.launched, editor.client.receivedAt());
+                 })
+      .median();
+}
+
+} // namespace
+
+void measureEdits(const Workload &workload, Report &report) {
+  const Samples edits = typeInto(workload).edits;
+  report.add(
+      {"Edit to diagnostics, median", edits.median(), withUpstreamEdit(workload, timesLess(100))});
+  report.add({"Edit to diagnostics, p95", edits.percentile(95),
+              withUpstreamEdit(workload, timesLess(30))});
+}
+
+void measureHints(const Workload &workload, Report &report) {
+  const Upstream &upstream = upstreamOn(workload);
+  Editor editor(workload, Server::irlens);
+  editor.open().untilDiagnostics();
+  const Samples edits(100, 30s, [&] {
+    editor.edit();
+    editor.untilAnswer("textDocument/inlayHint", {{"range", editor.view()}});
+    return editor.untilDiagnostics();
+  });
+  report.add({"Edit to diagnostics and hints, median", edits.median(),
+              withUpstreamEdit(workload, timesLess(30))});
+  report.add({"Memory after " + std::to_string(edits.values.size()) + " edits with hints",
+              editor.memory(), Comparison{"upstream", upstream.memory, atMostTimes(1)}, "MB"});
+}
+
+void measureOpening(const Workload &workload, Report &report) {
+  const auto hover = [&](Server server) {
+    int run = 0;
+    return medianOfFew([&] {
+      Editor editor(workload, server);
+      for (int skipped = run++; skipped > 0; --skipped)
+        editor.text.cursor(); // Each run hovers somewhere else.
+      return editor.open().untilHover();
+    });
+  };
+  report.add({"Open to first hover", hover(Server::irlens),
+              Comparison{"upstream", hover(Server::upstream), timesLess(5)}});
+  report.add({"Open to all diagnostics", medianOfFew([&] {
+                return Editor(workload, Server::irlens).open().untilDiagnostics();
+              }),
+              Comparison{"upstream", upstreamOn(workload).open, timesLess(1.3)}});
+}
+
+void measureStartUp(const Workload &workload, Report &report) {
+  report.add(
+      {"Start to diagnostics", startUpToDiagnostics(workload, Server::irlens),
+       Comparison{"upstream", startUpToDiagnostics(workload, Server::upstream), atMostTimes(1.5)}});
+}
+
+void measureTenTimes(const Workload &workload, Report &report) {
+  const Workload larger = repeated(workload, 10);
+  larger.prepare();
+  const Session once = typeInto(workload);
+  const Session tenfold = typeInto(larger);
+  const std::string against = "at its own size";
+  report.add({"Ten times the size: edit, median", tenfold.edits.median(),
+              Comparison{against, once.edits.median(), atMostTimes(2)}});
+  report.add(
+      {"Ten times the size: open", tenfold.open, Comparison{against, once.open, atMostTimes(12)}});
+  report.add({"Ten times the size: memory", tenfold.memory,
+              Comparison{against, once.memory, atMostTimes(12)}, "MB"});
+}
+
+void measureHugeFunction(const Workload &workload, Report &report) {
+  const Comparison noSlower = withUpstreamEdit(workload, atMostTimes(1));
+  Editor editor(workload, Server::irlens);
+  editor.open().untilDiagnostics();
+  const double edit = Samples(15, 2s, [&] { return editor.edit().untilDiagnostics(); }).median();
+  report.add({"One huge function: edit", edit, noSlower});
+
+  // Merged, a burst costs the reparse that is under way and one more.
+  const double burst = medianOfFew([&] {
+    const auto start = Clock::now();
+    for (int keystroke = 0; keystroke < 20; ++keystroke)
+      editor.edit();
+    editor.untilDiagnostics();
+    return millisecondsBetween(start, editor.client.receivedAt());
+  });
+  report.add(
+      {"One huge function: 20 edits at once", burst, Comparison{"one edit", edit, atMostTimes(3)}});
+
+  for (const std::string method : {"hover", "definition"}) {
+    const double answer = medianOfFew([&] {
+      editor.edit();
+      const double time = editor.untilAnswer("textDocument/" + method,
+                                             {{"position", editor.text.cursor().onOperand}});
+      editor.untilDiagnostics();
+      return time;
+    });
+    report.add({"One huge function: " + method + " during a reparse", answer,
+                withUpstreamEdit(workload, timesLess(10))});
+  }
+}
+
+void measurePipeline(const Workload &workload, Report &report) {
+  const std::string pipeline = "builtin.module(any(canonicalize,cse))";
+  const double rerun =
+      medianOfFew([&] { return timeOf(workload.upstreamOpt("--pass-pipeline=" + pipeline)); });
+  Editor editor(workload, Server::irlens);
+  editor.open().untilDiagnostics();
+  const Samples edits(50, 3s, [&] {
+    editor.edit();
+    return editor.untilAnswer("irlens/runPipeline",
+                              {{"pipeline", pipeline}, {"range", editor.editedRange()}});
+  });
+  report.add({"Edit to that function's pipeline output", edits.median(),
+              Comparison{"rerunning `mlir-opt`", rerun, timesLess(30)}});
+}
+
+} // namespace irlens::bench

@@ -1,0 +1,153 @@
+// Whole-file answers, and every other method and command.
+#include "tests/bench/Editor.h"
+#include "tests/bench/Rows.h"
+
+namespace irlens::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Asks a new server about a file on disk, which is what `mlir-opt` starts from too.
+class ColdQuery {
+public:
+  ColdQuery(const Workload &workload, std::string method, std::string list)
+      : workload(workload), method(std::move(method)), list(std::move(list)) {}
+
+  double time() const {
+    return medianOfFew([&] {
+      const auto start = Clock::now();
+      LspClient client({.command = workload.irlens({"lsp"})});
+      ask(client);
+      return millisecondsBetween(start, client.receivedAt());
+    });
+  }
+
+  double peakMemory() const {
+    LspClient client({.command = workload.irlens({"lsp"})});
+    return peakMemoryOf(client.process(), [&] { ask(client); });
+  }
+
+private:
+  void ask(LspClient &client) const {
+    if (client.query(method, fileUri(workload.path())).at(list).empty())
+      throw std::runtime_error(method + " found no " + list);
+  }
+
+  const Workload &workload;
+  std::string method;
+  /// The member of the result that must not be empty.
+  std::string list;
+};
+
+Comparison withOpt(const Workload &workload, const std::string &flag, Goal goal) {
+  return {"`" + flag + "`", medianOfFew([&] { return timeOf(workload.upstreamOpt(flag)); }), goal};
+}
+
+const std::vector<std::string> analyses = {"irlens/callGraph", "irlens/inlineHistory",
+                                           "irlens/cseCandidates", "irlens/nextAccess",
+                                           "irlens/allocaHoists"};
+
+/// Every method that takes a document, with params for it.
+std::vector<std::pair<std::string, Json>> sampleRequests(RandomEdits &text) {
+  const Cursor cursor = text.cursor();
+  const Json value = {{"position", cursor.onOperand}};
+  const Json symbol = {{"position", text.symbolUse()},
+                       {"context", {{"includeDeclaration", true}}},
+                       {"newName", "renamed"}};
+  const Json view = {{"range", text.viewAround(cursor.onName.line)},
+                     {"context", {{"diagnostics", Json::array()}}}};
+  const Json whole = Json::object();
+  std::vector<std::pair<std::string, Json>> requests = {
+      {"textDocument/hover", {{"position", cursor.onName}}},
+      {"textDocument/definition", value},
+      {"textDocument/documentHighlight", value},
+      {"textDocument/completion", value},
+      {"textDocument/references", symbol},
+      {"textDocument/rename", symbol},
+      {"textDocument/prepareCallHierarchy", symbol},
+      {"textDocument/inlayHint", view},
+      {"textDocument/codeAction", view},
+      {"textDocument/semanticTokens/range", view},
+      {"textDocument/documentSymbol", whole},
+      {"textDocument/foldingRange", whole},
+      {"textDocument/codeLens", whole},
+      {"irlens/traceOp", {{"position", cursor.onName}, {"pipeline", "cse"}}},
+      {"irlens/runPipeline", {{"pipeline", "cse"}}},
+  };
+  for (const std::string &method : analyses)
+    requests.emplace_back(method, whole);
+  return requests;
+}
+
+} // namespace
+
+void measureNextAccess(const Workload &workload, Report &report) {
+  const ColdQuery query(workload, "irlens/nextAccess", "accesses");
+  const std::string flag = "--test-next-access";
+  report.add(
+      {"Next access, whole file, cold", query.time(), withOpt(workload, flag, timesLess(3))});
+  report.add(
+      {"Next access, peak memory", query.peakMemory(),
+       Comparison{"`" + flag + "`", peakMemoryOf(workload.upstreamOpt(flag)), atMostTimes(0.5)},
+       "MB"});
+}
+
+void measureCse(const Workload &workload, Report &report) {
+  report.add({"CSE candidates, whole file, cold",
+              ColdQuery(workload, "irlens/cseCandidates", "candidates").time(),
+              withOpt(workload, "--cse", timesLess(1))});
+}
+
+void measureInlining(const Workload &workload, Report &report) {
+  const ColdQuery query(workload, "irlens/inlineHistory", "calls");
+  report.add({"Inline history, whole file, cold", query.time(),
+              Comparison{"upstream's open", upstreamOn(workload).open, atMostTimes(10)}});
+  report.add({"Inline history, peak memory", query.peakMemory(),
+              Comparison{"the limit", 1500, atMostTimes(1)}, "MB"});
+}
+
+void measureGrowth(const Workload &workload, Report &report) {
+  const auto firstAnswers = [&](int layers) {
+    const Workload model{.name = workload.name + "-" + std::to_string(layers),
+                         .generate = [=] { return modelText(layers, false); }};
+    model.prepare();
+    std::vector<double> times;
+    times.reserve(analyses.size());
+    for (const std::string &method : analyses)
+      times.push_back(Samples(3, 1s, [&] {
+                        Editor editor(model, Server::irlens);
+                        editor.open().untilDiagnostics();
+                        return editor.timeOf(method);
+                      }).median());
+    return times;
+  };
+  // Both sizes are inside the inliner's budget, which would otherwise cut the larger one short.
+  const std::vector<double> shorter = firstAnswers(120);
+  const std::vector<double> longer = firstAnswers(1200);
+  for (std::size_t i = 0; i < analyses.size(); ++i)
+    report.add({"A function ten times as long: `" + analyses[i] + "`", longer[i],
+                Comparison{"1,700 lines", shorter[i], atMostTimes(20)}});
+}
+
+void measureMethods(const Workload &workload, Report &report) {
+  Editor editor(workload, Server::irlens);
+  editor.open().untilDiagnostics();
+  for (const auto &[method, params] : sampleRequests(editor.text)) {
+    try {
+      const double first = editor.timeOf(method, params);
+      const double again = Samples(5, 1s, [&] { return editor.timeOf(method, params); }).median();
+      report.add({"`" + method + "`, first", first});
+      report.add({"`" + method + "`, again", again});
+    } catch (const std::exception &failure) {
+      report.addFailure(method, failure.what());
+    }
+  }
+}
+
+void measureCommands(const Workload &workload, Report &report) {
+  for (const std::string command : {"check", "graph"})
+    report.add({"`irlens " + command + "`",
+                medianOfFew([&] { return timeOf(workload.irlens({command, workload.path()})); })});
+}
+
+} // namespace irlens::bench

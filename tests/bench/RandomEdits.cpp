@@ -1,0 +1,104 @@
+#include "tests/bench/RandomEdits.h"
+
+#include "tests/support/Environment.h"
+
+#include <algorithm>
+#include <regex>
+
+namespace irlens::bench {
+namespace {
+
+/// The line with its op changed, where it is of a kind that stays valid.
+std::optional<std::string> changed(const std::string &line) {
+  static const std::regex commutative(
+      R"re(= "?(?:llvm|arith)\.f?(?:add|mul|and|or|xor)[if]?"?[ (](%[\w#]+), (%[\w#]+))re");
+  static const std::regex constant(R"(%.*constant.*[ (](\d+) : (?:i32|i64|index))");
+  static const std::regex alignment(R"((?:load|store|alloca).*alignment = (\d+))");
+  std::smatch match;
+  const auto with = [&](const std::string &text) {
+    return std::string(line.begin(), match[1].first) + text +
+           std::string(match[match.size() - 1].second, line.end());
+  };
+  if (std::regex_search(line, match, commutative) && match[1] != match[2])
+    return with(match.str(2) + ", " + match.str(1));
+  if (std::regex_search(line, match, constant))
+    return with(std::to_string(std::stoull(match[1]) ^ 2));
+  if (std::regex_search(line, match, alignment))
+    return with(match[1] == "16" ? "32" : "16");
+  return std::nullopt;
+}
+
+bool hasResult(const std::string &line) { return line[line.find_first_not_of(' ')] == '%'; }
+
+/// Lines and columns here are far below 2^32, and the lines that get edited are ASCII.
+protocol::Position at(std::size_t line, std::size_t column) {
+  return {static_cast<std::uint32_t>(line), static_cast<std::uint32_t>(column)};
+}
+
+} // namespace
+
+RandomEdits::RandomEdits(std::string_view text) : random(test::seed()) {
+  for (const std::string_view line : test::split(text))
+    lines.emplace_back(line);
+}
+
+std::uint32_t RandomEdits::pickLine(const std::function<bool(const std::string &)> &accept) {
+  for (int attempt = 0; attempt < 100000; ++attempt) {
+    const std::size_t number = random() % lines.size();
+    // std::regex recurses on each character, so a long line would overflow the stack.
+    if (lines[number].size() < 1000 && accept(lines[number]))
+      return number;
+  }
+  throw std::runtime_error("the workload has no line of the kind that this row needs");
+}
+
+Edit RandomEdits::next() {
+  const bool adds = ++count % 4 == 0;
+  const std::uint32_t number = pickLine(
+      [&](const std::string &line) { return changed(line) && (!adds || hasResult(line)); });
+  std::string line = changed(lines[number]).value();
+  if (adds) {
+    const std::size_t name = line.find('%');
+    line.replace(name, line.find(' ', name) - name, "%added" + std::to_string(count));
+    lines.insert(lines.begin() + number, line);
+    return {{at(number, 0), at(number, 0)}, line + "\n"};
+  }
+  const protocol::Range whole{at(number, 0), at(number, lines[number].size())};
+  lines[number] = line;
+  return {whole, line};
+}
+
+Edit RandomEdits::breakAnOp() {
+  const protocol::Position name = cursor().onOperand;
+  lines[name.line].insert(name.character, "undefined");
+  return {{name, name}, "undefined"};
+}
+
+Cursor RandomEdits::cursor() {
+  const std::uint32_t number = pickLine([](const std::string &line) {
+    return std::ranges::count(line, '%') > 1 && hasResult(line) && changed(line);
+  });
+  const std::size_t equals = lines[number].find('=');
+  return {at(number, equals + 4), at(number, lines[number].find('%', equals) + 1)};
+}
+
+protocol::Position RandomEdits::symbolUse() {
+  static const std::regex call("call.*@");
+  const std::uint32_t number =
+      pickLine([](const std::string &line) { return std::regex_search(line, call); });
+  return at(number, lines[number].find('@') + 1);
+}
+
+protocol::Range RandomEdits::viewAround(std::uint32_t line) const {
+  const std::size_t first = std::max(line, 30U) - 30;
+  return {at(first, 0), at(std::min(first + 60, lines.size()), 0)};
+}
+
+std::string RandomEdits::text() const {
+  std::string whole;
+  for (const std::string &line : lines)
+    (whole += line) += '\n';
+  return whole;
+}
+
+} // namespace irlens::bench
