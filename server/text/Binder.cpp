@@ -1,0 +1,87 @@
+#include "server/text/Binder.h"
+
+#include <map>
+
+namespace irlens::text {
+
+void Binder::enterRegion(std::uint32_t hidesBefore) {
+  frames.push_back({shadowed.size(), std::max(hidesBefore, frames.back().hidesBefore)});
+}
+
+void Binder::leaveRegion() {
+  for (; shadowed.size() > frames.back().shadowedCount; shadowed.pop_back())
+    shadowed.back().first->visible = shadowed.back().second;
+  frames.pop_back();
+}
+
+bool Binder::isVisible(const Entry &entry) const {
+  return entry.visible != noId && scopes.names[entry.visible].offset >= frames.back().hidesBefore;
+}
+
+bool Binder::isVisible(Id name) { return isVisible(entries[scopes.names[name].text]); }
+
+void Binder::use(Id name) {
+  Entry &entry = entries[scopes.names[name].text];
+  scopes.names[name].definition = entry.visible;
+  if (isVisible(entry))
+    return;
+  entry.waiting.push_back(name);
+  // Some ops name their arguments once for all of their regions.
+  if (entry.visible == noId && entry.lastArgument != noId) {
+    const Id owner = scopes.names[entry.lastArgument].op;
+    if (owner != noId && scopes.ops[owner].end == 0)
+      scopes.names[name].definition = entry.lastArgument;
+  }
+}
+
+void Binder::define(Id name, Name::Role role) {
+  Name &defined = scopes.names[name];
+  defined.role = role;
+  defined.definition = name;
+  Entry &entry = entries[defined.text];
+  shadowed.emplace_back(&entry, entry.visible);
+  entry.visible = name;
+  if (role == Name::Role::argument)
+    entry.lastArgument = name;
+  const Offset regionBegin = scopes.regions[defined.region].span.begin;
+  while (!entry.waiting.empty() && scopes.names[entry.waiting.back()].offset >= regionBegin) {
+    scopes.names[entry.waiting.back()].definition = name;
+    entry.waiting.pop_back();
+  }
+}
+
+void Binder::useOrDefine(Id name, Id region) {
+  Entry &entry = entries[scopes.names[name].text];
+  if (entry.visible == noId) {
+    entry.lastArgument = name;
+    possibleArguments.emplace_back(name, region);
+  }
+  use(name);
+}
+
+void Binder::finish() {
+  for (const auto &[id, region] : possibleArguments) {
+    if (Name &name = scopes.names[id]; name.definition == id) {
+      name.role = Name::Role::argument;
+      name.region = region;
+    }
+  }
+  bindBlocks();
+}
+
+void Binder::bindBlocks() {
+  std::map<std::pair<Id, std::string_view>, Id> labels;
+  for (Id id = 0; id < scopes.names.size(); ++id) {
+    Name &name = scopes.names[id];
+    if (name.kind == TokenKind::block && name.role == Name::Role::definition) {
+      labels.try_emplace({name.region, name.text}, id);
+      name.definition = id;
+    }
+  }
+  for (Name &name : scopes.names)
+    if (name.kind == TokenKind::block && name.role == Name::Role::use)
+      if (const auto label = labels.find({name.region, name.text}); label != labels.end())
+        name.definition = label->second;
+}
+
+} // namespace irlens::text
