@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(irlens VERSION 0.1.0 LANGUAGES C CXX)
+project(irlens VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "MLIR language server that explains the optimiser's decisions")
+include(GNUInstallDirs)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -18,7 +20,7 @@ if(IRLENS_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 find_package(Boost 1.81 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(spdlog REQUIRED)
@@ -26,7 +28,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(irlens_options INTERFACE)
-target_include_directories(irlens_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(irlens_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # MLIR's libraries are built without assertions, and its inline code must agree with them.
 target_compile_definitions(irlens_options INTERFACE NDEBUG)
 target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
@@ -63,6 +65,9 @@ add_subdirectory(protocol)
 add_subdirectory(passes)
 add_subdirectory(server)
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(server/package/Package.cmake)
+endif()
 if(IRLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

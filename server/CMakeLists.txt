@@ -6,9 +6,18 @@ irlens_forbid_includes(irlens_text text mlir/ llvm/ passes/ boost/asio
 irlens_library(irlens_server cli features front ir transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
-  PRIVATE spdlog::spdlog CLI11::CLI11 Threads::Threads)
+  PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> Threads::Threads)
 configure_file(Version.h.in generated/server/Version.h)
 target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# For other projects' servers: server/Main.h and MLIR, without our compiler flags.
+add_library(irlens_main INTERFACE)
+add_library(irlens::main ALIAS irlens_main)
+set_target_properties(irlens_main PROPERTIES EXPORT_NAME main)
+target_include_directories(irlens_main INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/irlens>)
+target_compile_features(irlens_main INTERFACE cxx_std_17)
+target_link_libraries(irlens_main INTERFACE $<LINK_ONLY:irlens_server> irlens_mlir)
 
 add_executable(irlens EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(irlens PRIVATE irlens_server)

@@ -52,7 +52,7 @@ std::string genericText() {
 }
 
 CommandLine firPluginArguments() {
-  return {"--load-dialect-plugin", buildFolder() / "lib/libirlens_fir.so"};
+  return {"--load-dialect-plugin", buildFolder() / "lib/irlens-fir.so"};
 }
 
 std::optional<std::string> fortranText() {
