@@ -32,6 +32,11 @@ Error messageTooLarge(std::size_t limit) {
           "the message is over the size limit of " + std::to_string(limit) + " bytes"};
 }
 
+Error headerTooLarge() {
+  return {ErrorCode::parseError, "the header is over the size limit of " +
+                                     std::to_string(FrameReader::maxHeaderBytes) + " bytes"};
+}
+
 std::string frameHeader(std::size_t bodyBytes) {
   return "Content-Length: " + std::to_string(bodyBytes) + "\r\n\r\n";
 }
@@ -63,8 +68,7 @@ std::optional<FrameReader::Frame> FrameReader::readHeader(std::string_view &inpu
   line += part;
   headerBytes += part.size();
   if (headerBytes > maxHeaderBytes)
-    return lose("the header is over the size limit of " + std::to_string(maxHeaderBytes) +
-                " bytes");
+    return lose(headerTooLarge().message);
   if (line.front() == '{' || line.front() == '[')
     return lose("a message must start with a Content-Length header");
   return line.ends_with('\n') ? endHeaderLine() : std::nullopt;

@@ -19,6 +19,7 @@ enum class FrameStyle : std::uint8_t {
 
 /// The refusal of a message of more than `limit` bytes.
 Error messageTooLarge(std::size_t limit);
+Error headerTooLarge();
 
 /// Takes any bytes, cut anywhere. After an error it goes on with the next message that it can find.
 class FrameReader {

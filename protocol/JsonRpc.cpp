@@ -63,7 +63,8 @@ std::string restoreStrays(const std::string &text) {
 /// Builds a tree within the limits, and takes each string from the parser without a copy.
 class TreeBuilder final : public Json::json_sax_t {
 public:
-  TreeBuilder(Json &root, bool hasStrays) : root(root), hasStrays(hasStrays) {}
+  TreeBuilder(Json &root, const PacketLimits &limits, bool hasStrays)
+      : slot(&root), limits(limits), hasStrays(hasStrays) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -92,16 +93,16 @@ public:
 
 private:
   bool add(Json value) {
-    if (++count > maxJsonValues)
-      return refuse("the limit of " + std::to_string(maxJsonValues) + " JSON values");
+    if (++count > limits.values)
+      return refuse("the limit of " + std::to_string(limits.values) + " JSON values");
     if (!open.empty() && open.back()->is_array())
       slot = &open.back()->emplace_back();
     *slot = std::move(value);
     return true;
   }
   bool enter(Json container) {
-    if (open.size() == maxJsonDepth)
-      return refuse("the JSON nesting limit of " + std::to_string(maxJsonDepth) + " levels");
+    if (open.size() == limits.depth)
+      return refuse("the JSON nesting limit of " + std::to_string(limits.depth) + " levels");
     if (!add(std::move(container)))
       return false;
     open.push_back(slot);
@@ -116,15 +117,17 @@ private:
     return false;
   }
 
-  Json &root;
+  /// Where the next value goes, unless that is in an array.
+  Json *slot;
+  PacketLimits limits;
   bool hasStrays;
-  Json *slot = &root;
   std::vector<Json *> open;
   std::size_t count = 0;
 };
 
-std::optional<Error> parseTree(std::string_view text, Json &tree, bool hasStrays = false) {
-  TreeBuilder builder(tree, hasStrays);
+std::optional<Error> parseTree(std::string_view text, Json &tree, const PacketLimits &limits,
+                               bool hasStrays) {
+  TreeBuilder builder(tree, limits, hasStrays);
   if (Json::sax_parse(text, &builder))
     return std::nullopt;
   return builder.error;
@@ -190,17 +193,17 @@ std::string callText(const std::string &head, std::string_view method, const Raw
 
 } // namespace
 
-Packet parsePacket(std::string_view text, std::size_t maxBatchSize) {
+Packet parsePacket(std::string_view text, const PacketLimits &limits) {
   Json tree;
-  std::optional<Error> error = parseTree(text, tree);
+  std::optional<Error> error = parseTree(text, tree, limits, /*hasStrays=*/false);
   if (error && error->code == ErrorCode::parseError &&
-      !parseTree(disguiseStrays(text), tree, /*hasStrays=*/true))
+      !parseTree(disguiseStrays(text), tree, limits, /*hasStrays=*/true))
     error.reset();
   if (!error && tree.is_array() && tree.empty())
     error = {ErrorCode::invalidRequest, "a batch must not be empty"};
-  if (!error && tree.is_array() && tree.size() > maxBatchSize)
-    error = {ErrorCode::invalidRequest,
-             "the batch is over the limit of " + std::to_string(maxBatchSize) + " queued requests"};
+  if (!error && tree.is_array() && tree.size() > limits.batchSize)
+    error = {ErrorCode::invalidRequest, "the batch is over the limit of " +
+                                            std::to_string(limits.batchSize) + " queued requests"};
   if (error)
     return {{invalid(*error)}};
   if (!tree.is_array())
@@ -220,8 +223,8 @@ std::string responseText(const RawJson &id, const Expected<RawJson> &result) {
                       ",\"message\":" + encode(result.error().message).text + "}");
 }
 
-std::string requestText(std::int64_t id, std::string_view method, const RawJson &params) {
-  return callText("\"id\":" + std::to_string(id) + ",", method, params);
+std::string requestText(const RawJson &id, std::string_view method, const RawJson &params) {
+  return callText("\"id\":" + id.text + ",", method, params);
 }
 
 std::string notificationText(std::string_view method, const RawJson &params) {

@@ -7,9 +7,12 @@
 
 namespace irlens::protocol {
 
-constexpr std::size_t maxJsonDepth = 128;
-/// A value costs far more in a tree than in text, so the size limit alone would not bound memory.
-constexpr std::size_t maxJsonValues = 1'000'000;
+struct PacketLimits {
+  std::size_t depth = 128;
+  /// A value costs far more in a tree than in text, so the size limit alone would not bound memory.
+  std::size_t values = 1'000'000;
+  std::size_t batchSize = SIZE_MAX;
+};
 
 struct Message {
   enum class Kind : std::uint8_t { request, notification, response, invalid };
@@ -27,10 +30,10 @@ struct Packet {
   std::vector<Message> messages;
   bool isBatch = false;
 };
-Packet parsePacket(std::string_view text, std::size_t maxBatchSize = SIZE_MAX);
+Packet parsePacket(std::string_view text, const PacketLimits &limits = {});
 
 std::string responseText(const RawJson &id, const Expected<RawJson> &result);
-std::string requestText(std::int64_t id, std::string_view method, const RawJson &params);
+std::string requestText(const RawJson &id, std::string_view method, const RawJson &params);
 std::string notificationText(std::string_view method, const RawJson &params);
 /// Valid JSON text, laid out for people.
 std::string indented(std::string_view json);

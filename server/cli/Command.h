@@ -59,5 +59,7 @@ public:
 };
 
 std::unique_ptr<Command> makeLspCommand();
+std::unique_ptr<Command> makeServeCommand();
+std::unique_ptr<Command> makeQueryCommand();
 
 } // namespace irlens

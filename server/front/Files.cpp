@@ -34,8 +34,12 @@ std::optional<std::string> pathOfUri(const std::string &uri) {
   return parsed ? std::optional(parsed->file().str()) : std::nullopt;
 }
 
+static constexpr std::string_view readErrorStart = "cannot read ";
+
+bool isReadError(const Error &error) { return error.message.starts_with(readErrorStart); }
+
 static Error cannotRead(const std::string &name, const std::string &why) {
-  return {ErrorCode::requestFailed, "cannot read " + name + ": " + why};
+  return {ErrorCode::requestFailed, std::string(readErrorStart) + name + ": " + why};
 }
 
 static std::string lastSystemError() { return std::generic_category().message(errno); }
@@ -81,7 +85,8 @@ Expected<std::string> FoundFile::read(std::size_t maxBytes) const {
   return readAll(linkTo(descriptor), path, maxBytes);
 }
 
-Expected<Roots> Roots::of(const std::vector<std::string> &folders) {
+Expected<Roots> Roots::of(const std::vector<std::string> &folders,
+                          const std::vector<std::string> &secrets) {
   std::vector<std::string> real;
   for (const std::string &folder : folders) {
     std::error_code error;
@@ -90,7 +95,11 @@ Expected<Roots> Roots::of(const std::vector<std::string> &folders) {
       return Error{ErrorCode::invalidParams, "the root " + folder + " is not a folder"};
     real.push_back(path / "");
   }
-  return Roots(std::move(real));
+  Roots roots(std::move(real));
+  std::error_code ignored;
+  for (const std::string &secret : secrets)
+    roots.secrets.push_back(fs::absolute(secret, ignored));
+  return roots;
 }
 
 bool Roots::contains(const std::string &realPath) const {
@@ -116,6 +125,10 @@ Expected<std::shared_ptr<FoundFile>> Roots::find(const std::string &uri) const {
   file->path = fs::read_symlink(linkTo(descriptor), error);
   if (error || !contains(file->path))
     return outside;
+
+  for (const std::string &secret : secrets)
+    if (fs::equivalent(linkTo(descriptor), secret, error))
+      return cannotRead(uri, "it holds a secret of the daemon's");
 
   struct stat status{};
   if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))

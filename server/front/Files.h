@@ -47,8 +47,9 @@ private:
 class Roots {
 public:
   static Roots everywhere() { return Roots({"/"}); }
-  /// Fails if one is not a folder.
-  static protocol::Expected<Roots> of(const std::vector<std::string> &folders);
+  /// Fails if one is not a folder. `secrets` are files to refuse even there; they need not exist.
+  static protocol::Expected<Roots> of(const std::vector<std::string> &folders,
+                                      const std::vector<std::string> &secrets);
 
   protocol::Expected<std::shared_ptr<FoundFile>> find(const std::string &uri) const;
 
@@ -58,9 +59,12 @@ private:
   bool contains(const std::string &realPath) const;
 
   std::vector<std::string> folders;
+  std::vector<std::string> secrets;
 };
 
 /// All of a file or a pipe but its byte order mark; `-` is standard input.
 protocol::Expected<std::string> readFile(const std::string &path, std::size_t maxBytes);
+/// Whether an error is one of those that this file's functions give.
+bool isReadError(const protocol::Error &error);
 
 } // namespace irlens

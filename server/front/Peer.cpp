@@ -53,7 +53,7 @@ void Peer::request(std::string_view method, const RawJson &params,
     awaited.emplace(lastId, std::move(onResult));
   if (awaited.size() > mostAwaited)
     awaited.erase(awaited.begin());
-  send(protocol::requestText(lastId, method, params));
+  send(protocol::requestText(encode(lastId), method, params));
 }
 
 void Peer::receiveResponse(const protocol::Message &response) {

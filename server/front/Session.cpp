@@ -110,7 +110,8 @@ Session::Session(Server &server, Link link)
 Session::~Session() { --server.traffic.connections; }
 
 Session::Delivery Session::decode(const Server &server, std::string_view text) {
-  protocol::Packet packet = protocol::parsePacket(text, server.limits.pendingRequests);
+  protocol::Packet packet =
+      protocol::parsePacket(text, {.batchSize = server.limits.pendingRequests});
   Delivery delivery{.isBatch = packet.isBatch};
   for (Message &message : packet.messages) {
     Incoming incoming;
@@ -201,6 +202,8 @@ void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
     reply(Error{ErrorCode::serverNotInitialized, "send 'initialize' first"});
   else if (method == "shutdown")
     shutDown(reply);
+  else if (refusal)
+    reply(*refusal);
   else if (!incoming.prepared)
     reply(incoming.prepared.error());
   else if (dispatcher.pending() >= server.limits.pendingRequests)

@@ -31,6 +31,8 @@ public:
   bool isAuthenticated() const { return !link.acceptsToken; }
   bool wasShutDown() const { return phase == Phase::shutDown; }
 
+  /// Makes `why` the answer to each request still to come.
+  void refuseRequests(protocol::Error why) { refusal = std::move(why); }
   /// Takes no more messages, and ends when those that it has are answered.
   void finish();
   /// The same, with `why` as their answer.
@@ -61,6 +63,7 @@ private:
   Editor editor;
   Phase phase;
   bool finishing = false;
+  std::optional<protocol::Error> refusal;
   /// Set while `shutdown` waits for the requests before it.
   Call::OnReply shutdownReply;
   Task shutdownDeadline;

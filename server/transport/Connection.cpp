@@ -17,7 +17,10 @@ Connection::Connection(Server &server, std::shared_ptr<Stream> stream, Session::
       session(server, {std::move(link.send), [this] { pump(); }, std::move(link.acceptsToken)}),
       stream(std::move(stream)) {}
 
-Connection::~Connection() { stream->close(); }
+Connection::~Connection() {
+  if (stream)
+    stream->close();
+}
 
 void Connection::start(std::function<void()> then) {
   onClosed = std::move(then);
@@ -32,15 +35,19 @@ void Connection::start(std::function<void()> then) {
 }
 
 void Connection::pump() {
-  while (!closing && session.isReady() && wantsInput()) {
-    if (!unread.empty()) {
-      consume(unread);
-    } else if (inputEnded) {
+  while (!closing && session.isReady() && wantsInput() && !unread.empty())
+    consume(unread);
+  if (!closing && session.isReady() && unread.empty()) {
+    // Reading goes on while no input is wanted, to notice a client that leaves.
+    if (inputEnded && wantsInput()) {
       endInput();
       drain();
+    } else if (inputEnded) {
+      limitDrain();
+    } else if (retiring && session.isIdle() && !isInsideMessage()) {
+      session.finish();
     } else {
       readMore();
-      return;
     }
   }
   if (session.hasEnded())
@@ -60,8 +67,19 @@ void Connection::readMore() {
   });
 }
 
+void Connection::retire() {
+  retiring = true;
+  session.refuseRequests({ErrorCode::serverCancelled, "the daemon is stopping"});
+  limitDrain();
+  pump();
+}
+
 void Connection::drain() {
   session.finish();
+  limitDrain();
+}
+
+void Connection::limitDrain() {
   const auto limit = server.limits.drainTime;
   if (limit.count() != 0 && !drainDeadline)
     drainDeadline = server.loop.after(limit, [this, limit] {
@@ -72,9 +90,11 @@ void Connection::drain() {
 }
 
 void Connection::write(std::string head, std::string body) {
+  if (closed)
+    return;
   if (stream->backlog() <= server.limits.unreadBytes) {
     stream->write(std::move(head), std::move(body));
-  } else if (!closed) {
+  } else {
     log(LogLevel::info, "dropped a client that is over the limit of " +
                             std::to_string(server.limits.unreadBytes) + " unread bytes");
     close();
@@ -89,9 +109,16 @@ void Connection::hangUp() {
   stream->finish([this] { close(); });
 }
 
+std::shared_ptr<Stream> Connection::handOver() {
+  std::shared_ptr<Stream> taken = std::move(stream);
+  close();
+  return taken;
+}
+
 void Connection::close() {
   closing = true;
-  stream->close();
+  if (stream)
+    stream->close();
   if (!closed)
     closed = server.loop.soon(onClosed);
 }

@@ -15,8 +15,8 @@ public:
 
   /// `onClosed` is called from the event loop, and may destroy the connection.
   void start(std::function<void()> onClosed);
-  /// Takes no more messages, answers those that it has within the drain time, and closes.
-  void drain();
+  /// Refuses new requests, answers those in hand within the drain time, and closes.
+  void retire();
   /// Tells the client that the daemon has no room for it, and closes.
   virtual void turnAway(const protocol::Error &why) = 0;
   virtual bool isAuthenticated() const = 0;
@@ -35,6 +35,10 @@ protected:
   void write(std::string head, std::string body = {});
   /// Drops the work in hand, sends what is written, and closes.
   void hangUp();
+  /// Takes no more messages, answers those in hand within the drain time, and closes.
+  void drain();
+  /// Ends the connection and leaves its stream open.
+  std::shared_ptr<Stream> handOver();
 
   Server &server;
   Session session;
@@ -42,11 +46,14 @@ protected:
 private:
   void pump();
   void readMore();
+  void limitDrain();
   void close();
 
+  /// Null once it is handed over.
   std::shared_ptr<Stream> stream;
   std::string_view unread;
   bool inputEnded = false;
+  bool retiring = false;
   bool closing = false;
   std::function<void()> onClosed;
   Task tokenDeadline;

@@ -6,7 +6,7 @@ namespace irlens {
 
 /// Anything smaller is joined to its neighbour, to save a system call.
 static constexpr std::size_t smallBytes = 65536;
-static constexpr std::chrono::seconds lingerTime{2};
+static constexpr std::chrono::seconds lingerTime{1};
 
 static void callOnce(std::function<void()> &callback) {
   if (callback)
@@ -71,10 +71,9 @@ void Stream::wrote(std::size_t count) {
 void Stream::flush(std::function<void()> then) {
   onFlushed = std::move(then);
   if (queue.empty())
-    nextStep = loop.soon([self = this] {
-      const std::shared_ptr<Stream> keepAlive = self->shared_from_this();
-      if (self->queue.empty())
-        callOnce(self->onFlushed);
+    nextStep = loop.soon([this] {
+      if (queue.empty())
+        callOnce(onFlushed);
     });
 }
 
@@ -117,6 +116,19 @@ void Stream::close() {
   onBroken = onFlushed = onFinished = nullptr;
   onRead = nullptr;
   stall = nextStep = nullptr;
+}
+
+void readUntil(EventLoop &loop, Stream &stream, const std::function<bool(std::string_view)> &take) {
+  const std::function<void(std::string_view)> onRead = [&](std::string_view bytes) {
+    if (bytes.empty() || take(bytes))
+      loop.stop();
+    else
+      stream.read(onRead);
+  };
+  stream.onBroken = [&] { loop.stop(); };
+  stream.read(onRead);
+  loop.run();
+  stream.onBroken = nullptr;
 }
 
 } // namespace irlens

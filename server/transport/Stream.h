@@ -35,8 +35,6 @@ public:
   /// The other end has gone, or has read nothing for `stallTime`, if that is not zero.
   std::function<void()> onBroken;
   std::chrono::milliseconds stallTime{};
-  /// Why the last operation that failed did.
-  std::string problem;
 
 protected:
   /// Gets the number of bytes moved, which is 0 at the end or for an error.
@@ -69,6 +67,9 @@ private:
   Task stall;
   Task nextStep;
 };
+
+/// Runs the loop, and gives `take` what arrives, until it returns true or the stream ends.
+void readUntil(EventLoop &loop, Stream &stream, const std::function<bool(std::string_view)> &take);
 
 /// Takes standard output for the protocol alone: from now on, what anyone prints goes to standard
 /// error. Returns its new descriptor.

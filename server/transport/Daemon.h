@@ -1,0 +1,40 @@
+#pragma once
+
+#include "server/transport/Connection.h"
+#include "server/transport/Sockets.h"
+
+namespace irlens {
+
+/// Lets clients in to a server, up to its limit, until it is told to stop.
+class Daemon {
+public:
+  /// `token` is what TCP and HTTP clients must show.
+  Daemon(Server &server, std::string token, TlsIdentity identity);
+
+  /// Gives the address that clients should use.
+  protocol::Expected<Address> listen(const Address &address);
+  /// Until SIGTERM or SIGINT, and then until the requests in hand are answered.
+  void run();
+
+private:
+  /// Oldest first.
+  using Connections = std::list<std::unique_ptr<Connection>>;
+
+  void accept(Address::Kind kind, std::shared_ptr<Stream> stream);
+  Connections::iterator add(std::unique_ptr<Connection> connection);
+  void makeRoom(Connections::iterator newest);
+  void drain();
+  void stopIfDrained();
+
+  Server &server;
+  std::string token;
+  TlsIdentity identity;
+  std::vector<Listener> listeners;
+  Connections connections;
+  /// Being told that there is no room.
+  Connections turnedAway;
+  Task signals;
+  Task drainDeadline;
+};
+
+} // namespace irlens

@@ -1,0 +1,300 @@
+#include "server/transport/Sockets.h"
+
+#include "server/front/Log.h"
+
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/connect.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+namespace irlens {
+namespace {
+
+namespace asio = boost::asio;
+namespace ssl = asio::ssl;
+using asio::ip::tcp;
+using boost::system::error_code;
+using protocol::Error;
+using protocol::ErrorCode;
+using protocol::Expected;
+using Generic = asio::generic::stream_protocol;
+using LocalEndpoint = asio::local::stream_protocol::endpoint;
+using Socket = Generic::socket;
+
+constexpr std::chrono::seconds connectTime{10};
+
+class SocketStream final : public Stream {
+public:
+  SocketStream(EventLoop &loop, Socket connected) : Stream(loop), socket(std::move(connected)) {
+    // Neither means anything to a Unix socket. The second finds peers whose machine has gone.
+    error_code error;
+    error = socket.set_option(tcp::no_delay(true), error);
+    error = socket.set_option(Socket::keep_alive(true), error);
+  }
+
+  SSL *useTls(ssl::context &context) { return tls.emplace(socket, context).native_handle(); }
+
+  /// Reads and writes wait for it.
+  void handshake(ssl::stream_base::handshake_type role, std::function<void(error_code)> then) {
+    shakingHands = true;
+    tls->async_handshake(
+        role, [this, self = shared_from_this(), then = std::move(then)](error_code error) {
+          shakingHands = false;
+          if (error)
+            closeDescriptors();
+          for (const std::function<void()> &resume : std::exchange(waiting, {}))
+            resume();
+          then(error);
+        });
+  }
+
+private:
+  /// One type for every handler, so that Asio's TLS machinery is compiled once for each direction.
+  using Handler = std::function<void(error_code, std::size_t)>;
+  static Handler handler(Moved then) {
+    return [then = std::move(then)](error_code, std::size_t count) { then(count); };
+  }
+
+  void readSome(std::span<char> bytes, Moved then) override {
+    const asio::mutable_buffer buffer(bytes.data(), bytes.size());
+    if (shakingHands)
+      waiting.emplace_back([this, bytes, then] { readSome(bytes, then); });
+    else if (tls && socket.is_open())
+      tls->async_read_some(buffer, handler(std::move(then)));
+    else
+      socket.async_read_some(buffer, handler(std::move(then)));
+  }
+
+  void writeSome(std::string_view bytes, Moved then) override {
+    const asio::const_buffer buffer(bytes.data(), bytes.size());
+    if (shakingHands)
+      waiting.emplace_back([this, bytes, then] { writeSome(bytes, then); });
+    else if (tls && socket.is_open())
+      tls->async_write_some(buffer, handler(std::move(then)));
+    else
+      socket.async_write_some(buffer, handler(std::move(then)));
+  }
+
+  bool shutDownOutput() override {
+    error_code error;
+    return !socket.shutdown(Socket::shutdown_send, error);
+  }
+
+  void awaitHangUp(std::function<void()> then) override {
+    socket.async_wait(Socket::wait_error, [then = std::move(then)](error_code) { then(); });
+  }
+
+  void closeDescriptors() override {
+    error_code error;
+    error = socket.close(error);
+    waiting.clear();
+  }
+
+  Socket socket;
+  std::optional<ssl::stream<Socket &>> tls;
+  bool shakingHands = false;
+  std::vector<std::function<void()>> waiting;
+};
+
+ssl::context makeContext(ssl::context::method role) {
+  ssl::context context(role);
+  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+  return context;
+}
+
+std::vector<tcp::endpoint> resolve(EventLoop &loop, const Address &address) {
+  const auto found = tcp::resolver(loop.io()).resolve(address.host, std::to_string(address.port),
+                                                      tcp::resolver::numeric_service);
+  return {found.begin(), found.end()};
+}
+
+bool isLoopback(const tcp::endpoint &endpoint) { return endpoint.address().is_loopback(); }
+
+class Acceptor : public std::enable_shared_from_this<Acceptor> {
+public:
+  Acceptor(EventLoop &loop, std::function<void(std::shared_ptr<Stream>)> onAccepted)
+      : loop(loop), acceptor(loop.io()), onAccepted(std::move(onAccepted)) {}
+  ~Acceptor() {
+    if (!socketFile.empty())
+      ::unlink(socketFile.c_str());
+  }
+
+  void bindLocal(const std::string &path) {
+    const Generic::endpoint endpoint{LocalEndpoint(path)};
+    if (std::filesystem::exists(std::filesystem::symlink_status(path))) {
+      if (!std::filesystem::is_socket(path))
+        throw std::runtime_error("that file is not a socket");
+      error_code error;
+      if (Socket(loop.io()).connect(endpoint, error) != asio::error::connection_refused)
+        throw std::runtime_error("another daemon is listening there");
+      std::filesystem::remove(path);
+    }
+    acceptor.open(endpoint.protocol());
+    // The file takes its mode from the socket, so there is no moment when others could open it.
+    if (::fchmod(acceptor.native_handle(), S_IRUSR | S_IWUSR) != 0)
+      throw std::system_error(errno, std::generic_category());
+    acceptor.bind(endpoint);
+    socketFile = path;
+    acceptor.listen();
+  }
+
+  /// Fills in the port, and whether it uses TLS.
+  void bindTcp(Address &address, const TlsIdentity &identity) {
+    const tcp::endpoint endpoint = resolve(loop, address).front();
+    if (!identity.certificate.empty()) {
+      context = makeContext(ssl::context::tls_server);
+      context->use_certificate_chain_file(identity.certificate);
+      context->use_private_key_file(identity.key, ssl::context::pem);
+      if (SSL_CTX_check_private_key(context->native_handle()) != 1)
+        throw std::runtime_error("--tls-key is not the key of --tls-cert");
+      address.tls = true;
+    } else if (address.tls || !isLoopback(endpoint)) {
+      throw std::runtime_error(std::string(address.tls ? "it" : "an address other than loopback") +
+                               " needs TLS: give --tls-cert and --tls-key");
+    }
+    tcp::acceptor bound(loop.io(), endpoint);
+    address.port = bound.local_endpoint().port();
+    acceptor.assign(endpoint.protocol(), bound.release());
+  }
+
+  void acceptNext() {
+    acceptor.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
+      if (const std::shared_ptr<Acceptor> self = weak.lock())
+        self->accepted(error, std::move(socket));
+    });
+  }
+
+private:
+  void accepted(error_code error, Socket socket) {
+    if (error) {
+      // Most likely out of descriptors, which trying again at once would not cure.
+      log(LogLevel::error, "cannot accept a connection: " + error.message());
+      retry = loop.after(std::chrono::milliseconds(200), [this] { acceptNext(); });
+      return;
+    }
+    const auto stream = std::make_shared<SocketStream>(loop, std::move(socket));
+    if (context) {
+      stream->useTls(*context);
+      stream->handshake(ssl::stream_base::server, [](error_code failure) {
+        if (failure)
+          log(LogLevel::verbose, "a TLS handshake failed: " + failure.message());
+      });
+    }
+    onAccepted(stream);
+    acceptNext();
+  }
+
+  EventLoop &loop;
+  asio::basic_socket_acceptor<Generic> acceptor;
+  std::function<void(std::shared_ptr<Stream>)> onAccepted;
+  std::optional<ssl::context> context;
+  std::string socketFile;
+  Task retry;
+};
+
+/// Runs the loop until the operation that `start` begins is over. `abort` must make it so.
+error_code await(EventLoop &loop, const std::function<void(std::function<void(error_code)>)> &start,
+                 const std::function<void()> &abort) {
+  error_code outcome;
+  const Task deadline = loop.after(connectTime, [&] {
+    outcome = asio::error::timed_out;
+    abort();
+  });
+  start([&](error_code error) {
+    outcome = outcome ? outcome : error;
+    loop.stop();
+  });
+  loop.run();
+  return outcome;
+}
+
+void secure(EventLoop &loop, SocketStream &stream, const std::string &host,
+            const std::string &trusted) {
+  ssl::context context = makeContext(ssl::context::tls_client);
+  context.set_verify_mode(ssl::verify_peer);
+  if (trusted.empty())
+    context.set_default_verify_paths();
+  else
+    context.load_verify_file(trusted);
+  SSL *session = stream.useTls(context);
+  if (SSL_set1_host(session, host.c_str()) != 1 ||
+      SSL_set_tlsext_host_name(session, host.c_str()) != 1)
+    throw std::runtime_error("TLS cannot check this host name");
+  const error_code error = await(
+      loop, [&](auto then) { stream.handshake(ssl::stream_base::client, std::move(then)); },
+      [&] { stream.close(); });
+  if (const long verdict = SSL_get_verify_result(session); verdict != X509_V_OK)
+    throw std::runtime_error(std::string("its certificate is not trusted: ") +
+                             X509_verify_cert_error_string(verdict));
+  if (error)
+    throw std::runtime_error("the TLS handshake failed: " + error.message());
+}
+
+Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::string &trusted) {
+  Dialled dialled;
+  std::vector<Generic::endpoint> endpoints;
+  if (address.kind == Address::Kind::local) {
+    endpoints.emplace_back(LocalEndpoint(address.path));
+  } else {
+    const std::vector<tcp::endpoint> found = resolve(loop, address);
+    dialled.isSameMachine = std::ranges::all_of(found, isLoopback);
+    endpoints.assign(found.begin(), found.end());
+  }
+  Socket socket(loop.io());
+  const auto start = [&](auto then) {
+    asio::async_connect(socket, endpoints,
+                        [then](error_code error, const Generic::endpoint &) { then(error); });
+  };
+  if (const error_code error = await(loop, start, [&] { socket.close(); }))
+    throw std::runtime_error(error.message());
+
+  const auto stream = std::make_shared<SocketStream>(loop, std::move(socket));
+  if (address.kind != Address::Kind::local &&
+      (address.tls || !trusted.empty() || !dialled.isSameMachine))
+    secure(loop, *stream, address.host, trusted);
+  dialled.stream = stream;
+  return dialled;
+}
+
+/// Without the place in Asio's source that its exceptions name.
+std::string describe(const std::exception &exception) {
+  const std::string text = exception.what();
+  return text.substr(0, text.find(" ["));
+}
+
+} // namespace
+
+Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &identity,
+                          std::function<void(std::shared_ptr<Stream>)> onAccepted) {
+  const auto acceptor = std::make_shared<Acceptor>(loop, std::move(onAccepted));
+  try {
+    if (address.kind == Address::Kind::local)
+      acceptor->bindLocal(address.path);
+    else
+      acceptor->bindTcp(address, identity);
+  } catch (const std::exception &exception) {
+    return Error{ErrorCode::requestFailed,
+                 "cannot listen on " + address.text() + ": " + describe(exception)};
+  }
+  acceptor->acceptNext();
+  return Listener{std::move(address), acceptor};
+}
+
+Expected<Dialled> connect(EventLoop &loop, const Address &address, const std::string &trusted) {
+  try {
+    return connectOrThrow(loop, address, trusted);
+  } catch (const std::exception &exception) {
+    return Error{ErrorCode::requestFailed,
+                 "cannot connect to " + address.text() + ": " + describe(exception)};
+  }
+}
+
+} // namespace irlens
