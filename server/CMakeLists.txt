@@ -19,7 +19,7 @@ target_include_directories(irlens_main INTERFACE
 target_compile_features(irlens_main INTERFACE cxx_std_17)
 target_link_libraries(irlens_main INTERFACE $<LINK_ONLY:irlens_server> irlens_mlir)
 
-add_executable(irlens EXCLUDE_FROM_ALL main.cpp)
+add_executable(irlens main.cpp)
 target_link_libraries(irlens PRIVATE irlens_server)
 
 find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect HINTS ${LLVM_LIBRARY_DIRS})

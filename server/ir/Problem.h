@@ -2,6 +2,9 @@
 
 #include "server/text/Span.h"
 
+#include <boost/describe/enum.hpp>
+
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,7 +14,18 @@ namespace irlens::ir {
 
 /// Something that the parser or the verifier said about a unit.
 struct Problem {
-  enum class Kind : std::uint8_t { parse, verify, crashed, deadline, memory, limit, encoding };
+  enum class Kind : std::uint8_t {
+    parse,
+    verify,
+    crashed,
+    deadline,
+    memory,
+    limit,
+    encoding,
+    unknownDialect
+  };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, parse, verify, crashed, deadline, memory, limit, encoding,
+                             unknownDialect)
   enum class Level : std::uint8_t { error, warning, remark };
 
   /// A position that the IR carries in `loc(...)`. One-based, as MLIR counts.
@@ -25,6 +39,8 @@ struct Problem {
     text::Span span;
     /// If set, the note is about this place rather than `span`.
     std::optional<FileLocation> file;
+    /// If set, `span` is yet to be found: the note is about the unit with this id.
+    std::uint64_t unit = 0;
   };
 
   Kind kind = Kind::parse;
@@ -33,5 +49,9 @@ struct Problem {
   std::string message;
   std::vector<Note> notes;
 };
+
+inline bool hasError(const std::vector<Problem> &problems) {
+  return std::ranges::find(problems, Problem::Level::error, &Problem::level) != problems.end();
+}
 
 } // namespace irlens::ir

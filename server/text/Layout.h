@@ -47,6 +47,8 @@ struct Chunk {
 
   /// Those of `definitions` with this name, in text order.
   std::vector<const Piece *> definers(NameKey name) const;
+  /// It follows an "IR Dump" banner, so it may be one op cut out of a larger module.
+  bool isDump() const;
 };
 
 } // namespace irlens::text

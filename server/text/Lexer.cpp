@@ -27,8 +27,6 @@ constexpr std::array<std::uint8_t, 256> classes = [] {
   return table;
 }();
 
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-
 bool has(std::string_view text, Offset at, std::uint8_t charClass) {
   return at < text.size() && (classes[static_cast<unsigned char>(text[at])] & charClass) != 0;
 }

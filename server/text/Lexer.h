@@ -9,6 +9,9 @@
 
 namespace irlens::text {
 
+/// White space at the start of a text.
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 enum class TokenKind : std::uint8_t {
   end,
   /// `func.func`, `i32`, `attributes`

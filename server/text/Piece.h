@@ -77,6 +77,10 @@ struct Piece {
   /// The symbols and the aliases that it names, each sorted and without repeats.
   std::vector<NameKey> symbols;
   std::vector<NameKey> aliases;
+  /// Where in `text` each dialect is first named by a type or an attribute.
+  std::vector<std::uint32_t> dialectUses;
+  /// How many bytes past its end were read to decide where it ends.
+  std::uint32_t reach = 0;
 
   /// Set by `Source`.
   std::uint32_t index = 0;

@@ -9,8 +9,16 @@ namespace irlens::text {
 
 /// What one edit did to the units.
 struct Change {
-  /// Ids of units that are gone, or whose text is different.
-  std::vector<std::uint64_t> stale;
+  struct Entry {
+    std::uint64_t chunk = 0;
+    /// A unit's id, or a `NameKey`.
+    std::uint64_t key = 0;
+  };
+  /// Units that are gone, new, or whose text is different.
+  std::vector<Entry> units;
+  /// The aliases and symbols that those units defined, before the edit or after it.
+  std::vector<Entry> aliases;
+  std::vector<Entry> symbols;
   /// Units came or went, or their names changed.
   bool layoutChanged = false;
 };

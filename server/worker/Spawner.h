@@ -38,8 +38,11 @@ public:
   int fork(int socket, int statusPage) const;
 
 private:
-  int control = -1;
-  int pid = -1;
+  /// Replaces a zygote that somebody killed.
+  void revive() const;
+
+  mutable int control = -1;
+  mutable int pid = -1;
 };
 
 /// What documents need to start workers. Outlives them all.

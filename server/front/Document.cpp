@@ -1,0 +1,73 @@
+#include "server/front/Document.h"
+
+#include "server/front/Supervisor.h"
+
+#include <algorithm>
+
+namespace irlens {
+
+struct Document::State {
+  State(Spawner &spawner, text::Source source, std::int64_t version)
+      : shared{spawner, std::move(source), version} {
+    for (std::size_t lane = 0; lane < laneCount; ++lane)
+      lanes.emplace_back(shared, static_cast<Lane>(lane));
+  }
+
+  Supervisor::Shared shared;
+  std::deque<Supervisor> lanes;
+  Ticket lastTicket = 0;
+};
+
+Document::Document(Spawner &spawner, text::Source source, std::int64_t version)
+    : state(std::make_unique<State>(spawner, std::move(source), version)) {}
+
+Document::~Document() = default;
+
+const text::Source &Document::source() const { return state->shared.source; }
+std::int64_t Document::version() const { return state->shared.version; }
+
+void Document::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
+  for (Supervisor &lane : state->lanes)
+    lane.edit(replaced, replacement, version);
+  state->shared.source.edit(replaced, replacement);
+  state->shared.version = version;
+}
+
+void Document::replaceText(std::string_view text, std::int64_t version) {
+  const auto pieces = source().pieces();
+  text::Span replaced{0, source().size()};
+  auto first = pieces.begin();
+  for (; first != pieces.end() && text.starts_with((*first)->text); ++first) {
+    replaced.begin += (*first)->text.size();
+    text.remove_prefix((*first)->text.size());
+  }
+  for (auto last = pieces.end(); last != first && text.ends_with(last[-1]->text); --last) {
+    replaced.end -= last[-1]->text.size();
+    text.remove_suffix(last[-1]->text.size());
+  }
+  edit(replaced, text, version);
+}
+
+Document::Ticket Document::ask(WorkerRequest request) {
+  Supervisor &lane = state->lanes[static_cast<std::size_t>(request.lane)];
+  lane.ask(++state->lastTicket, std::move(request));
+  return state->lastTicket;
+}
+
+void Document::cancel(Ticket ticket) {
+  for (Supervisor &lane : state->lanes)
+    lane.cancel(ticket);
+}
+
+bool Document::isBusy(Lane lane) const {
+  return state->lanes[static_cast<std::size_t>(lane)].isBusy();
+}
+
+DocumentStats Document::stats() const {
+  DocumentStats stats;
+  for (const Supervisor &lane : state->lanes)
+    lane.addTo(stats);
+  return stats;
+}
+
+} // namespace irlens

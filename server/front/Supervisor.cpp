@@ -1,0 +1,207 @@
+#include "server/front/Supervisor.h"
+
+#include "server/worker/Memory.h"
+#include "server/worker/Spawner.h"
+
+#include "passes/common/Program.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstring>
+
+namespace irlens {
+namespace {
+
+using Kind = Message::Kind;
+using Ending = WorkerProcess::Ending;
+using Cause = passes::Casualty::Cause;
+
+/// A request that keeps failing outside any step is given up.
+constexpr int maxStrikes = 2;
+/// So are all requests, when no worker stays alive for long enough to answer.
+constexpr int maxFruitlessEnds = 30;
+
+template <std::size_t Size>
+std::string textOf(const std::array<char, Size> &buffer) {
+  return {buffer.data(), strnlen(buffer.data(), Size)};
+}
+
+/// Nothing if the worker was killed from outside, which is no fault of its input.
+std::optional<passes::Casualty> describe(Ending ending, const std::string &limit,
+                                         const StatusPage &status) {
+  const std::string activity = status.step.key != 0 ? textOf(status.step.name) : "this request";
+  switch (ending) {
+  case Ending::died:
+    if (status.fault[0] == 0)
+      return std::nullopt;
+    return {
+        {Cause::crashed, "MLIR crashed during " + activity + " (" + textOf(status.fault) + ")"}};
+  case Ending::overTime:
+    return {{Cause::deadline, "MLIR did not finish " + activity + " within " + limit}};
+  default:
+    return {{Cause::memory, "MLIR needed more than " + limit + " during " + activity}};
+  }
+}
+
+} // namespace
+
+void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
+  if (!worker)
+    return;
+  Message message({Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
+                  std::string(replacement));
+  if (isBusy())
+    journal.push_back({message, shared.source.text(replaced)});
+  worker->send(std::move(message));
+}
+
+void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
+  const std::string client = protocol::encode(request.client).text;
+  Message message({Kind::request, ticket, request.method.size(), client.size()},
+                  request.method + client + request.params.text);
+  journal.push_back(
+      {message, {}, shared.version, std::move(request.onReply), std::move(request.onProgress)});
+  if (!worker) {
+    start();
+    return;
+  }
+  shareCasualties();
+  worker->setBusy(true, shared.source.size());
+  worker->send(std::move(message));
+}
+
+std::deque<Supervisor::Entry>::iterator Supervisor::findRequest(Document::Ticket ticket) {
+  return std::ranges::find_if(journal, [&](const Entry &entry) {
+    return entry.isRequest() && entry.message.header.id == ticket;
+  });
+}
+
+/// The entry stays until the worker is done with it, so that its limits still apply.
+void Supervisor::cancel(Document::Ticket ticket) {
+  failing.erase(ticket);
+  const auto entry = findRequest(ticket);
+  if (entry == journal.end())
+    return;
+  entry->onReply = nullptr;
+  entry->onProgress = nullptr;
+  worker->send({{Kind::cancel, ticket}});
+}
+
+void Supervisor::dropSettledEdits() {
+  while (!journal.empty() && !journal.front().isRequest())
+    journal.pop_front();
+}
+
+void Supervisor::shareCasualties() {
+  while (casualtiesSent < shared.casualties.size())
+    worker->send(shared.casualties[casualtiesSent++]);
+}
+
+void Supervisor::start() {
+  worker = std::make_unique<WorkerProcess>(
+      shared.spawner,
+      WorkerProcess::Callbacks{
+          [this](Message message) { onMessage(std::move(message)); },
+          [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
+  std::string text = shared.source.text();
+  for (auto entry = journal.rbegin(); entry != journal.rend(); ++entry)
+    if (!entry->isRequest())
+      text.replace(entry->message.header.first, entry->message.body.size(), entry->replacedText);
+  worker->setBusy(true, text.size());
+  worker->send({{Kind::open, static_cast<std::uint64_t>(journal.front().version),
+                 static_cast<std::uint64_t>(lane)},
+                std::move(text)});
+  casualtiesSent = 0;
+  shareCasualties();
+  for (const Entry &entry : journal)
+    worker->send(entry.message);
+}
+
+void Supervisor::onMessage(Message message) {
+  const Message::Header &header = message.header;
+  const auto entry = findRequest(header.id);
+  if (entry == journal.end())
+    return;
+  if (header.kind == Kind::progress) {
+    if (const auto onProgress = entry->onProgress)
+      onProgress(header.first, header.second);
+    return;
+  }
+  const auto onReply = std::move(entry->onReply);
+  journal.erase(entry);
+  dropSettledEdits();
+  fruitlessEnds = 0;
+  worker->setBusy(isBusy(), shared.source.size());
+  if (!onReply)
+    return;
+  if (header.kind == Kind::result)
+    onReply(protocol::RawJson{std::move(message.body)});
+  else
+    onReply(
+        protocol::Error{static_cast<protocol::ErrorCode>(header.first), std::move(message.body)});
+}
+
+void Supervisor::onEnd(Ending ending, const std::string &limit) {
+  const StatusPage &status = worker->status();
+  const std::optional<passes::Casualty> casualty = describe(ending, limit, status);
+  const std::string cause = casualty ? casualty->message : "the worker process was killed";
+  spdlog::info("replacing a worker: {:?}", cause);
+  count(status, past);
+  ++past.workerRestarts;
+  ++shared.spawner.restarts;
+
+  const auto culprit = findRequest(status.request);
+  if (casualty && status.step.key != 0 && ending != Ending::overgrown)
+    shared.casualties.push_back(
+        {{Kind::setAside, status.step.key, static_cast<std::uint64_t>(casualty->cause)}, cause});
+  else if (casualty && culprit != journal.end())
+    culprit->strikes += ending == Ending::overTime ? maxStrikes : 1;
+  else
+    ++fruitlessEnds;
+  worker.reset();
+
+  const bool givesUp = fruitlessEnds >= maxFruitlessEnds;
+  std::erase_if(journal, [&](const Entry &entry) {
+    const bool fails = entry.onReply && (givesUp || entry.strikes >= maxStrikes);
+    if (fails)
+      failing[entry.message.header.id] = entry.onReply;
+    return fails || (entry.isRequest() && !entry.onReply);
+  });
+  dropSettledEdits();
+  if (givesUp)
+    fruitlessEnds = 0;
+  if (isBusy())
+    start();
+  // One reply may cancel the other requests, or close the document.
+  const std::weak_ptr<int> alive = lifetime;
+  while (!alive.expired() && !failing.empty())
+    failing.extract(failing.begin())
+        .mapped()(protocol::Error{protocol::ErrorCode::requestFailed, cause});
+}
+
+void Supervisor::count(const StatusPage &status, DocumentStats &stats) const {
+  if (lane == Lane::checker) {
+    stats.parsedUnits += status.parsedUnits;
+    stats.verifiedUnits += status.verifiedUnits;
+    stats.reusedUnits += status.reusedUnits;
+  } else if (lane == Lane::analyser) {
+    stats.analyserParsedUnits += status.parsedUnits;
+    stats.analysisSteps += status.analysisSteps;
+  }
+}
+
+void Supervisor::addTo(DocumentStats &stats) const {
+  for (const auto counter : {&DocumentStats::parsedUnits, &DocumentStats::verifiedUnits,
+                             &DocumentStats::reusedUnits, &DocumentStats::analyserParsedUnits,
+                             &DocumentStats::analysisSteps, &DocumentStats::workerRestarts})
+    stats.*counter += past.*counter;
+  stats.pendingRequests +=
+      static_cast<std::uint64_t>(std::ranges::count_if(journal, &Entry::isRequest));
+  if (!worker || worker->pid() < 0)
+    return;
+  count(worker->status(), stats);
+  stats.workerBytes += privateMemory(worker->pid());
+  stats.workerPids.push_back(worker->pid());
+}
+
+} // namespace irlens

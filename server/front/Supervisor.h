@@ -1,0 +1,71 @@
+#pragma once
+
+#include "server/front/Document.h"
+#include "server/front/WorkerProcess.h"
+
+#include <deque>
+
+namespace irlens {
+
+/// Keeps one lane of a document answering. It has a journal of everything since the oldest
+/// unanswered request, so a new worker can start from the text that that request was about.
+class Supervisor {
+public:
+  /// What the lanes of a document share.
+  struct Shared {
+    Spawner &spawner;
+    text::Source source;
+    std::int64_t version = 0;
+    /// The steps that have cost a worker, as `setAside` messages.
+    std::vector<Message> casualties;
+  };
+
+  Supervisor(Shared &shared, Lane lane) : shared(shared), lane(lane) {}
+
+  /// Call before the source changes.
+  void edit(text::Span replaced, std::string_view replacement, std::int64_t version);
+  void ask(Document::Ticket ticket, WorkerRequest request);
+  void cancel(Document::Ticket ticket);
+
+  bool isBusy() const { return !journal.empty(); }
+  void addTo(DocumentStats &stats) const;
+
+private:
+  struct Entry {
+    Message message;
+    /// Of an edit: the text that it replaced.
+    std::string replacedText;
+    /// Of a request: the version that it is about, and who waits for it.
+    std::int64_t version = 0;
+    decltype(WorkerRequest::onReply) onReply;
+    decltype(WorkerRequest::onProgress) onProgress;
+    /// How many workers it has cost without any step being to blame.
+    int strikes = 0;
+
+    bool isRequest() const { return message.header.kind == Message::Kind::request; }
+  };
+
+  std::deque<Entry>::iterator findRequest(Document::Ticket ticket);
+  void dropSettledEdits();
+  void start();
+  void shareCasualties();
+  void onMessage(Message message);
+  void onEnd(WorkerProcess::Ending ending, const std::string &limit);
+  void count(const StatusPage &status, DocumentStats &stats) const;
+
+  Shared &shared;
+  Lane lane;
+  std::unique_ptr<WorkerProcess> worker;
+  /// Empty, or starts with a request.
+  std::deque<Entry> journal;
+  /// Requests that are given up, while they are being told.
+  std::map<Document::Ticket, decltype(WorkerRequest::onReply)> failing;
+  std::shared_ptr<int> lifetime = std::make_shared<int>();
+  std::size_t casualtiesSent = 0;
+  /// Workers lost since the last sign of progress.
+  int fruitlessEnds = 0;
+  /// Of the workers that are gone.
+  DocumentStats past;
+};
+
+} // namespace irlens

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "server/worker/Messages.h"
+#include "server/worker/StatusPage.h"
+
+#include <functional>
+#include <memory>
+
+namespace irlens {
+
+class Spawner;
+
+/// The front's handle on one worker: carries its messages and watches its time and memory.
+/// Event loop only. Destroying it kills the worker, and no callback runs after that.
+class WorkerProcess {
+public:
+  enum class Ending : std::uint8_t {
+    /// It faulted, or somebody killed it; the status page says which.
+    died,
+    overTime,
+    /// The running step took the memory.
+    overMemory,
+    /// It ran out of memory little by little.
+    overgrown,
+  };
+  struct Callbacks {
+    std::function<void(Message)> onMessage;
+    /// Called once. `limit` names the limit that was passed, such as "3 s".
+    std::function<void(Ending, const std::string &limit)> onEnd;
+  };
+
+  /// If the worker cannot be started, it is reported to have died.
+  WorkerProcess(Spawner &spawner, Callbacks callbacks);
+  ~WorkerProcess();
+  WorkerProcess(const WorkerProcess &) = delete;
+  WorkerProcess &operator=(const WorkerProcess &) = delete;
+
+  void send(Message message);
+  /// The limits apply while it has work, and grow with the size of the document.
+  void setBusy(bool isBusy, std::size_t documentBytes);
+
+  int pid() const;
+  const StatusPage &status() const;
+
+private:
+  class State;
+  std::shared_ptr<State> state;
+};
+
+} // namespace irlens

@@ -1,0 +1,40 @@
+/// MLIR's parser starts each parse with no aliases, and gives `distinct[N]<>` and resource names a
+/// new meaning in each. A private dialect carries these over from one unit's parse to the next.
+#pragma once
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "llvm/ADT/DenseMap.h"
+
+#include <string>
+#include <vector>
+
+namespace irlens::ir {
+
+/// What `distinct[N]<attribute>` stands for, throughout one chunk.
+using DistinctAttributes =
+    llvm::DenseMap<std::pair<std::uint64_t, mlir::Attribute>, mlir::Attribute>;
+
+/// Serves the parses of `context` for as long as it lives.
+class CarryOver {
+public:
+  CarryOver(mlir::MLIRContext &context, DistinctAttributes &distinct);
+  ~CarryOver();
+  CarryOver(const CarryOver &) = delete;
+  CarryOver &operator=(const CarryOver &) = delete;
+
+  /// Appends text that parses as the given value.
+  void spell(std::string &out, mlir::Attribute attribute);
+  void spell(std::string &out, mlir::Type type);
+
+  /// Respells the parse-scoped names in `text` from `offset` on. Every position stays the same.
+  static void respell(std::string &text, std::size_t offset);
+
+  std::vector<mlir::Attribute> attributes;
+  std::vector<mlir::Type> types;
+  DistinctAttributes &distinct;
+
+private:
+  mlir::MLIRContext &context;
+};
+
+} // namespace irlens::ir

@@ -1,0 +1,141 @@
+#include "server/ir/ChunkIr.h"
+
+namespace irlens::ir {
+namespace {
+
+using Stage = UnitIr::Stage;
+
+/// For revisions and units, unique in the process so that no cache can take one for another.
+std::uint64_t nextSerial() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
+bool holdsOps(const text::Unit *unit) {
+  return unit->kind == text::UnitKind::ops || unit->kind == text::UnitKind::module;
+}
+
+} // namespace
+
+ChunkIr::ChunkIr(const text::Source &source, const text::Chunk &chunk,
+                 std::shared_ptr<mlir::MLIRContext> context, Guard &guard, bool keepPositions)
+    : isDump(chunk.isDump()), ownedContext(std::move(context)),
+      site{source, chunk, *ownedContext, guard}, resident(site, keepPositions),
+      currentRevision(nextSerial()) {}
+
+void ChunkIr::update(ChunkEdits edits) {
+  currentRevision = nextSerial();
+  isPristine = false;
+  if (edits.layoutChanged)
+    rootUnit.reset();
+  if (needsNewContext())
+    return;
+  const std::vector<std::uint64_t> redo = resident.update(std::move(edits));
+  if (!unfinished)
+    return;
+  llvm::append_range(*unfinished, redo);
+  if (unfinished->size() > site.chunk.units.size())
+    unfinished.reset();
+}
+
+mlir::Operation *ChunkIr::root() {
+  if (!rootUnit) {
+    const auto top = llvm::to_vector(llvm::make_filter_range(
+        site.chunk.units, [](const text::Unit *unit) { return !unit->parent && holdsOps(unit); }));
+    rootUnit = top.size() == 1 && top[0]->kind == text::UnitKind::module ? top[0] : nullptr;
+  }
+  if (const text::Unit *unit = rootUnit.value_or(nullptr))
+    if (mlir::Operation *op = resident.advance(*unit, Stage::parsed).ops[0];
+        llvm::isa<mlir::ModuleOp>(op))
+      return op;
+  return resident.tree.implicitModule();
+}
+
+passes::ParsedUnit *ChunkIr::sound(const text::Unit &unit) {
+  if (unit.kind != text::UnitKind::ops)
+    return nullptr;
+  UnitIr &parsed = resident.advance(unit, Stage::linked);
+  if (!parsed.sound && parsed.passed(Stage::linked))
+    parsed.sound = std::make_unique<passes::ParsedUnit>(
+        passes::ParsedUnit{parsed.ops, nextSerial(), parsed.fingerprint, parsed.text.size()});
+  return parsed.sound.get();
+}
+
+std::vector<passes::ParsedUnit *> ChunkIr::units() {
+  std::vector<passes::ParsedUnit *> all;
+  for (const text::Unit *unit : site.chunk.units) {
+    if (unit->kind == text::UnitKind::module)
+      resident.advance(*unit, Stage::parsed);
+    else if (passes::ParsedUnit *parsed = sound(*unit))
+      all.push_back(parsed);
+  }
+  return all;
+}
+
+passes::ParsedUnit *ChunkIr::unitOf(mlir::Operation *op) {
+  UnitIr *unit = resident.tree.unitOf(op);
+  if (!unit)
+    return nullptr;
+  return unit->sound ? unit->sound.get() : sound(unit->unit);
+}
+
+passes::SymbolLookup ChunkIr::lookup(mlir::Operation *from, mlir::SymbolRefAttr name) {
+  return resident.findFrom(from, name, Stage::linked);
+}
+
+passes::Mentions ChunkIr::mentions(mlir::Operation *symbol) {
+  passes::Mentions found;
+  const mlir::StringAttr name = symbolName(symbol);
+  if (!name)
+    return found;
+  for (const text::Unit *unit : resident.usersOf(text::nameKey('@', name.getValue()))) {
+    if (passes::ParsedUnit *parsed = sound(*unit))
+      found.units.push_back(parsed);
+    else if (const UnitIr &other = resident.advance(*unit, Stage::linked);
+             other.passed(Stage::linked))
+      found.modules.push_back(other.ops[0]);
+    else
+      found.someNotParsed = true;
+  }
+  return found;
+}
+
+std::optional<passes::Casualty> ChunkIr::guard(const passes::Step &step,
+                                               llvm::function_ref<void()> work) {
+  ++site.guard.status.analysisSteps;
+  return site.guard.run(step, work);
+}
+
+bool ChunkIr::finish(Snapshot::Checkpoint checkpoint) {
+  if (!unfinished) {
+    unfinished.emplace();
+    for (const text::Unit *unit : site.chunk.units)
+      unfinished->push_back(unit->id);
+  }
+  std::vector<const text::Unit *> aliases;
+  std::vector<const text::Unit *> others;
+  for (const std::uint64_t id : *unfinished)
+    if (const text::Unit *unit = site.source.unit(id))
+      (unit->kind == text::UnitKind::alias ? aliases : others).push_back(unit);
+
+  // Everything is parsed first, in case the lexer missed the name of a symbol.
+  const std::size_t total = 2 * others.size();
+  std::size_t done = 0;
+  constexpr std::size_t aliasesPerStep = 1024;
+  for (std::size_t at = 0; at < aliases.size(); at += aliasesPerStep) {
+    if (!checkpoint(0, total))
+      return false;
+    resident.aliases.resolve(llvm::ArrayRef(aliases).drop_front(at).take_front(aliasesPerStep));
+  }
+  for (const Stage stage : {Stage::parsed, Stage::linked}) {
+    for (const text::Unit *unit : others) {
+      if (!checkpoint(done++, total))
+        return false;
+      resident.advance(*unit, stage);
+    }
+  }
+  unfinished.emplace();
+  return true;
+}
+
+} // namespace irlens::ir

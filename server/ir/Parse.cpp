@@ -1,0 +1,128 @@
+#include "server/ir/Parse.h"
+
+#include "server/text/Lexer.h"
+
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace irlens::ir {
+namespace {
+
+/// The file name in the location of an op that was written without `loc`.
+constexpr llvm::StringLiteral bufferName = "<unit>";
+
+std::optional<Problem::FileLocation> foreignFile(mlir::Location location) {
+  const auto file = location->findInstanceOf<mlir::FileLineColRange>();
+  if (!file || file.getFilename() == bufferName)
+    return std::nullopt;
+  return Problem::FileLocation{file.getFilename().str(), file.getStartLine(),
+                               file.getStartColumn()};
+}
+
+Problem::Level levelOf(mlir::DiagnosticSeverity severity) {
+  if (severity == mlir::DiagnosticSeverity::Error)
+    return Problem::Level::error;
+  return severity == mlir::DiagnosticSeverity::Warning ? Problem::Level::warning
+                                                       : Problem::Level::remark;
+}
+
+/// Messages quote whole attributes, which can be megabytes long.
+std::string messageOf(const mlir::Diagnostic &diagnostic) {
+  constexpr std::size_t maxBytes = 4000;
+  std::string message = diagnostic.str();
+  if (message.size() > maxBytes)
+    message.replace(maxBytes, std::string::npos, "...");
+  return message;
+}
+
+} // namespace
+
+Problem toProblem(Problem::Kind kind, const mlir::Diagnostic &diagnostic, Locator locate,
+                  text::Span fallback) {
+  Problem problem{kind, levelOf(diagnostic.getSeverity()),
+                  locate(diagnostic.getLocation()).value_or(fallback), messageOf(diagnostic)};
+  for (const mlir::Diagnostic &note : diagnostic.getNotes()) {
+    const std::optional<text::Span> span = locate(note.getLocation());
+    problem.notes.push_back({messageOf(note), span.value_or(problem.span),
+                             span ? std::nullopt : foreignFile(note.getLocation())});
+  }
+  if (auto file = foreignFile(diagnostic.getLocation()))
+    problem.notes.push_back({"the op's location", problem.span, std::move(file)});
+  return problem;
+}
+
+Problem toProblem(const passes::Casualty &casualty, text::Span span) {
+  using Cause = passes::Casualty::Cause;
+  Problem problem{.kind = Problem::Kind::crashed,
+                  .span = span,
+                  .message = casualty.message + "; this is set aside until it is edited"};
+  if (casualty.cause != Cause::crashed)
+    problem.kind =
+        casualty.cause == Cause::memory ? Problem::Kind::memory : Problem::Kind::deadline;
+  return problem;
+}
+
+void ParseInput::define(std::string_view name, AliasValue value) {
+  (text += name) += " = ";
+  if (value.type)
+    carryOver.spell(text, value.type);
+  else
+    carryOver.spell(text, value.attribute);
+  text += ' ';
+}
+
+std::string &ParseInput::startBody() {
+  text += '\n';
+  bodySpan.begin = text.size();
+  return text;
+}
+
+void ParseInput::endBody() {
+  bodySpan.end = text.size();
+  text += '\n';
+}
+
+std::optional<text::Span> ParseInput::locate(mlir::Location location) const {
+  const auto file = llvm::dyn_cast<mlir::FileLineColLoc>(location);
+  if (!file || file.getFilename() != bufferName)
+    return std::nullopt;
+  text::Offset offset = 0;
+  for (unsigned line = 1; line < file.getLine() && offset < text.size(); ++line)
+    offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
+  offset += std::max(file.getColumn(), 1U) - 1;
+  if (offset < bodySpan.begin)
+    return std::nullopt;
+  const std::string_view bodyText(body(), bodySpan.size());
+  offset -= bodySpan.begin;
+  const text::Token token = text::Lexer(bodyText, std::min(offset, bodyText.size())).next();
+  return token.offset == offset ? token.span() : text::Span{offset, offset};
+}
+
+std::vector<Problem> ParseInput::parse(mlir::Block &block, mlir::AsmParserState *state,
+                                       mlir::AsmParserCodeCompleteContext *completion) {
+  std::vector<Problem> problems;
+  const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) {
+    problems.push_back(toProblem(Problem::Kind::parse, diagnostic,
+                                 [&](mlir::Location location) { return locate(location); }, {}));
+  });
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, bufferName), {});
+  mlir::FallbackAsmResourceMap otherResources;
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &otherResources);
+  const bool failed =
+      mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, state, completion));
+  if (failed && !hasError(problems))
+    problems.push_back({.message = "MLIR's parser rejected this without giving a reason"});
+
+  // Unfinished text runs on into the aliases after it, and the error should not be about them.
+  const bool ranOn = !problems.empty() && problems[0].span.begin > bodySpan.size();
+  if (failed && ranOn && !completion && text.size() > bodySpan.end + 1) {
+    text.resize(bodySpan.end + 1);
+    return parse(block);
+  }
+  return problems;
+}
+
+} // namespace irlens::ir

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "passes/common/Program.h"
+#include "server/ir/CarryOver.h"
+#include "server/ir/Problem.h"
+
+#include "mlir/IR/Block.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir {
+class AsmParserCodeCompleteContext;
+class AsmParserState;
+class Diagnostic;
+} // namespace mlir
+
+namespace irlens::ir {
+
+/// The value of an attribute alias or a type alias.
+struct AliasValue {
+  mlir::Attribute attribute;
+  mlir::Type type;
+  explicit operator bool() const { return attribute || type; }
+};
+
+/// Text for MLIR's parser: the aliases that a body needs, the body, and the location aliases that
+/// the document defines only after it.
+class ParseInput {
+public:
+  ParseInput(mlir::MLIRContext &context, DistinctAttributes &distinct)
+      : context(context), carryOver(context, distinct) {}
+
+  /// `name` has its sigil. Those given before `startBody` precede the body.
+  void define(std::string_view name, AliasValue value);
+  /// Append the body to the returned text, then call `endBody`.
+  std::string &startBody();
+  void endBody();
+
+  /// Appends the ops to `block` if the parse succeeds. Spans count from the start of the body.
+  std::vector<Problem> parse(mlir::Block &block, mlir::AsmParserState *state = nullptr,
+                             mlir::AsmParserCodeCompleteContext *completion = nullptr);
+  /// Where pointers from the parser count from. Good once all text has been added.
+  const char *body() const { return text.data() + bodySpan.begin; }
+
+private:
+  std::optional<text::Span> locate(mlir::Location location) const;
+
+  mlir::MLIRContext &context;
+  CarryOver carryOver;
+  std::string text;
+  text::Span bodySpan;
+};
+
+/// Says where a location is in the unit's text, if it can.
+using Locator = llvm::function_ref<std::optional<text::Span>(mlir::Location)>;
+Problem toProblem(Problem::Kind kind, const mlir::Diagnostic &diagnostic, Locator locate,
+                  text::Span fallback);
+Problem toProblem(const passes::Casualty &casualty, text::Span span);
+
+} // namespace irlens::ir

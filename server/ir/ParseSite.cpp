@@ -1,0 +1,53 @@
+#include "server/ir/ParseSite.h"
+
+#include "server/ir/UnitText.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+namespace irlens::ir {
+
+static std::optional<text::Offset> firstInvalidByte(const std::string &text) {
+  unsigned char bits = 0;
+  for (const char c : text)
+    bits |= static_cast<unsigned char>(c);
+  const auto *begin = reinterpret_cast<const llvm::UTF8 *>(text.data());
+  const llvm::UTF8 *at = begin;
+  if (bits < 0x80 || llvm::isLegalUTF8String(&at, begin + text.size()))
+    return std::nullopt;
+  return static_cast<text::Offset>(at - begin);
+}
+
+std::optional<Problem> ParseSite::refusal(const text::Unit &unit) const {
+  text::Offset start = 0;
+  for (const text::Piece *piece : unit.pieces) {
+    if (const auto offset = firstInvalidByte(piece->text)) {
+      const std::string byte = llvm::toHex(llvm::StringRef(piece->text).substr(*offset, 1));
+      return Problem{.kind = Problem::Kind::encoding,
+                     .span = {start + *offset, start + *offset + 1},
+                     .message = "invalid UTF-8 (byte 0x" + byte + "); save the file as UTF-8"};
+    }
+    start += piece->text.size();
+  }
+  const UnitText text(source, unit);
+  if (unit.parent && (unit.kind == text::UnitKind::alias || unit.kind == text::UnitKind::metadata))
+    return Problem{.span = text.head(),
+                   .message = "this belongs at the top level, not in a module"};
+  if (text.nesting() <= maxNesting)
+    return std::nullopt;
+  return Problem{.kind = Problem::Kind::limit,
+                 .span = text.head(),
+                 .message = "brackets nest " + std::to_string(text.nesting()) +
+                            " deep here, past the limit of " + std::to_string(maxNesting) +
+                            " that keeps MLIR's parser from crashing"};
+}
+
+void ParseSite::noteTypeConflicts(const std::vector<Problem> &problems) {
+  for (const Problem &problem : problems) {
+    const llvm::StringRef message = problem.message;
+    sawTypeConflict |= message.contains("identified type already used") ||
+                       message.contains("redeclaring defined struct");
+  }
+}
+
+} // namespace irlens::ir

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "server/ir/Parse.h"
+#include "server/text/Source.h"
+#include "server/worker/Guard.h"
+
+namespace irlens::ir {
+
+/// Of brackets of any kind. MLIR parses, verifies and prints by recursion.
+constexpr std::size_t maxNesting = 1000;
+
+/// What all parsing of one chunk shares.
+struct ParseSite {
+  const text::Source &source;
+  const text::Chunk &chunk;
+  mlir::MLIRContext &context;
+  Guard &guard;
+  DistinctAttributes distinct = DistinctAttributes();
+  /// Some text gave a named struct another body than it has in this context.
+  bool sawTypeConflict = false;
+
+  /// Why the unit must be kept from the parser, if it must.
+  std::optional<Problem> refusal(const text::Unit &unit) const;
+  void noteTypeConflicts(const std::vector<Problem> &problems);
+};
+
+} // namespace irlens::ir

@@ -1,0 +1,169 @@
+#include "server/ir/Snapshot.h"
+
+#include "server/ir/DocumentIr.h"
+#include "server/text/Lexer.h"
+
+namespace irlens {
+namespace {
+
+/// A resident op, or its nearest ancestor that has text of its own.
+struct Written {
+  ir::UnitIr *unit = nullptr;
+  const ir::Positions *positions = nullptr;
+  const ir::Positions::OpText *text = nullptr;
+  mlir::Operation *op = nullptr;
+};
+
+Written findWritten(ir::DocumentIr &document, mlir::Operation *op) {
+  ir::Units &units = document.chunkOf(op).resident;
+  for (; op; op = op->getParentOp()) {
+    ir::UnitIr *unit = units.tree.unitOf(op);
+    if (!unit)
+      break;
+    const ir::Positions &positions = units.positions(*unit);
+    if (const ir::Positions::OpText *text = positions.find(op))
+      return {unit, &positions, text, op};
+  }
+  return {};
+}
+
+text::Lexer lexerAt(const text::Source &source, text::Offset offset, text::Offset &pieceStart) {
+  const text::Piece &piece = source.pieceAt(offset);
+  pieceStart = source.start(piece);
+  return text::Lexer(piece.text, offset - pieceStart);
+}
+
+text::Span tokenAt(const text::Source &source, text::Offset offset) {
+  text::Offset pieceStart = 0;
+  const text::Token token = lexerAt(source, offset, pieceStart).next();
+  return token.span().shifted(pieceStart);
+}
+
+/// The name that defines a result, and the result's number in it if it names a group.
+struct ResultName {
+  text::Span span;
+  std::optional<unsigned> number;
+};
+
+std::optional<ResultName> findResultName(Snapshot &snapshot, mlir::OpResult result) {
+  if (!snapshot.isWritten(result.getOwner()))
+    return std::nullopt;
+  text::Offset pieceStart = 0;
+  text::Lexer lexer = lexerAt(snapshot.source, snapshot.span(result.getOwner()).begin, pieceStart);
+  unsigned number = result.getResultNumber();
+  for (text::Token name = lexer.nextCode(); name.kind == text::TokenKind::value;
+       name = lexer.nextCode()) {
+    unsigned count = 1;
+    if (lexer.nextCode().is(':')) {
+      llvm::StringRef(lexer.nextCode().text).getAsInteger(10, count);
+      lexer.nextCode();
+    }
+    if (number < count)
+      return ResultName{name.span().shifted(pieceStart),
+                        count > 1 ? std::optional(number) : std::nullopt};
+    number -= count;
+  }
+  return std::nullopt;
+}
+
+template <typename Named>
+std::optional<text::Span> findName(Snapshot &snapshot, const Written &owner, Named named) {
+  const auto offset = owner.unit ? owner.positions->find(named) : std::nullopt;
+  if (!offset)
+    return std::nullopt;
+  return tokenAt(snapshot.source, owner.unit->text.toDocument(*offset));
+}
+
+} // namespace
+
+passes::Program &Snapshot::program(const text::Chunk &chunk) { return document.chunk(chunk); }
+passes::Program &Snapshot::program(mlir::Operation *op) { return document.chunkOf(op); }
+
+passes::ParsedUnit *Snapshot::parsed(const text::Unit &unit) {
+  return document.chunk(*unit.chunk).sound(unit);
+}
+
+void Snapshot::forEachUnit(
+    text::Span selection, llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit) {
+  std::vector<const text::Unit *> units = source.unitsIn(selection);
+  std::erase_if(units, [](const text::Unit *unit) { return unit->kind != text::UnitKind::ops; });
+  for (const auto [done, unit] : llvm::enumerate(units)) {
+    if (!checkpoint(done, units.size()))
+      return;
+    if (passes::ParsedUnit *sound = parsed(*unit))
+      visit(program(*unit->chunk), *sound);
+  }
+}
+
+mlir::Operation *Snapshot::opAt(text::Offset offset) {
+  const text::Unit &unit = *source.pieceAt(offset).unit;
+  if (unit.kind != text::UnitKind::ops && unit.kind != text::UnitKind::module)
+    return nullptr;
+  ir::Units &units = document.chunk(*unit.chunk).resident;
+  ir::UnitIr &parsed = units.advance(unit, ir::UnitIr::Stage::linked);
+  if (!parsed.passed(ir::UnitIr::Stage::linked))
+    return nullptr;
+  return units.positions(parsed).opAt(parsed.text.fromDocument(offset));
+}
+
+text::Span Snapshot::span(mlir::Operation *op) {
+  const Written written = findWritten(document, op);
+  return written.unit ? written.unit->text.toDocument({written.text->begin, written.text->end})
+                      : text::Span();
+}
+
+bool Snapshot::isWritten(mlir::Operation *op) { return findWritten(document, op).op == op; }
+
+text::Span Snapshot::nameSpan(mlir::Operation *op) {
+  const Written written = findWritten(document, op);
+  return written.unit
+             ? written.unit->text.toDocument({written.text->nameBegin, written.text->nameEnd})
+             : text::Span();
+}
+
+std::optional<text::Span> Snapshot::span(mlir::Value value) {
+  if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value))
+    return findName(*this, findWritten(document, argument.getOwner()->getParentOp()), argument);
+  const auto name = findResultName(*this, llvm::cast<mlir::OpResult>(value));
+  return name ? std::optional(name->span) : std::nullopt;
+}
+
+std::optional<text::Span> Snapshot::span(mlir::Block *block) {
+  return findName(*this, findWritten(document, block->getParentOp()), block);
+}
+
+std::string Snapshot::name(mlir::Value value) {
+  const auto result = llvm::dyn_cast<mlir::OpResult>(value);
+  if (!result)
+    return source.text(span(value).value_or(text::Span()));
+  const auto name = findResultName(*this, result);
+  if (!name)
+    return {};
+  return source.text(name->span) + (name->number ? "#" + std::to_string(*name->number) : "");
+}
+
+protocol::Reason Snapshot::reason(const passes::Reason &reason) {
+  return {reason.code, reason.message,
+          reason.blamed ? std::optional(range(reason.blamed)) : std::nullopt};
+}
+
+std::vector<ir::Problem> Snapshot::problems() { return document.problems(checkpoint); }
+
+void Snapshot::complete(text::Offset offset, ir::UnitParser::MakeCompletion makeContext) {
+  // A cursor right after a token is typing that token.
+  const text::Unit &unit = *source.pieceAt(offset > 0 ? offset - 1 : 0).unit;
+  ir::ChunkIr &chunk = document.chunk(*unit.chunk);
+  const text::Offset inUnit = ir::UnitText(source, unit).fromDocument(offset > 0 ? offset - 1 : 0);
+  chunk.resident.parser.complete(unit, inUnit + (offset > 0 ? 1 : 0), makeContext);
+}
+
+const mlir::DialectRegistry &Snapshot::registry() const { return document.registry; }
+
+std::optional<passes::Casualty> Snapshot::guard(const passes::Step &step,
+                                                llvm::function_ref<void()> work) {
+  return document.guard.run(step, work);
+}
+
+passes::Caches &Snapshot::caches() { return document.caches; }
+
+} // namespace irlens

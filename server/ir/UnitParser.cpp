@@ -1,0 +1,163 @@
+#include "server/ir/UnitParser.h"
+
+#include "server/ir/Fingerprint.h"
+#include "server/ir/UnknownDialects.h"
+
+#include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/AsmParser/CodeComplete.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace irlens::ir {
+namespace {
+
+llvm::SmallVector<mlir::Operation *, 1> opsOf(mlir::Block &block) {
+  return llvm::SmallVector<mlir::Operation *, 1>(llvm::make_pointer_range(block));
+}
+
+bool isUnclosedModule(const text::Unit &unit) {
+  return unit.kind == text::UnitKind::module && unit.pieces.size() == 1;
+}
+
+} // namespace
+
+void UnitParser::compose(ParseInput &input, const text::Unit &unit,
+                         llvm::ArrayRef<Aliases::Use> uses) const {
+  const auto define = [&](bool later) {
+    for (const Aliases::Use &use : uses)
+      if (use.isLater == later && use.alias->value)
+        input.define(use.definition->nameToken(), use.alias->value);
+  };
+  define(/*later=*/false);
+  std::string &text = input.startBody();
+  UnitText(site.source, unit).appendTo(text);
+  if (isUnclosedModule(unit))
+    text += unit.first().text[unit.first().head] == '"' ? "}) : () -> ()" : "}";
+  input.endBody();
+  define(/*later=*/true);
+}
+
+void UnitParser::parse(UnitIr &unit, bool keepPositions) {
+  const std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
+  unit.outcomes.resize(1);
+  unit.fingerprint = unit.text.fingerprint();
+  for (const text::Piece *piece : unit.unit.pieces)
+    llvm::append_range(unit.symbols, piece->symbols);
+  for (const Aliases::Use &use : uses) {
+    unit.fingerprint = mix(unit.fingerprint, use.alias->fingerprint + (use.isLater ? 1 : 0));
+    llvm::append_range(unit.symbols, use.alias->symbols);
+  }
+  std::ranges::sort(unit.symbols);
+  unit.symbols.erase(llvm::unique(unit.symbols), unit.symbols.end());
+
+  // A broken alias has its own error, so its users get none.
+  const bool isBlocked = llvm::any_of(uses, [](const auto &use) { return !use.alias->value; });
+  if (std::optional<Problem> refusal = site.refusal(unit.unit)) {
+    unit.outcomes[0].problems.push_back(std::move(*refusal));
+  } else if (!isBlocked && unit.unit.kind != text::UnitKind::trivia) {
+    ++site.guard.status.parsedUnits;
+    const auto casualty = site.guard.run({"parsing", unit.fingerprint, unit.text.size()}, [&] {
+      if (unit.unit.kind == text::UnitKind::metadata)
+        parseResources(unit);
+      else
+        parseOps(unit, uses, keepPositions);
+    });
+    if (casualty)
+      unit.outcomes[0].problems.push_back(toProblem(*casualty, unit.text.head()));
+  }
+
+  if (isUnclosedModule(unit.unit))
+    unit.outcomes[0].problems.push_back(
+        {.span = unit.text.head(), .message = "this module has no closing '}'"});
+  if (unit.unit.kind == text::UnitKind::module && unit.ops.empty())
+    addStandIn(unit);
+  excuseUnknownDialects(site, unit.unit, unit.outcomes[0].problems);
+  warnOfUnknownDialects(site, unit.unit, unit.outcomes[0].problems);
+}
+
+void UnitParser::parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions) {
+  ParseInput input(site.context, site.distinct);
+  compose(input, unit.unit, uses);
+  mlir::Block block;
+  std::optional<mlir::AsmParserState> state;
+  if (keepPositions)
+    state.emplace();
+  unit.outcomes[0].problems = input.parse(block, state ? &*state : nullptr);
+  site.noteTypeConflicts(unit.outcomes[0].problems);
+  for (Problem &problem : unit.outcomes[0].problems)
+    if (problem.span == text::Span())
+      problem.span = unit.text.head();
+  if (hasError(unit.outcomes[0].problems) || block.empty())
+    return;
+
+  if (unit.unit.kind == text::UnitKind::module) {
+    mlir::Operation &module = block.front();
+    if (!llvm::hasSingleElement(block) || module.getNumRegions() != 1) {
+      unit.outcomes[0].problems.push_back(
+          {.span = unit.text.head(), .message = "a module must have one region, and end its line"});
+      return;
+    }
+    // Its block is only missing because its ops are parsed apart.
+    if (module.getRegion(0).empty())
+      module.getRegion(0).emplaceBlock();
+  }
+  unit.outcomes[0].passed = true;
+  unit.ops = opsOf(block);
+  if (state)
+    unit.positions.emplace(unit.ops, unit.ops, *state, input.body());
+  for (mlir::Operation *op : unit.ops)
+    op->remove();
+}
+
+/// In a context of their own, where they neither rename resources nor stay in memory.
+void UnitParser::parseResources(UnitIr &unit) {
+  mlir::MLIRContext scratch(site.context.getDialectRegistry(),
+                            mlir::MLIRContext::Threading::DISABLED);
+  DistinctAttributes none;
+  ParseInput input(scratch, none);
+  compose(input, unit.unit, {});
+  mlir::Block block;
+  unit.outcomes[0].problems = input.parse(block);
+}
+
+void UnitParser::addStandIn(UnitIr &unit) {
+  const bool isGpu = llvm::StringRef(unit.unit.first().text)
+                         .substr(unit.text.head().begin, 12)
+                         .contains("gpu.module");
+  if (isGpu)
+    site.context.getOrLoadDialect("gpu");
+  mlir::OperationState module(mlir::UnknownLoc::get(&site.context),
+                              isGpu ? "gpu.module" : "builtin.module");
+  module.addRegion()->emplaceBlock();
+  unit.ops.push_back(mlir::Operation::create(module));
+}
+
+const Positions &UnitParser::positions(UnitIr &unit) {
+  if (unit.positions)
+    return *unit.positions;
+  if (!unit.passed(UnitIr::Stage::parsed))
+    return unit.positions.emplace();
+  const std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
+  ParseInput input(site.context, site.distinct);
+  compose(input, unit.unit, uses);
+  mlir::Block twin;
+  mlir::AsmParserState state;
+  site.guard.run({"parsing with positions", unit.fingerprint, unit.text.size()},
+                 [&] { input.parse(twin, &state); });
+  return unit.positions.emplace(unit.ops, opsOf(twin), state, input.body());
+}
+
+void UnitParser::complete(const text::Unit &unit, text::Offset cursor, MakeCompletion makeContext) {
+  if (site.refusal(unit))
+    return;
+  const std::vector<Aliases::Use> uses = aliases.usedBy(unit);
+  ParseInput input(site.context, site.distinct);
+  compose(input, unit, uses);
+  const UnitText text(site.source, unit);
+  site.guard.run({"completion", mix(text.fingerprint(), cursor), text.size()}, [&] {
+    mlir::Block block;
+    mlir::AsmParserState state;
+    input.parse(block, &state, makeContext(input.body() + cursor, site.context).get());
+  });
+}
+
+} // namespace irlens::ir

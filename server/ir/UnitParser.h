@@ -1,0 +1,33 @@
+#pragma once
+
+#include "server/ir/Aliases.h"
+#include "server/ir/UnitIr.h"
+
+namespace irlens::ir {
+
+/// Runs MLIR's parser on one unit at a time, with the aliases that it needs.
+class UnitParser {
+public:
+  UnitParser(ParseSite &site, Aliases &aliases) : site(site), aliases(aliases) {}
+
+  /// Fills in everything that comes of parsing. The ops are in no block.
+  void parse(UnitIr &unit, bool keepPositions);
+  /// Parses again, if the positions were not kept.
+  const Positions &positions(UnitIr &unit);
+
+  using MakeCompletion = llvm::function_ref<std::unique_ptr<mlir::AsmParserCodeCompleteContext>(
+      const char *cursor, mlir::MLIRContext &context)>;
+  /// `cursor` is in the text of the unit.
+  void complete(const text::Unit &unit, text::Offset cursor, MakeCompletion makeContext);
+
+private:
+  void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses) const;
+  void parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
+  void parseResources(UnitIr &unit);
+  void addStandIn(UnitIr &unit);
+
+  ParseSite &site;
+  Aliases &aliases;
+};
+
+} // namespace irlens::ir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "server/ir/Problem.h"
+#include "server/text/Source.h"
+
+namespace irlens::ir {
+
+/// Addresses the text of a unit, which is its pieces one after the other. What is known about a
+/// unit is kept in these offsets, so edits elsewhere move none of it.
+class UnitText {
+public:
+  UnitText(const text::Source &source, const text::Unit &unit);
+
+  std::size_t size() const { return ends.back(); }
+  /// Appends the text as MLIR's parser can take it.
+  void appendTo(std::string &out) const;
+  std::uint64_t fingerprint() const;
+  /// The first token.
+  text::Span head() const;
+  /// The deepest nesting of brackets.
+  std::size_t nesting() const;
+
+  text::Offset toDocument(text::Offset offset) const;
+  text::Span toDocument(text::Span span) const;
+  Problem toDocument(Problem problem) const;
+  text::Offset fromDocument(text::Offset offset) const;
+
+private:
+  const text::Source *source;
+  const text::Unit *unit;
+  /// Where each piece ends.
+  std::vector<text::Offset> ends;
+};
+
+} // namespace irlens::ir

@@ -1,0 +1,308 @@
+#include "server/ir/Units.h"
+
+#include "server/ir/Fingerprint.h"
+#include "server/ir/UnknownDialects.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace irlens::ir {
+namespace {
+
+using Stage = UnitIr::Stage;
+
+Stage before(Stage stage) { return static_cast<Stage>(static_cast<int>(stage) - 1); }
+
+std::uint64_t addressOf(const void *uniqued) { return reinterpret_cast<std::uintptr_t>(uniqued); }
+
+/// All of an op but its regions. Verifiers look for debug info in a callee's location.
+std::uint64_t headerHash(mlir::Operation *op) {
+  const bool hasOwnLocation = !llvm::isa<mlir::FileLineColLoc>(op->getLoc());
+  return mix(mix(addressOf(op->getName().getAsOpaquePointer()),
+                 addressOf(op->getAttrDictionary().getAsOpaquePointer())),
+             hasOwnLocation ? addressOf(op->getLoc().getAsOpaquePointer()) : 0);
+}
+
+/// What the verifiers of other units can see of this one.
+std::uint64_t interfaceHash(const UnitIr &unit) {
+  mlir::Operation *op = unit.ops[0];
+  if (unit.unit.kind == text::UnitKind::module)
+    return headerHash(op);
+  auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(op);
+  // `llvm.blockaddress` is the one user that looks into a function's body.
+  const auto hasBlockTag = [](const text::Piece *piece) {
+    return llvm::StringRef(piece->text).contains("llvm.blocktag");
+  };
+  if (!function || unit.ops.size() > 1 || op->getNumRegions() != 1 ||
+      llvm::any_of(unit.unit.pieces, hasBlockTag))
+    return unit.fingerprint;
+  return mix(headerHash(op), op->getRegion(0).empty() ? 0 : 1);
+}
+
+bool isAlias(const text::Unit &unit) { return unit.kind == text::UnitKind::alias; }
+
+} // namespace
+
+Units::Units(ParseSite &site, bool keepPositions)
+    : aliases(site), parser(site, aliases), tree(site.context), site(site),
+      keepPositions(keepPositions) {}
+
+UnitIr &Units::parse(const text::Unit &unit) {
+  if (const auto found = units.find(unit.id); found != units.end())
+    return found->second;
+  if (unit.parent)
+    parse(*unit.parent);
+  UnitIr &parsed = units.try_emplace(unit.id, site.source, unit).first->second;
+  const bool isModule = unit.kind == text::UnitKind::module;
+  parser.parse(parsed, keepPositions && !isModule);
+  tree.insert(parsed);
+  track(parsed);
+  if (isModule)
+    check(parsed, Stage::verified); // While it is still empty.
+  return parsed;
+}
+
+UnitIr &Units::advance(const text::Unit &unit, Stage stage) {
+  UnitIr &parsed = parse(unit);
+  for (const Stage next : {Stage::verified, Stage::linked})
+    if (next <= stage && !parsed.reached(next))
+      check(parsed, next);
+  return parsed;
+}
+
+Signature Units::signature(text::NameKey symbol, Stage seen) {
+  auto &known = signatures[static_cast<std::size_t>(seen)];
+  if (const auto found = known.find(symbol); found != known.end())
+    return found->second;
+  const std::vector<const text::Piece *> definers = site.chunk.definers(symbol);
+  Signature result{0, !definers.empty()};
+  for (const text::Piece *definer : definers) {
+    const UnitIr &unit = advance(*definer->unit, seen);
+    result.hash = mix(result.hash, unit.id);
+    if (unit.passed(seen)) {
+      result.allBroken = false;
+      result.hash = mix(result.hash, seen == Stage::parsed ? interfaceHash(unit) : 1);
+    }
+  }
+  return known[symbol] = result;
+}
+
+void Units::check(UnitIr &unit, Stage stage) {
+  UnitIr::Outcome outcome;
+  if (unit.passed(before(stage))) {
+    const bool isHeader = unit.unit.kind == text::UnitKind::module && stage == Stage::verified;
+    passes::Step step{stage == Stage::verified ? "verification" : "verification of symbol uses",
+                      unit.fingerprint, unit.text.size()};
+    for (const text::NameKey symbol :
+         llvm::ArrayRef(unit.symbols.data(), isHeader ? 0 : unit.symbols.size())) {
+      outcome.against.push_back(signature(symbol, before(stage)).hash);
+      for (const text::Piece *definer : site.chunk.definers(symbol))
+        step.fingerprint = mix(step.fingerprint, parse(*definer->unit).fingerprint);
+    }
+    if (const auto casualty =
+            site.guard.run(step, [&] { outcome.problems = runVerifier(unit, stage); }))
+      outcome.problems.push_back(toProblem(*casualty, unit.text.head()));
+    outcome.passed = !hasError(outcome.problems);
+    excuseUnknownDialects(site, unit.unit, outcome.problems);
+  }
+  if (outcome.passed && stage == Stage::linked && unit.unit.kind == text::UnitKind::module &&
+      Verifier::inspectsContents(unit.ops[0]))
+    inspecting.insert(unit.id);
+  unit.outcomes.push_back(std::move(outcome));
+  track(unit);
+}
+
+std::vector<Problem> Units::runVerifier(UnitIr &unit, Stage stage) {
+  Verifier verifier(tree, *this);
+  if (stage == Stage::linked) {
+    ++site.guard.status.verifiedUnits;
+    return verifier.verifySymbols(unit);
+  }
+  std::vector<Problem> problems = verifier.verifyOps(unit);
+  if (site.chunk.isDump() && !unit.unit.parent)
+    std::erase_if(problems, [](const Problem &problem) {
+      return llvm::StringRef(problem.message).contains("expects parent op");
+    });
+  return problems;
+}
+
+void Units::track(const UnitIr &unit) {
+  if (llvm::any_of(unit.outcomes, [](const auto &outcome) { return !outcome.problems.empty(); }))
+    troubled.insert(unit.id);
+  else
+    troubled.erase(unit.id);
+}
+
+passes::SymbolLookup Units::find(mlir::Operation *table, mlir::StringAttr name, Stage stage) {
+  const std::optional<std::uint64_t> scope = tree.scopeOf(table);
+  if (!scope)
+    return {mlir::SymbolTable::lookupSymbolIn(table, name)};
+  // A dump of one op leaves out the symbols around it.
+  bool mayBeBroken = *scope == 0 && site.chunk.isDump();
+  for (const text::Piece *definer : site.chunk.definers(text::nameKey('@', name.getValue()))) {
+    const text::Unit &unit = *definer->unit;
+    if ((unit.parent ? unit.parent->id : 0) == *scope)
+      mayBeBroken |= !parse(unit).passed(Stage::parsed);
+  }
+  mlir::Operation *op = tree.symbol(*scope, name);
+  if (!op)
+    return {nullptr, mayBeBroken};
+  if (!advance(tree.unitOf(op)->unit, stage).passed(stage))
+    return {nullptr, true};
+  return {op};
+}
+
+std::vector<const text::Unit *> Units::usersOf(text::NameKey symbol) const {
+  std::vector<const text::Unit *> users;
+  llvm::DenseSet<text::NameKey> carriers;
+  for (const text::Piece *piece : site.source.symbolMentions(site.chunk, symbol)) {
+    users.push_back(piece->unit);
+    if (isAlias(*piece->unit))
+      carriers.insert(piece->shape.defines);
+  }
+  if (!carriers.empty())
+    llvm::append_range(users, aliases.usersOf(carriers));
+  std::erase_if(users, [](const text::Unit *unit) { return isAlias(*unit); });
+  std::ranges::sort(users, {}, [](const text::Unit *unit) { return unit->first().index; });
+  users.erase(llvm::unique(users), users.end());
+  return users;
+}
+
+void Units::willRedo(const text::Unit &unit) {
+  redo.push_back(unit.id);
+  for (const text::Piece *piece : unit.pieces)
+    if (piece->shape.defines != 0 && !isAlias(unit))
+      changedSymbols.insert(piece->shape.defines);
+}
+
+void Units::drop(std::uint64_t id) {
+  if (const text::Unit *alive = site.source.unit(id))
+    willRedo(*alive);
+  aliases.forget(id);
+  const auto found = units.find(id);
+  if (found == units.end())
+    return;
+  for (const UnitIr *child : tree.unitsIn(id))
+    drop(child->id);
+  found->second.sound.reset();
+  tree.erase(found->second);
+  troubled.erase(id);
+  inspecting.erase(id);
+  units.erase(found);
+}
+
+/// Keeps the module's op, and so all that is in it, if only its spelling changed.
+bool Units::refreshModule(const text::Unit &unit) {
+  const auto found = units.find(unit.id);
+  if (found == units.end())
+    return false;
+  UnitIr &old = found->second;
+  UnitIr fresh(site.source, unit);
+  parser.parse(fresh, /*keepPositions=*/false);
+  const bool parses = fresh.passed(Stage::parsed);
+  const bool isSame = parses == old.passed(Stage::parsed) &&
+                      old.outcome(Stage::verified).problems.empty() &&
+                      headerHash(fresh.ops[0]) == headerHash(old.ops[0]);
+  fresh.ops[0]->destroy();
+  if (!isSame)
+    return false;
+  old.text = fresh.text;
+  old.fingerprint = fresh.fingerprint;
+  old.symbols = std::move(fresh.symbols);
+  old.positions.reset();
+  old.outcomes[0] = std::move(fresh.outcomes[0]);
+  old.outcomes.truncate(2);
+  track(old);
+  willRedo(unit);
+  return true;
+}
+
+void Units::recheckUsers(text::NameKey symbol, Stage stage) {
+  const Signature now = signature(symbol, before(stage));
+  for (const text::Unit *user : usersOf(symbol)) {
+    const auto found = units.find(user->id);
+    if (found == units.end() || !found->second.reached(stage))
+      continue;
+    UnitIr &unit = found->second;
+    const auto index =
+        static_cast<std::size_t>(llvm::lower_bound(unit.symbols, symbol) - unit.symbols.begin());
+    const std::vector<std::uint64_t> &against = unit.outcome(stage).against;
+    if (index >= against.size() || against[index] == now.hash)
+      continue;
+    // Nothing is held against the user of a broken symbol, so one that was sound still is. That
+    // spares the callers of a function in which somebody is typing.
+    if (now.allBroken && unit.outcomes.back().passed)
+      continue;
+    unit.sound.reset();
+    unit.outcomes.truncate(static_cast<std::size_t>(stage));
+    track(unit);
+    if (stage == Stage::verified)
+      willRedo(*user);
+    else
+      redo.push_back(user->id);
+  }
+}
+
+std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
+  changedSymbols = std::move(edits.symbols);
+  if (!edits.aliases.empty())
+    for (const text::Unit *user : aliases.usersOf(edits.aliases))
+      edits.units.push_back(user->id);
+  std::ranges::sort(edits.units);
+  edits.units.erase(llvm::unique(edits.units), edits.units.end());
+
+  std::vector<const text::Unit *> modules;
+  for (const std::uint64_t id : edits.units) {
+    const text::Unit *unit = site.source.unit(id);
+    if (unit && unit->kind == text::UnitKind::module)
+      modules.push_back(unit);
+    else
+      drop(id);
+  }
+  for (const text::Unit *module : modules)
+    if (!refreshModule(*module))
+      drop(module->id);
+
+  for (const Stage stage : {Stage::verified, Stage::linked}) {
+    auto &known = signatures[static_cast<std::size_t>(before(stage))];
+    std::vector<std::pair<text::NameKey, Signature>> old;
+    for (const text::NameKey symbol : changedSymbols)
+      if (auto entry = known.extract(symbol))
+        old.emplace_back(symbol, entry.mapped());
+    for (const auto &[symbol, was] : old)
+      if (signature(symbol, before(stage)) != was)
+        recheckUsers(symbol, stage);
+  }
+  changedSymbols = {};
+  return std::exchange(redo, {});
+}
+
+std::vector<Problem> Units::problems() {
+  std::vector<Problem> all;
+  for (const std::uint64_t id : aliases.troubled())
+    for (const Problem &problem : aliases.get(id).problems)
+      all.push_back(UnitText(site.source, *site.source.unit(id)).toDocument(problem));
+  for (const std::uint64_t id : troubled) {
+    const UnitIr &unit = units.at(id);
+    for (const UnitIr::Outcome &outcome : unit.outcomes)
+      for (const Problem &problem : outcome.problems)
+        all.push_back(unit.text.toDocument(problem));
+  }
+  // These verifiers trust every op in the module.
+  if (inspecting.empty() || llvm::any_of(troubled, [&](std::uint64_t id) {
+        return units.at(id).passed(Stage::parsed) && !units.at(id).passed(Stage::verified);
+      }))
+    return all;
+  passes::Step step{"verification of a module's attributes", 0, site.source.size()};
+  for (const auto &[id, unit] : units)
+    step.fingerprint += unit.fingerprint;
+  for (const std::uint64_t id : inspecting) {
+    UnitIr &module = units.at(id);
+    if (const auto casualty = site.guard.run(
+            step, [&] { llvm::append_range(all, Verifier(tree, *this).verifyContents(module)); }))
+      all.push_back(module.text.toDocument(toProblem(*casualty, module.text.head())));
+  }
+  return all;
+}
+
+} // namespace irlens::ir

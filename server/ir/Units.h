@@ -1,0 +1,72 @@
+#pragma once
+
+#include "server/ir/UnitParser.h"
+#include "server/ir/Verifier.h"
+
+#include <unordered_set>
+
+namespace irlens::ir {
+
+/// What edits have done to one chunk since its IR was last brought up to date.
+struct ChunkEdits {
+  std::vector<std::uint64_t> units;
+  llvm::DenseSet<text::NameKey> aliases;
+  llvm::DenseSet<text::NameKey> symbols;
+  bool layoutChanged = false;
+};
+
+/// The IR of one chunk's units. Takes each through the stages on demand, and after an edit takes
+/// back just the stages whose input changed.
+///
+/// A stage reads other units only at the stage before it, so mutual recursion needs no fixpoint.
+class Units : public Surroundings {
+public:
+  using Stage = UnitIr::Stage;
+  Units(ParseSite &site, bool keepPositions);
+
+  /// Not for an alias definition.
+  UnitIr &advance(const text::Unit &unit, Stage stage);
+  /// Gives the ids of the units that have stages to redo.
+  std::vector<std::uint64_t> update(ChunkEdits edits);
+
+  const Positions &positions(UnitIr &unit) override { return parser.positions(unit); }
+  passes::SymbolLookup find(mlir::Operation *table, mlir::StringAttr name, Stage stage) override;
+  /// The units that name a symbol, themselves or through aliases, in text order.
+  std::vector<const text::Unit *> usersOf(text::NameKey symbol) const;
+
+  /// In the document's offsets. Only of the stages that have run.
+  std::vector<Problem> problems();
+  std::size_t size() const { return units.size(); }
+
+  Aliases aliases;
+  UnitParser parser;
+  ModuleTree tree;
+
+private:
+  UnitIr &parse(const text::Unit &unit);
+  void check(UnitIr &unit, Stage stage);
+  std::vector<Problem> runVerifier(UnitIr &unit, Stage stage);
+  /// What the stage after `seen` may rely on.
+  Signature signature(text::NameKey symbol, Stage seen);
+
+  void drop(std::uint64_t id);
+  bool refreshModule(const text::Unit &unit);
+  void recheckUsers(text::NameKey symbol, Stage stage);
+  void willRedo(const text::Unit &unit);
+  void track(const UnitIr &unit);
+
+  ParseSite &site;
+  bool keepPositions;
+  std::unordered_map<std::uint64_t, UnitIr> units;
+  /// By the stage that was seen.
+  std::array<std::unordered_map<text::NameKey, Signature>, 2> signatures;
+  /// The units that have problems, and the modules whose attributes look at their contents.
+  std::unordered_set<std::uint64_t> troubled;
+  std::unordered_set<std::uint64_t> inspecting;
+
+  /// During `update`.
+  std::vector<std::uint64_t> redo;
+  llvm::DenseSet<text::NameKey> changedSymbols;
+};
+
+} // namespace irlens::ir

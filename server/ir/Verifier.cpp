@@ -1,0 +1,238 @@
+#include "server/ir/Verifier.h"
+
+#include "server/ir/Parse.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Verifier.h"
+
+namespace irlens::ir {
+namespace {
+
+using Stage = UnitIr::Stage;
+
+/// Answers from the resident symbol tables, where MLIR's own would index the module anew.
+class ResidentSymbols : public mlir::SymbolTableCollection {
+public:
+  explicit ResidentSymbols(Surroundings &surroundings) : surroundings(surroundings) {}
+
+  using SymbolTableCollection::lookupSymbolIn;
+  mlir::Operation *lookupSymbolIn(mlir::Operation *table, mlir::StringAttr name) override {
+    const passes::SymbolLookup found = surroundings.find(table, name, Stage::verified);
+    sawBroken |= found.notParsed;
+    return found.op;
+  }
+
+  bool sawBroken = false;
+
+private:
+  Surroundings &surroundings;
+};
+
+bool usesSymbols(mlir::Operation *op) {
+  return llvm::isa<mlir::SymbolUserOpInterface>(op) ||
+         llvm::any_of(op->getRawDictionaryAttrs(), [](mlir::NamedAttribute attribute) {
+           return llvm::isa<mlir::SymbolUserAttrInterface>(attribute.getValue());
+         });
+}
+
+mlir::LogicalResult verifySymbolUses(mlir::Operation *op, ResidentSymbols &symbols) {
+  if (auto user = llvm::dyn_cast<mlir::SymbolUserOpInterface>(op);
+      user && mlir::failed(user.verifySymbolUses(symbols)))
+    return mlir::failure();
+  for (const mlir::NamedAttribute attribute : op->getDiscardableAttrs())
+    if (const auto user = llvm::dyn_cast<mlir::SymbolUserAttrInterface>(attribute.getValue());
+        user && mlir::failed(user.verifySymbolUses(op, symbols)))
+      return mlir::failure();
+  return mlir::success();
+}
+
+/// The verifiers of these dialects' module attributes read nothing but the attribute.
+bool mayInspectContents(mlir::NamedAttribute attribute) {
+  const mlir::Dialect *dialect = attribute.getNameDialect();
+  return dialect && !llvm::is_contained({"llvm", "dlti", "spirv"}, dialect->getNamespace());
+}
+
+std::vector<mlir::Diagnostic> diagnosticsOf(mlir::Operation *op,
+                                            llvm::function_ref<mlir::LogicalResult()> check) {
+  std::vector<mlir::Diagnostic> diagnostics;
+  const mlir::ScopedDiagnosticHandler handler(op->getContext(), [&](mlir::Diagnostic &diagnostic) {
+    diagnostics.push_back(std::move(diagnostic));
+  });
+  if (mlir::failed(check()) && diagnostics.empty())
+    op->emitError("MLIR's verifier rejected this without giving a reason");
+  return diagnostics;
+}
+
+/// Many ops can carry one `loc`, so to tell which a diagnostic is about, each gets a location
+/// of its own for a while.
+class UniqueLocations {
+public:
+  UniqueLocations(llvm::ArrayRef<mlir::Operation *> roots,
+                  const llvm::DenseSet<mlir::Location> &wanted) {
+    for (mlir::Operation *root : roots)
+      root->walk([&](mlir::Operation *op) {
+        if (wanted.contains(op->getLoc()))
+          ops[op->getLoc()].push_back(op);
+      });
+  }
+  ~UniqueLocations() {
+    for (const auto &[location, sharing] : ops)
+      for (mlir::Operation *op : sharing)
+        op->setLoc(location);
+  }
+  UniqueLocations(const UniqueLocations &) = delete;
+  UniqueLocations &operator=(const UniqueLocations &) = delete;
+
+  /// False if there was no need.
+  bool apply() {
+    bool isAmbiguous = false;
+    for (const auto &[location, sharing] : ops) {
+      isAmbiguous |= sharing.size() > 1;
+      for (mlir::Operation *op : sharing)
+        op->setLoc(mlir::OpaqueLoc::get(op, location));
+    }
+    return isAmbiguous;
+  }
+
+  mlir::Operation *opAt(mlir::Location location) const {
+    if (auto *op = mlir::OpaqueLoc::getUnderlyingLocationOrNull<mlir::Operation *>(location))
+      return op;
+    const auto found = ops.find(location);
+    return found == ops.end() ? nullptr : found->second.front();
+  }
+
+private:
+  llvm::DenseMap<mlir::Location, llvm::SmallVector<mlir::Operation *, 1>> ops;
+};
+
+} // namespace
+
+passes::SymbolLookup Surroundings::findFrom(mlir::Operation *from, mlir::SymbolRefAttr name,
+                                            Stage stage) {
+  mlir::Operation *table = mlir::SymbolTable::getNearestSymbolTable(from);
+  if (!table)
+    return {};
+  passes::SymbolLookup found = find(table, name.getRootReference(), stage);
+  for (const mlir::FlatSymbolRefAttr nested : name.getNestedReferences()) {
+    if (!found.op)
+      break;
+    if (!found.op->hasTrait<mlir::OpTrait::SymbolTable>())
+      return {};
+    found = find(found.op, nested.getAttr(), stage);
+  }
+  return found;
+}
+
+text::Span Verifier::spanOf(mlir::Operation *op) {
+  UnitIr &unit = *tree.unitOf(op);
+  for (; tree.unitOf(op) == &unit; op = op->getParentOp())
+    if (const Positions::OpText *written = surroundings.positions(unit).find(op))
+      return {written->nameBegin, written->nameEnd};
+  return unit.text.head();
+}
+
+/// Each problem's spans are in the text of the unit that has `Failure::op`.
+Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
+                                llvm::function_ref<mlir::LogicalResult()> check) {
+  std::vector<mlir::Diagnostic> diagnostics = diagnosticsOf(roots[0], check);
+  if (diagnostics.empty())
+    return {};
+  llvm::DenseSet<mlir::Location> wanted;
+  for (const mlir::Diagnostic &diagnostic : diagnostics) {
+    wanted.insert(diagnostic.getLocation());
+    for (const mlir::Diagnostic &note : diagnostic.getNotes())
+      wanted.insert(note.getLocation());
+  }
+  UniqueLocations locations(roots, wanted);
+  if (locations.apply()) {
+    // A verifier that looks at locations may now say something else.
+    std::vector<mlir::Diagnostic> again = diagnosticsOf(roots[0], check);
+    if (again.size() == diagnostics.size() && again[0].str() == diagnostics[0].str())
+      diagnostics = std::move(again);
+  }
+
+  Failure failure{{}, locations.opAt(diagnostics[0].getLocation())};
+  if (!failure.op)
+    failure.op = roots[0];
+  const auto locate = [&](mlir::Location location) -> std::optional<text::Span> {
+    mlir::Operation *op = locations.opAt(location);
+    if (!op || tree.unitOf(op) != tree.unitOf(failure.op))
+      return std::nullopt;
+    return spanOf(op);
+  };
+  for (const mlir::Diagnostic &diagnostic : diagnostics)
+    failure.problems.push_back(
+        toProblem(Problem::Kind::verify, diagnostic, locate, spanOf(failure.op)));
+  return failure;
+}
+
+bool Verifier::namesBrokenSymbol(mlir::Operation *op, Stage stage) {
+  return op->getAttrDictionary()
+      .walk<mlir::WalkOrder::PreOrder>([&](mlir::SymbolRefAttr name) {
+        return surroundings.findFrom(op, name, stage).notParsed ? mlir::WalkResult::interrupt()
+                                                                : mlir::WalkResult::skip();
+      })
+      .wasInterrupted();
+}
+
+std::vector<Problem> Verifier::verifyOps(UnitIr &unit) {
+  std::vector<Problem> problems;
+  for (mlir::Operation *op : unit.ops) {
+    Failure failure = run(op, [&] { return mlir::verify(op); });
+    if (failure.op && !namesBrokenSymbol(failure.op, Stage::parsed))
+      llvm::append_range(problems, failure.problems);
+  }
+  return problems;
+}
+
+std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
+  std::vector<Problem> problems;
+  std::vector<mlir::Operation *> users;
+  for (mlir::Operation *root : unit.ops) {
+    const mlir::StringAttr name = symbolName(root);
+    if (mlir::Operation *first = name ? tree.symbol(unit.scope, name) : root; first != root) {
+      problems.push_back({Problem::Kind::verify,
+                          Problem::Level::error,
+                          spanOf(root),
+                          "redefinition of symbol named '" + name.str() + "'",
+                          {{.message = "the first definition", .unit = tree.unitOf(first)->id}}});
+    }
+    // A nested symbol table has checked what is inside it.
+    root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      if (usesSymbols(op))
+        users.push_back(op);
+      return op->hasTrait<mlir::OpTrait::SymbolTable>() ? mlir::WalkResult::skip()
+                                                        : mlir::WalkResult::advance();
+    });
+  }
+  ResidentSymbols symbols(surroundings);
+  for (mlir::Operation *op : users) {
+    symbols.sawBroken = false;
+    Failure failure = run(op, [&] { return verifySymbolUses(op, symbols); });
+    if (failure.op && !symbols.sawBroken && !namesBrokenSymbol(op, Stage::verified))
+      llvm::append_range(problems, failure.problems);
+  }
+  return problems;
+}
+
+bool Verifier::inspectsContents(mlir::Operation *module) {
+  return llvm::any_of(module->getDiscardableAttrs(), mayInspectContents);
+}
+
+std::vector<Problem> Verifier::verifyContents(UnitIr &module) {
+  mlir::Operation *op = module.ops[0];
+  Failure failure = run(op, [&] {
+    for (const mlir::NamedAttribute attribute : op->getDiscardableAttrs())
+      if (mayInspectContents(attribute) &&
+          mlir::failed(attribute.getNameDialect()->verifyOperationAttribute(op, attribute)))
+        return mlir::failure();
+    return mlir::success();
+  });
+  if (!failure.op || namesBrokenSymbol(failure.op, Stage::linked))
+    return {};
+  for (Problem &problem : failure.problems)
+    problem = tree.unitOf(failure.op)->text.toDocument(std::move(problem));
+  return failure.problems;
+}
+
+} // namespace irlens::ir

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "server/ir/ModuleTree.h"
+
+namespace irlens::ir {
+
+/// What verifying a unit needs to know of the others.
+class Surroundings {
+public:
+  virtual ~Surroundings() = default;
+  virtual const Positions &positions(UnitIr &unit) = 0;
+  /// As `SymbolTable::lookupSymbolIn`; `notParsed` if the symbol's unit fails `stage`.
+  virtual passes::SymbolLookup find(mlir::Operation *table, mlir::StringAttr name,
+                                    UnitIr::Stage stage) = 0;
+  /// As `SymbolTable::lookupNearestSymbolFrom`.
+  passes::SymbolLookup findFrom(mlir::Operation *from, mlir::SymbolRefAttr name,
+                                UnitIr::Stage stage);
+};
+
+/// The checks that MLIR makes on a whole module, made one unit at a time. An op that names a
+/// symbol whose unit is broken gets no error.
+class Verifier {
+public:
+  Verifier(const ModuleTree &tree, Surroundings &surroundings)
+      : tree(tree), surroundings(surroundings) {}
+
+  /// The ops' own verifiers. Of a module, which must still be empty, just its header.
+  std::vector<Problem> verifyOps(UnitIr &unit);
+  /// What the module's symbol table would check: unique names and valid references.
+  std::vector<Problem> verifySymbols(UnitIr &unit);
+  /// Attributes such as `gpu.container_module`, which look at all that a module holds. The
+  /// problems are in the document's offsets.
+  std::vector<Problem> verifyContents(UnitIr &module);
+  static bool inspectsContents(mlir::Operation *module);
+
+private:
+  struct Failure {
+    std::vector<Problem> problems;
+    /// The op with the first error.
+    mlir::Operation *op = nullptr;
+  };
+  Failure run(llvm::ArrayRef<mlir::Operation *> roots,
+              llvm::function_ref<mlir::LogicalResult()> check);
+  bool namesBrokenSymbol(mlir::Operation *op, UnitIr::Stage stage);
+  text::Span spanOf(mlir::Operation *op);
+
+  const ModuleTree &tree;
+  Surroundings &surroundings;
+};
+
+} // namespace irlens::ir

@@ -1,0 +1,360 @@
+/// A cut that is missed only makes a unit larger, and one inside braces is undone by the layout.
+/// But a wrong cut at module level would turn valid text into errors, so those are made only
+/// where no op could go on.
+
+#include "server/text/Cutter.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace irlens::text {
+namespace {
+
+/// The lexer looks this far past a token to see where it ends.
+constexpr std::size_t lexerLookahead = 3;
+
+/// `// -----` alone, or followed by another comment. A longer ruler is not a marker.
+bool isMarker(const Token &token) {
+  constexpr std::string_view marker = "// -----";
+  if (token.kind != TokenKind::comment || !token.text.starts_with(marker))
+    return false;
+  const std::size_t more = token.text.find_first_not_of(" \t", marker.size());
+  return more == std::string_view::npos || token.text.substr(more).starts_with("//");
+}
+
+bool isAliasName(const Token &token) {
+  return token.kind == TokenKind::attribute || token.kind == TokenKind::type;
+}
+
+/// The op name that a word or a string would be.
+std::string_view opName(const Token &token) {
+  if (token.kind == TokenKind::word)
+    return token.text;
+  return token.kind == TokenKind::string && token.text.size() > 2
+             ? token.text.substr(1, token.text.size() - 2)
+             : std::string_view();
+}
+
+bool isModuleName(std::string_view name) {
+  return name == "module" || name == "builtin.module" || name == "gpu.module";
+}
+
+/// No op ends with this token.
+bool wantsMore(const Token &token) {
+  return token.kind == TokenKind::punctuation &&
+         (token.text == "->" ||
+          std::string_view("=:,(<[").find(token.text[0]) != std::string::npos);
+}
+
+void sortUnique(std::vector<NameKey> &keys) {
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  keys.shrink_to_fit();
+}
+
+class Cutter {
+public:
+  Cutter(std::string_view text, Offset begin) : text(text), begin(begin), lexer(text, begin) {}
+
+  Piece cut() {
+    Token token = read(lexer);
+    piece.head = relative(token.offset);
+    end = token.span().end;
+    if (token.kind == TokenKind::comment) {
+      shape.kind = PieceKind::marker;
+    } else if (token.kind != TokenKind::end) {
+      start(token);
+      do {
+        take(token);
+        token = read(lexer);
+      } while (!endsBefore(token));
+      if (shape.kind == PieceKind::moduleHeader && body != Body::open)
+        shape.kind = PieceKind::op;
+    }
+    piece.text = text.substr(begin, end - begin);
+    piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
+    sortUnique(piece.symbols);
+    sortUnique(piece.aliases);
+    return std::move(piece);
+  }
+
+private:
+  enum class Body : std::uint8_t { ahead, open, closed };
+
+  std::uint32_t relative(Offset offset) const { return static_cast<std::uint32_t>(offset - begin); }
+
+  /// The next token or split marker.
+  Token read(Lexer &from) {
+    Token token = from.next();
+    while (token.kind == TokenKind::comment && !isMarker(token))
+      token = from.next();
+    furthest = std::max(furthest, token.span().end);
+    return token;
+  }
+
+  Token peek() {
+    Lexer ahead = lexer;
+    return read(ahead);
+  }
+
+  std::uint32_t indentOf(const Token &token) const {
+    if (!token.startsLine)
+      return std::numeric_limits<std::uint32_t>::max();
+    Offset at = token.offset;
+    while (at > begin && (text[at - 1] == ' ' || text[at - 1] == '\t'))
+      --at;
+    return static_cast<std::uint32_t>(token.offset - at);
+  }
+
+  /// After a value: `, %b:2 =`
+  bool resultsFollow() {
+    Lexer ahead = lexer;
+    for (std::size_t count = 0; count < maxLookahead; ++count) {
+      const Token token = read(ahead);
+      if (token.kind != TokenKind::value && token.kind != TokenKind::number && !token.is(',') &&
+          !token.is(':'))
+        return token.is('=');
+    }
+    return true;
+  }
+
+  /// After an op's name: `private constant @name`
+  bool symbolFollows() {
+    Lexer ahead = lexer;
+    for (std::size_t count = 0; count < maxLookahead; ++count) {
+      const Token token = read(ahead);
+      const bool isKeyword = token.kind == TokenKind::word && dialectAt(token.text).empty();
+      if (!isKeyword && token.kind != TokenKind::string)
+        return token.kind == TokenKind::symbol;
+    }
+    return false;
+  }
+
+  /// A function, global or module starts here. That ends a piece even inside braces, which is
+  /// what lets an unclosed one be contained.
+  bool startsDefinition(const Token &token) {
+    const std::string_view name = opName(token);
+    if (!name.ends_with(".func") && !name.ends_with(".global") && !name.ends_with("module"))
+      return false;
+    const bool hasResults = previous.is('=') && (beforePrevious.kind == TokenKind::value ||
+                                                 beforePrevious.kind == TokenKind::number);
+    if (hasResults || (name != "module" && dialectAt(name).empty()))
+      return false;
+    const Token next = peek();
+    if (token.kind == TokenKind::string)
+      return next.is('(');
+    return symbolFollows() || (isModuleName(name) && (next.is('{') || next.isWord("attributes")));
+  }
+
+  bool startsAlias(const Token &token) {
+    const bool mayStart = token.startsLine ? !previous.is(':') && previous.text != "->"
+                                           : depth + groups == 0 && !wantsMore(previous);
+    return mayStart && peek().is('=');
+  }
+
+  /// Only outside braces.
+  bool startsOp(const Token &token) {
+    if (wantsMore(previous))
+      return false;
+    if (body == Body::closed)
+      return token.startsLine ? !token.isWord("loc") : startsNamedOp(token);
+    return (token.startsLine || groups == 0) && startsNamedOp(token);
+  }
+
+  bool startsNamedOp(const Token &token) {
+    if (token.kind == TokenKind::value)
+      return resultsFollow();
+    if (dialectAt(opName(token)).empty())
+      return false;
+    if (token.kind == TokenKind::string)
+      return peek().is('(');
+    const bool nothingIsOpen =
+        body == Body::closed || (shape.kind == PieceKind::alias && nesting == 0);
+    return token.startsLine || nothingIsOpen || symbolFollows();
+  }
+
+  bool endsBefore(const Token &token) {
+    if (token.kind == TokenKind::end || token.kind == TokenKind::comment ||
+        token.kind == TokenKind::metadataBegin || previous.kind == TokenKind::metadataEnd)
+      return true;
+    if (shape.kind == PieceKind::moduleHeader && body == Body::open) {
+      // An empty module in generic form spells out its block.
+      const bool isLabel = previous.is('{') ? token.kind == TokenKind::block
+                                            : previous.kind == TokenKind::block && token.is(':');
+      return !isLabel;
+    }
+    if (shape.kind == PieceKind::metadata)
+      return token.startsLine && startsDefinition(token);
+    if (token.is('}'))
+      return depth == 0 || (depth == 1 && shape.startsLine && indentOf(token) < shape.indent);
+    if (isAliasName(token) && startsAlias(token))
+      return true;
+    return startsDefinition(token) || (depth == 0 && startsOp(token));
+  }
+
+  void start(const Token &token) {
+    shape.startsLine = token.startsLine;
+    shape.indent = indentOf(token);
+    shape.hasResults = token.kind == TokenKind::value && resultsFollow();
+    isGeneric = token.kind == TokenKind::string;
+    if (token.is('}')) {
+      shape.kind = PieceKind::close;
+      depth = 1;
+    } else if (token.kind == TokenKind::metadataBegin) {
+      shape.kind = PieceKind::metadata;
+    } else if (isAliasName(token) && peek().is('=')) {
+      shape.kind = PieceKind::alias;
+      define(token, nameKey(token.text[0], token.text.substr(1)));
+    } else if (isModuleName(opName(token))) {
+      shape.kind = PieceKind::moduleHeader;
+    } else {
+      shape.kind = opName(token).ends_with(".func") ? PieceKind::function : PieceKind::op;
+    }
+    mayDefineSymbol = token.kind == TokenKind::word;
+  }
+
+  void define(const Token &token, NameKey key) {
+    if (shape.defines != 0)
+      return;
+    shape.defines = key;
+    piece.nameOffset = relative(token.offset);
+    piece.nameSize = static_cast<std::uint32_t>(token.text.size());
+  }
+
+  void takeSymbol(const Token &token, bool isDefinition) {
+    const NameKey key = token.text.ends_with('"') ? nameKey('@', unquote(token.text))
+                                                  : nameKey('@', token.text.substr(1));
+    piece.symbols.push_back(key);
+    if (isDefinition)
+      define(token, key);
+  }
+
+  void takeAttributeOrType(const Token &token) {
+    const std::string_view dialect = dialectAt(text.substr(token.offset));
+    if (dialect.empty()) {
+      if (previous.kind != TokenKind::value || previous.span().end != token.offset)
+        piece.aliases.push_back(nameKey(token.text[0], token.text.substr(1)));
+    } else if (dialects.size() < maxDialects &&
+               std::ranges::find(dialects, dialect) == dialects.end()) {
+      dialects.push_back(dialect);
+      piece.dialectUses.push_back(relative(token.offset));
+    }
+  }
+
+  bool opensBody() const {
+    if (depth != 0 || body != Body::ahead)
+      return false;
+    if (isGeneric)
+      return shape.kind == PieceKind::moduleHeader && previous.is('(');
+    return (shape.kind == PieceKind::moduleHeader || shape.kind == PieceKind::function) &&
+           groups == 0 && !wantsMore(previous) && !previous.isWord("attributes");
+  }
+
+  void takePunctuation(const Token &token) {
+    const int countsBraces = shape.kind == PieceKind::metadata ? 0 : 1;
+    switch (token.text[0]) {
+    case '{':
+      if (opensBody())
+        body = Body::open;
+      depth += countsBraces;
+      shape.netBraces += countsBraces;
+      ++nesting;
+      break;
+    case '}':
+      depth -= countsBraces;
+      shape.netBraces -= countsBraces;
+      if (depth == 0 && body == Body::open)
+        body = Body::closed;
+      --nesting;
+      break;
+    case '(':
+    case '[':
+      ++groups;
+      [[fallthrough]];
+    case '<':
+      ++nesting;
+      break;
+    case ')':
+    case ']':
+      groups = std::max(groups - 1, 0);
+      [[fallthrough]];
+    case '>':
+      --nesting;
+      break;
+    case '=':
+      nesting -= previous.is('<') ? 1 : 0;
+      break;
+    default:
+      return;
+    }
+    nesting = std::max(nesting, 0);
+    piece.nesting = std::max(piece.nesting, static_cast<std::uint32_t>(nesting));
+  }
+
+  void take(const Token &token) {
+    switch (token.kind) {
+    case TokenKind::punctuation:
+      takePunctuation(token);
+      break;
+    case TokenKind::value:
+      shape.hasValues = true;
+      break;
+    case TokenKind::symbol:
+      takeSymbol(token, mayDefineSymbol && depth + groups == 0 && body == Body::ahead);
+      break;
+    case TokenKind::string:
+      if (previous.is('=') && beforePrevious.isWord("sym_name"))
+        takeSymbol(token, depth == 1 && body == Body::ahead && shape.kind != PieceKind::alias);
+      break;
+    case TokenKind::attribute:
+    case TokenKind::type:
+      takeAttributeOrType(token);
+      break;
+    case TokenKind::word:
+      piece.hasParseScopedNames |= token.text == "distinct" || token.text == "dense_resource";
+      break;
+    default:
+      break;
+    }
+    beforePrevious = previous;
+    previous = token;
+    end = token.span().end;
+  }
+
+  static constexpr std::size_t maxDialects = 64;
+
+  std::string_view text;
+  Offset begin;
+  Lexer lexer;
+  Piece piece;
+  PieceShape &shape = piece.shape;
+  Offset end = 0;
+  Offset furthest = 0;
+  Token previous;
+  Token beforePrevious;
+  /// Open braces, open `(` and `[`, and open brackets of any kind.
+  int depth = 0;
+  int groups = 0;
+  int nesting = 0;
+  Body body = Body::ahead;
+  bool isGeneric = false;
+  bool mayDefineSymbol = false;
+  std::vector<std::string_view> dialects;
+};
+
+} // namespace
+
+Piece cutPiece(std::string_view text, Offset begin) { return Cutter(text, begin).cut(); }
+
+std::string_view dialectAt(std::string_view text) {
+  const Token token = Lexer(text).next();
+  if (token.offset != 0 || (token.kind != TokenKind::word && !isAliasName(token)))
+    return {};
+  const std::string_view name = token.text.substr(isAliasName(token) ? 1 : 0);
+  if (const std::size_t dot = name.find('.'); dot != std::string_view::npos)
+    return name.substr(0, dot);
+  return isAliasName(token) && text.substr(token.text.size()).starts_with('<') ? name
+                                                                               : std::string_view();
+}
+
+} // namespace irlens::text

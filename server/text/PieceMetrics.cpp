@@ -1,0 +1,123 @@
+#include "server/text/PieceMetrics.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace irlens::text {
+namespace {
+
+constexpr std::size_t milestoneBytes = 128;
+
+bool isAscii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text)
+    bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+Extent countCharacters(std::string_view text) {
+  Extent extent{.bytes = text.size()};
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const std::size_t leads = (byte & 0xC0) != 0x80 ? 1 : 0;
+    extent.utf32 += leads;
+    extent.utf16 += leads + (byte >= 0xF0 ? 1 : 0);
+  }
+  return extent;
+}
+
+template <typename Visit>
+void forEachLineStart(std::string_view text, Visit visit) {
+  std::size_t feed = text.find('\n');
+  std::size_t ret = text.find('\r');
+  while (feed != ret) {
+    if (feed < ret) {
+      visit(feed + 1);
+      feed = text.find('\n', feed + 1);
+      continue;
+    }
+    if (feed != ret + 1)
+      visit(ret + 1);
+    ret = text.find('\r', ret + 1);
+  }
+}
+
+std::size_t lowestBit(std::size_t number) { return number & (~number + 1); }
+
+} // namespace
+
+Extent Extent::of(std::string_view text) {
+  Extent extent =
+      isAscii(text) ? Extent{text.size(), 0, text.size(), text.size()} : countCharacters(text);
+  forEachLineStart(text, [&](std::size_t) { ++extent.lineEnds; });
+  return extent;
+}
+
+std::size_t Extent::units(protocol::Encoding encoding) const {
+  if (encoding == protocol::Encoding::utf8)
+    return bytes;
+  return encoding == protocol::Encoding::utf16 ? utf16 : utf32;
+}
+
+Extent &Extent::operator+=(const Extent &other) {
+  return *this = {bytes + other.bytes, lineEnds + other.lineEnds, utf16 + other.utf16,
+                  utf32 + other.utf32};
+}
+
+Extent &Extent::operator-=(const Extent &other) {
+  return *this = {bytes - other.bytes, lineEnds - other.lineEnds, utf16 - other.utf16,
+                  utf32 - other.utf32};
+}
+
+PieceMetrics::PieceMetrics(std::string_view text) {
+  forEachLineStart(text, [&](std::size_t at) { starts.push_back(static_cast<std::uint32_t>(at)); });
+  if (isAscii(text))
+    return;
+  Extent total;
+  for (std::size_t at = 0; at <= text.size(); at += milestoneBytes) {
+    milestones.push_back(total);
+    total += countCharacters(text.substr(at, milestoneBytes));
+  }
+}
+
+std::size_t PieceMetrics::unitsBefore(std::string_view text, Offset offset,
+                                      protocol::Encoding encoding) const {
+  if (milestones.empty())
+    return offset;
+  Extent extent = milestones[offset / milestoneBytes];
+  extent += countCharacters(text.substr(extent.bytes, offset - extent.bytes));
+  return extent.units(encoding);
+}
+
+void ExtentSums::assign(const std::vector<Extent> &extents) {
+  tree.assign(1, {});
+  tree.insert(tree.end(), extents.begin(), extents.end());
+  for (std::size_t node = 1; node < tree.size(); ++node)
+    if (const std::size_t parent = node + lowestBit(node); parent < tree.size())
+      tree[parent] += tree[node];
+}
+
+void ExtentSums::add(std::size_t index, const Extent &difference) {
+  for (std::size_t node = index + 1; node < tree.size(); node += lowestBit(node))
+    tree[node] += difference;
+}
+
+Extent ExtentSums::before(std::size_t index) const {
+  Extent total;
+  for (std::size_t node = index; node > 0; node -= lowestBit(node))
+    total += tree[node];
+  return total;
+}
+
+std::size_t ExtentSums::countWithin(std::size_t Extent::*field, std::size_t limit) const {
+  std::size_t count = 0;
+  for (std::size_t stride = std::bit_floor(tree.size()); stride > 0; stride /= 2) {
+    if (count + stride < tree.size() && tree[count + stride].*field <= limit) {
+      count += stride;
+      limit -= tree[count].*field;
+    }
+  }
+  return count;
+}
+
+} // namespace irlens::text

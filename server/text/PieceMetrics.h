@@ -1,0 +1,54 @@
+#pragma once
+
+#include "protocol/Position.h"
+#include "server/text/Span.h"
+
+#include <string_view>
+#include <vector>
+
+namespace irlens::text {
+
+/// The size of a text in every unit that positions use. Differences wrap around, and so add up.
+struct Extent {
+  std::size_t bytes = 0;
+  std::size_t lineEnds = 0;
+  std::size_t utf16 = 0;
+  std::size_t utf32 = 0;
+
+  static Extent of(std::string_view text);
+  std::size_t units(protocol::Encoding encoding) const;
+  Extent &operator+=(const Extent &other);
+  Extent &operator-=(const Extent &other);
+};
+
+/// Finds lines and columns inside one piece. Built when a position there is first needed.
+class PieceMetrics {
+public:
+  explicit PieceMetrics(std::string_view text);
+
+  /// The offset just past each line end.
+  const std::vector<std::uint32_t> &lineStarts() const { return starts; }
+  /// The length of `text` up to `offset`.
+  std::size_t unitsBefore(std::string_view text, Offset offset, protocol::Encoding encoding) const;
+
+private:
+  std::vector<std::uint32_t> starts;
+  /// The extent up to every so many bytes; empty for ASCII.
+  std::vector<Extent> milestones;
+};
+
+/// Running totals of the pieces' extents, as a Fenwick tree: an edit costs a logarithm.
+class ExtentSums {
+public:
+  void assign(const std::vector<Extent> &extents);
+  void add(std::size_t index, const Extent &difference);
+  /// Of the pieces before `index`.
+  Extent before(std::size_t index) const;
+  /// The largest count of leading pieces whose total of `field` is at most `limit`.
+  std::size_t countWithin(std::size_t Extent::*field, std::size_t limit) const;
+
+private:
+  std::vector<Extent> tree;
+};
+
+} // namespace irlens::text

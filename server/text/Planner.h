@@ -1,0 +1,27 @@
+#pragma once
+
+#include "server/text/Layout.h"
+
+#include <optional>
+#include <span>
+
+namespace irlens::text {
+
+struct UnitPlan {
+  UnitKind kind = UnitKind::ops;
+  std::vector<const Piece *> pieces;
+  /// An index into the same list, of an earlier plan.
+  std::optional<std::size_t> parent;
+};
+
+struct ChunkPlan {
+  /// Ordered by first piece.
+  std::vector<UnitPlan> units;
+  std::vector<const Piece *> definitions;
+};
+
+/// Groups the pieces of one chunk into units. Text whose braces match is read by its braces
+/// alone. Only when they do not is indentation used, to keep the damage inside one function.
+ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> pieces);
+
+} // namespace irlens::text

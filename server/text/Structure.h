@@ -1,0 +1,37 @@
+#pragma once
+
+#include "server/text/Source.h"
+
+namespace irlens::text {
+
+struct ChunkPlan;
+
+/// Owns the chunks and units of a `Source`, and keeps their identity from one edit to the next.
+class Structure {
+public:
+  /// Lays the pieces out anew. The pieces that were removed since the last call must still be
+  /// alive. `change` is null the first time.
+  void update(std::span<const std::unique_ptr<Piece>> pieces, Change *change);
+
+  std::span<const std::unique_ptr<Chunk>> chunks() const { return chunkList; }
+  const Unit *unit(std::uint64_t id) const;
+
+  /// Records that the unit's text, and so whatever it defines, is different.
+  static void note(const Unit &unit, Change &change);
+
+private:
+  struct Entry {
+    Unit unit;
+    std::uint64_t lastSeen = 0;
+  };
+
+  void fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_ptr<Piece>> all,
+            Change *change);
+
+  std::vector<std::unique_ptr<Chunk>> chunkList;
+  std::unordered_map<std::uint64_t, Entry> units;
+  std::uint64_t nextId = 1;
+  std::uint64_t generation = 0;
+};
+
+} // namespace irlens::text

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace irlens {
+
+/// The bytes that a process has resident and that no file backs. 0 if it is gone.
+std::uint64_t privateMemory(int pid);
+
+} // namespace irlens

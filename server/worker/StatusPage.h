@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace irlens {
+
+/// Memory that a worker shares with the front, which reads it to watch the worker and, once that
+/// has died, to tell what to blame.
+struct StatusPage {
+  struct Step {
+    /// 0 between steps.
+    std::uint64_t key = 0;
+    std::uint64_t bytes = 0;
+    std::array<char, 128> name{};
+  };
+
+  /// Changes whenever the worker makes progress.
+  std::atomic<std::uint64_t> heartbeat{0};
+  Step step;
+  /// The request being served, or 0.
+  std::uint64_t request = 0;
+  /// Set only when the worker's own code faulted, not when it was killed.
+  std::array<char, 192> fault{};
+
+  std::uint64_t parsedUnits = 0;
+  std::uint64_t verifiedUnits = 0;
+  std::uint64_t reusedUnits = 0;
+  std::uint64_t analysisSteps = 0;
+};
+
+} // namespace irlens

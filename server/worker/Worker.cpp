@@ -1,0 +1,271 @@
+#include "server/worker/Worker.h"
+
+#include "server/features/MethodTable.h"
+#include "server/ir/DocumentIr.h"
+#include "server/worker/Faults.h"
+#include "server/worker/Memory.h"
+#include "server/worker/Messages.h"
+
+#include <deque>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace irlens {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Kind = Message::Kind;
+
+/// The worker's end of its socket. The process ends when the front's end closes.
+class Channel {
+public:
+  explicit Channel(int socket) : socket(socket) {}
+
+  bool isReadable() const {
+    pollfd wanted{socket, POLLIN, 0};
+    return poll(&wanted, 1, 0) > 0;
+  }
+
+  Message receive() const {
+    Message message;
+    receiveAll(&message.header, sizeof(message.header));
+    message.body.resize(message.header.bodySize);
+    receiveAll(message.body.data(), message.body.size());
+    return message;
+  }
+
+  void send(Message message) const {
+    std::array<iovec, 2> parts{
+        {{&message.header, sizeof(message.header)}, {message.body.data(), message.body.size()}}};
+    const msghdr both{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    while (parts[0].iov_len + parts[1].iov_len > 0) {
+      std::size_t sent = transferred(sendmsg(socket, &both, MSG_NOSIGNAL));
+      for (iovec &part : parts) {
+        const std::size_t taken = std::min(sent, part.iov_len);
+        part = {static_cast<char *>(part.iov_base) + taken, part.iov_len - taken};
+        sent -= taken;
+      }
+    }
+  }
+
+private:
+  static std::size_t transferred(ssize_t result) {
+    if (result == 0 || (result < 0 && errno != EINTR))
+      _exit(EXIT_SUCCESS);
+    return static_cast<std::size_t>(std::max<ssize_t>(result, 0));
+  }
+
+  void receiveAll(void *buffer, std::size_t size) const {
+    for (std::size_t done = 0; done < size;)
+      done +=
+          transferred(recv(socket, static_cast<char *>(buffer) + done, size - done, MSG_WAITALL));
+  }
+
+  int socket;
+};
+
+/// A context never frees a type or an attribute, so edits leave garbage in it.
+class GarbageMeter {
+public:
+  /// After a request. Memory that it took counts as garbage if it only redid what edits undid.
+  void account(bool onlyRedid) {
+    const std::uint64_t now = privateMemory(pid);
+    if (onlyRedid && now > last)
+      garbage += now - last;
+    last = now;
+  }
+
+  bool isBloated() const {
+    constexpr std::uint64_t tolerated = std::uint64_t{6} << 20;
+    return garbage > std::max(tolerated, last / 4);
+  }
+
+private:
+  int pid = getpid();
+  std::uint64_t last = privateMemory(pid);
+  std::uint64_t garbage = 0;
+};
+
+class Worker {
+public:
+  Worker(Channel channel, StatusPage &status, const mlir::DialectRegistry &registry,
+         const MethodTable &methods, const Message &open)
+      : channel(channel), status(status), guard(status), registry(registry), methods(methods),
+        lane(static_cast<Lane>(open.header.first)), source(open.body),
+        version(static_cast<std::int64_t>(open.header.id)) {
+    resetIr();
+  }
+
+  [[noreturn]] void run() {
+    while (true) {
+      while (queue.empty() || channel.isReadable())
+        receive();
+      Message message = std::move(queue.front());
+      queue.pop_front();
+      ++status.heartbeat;
+      if (message.header.kind == Kind::edit) {
+        document->note(source.edit({message.header.first, message.header.second}, message.body));
+        version = static_cast<std::int64_t>(message.header.id);
+        wasEdited = true;
+      } else {
+        serve(std::move(message));
+        collectGarbage();
+      }
+    }
+  }
+
+private:
+  struct Active {
+    std::uint64_t id;
+    bool isCancelled = false;
+    Clock::time_point lastReport = Clock::now();
+  };
+
+  void resetIr() {
+    document.reset();
+    document.emplace(source, registry, guard, /*keepPositions=*/lane != Lane::checker);
+  }
+
+  void receive() {
+    Message message = channel.receive();
+    const std::uint64_t id = message.header.id;
+    if (message.header.kind == Kind::setAside) {
+      guard.setAside(id,
+                     {static_cast<passes::Casualty::Cause>(message.header.first), message.body});
+    } else if (message.header.kind == Kind::cancel) {
+      for (Active &request : active)
+        request.isCancelled |= request.id == id;
+      const auto dropped = std::erase_if(queue, [&](const Message &queued) {
+        return queued.header.kind == Kind::request && queued.header.id == id;
+      });
+      if (dropped > 0)
+        reply(id, protocol::Error{protocol::ErrorCode::requestCancelled, "cancelled"});
+    } else {
+      queue.push_back(std::move(message));
+    }
+  }
+
+  void reply(std::uint64_t id, MethodTable::Result result) const {
+    if (result)
+      channel.send({{Kind::result, id}, std::move(result->text)});
+    else
+      channel.send({{Kind::error, id, static_cast<std::uint64_t>(result.error().code)},
+                    result.error().message});
+  }
+
+  MethodTable::Result answer(const Message &request) {
+    const std::string_view body = request.body;
+    const std::string_view name = body.substr(0, request.header.first);
+    const MethodTable::Method *method = methods.find(name);
+    const auto client =
+        protocol::decodeText<ClientContext>(body.substr(name.size(), request.header.second));
+    if (!method || !method->work || !client)
+      return protocol::Error{protocol::ErrorCode::internalError,
+                             "no worker answers " + std::string(name)};
+    const auto onCheckpoint = [this](std::size_t done, std::size_t total) {
+      return checkpoint(done, total);
+    };
+    Snapshot snapshot({source, version, *client}, *document, onCheckpoint);
+    return method->work(snapshot, body.substr(name.size() + request.header.second));
+  }
+
+  void serve(Message request) {
+    const std::uint64_t outer = std::exchange(status.request, request.header.id);
+    if (active.empty())
+      document->update();
+    active.push_back({request.header.id});
+    lastPoll = Clock::now();
+    MethodTable::Result result = answer(request);
+    if (active.back().isCancelled)
+      reply(request.header.id, protocol::Error{protocol::ErrorCode::requestCancelled, "cancelled"});
+    else if (document->isSuspect())
+      queue.push_front(std::move(request));
+    else
+      reply(request.header.id, std::move(result));
+    active.pop_back();
+    status.request = outer;
+  }
+
+  bool checkpoint(std::size_t done, std::size_t total) {
+    ++status.heartbeat;
+    if (const Clock::time_point now = Clock::now(); now - lastPoll > 2ms) {
+      lastPoll = now;
+      while (channel.isReadable())
+        receive();
+      if (now - active.back().lastReport > 100ms) {
+        active.back().lastReport = now;
+        channel.send({{Kind::progress, active.back().id, done, total}});
+      }
+      serveWaiting();
+    }
+    return !active.back().isCancelled;
+  }
+
+  /// Requests about the same version may overtake a long one; those after an edit may not.
+  void serveWaiting() {
+    constexpr std::size_t maxNested = 4;
+    while (active.size() < maxNested && !active.back().isCancelled && !queue.empty() &&
+           queue.front().header.kind == Kind::request && !document->isSuspect()) {
+      Message request = std::move(queue.front());
+      queue.pop_front();
+      serve(std::move(request));
+    }
+  }
+
+  void collectGarbage() {
+    const std::size_t held = document->unitsHeld();
+    const bool heldMore = held > mostUnitsHeld;
+    mostUnitsHeld = std::max(mostUnitsHeld, held);
+    meter.account(std::exchange(wasEdited, false) && !heldMore);
+    if (!meter.isBloated())
+      return;
+    resetIr();
+    malloc_trim(0);
+    if (lane == Lane::checker)
+      document->problems([](std::size_t, std::size_t) { return true; });
+    mostUnitsHeld = document->unitsHeld();
+    meter = {};
+  }
+
+  Channel channel;
+  StatusPage &status;
+  Guard guard;
+  const mlir::DialectRegistry &registry;
+  const MethodTable &methods;
+  Lane lane;
+
+  text::Source source;
+  std::int64_t version;
+  std::optional<ir::DocumentIr> document;
+
+  /// Edits and requests, in the order sent.
+  std::deque<Message> queue;
+  /// The requests being served, innermost last.
+  std::vector<Active> active;
+  Clock::time_point lastPoll;
+
+  GarbageMeter meter;
+  bool wasEdited = false;
+  std::size_t mostUnitsHeld = 0;
+};
+
+} // namespace
+
+void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry,
+               const MethodTable &methods) {
+  void *page = mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, statusPage, 0);
+  if (page == MAP_FAILED)
+    _exit(EXIT_FAILURE);
+  close(statusPage);
+  auto &status = *static_cast<StatusPage *>(page);
+  reportFaultsTo(status);
+  const Channel channel(socket);
+  Worker worker(channel, status, registry, methods, channel.receive());
+  worker.run();
+}
+
+} // namespace irlens

@@ -1,0 +1,178 @@
+#include "server/worker/Spawner.h"
+#include "server/worker/Worker.h"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <fstream>
+#include <spawn.h>
+#include <string>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+namespace irlens {
+namespace {
+
+/// Set for a copy of the program that is to become the zygote when it gets that far.
+constexpr std::string_view reviveVariable = "IRLENS_BECOME_ZYGOTE";
+/// Where a zygote has its socket.
+constexpr int controlDescriptor = 3;
+
+/// A message of one byte that carries a worker's socket and status page.
+class Handover {
+public:
+  using Descriptors = std::array<int, 2>;
+
+  bool send(int control, Descriptors descriptors) {
+    cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    rights->cmsg_len = CMSG_LEN(sizeof(descriptors));
+    std::memcpy(CMSG_DATA(rights), descriptors.data(), sizeof(descriptors));
+    return TEMP_FAILURE_RETRY(sendmsg(control, &message, MSG_NOSIGNAL)) > 0;
+  }
+
+  bool receive(int control, Descriptors &descriptors) {
+    if (TEMP_FAILURE_RETRY(recvmsg(control, &message, MSG_CMSG_CLOEXEC)) <= 0 ||
+        message.msg_controllen < CMSG_LEN(sizeof(descriptors)))
+      return false;
+    std::memcpy(descriptors.data(), CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(descriptors));
+    return true;
+  }
+
+private:
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(Descriptors))> space{};
+  msghdr message{.msg_iov = &data,
+                 .msg_iovlen = 1,
+                 .msg_control = space.data(),
+                 .msg_controllen = space.size()};
+};
+
+void dieWithParent(pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(EXIT_SUCCESS);
+}
+
+void setDisposition(sighandler_t handler) {
+  // Ignoring SIGCHLD reaps the workers. The others reach a whole process group, and it is for
+  // the front to decide when the work is over.
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM})
+    std::signal(signal, handler);
+}
+
+[[noreturn]] void runZygote(const mlir::DialectRegistry &registry, const MethodTable &methods) {
+  close_range(controlDescriptor + 1, ~0U, 0);
+  // Passes print, and the front's stdout carries the protocol.
+  const int nowhere = open("/dev/null", O_RDWR);
+  dup2(nowhere, STDIN_FILENO);
+  dup2(nowhere, STDOUT_FILENO);
+  if (nowhere > controlDescriptor)
+    close(nowhere);
+  setDisposition(SIG_IGN);
+
+  const pid_t self = getpid();
+  for (Handover::Descriptors given{}; Handover().receive(controlDescriptor, given);) {
+    const pid_t worker = fork();
+    if (worker == 0) {
+      dieWithParent(self);
+      close(controlDescriptor);
+      setDisposition(SIG_DFL);
+      runWorker(given[0], given[1], registry, methods);
+    }
+    close(given[0]);
+    close(given[1]);
+    send(controlDescriptor, &worker, sizeof(worker), MSG_NOSIGNAL);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+std::array<int, 2> controlPair() {
+  std::array<int, 2> ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
+  return ends;
+}
+
+std::vector<char *> pointersTo(std::vector<std::string> &strings) {
+  std::vector<char *> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string &string : strings)
+    pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> readStrings(const char *path) {
+  std::vector<std::string> strings;
+  std::ifstream file(path);
+  for (std::string string; std::getline(file, string, '\0');)
+    strings.push_back(string);
+  return strings;
+}
+
+void stop(int control, pid_t pid) {
+  close(control);
+  if (pid > 0 && kill(pid, SIGKILL) == 0)
+    waitpid(pid, nullptr, 0);
+}
+
+} // namespace
+
+Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods) {
+  if (const char *parent = std::getenv(std::string(reviveVariable).c_str())) {
+    dieWithParent(static_cast<pid_t>(std::strtol(parent, nullptr, 10)));
+    unsetenv(std::string(reviveVariable).c_str());
+    runZygote(registry, methods);
+  }
+  const auto [mine, theirs] = controlPair();
+  const pid_t self = getpid();
+  control = mine;
+  pid = ::fork();
+  if (pid == 0) {
+    dieWithParent(self);
+    dup2(theirs, controlDescriptor);
+    runZygote(registry, methods);
+  }
+  close(theirs);
+}
+
+Zygote::~Zygote() { stop(control, pid); }
+
+/// By now the front has threads and secrets, so it starts the program anew rather than forking.
+void Zygote::revive() const {
+  stop(control, pid);
+  const auto [mine, theirs] = controlPair();
+  control = mine;
+  std::vector<std::string> arguments = readStrings("/proc/self/cmdline");
+  std::vector<std::string> environment = readStrings("/proc/self/environ");
+  environment.push_back(std::string(reviveVariable) + "=" + std::to_string(getpid()));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, theirs, controlDescriptor);
+  if (posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, pointersTo(arguments).data(),
+                  pointersTo(environment).data()) != 0)
+    pid = -1;
+  posix_spawn_file_actions_destroy(&actions);
+  close(theirs);
+}
+
+int Zygote::fork(int socket, int statusPage) const {
+  pid_t worker = -1;
+  const auto ask = [&] {
+    return Handover().send(control, {socket, statusPage}) &&
+           TEMP_FAILURE_RETRY(recv(control, &worker, sizeof(worker), 0)) == sizeof(worker);
+  };
+  if (!ask()) {
+    revive();
+    ask();
+  }
+  return worker;
+}
+
+} // namespace irlens
