@@ -1,0 +1,90 @@
+import * as vscode from 'vscode';
+import type * as lsp from 'vscode-languageclient';
+import { Feature } from './Feature';
+import { asPosition, asRange, wirePosition } from './ranges';
+
+/** The documents that the server is given. IR that we print, and old revisions, are not. */
+export const sourceSelector = ['file', 'untitled', 'mlir.bytecode-mlir'].map((scheme) => ({
+  language: 'mlir',
+  scheme,
+}));
+
+export function isSource(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(sourceSelector, document) > 0;
+}
+
+export interface Place {
+  document: vscode.TextDocument;
+  position: lsp.Position;
+}
+
+/** The user's MLIR files, and the cursor in them, which stays put while a view has the focus. */
+export class Sources extends Feature {
+  private editor?: vscode.TextEditor;
+  private readonly moved = this.own(new vscode.EventEmitter<void>());
+  private readonly edited = this.own(new vscode.EventEmitter<vscode.TextDocumentChangeEvent>());
+  readonly onDidMove = this.moved.event;
+  readonly onDidEdit = this.edited.event;
+
+  constructor() {
+    super();
+    this.adopt(vscode.window.activeTextEditor);
+    this.on(vscode.window.onDidChangeActiveTextEditor, (editor) => this.adopt(editor));
+    this.on(vscode.window.onDidChangeTextEditorSelection, (event) => this.adopt(event.textEditor));
+    // A change of language closes and opens the document.
+    this.on(vscode.workspace.onDidOpenTextDocument, (document) => {
+      const editor = vscode.window.activeTextEditor;
+      if (editor?.document === document) this.adopt(editor);
+    });
+    this.on(vscode.workspace.onDidCloseTextDocument, (document) => {
+      if (document !== this.editor?.document) return;
+      this.editor = undefined;
+      this.moved.fire();
+    });
+    this.on(vscode.workspace.onDidChangeTextDocument, (edit) => {
+      if (edit.contentChanges.length > 0 && isSource(edit.document)) this.edited.fire(edit);
+    });
+  }
+
+  get cursor(): Place | undefined {
+    const { editor } = this;
+    return editor && { document: editor.document, position: wirePosition(editor.selection.active) };
+  }
+
+  /** Where a command applies: at the place that a code lens passed, or else at the cursor. */
+  async target(uri?: unknown, position?: lsp.Position): Promise<Place> {
+    if (typeof uri === 'string') {
+      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+      return { document, position: position ?? { line: 0, character: 0 } };
+    }
+    if (!this.cursor) throw new Error('Open an MLIR file first.');
+    return this.cursor;
+  }
+
+  /** Moves the cursor to an op, in the editor group that the file is in already. */
+  async reveal(document: vscode.TextDocument, range: lsp.Range, preserveFocus = false) {
+    const start = asPosition(range.start);
+    await vscode.window.showTextDocument(document, {
+      viewColumn: columnOf(document) ?? this.editor?.viewColumn,
+      selection: asRange({ start, end: start }),
+      preserveFocus,
+    });
+  }
+
+  private adopt(editor: vscode.TextEditor | undefined): void {
+    if (!editor || !isSource(editor.document)) return;
+    this.editor = editor;
+    this.moved.fire();
+  }
+}
+
+function columnOf(document: vscode.TextDocument): vscode.ViewColumn | undefined {
+  return vscode.window.visibleTextEditors.find((shown) => shown.document === document)?.viewColumn;
+}
+
+/** Unlike `ViewColumn.Beside`, it is the same group whichever editor has the focus. */
+export function columnBeside(document: vscode.TextDocument): vscode.ViewColumn {
+  const column = columnOf(document);
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- columns are ordinals
+  return column === undefined ? vscode.ViewColumn.Beside : column + 1;
+}

@@ -1,0 +1,23 @@
+/**
+ * Keeps the user's names as text in notifications, view messages and pick lists, where VS Code
+ * would turn `[a](command:b)` into a link and `$(a)` into an icon.
+ */
+export function plain(text: string): string {
+  return text.replace(/([\]$])\(/g, '$1\u200b(');
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+/** Cuts the middle out, as mangled names differ at both ends. */
+export function shortened(name: string, limit: number): string {
+  const letters = Array.from(name);
+  if (letters.length <= limit) return name;
+  const tail = Math.floor(limit / 3);
+  return `${letters.slice(0, limit - tail - 1).join('')}…${letters.slice(-tail).join('')}`;
+}

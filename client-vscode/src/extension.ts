@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import { PrintedIr } from './common/PrintedIr';
+import { Sources } from './common/Sources';
+import { Fading } from './Fading';
+import { CallGraphView } from './graph/CallGraphView';
+import { AfterInlining } from './inlining/AfterInlining';
+import { InlineHistory } from './inlining/InlineHistory';
+import { NextAccess } from './NextAccess';
+import { Pipeline } from './pipeline/Pipeline';
+import { warnOfSecondServer } from './server/secondServer';
+import { Server } from './server/Server';
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  server = new Server(context.secrets);
+  const sources = new Sources();
+  const printed = new PrintedIr(server, sources);
+  const checkForSecondServer = () => void warnOfSecondServer(context.workspaceState);
+  context.subscriptions.push(
+    server,
+    sources,
+    printed,
+    new Fading(server, sources),
+    new NextAccess(server, sources),
+    new CallGraphView(server, sources, context.extensionUri),
+    new InlineHistory(server, sources),
+    new AfterInlining(server, sources, printed),
+    new Pipeline(server, sources, printed, context.workspaceState),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration('mlir.server_path')) checkForSecondServer();
+    }),
+  );
+  checkForSecondServer();
+  void vscode.commands.executeCommand('setContext', 'irlens.active', true);
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

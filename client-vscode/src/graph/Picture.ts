@@ -1,0 +1,117 @@
+import type * as lsp from 'vscode-languageclient';
+import { asPosition, asRange } from '../common/ranges';
+import type { CallGraph, CallGraphEdge, CallGraphNode } from '../protocol';
+import type { Scene, SceneEdge, SceneNode, Verdict } from './messages';
+
+const mostCallsDescribed = 8;
+
+export function qualifiedName({ scope = [], name }: CallGraphNode): string {
+  return [...scope, name].join('::');
+}
+
+function verdictOf({ verdicts }: CallGraphEdge): Verdict | undefined {
+  const outcomes = new Set(verdicts?.map(({ outcome }) => outcome));
+  return outcomes.size > 1 ? 'mixed' : [...outcomes][0];
+}
+
+function describe({ kind, ranges, verdicts }: CallGraphEdge): string {
+  const fallback = { call: 'call', child: 'nested', reference: 'address taken' }[kind];
+  const lines = ranges.slice(0, mostCallsDescribed).map(({ start }, index) => {
+    const { outcome = fallback, reason } = verdicts?.[index] ?? {};
+    return `Line ${start.line + 1}: ${outcome}${reason ? `. ${reason.message}` : ''}`;
+  });
+  if (ranges.length > lines.length) lines.push(`and ${ranges.length - lines.length} more`);
+  return lines.join('\n');
+}
+
+/** The union of the server's answers for one version: a whole graph, or some neighbourhoods. */
+export class Picture {
+  private readonly nodes = new Map<string, SceneNode>();
+  private readonly edges = new Map<string, SceneEdge>();
+  private readonly clusterOf = new Map<string, Set<string>>();
+  private readonly ranges = new Map<string, lsp.Range>();
+  private readonly nodeAtStart = new Map<string, SceneNode>();
+
+  constructor(parts: CallGraph[]) {
+    for (const part of parts) this.add(part);
+  }
+
+  get scene(): Scene {
+    const clusters = [...new Set(this.clusterOf.values())].map((members) => [...members]);
+    return {
+      nodes: [...this.nodes.values()],
+      edges: [...this.edges.values()],
+      clusters: clusters.filter((members) => members.length > 1),
+    };
+  }
+
+  /** Of a function, or of an edge's first op. */
+  rangeOf(key: string): lsp.Range | undefined {
+    return this.ranges.get(key);
+  }
+
+  /** The innermost function, of those shown. */
+  keyAt(position: lsp.Position): string | undefined {
+    return [...this.nodes.keys()].findLast((key) => {
+      const range = this.ranges.get(key);
+      return range && asRange(range).contains(asPosition(position));
+    });
+  }
+
+  private add({ nodes, edges, sccs, focus, truncated }: CallGraph): void {
+    const shown = nodes.map((node) => {
+      const added = this.addNode(node);
+      if (!node.frontier && !(truncated && node.id === focus)) added.expandable = false;
+      return added;
+    });
+    for (const edge of edges) {
+      const [from, to] = [shown[edge.from], shown[edge.to]];
+      if (from && to) this.addEdge(edge, from.key, to.key);
+    }
+    for (const scc of sccs.filter(({ recursive }) => recursive)) {
+      const members = scc.nodes.flatMap((id) => shown[id] ?? []);
+      // Two neighbourhoods can each hold a part of one SCC.
+      const known = new Set(members.map(({ key }) => this.clusterOf.get(key) ?? [key]));
+      const cluster = new Set([...known].flatMap((keys) => [...keys]));
+      for (const key of cluster) this.clusterOf.set(key, cluster);
+      for (const member of members) member.recursive = true;
+    }
+  }
+
+  private addNode(node: CallGraphNode): SceneNode {
+    const start = JSON.stringify(node.range.start);
+    const known = this.nodeAtStart.get(start);
+    if (known) return known;
+    const name = qualifiedName(node);
+    // Names repeat across the chunks of a split file.
+    let key = `0 ${name}`;
+    for (let repeat = 1; this.nodes.has(key); repeat++) key = `${repeat} ${name}`;
+    const added = {
+      key,
+      name,
+      declaration: node.declaration,
+      unreachable: !node.reachable,
+      broken: node.notParsed === true,
+      recursive: false,
+      expandable: true,
+    };
+    this.nodes.set(key, added);
+    this.nodeAtStart.set(start, added);
+    this.ranges.set(key, node.range);
+    return added;
+  }
+
+  private addEdge(edge: CallGraphEdge, from: string, to: string): void {
+    const { kind, ranges } = edge;
+    const key = JSON.stringify([from, to, kind]);
+    this.edges.set(key, {
+      key,
+      from,
+      to,
+      kind,
+      verdict: verdictOf(edge),
+      description: describe(edge),
+    });
+    if (ranges[0]) this.ranges.set(key, ranges[0]);
+  }
+}

@@ -1,0 +1,183 @@
+import * as path from 'node:path';
+import * as vscode from 'vscode';
+import * as lsp from 'vscode-languageclient';
+import { Anchor } from '../common/Anchor';
+import { Feature } from '../common/Feature';
+import { requireFunctionAt } from '../common/functionAt';
+import type { PrintedIr } from '../common/PrintedIr';
+import { asRange } from '../common/ranges';
+import { Refresher } from '../common/Refresher';
+import { columnBeside, type Sources } from '../common/Sources';
+import { plain, shortened } from '../common/text';
+import { icon, type Row, Tree } from '../common/Tree';
+import * as protocol from '../protocol';
+import type { Server } from '../server/Server';
+import { stepRows } from './rows';
+
+interface Run {
+  document: vscode.TextDocument;
+  pipeline: string;
+  /** Set if the run is limited to one function. */
+  only?: { name: string; anchor: Anchor };
+}
+
+function paramsOf(pipeline: string, anchor?: Anchor) {
+  const start = anchor?.position;
+  return { pipeline, range: start && { start, end: { ...start, character: start.character + 1 } } };
+}
+
+/** The passes of one pipeline on one file, rerun as the file changes. */
+export class Pipeline extends Feature {
+  private readonly tree = this.own(new Tree('irlens.pipeline'));
+  private readonly reports = this.own(vscode.languages.createDiagnosticCollection('irlens passes'));
+  private readonly refresher: Refresher;
+  private run?: Run;
+
+  constructor(
+    private readonly server: Server,
+    private readonly sources: Sources,
+    private readonly printed: PrintedIr,
+    private readonly state: vscode.Memento,
+  ) {
+    super();
+    this.refresher = this.own(
+      new Refresher(
+        250,
+        (token) => this.load(token),
+        (message) => this.show([], message),
+      ),
+    );
+    this.on(server.onDidChange, () => this.invalidate());
+    this.on(this.tree.view.onDidChangeVisibility, ({ visible }) => {
+      if (visible) this.refresher.schedule(0);
+    });
+    this.on(sources.onDidEdit, (edit) => {
+      this.run?.only?.anchor.follow(edit);
+      if (edit.document === this.run?.document) this.invalidate();
+    });
+    this.on(vscode.workspace.onDidCloseTextDocument, (document) => {
+      if (document === this.run?.document) void this.setRun(undefined);
+    });
+    this.command('runPipeline', async (lens?: Partial<protocol.RunPipelineArgument>) => {
+      const { document } = await sources.target(lens?.uri);
+      await this.start({ document }, lens?.pipeline);
+    });
+    this.command('runPipelineOnFunction', async () => {
+      const place = await sources.target();
+      const { document } = place;
+      const { name, range } = await requireFunctionAt(server, place);
+      await this.start({ document, only: { name, anchor: new Anchor(document, range.start) } });
+    });
+    this.command('editPipeline', () => this.run && this.start(this.run));
+    this.command('closePipeline', () => this.setRun(undefined));
+    this.command('showStep', (step: number, pass: string) => this.showStep(step, pass));
+    this.command('traceOp', () => this.traceOp());
+  }
+
+  private async start(scope: Omit<Run, 'pipeline'>, given?: string): Promise<void> {
+    const pipeline =
+      given ??
+      (await vscode.window.showInputBox({
+        title: 'Run Pipeline',
+        prompt: 'Passes such as canonicalize,cse, or a whole --pass-pipeline.',
+        value: this.state.get('pipeline', 'canonicalize,cse'),
+      }));
+    if (!pipeline) return;
+    await this.setRun({ ...scope, pipeline });
+    await this.tree.focus();
+    await this.state.update('pipeline', pipeline);
+  }
+
+  private async setRun(run: Run | undefined): Promise<void> {
+    this.run = run;
+    this.show([]);
+    this.refresher.schedule(0);
+    await vscode.commands.executeCommand('setContext', 'irlens.hasPipeline', run !== undefined);
+  }
+
+  private invalidate(): void {
+    this.reports.clear();
+    if (this.tree.view.visible) this.refresher.schedule();
+    else this.refresher.cancel();
+  }
+
+  private async load(token: vscode.CancellationToken): Promise<void> {
+    if (!this.run) return;
+    const { document, pipeline, only } = this.run;
+    const result = await this.tree.whileBusy(
+      this.server.ask(protocol.runPipeline, document, paramsOf(pipeline, only?.anchor), token),
+    );
+    if (result.log) this.server.log.info(result.log);
+    // The other diagnostics are errors in the text, which the editor shows already.
+    const fromPass = ({ code }: lsp.Diagnostic) => result.steps.some(({ pass }) => pass === code);
+    const broken = result.diagnostics.some(
+      (found) => !fromPass(found) && found.severity === lsp.DiagnosticSeverity.Error,
+    );
+    this.show(stepRows(result), broken ? 'Passes do not run on text that has errors.' : '');
+    this.reports.set(document.uri, result.diagnostics.filter(fromPass).map(asDiagnostic));
+  }
+
+  private show(steps: Row[], message?: string): void {
+    this.reports.clear();
+    this.tree.show(this.run ? [headingRow(this.run), ...steps] : [], message);
+  }
+
+  private async showStep(step: number, pass: string): Promise<void> {
+    if (!this.run) return;
+    const { document: source, pipeline, only } = this.run;
+    const side = (name: 'before' | 'after') => {
+      const anchor = only && new Anchor(source, only.anchor.position);
+      const print = async (token: vscode.CancellationToken) => {
+        const params = { ...paramsOf(pipeline, anchor), step };
+        return (await this.server.ask(protocol.pipelineStep, source, params, token))[name];
+      };
+      const identity = `${pipeline} ${step} ${only?.name ?? ''}`;
+      return this.printed.create(`${name} ${pass}`, identity, { source, anchor, print });
+    };
+    const [before, after] = await Promise.all([side('before'), side('after')]);
+    await vscode.commands.executeCommand('vscode.diff', before, after, `${step + 1}. ${pass}`, {
+      viewColumn: columnBeside(source),
+      preserveFocus: true,
+    });
+  }
+
+  private async traceOp(): Promise<void> {
+    const { document, position } = await this.sources.target();
+    if (this.run?.document !== document) throw new Error('Run a pipeline on this file first.');
+    const { pipeline } = this.run;
+    const trace = await this.server.ask(protocol.traceOp, document, { position, pipeline });
+    if (trace.events.length === 0) {
+      const passes = trace.complete ? 'No pass' : 'No pass before the one that failed';
+      void vscode.window.showInformationMessage(plain(`${passes} touches this ${trace.name}.`));
+      return;
+    }
+    const choices = trace.events.map((event) => ({
+      ...event,
+      label: `${event.step + 1}. ${event.pass}`,
+      description: plain(event.fate + (event.ops.length > 0 ? `: ${event.ops.join(', ')}` : '')),
+    }));
+    const choice = await vscode.window.showQuickPick(choices, { title: plain(trace.name) });
+    if (choice) await this.showStep(choice.step, choice.pass);
+  }
+}
+
+function headingRow({ document, pipeline, only }: Run): Row {
+  return {
+    id: 'pipeline',
+    label: shortened(pipeline, 60),
+    description: `on ${only ? `@${only.name}` : path.posix.basename(document.uri.path)}`,
+    tooltip: `${pipeline}\nClick to edit.`,
+    iconPath: icon('edit'),
+    command: { title: 'Edit Pipeline', command: 'irlens.editPipeline' },
+  };
+}
+
+function asDiagnostic({ range, message, severity = 1, code }: lsp.Diagnostic): vscode.Diagnostic {
+  const text = typeof message === 'string' ? message : message.value;
+  const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
+  const level = { 1: Error, 2: Warning, 3: Information, 4: Hint }[severity];
+  return Object.assign(new vscode.Diagnostic(asRange(range), text, level), {
+    source: 'irlens',
+    code,
+  });
+}

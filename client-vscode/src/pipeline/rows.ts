@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import { counted } from '../common/text';
+import { icon, type Row } from '../common/Tree';
+import type { PipelineResult, PipelineStep } from '../protocol';
+
+const failures: Partial<Record<PipelineStep['status'], string>> = {
+  failed: 'failed',
+  crashed: 'crashed',
+  deadline: 'ran out of time',
+  memory: 'ran out of memory',
+};
+
+function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row {
+  const row = {
+    id: `${index}`,
+    label: `${index + 1}. ${step.pass}`,
+    tooltip: `${step.pass} on ${step.anchor}`,
+    command: step.changed
+      ? { title: 'Show Changes', command: 'irlens.showStep', arguments: [index, step.pass] }
+      : undefined,
+  };
+  const failure = failures[step.status];
+  if (failure) {
+    const cause = result.diagnostics.find(({ code }) => code === step.pass)?.message;
+    const description = typeof cause === 'string' ? `${failure} · ${cause}` : failure;
+    return { ...row, description, tooltip: description, iconPath: icon('error', 'charts.red') };
+  }
+  if (!step.changed) return { ...row, iconPath: icon('dash', 'descriptionForeground') };
+  return { ...row, description: 'changed', iconPath: icon('diff', 'charts.blue') };
+}
+
+/** The passes that did something, and then the others, folded away. */
+export function stepRows(result: PipelineResult): Row[] {
+  const notable: Row[] = [];
+  const idle: Row[] = [];
+  const skipped: Row[] = [];
+  result.steps.forEach((step, index) => {
+    const quiet = step.status === 'ran' ? idle : skipped;
+    (step.changed || failures[step.status] ? notable : quiet).push(stepRow(step, index, result));
+  });
+  const folded = (rows: Row[], what: string): Row[] => {
+    const label = `${counted(rows.length, 'pass', 'passes')} ${what}`;
+    const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+    return rows.length > 0 ? [{ id: what, label, collapsibleState, children: () => rows }] : [];
+  };
+  return [...notable, ...folded(idle, 'changed nothing'), ...folded(skipped, 'did not run')];
+}

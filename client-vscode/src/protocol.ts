@@ -1,0 +1,165 @@
+/** Every custom method that the extension uses, with the fields that it reads. See protocol/. */
+import { type Diagnostic, type Position, type Range, RequestType } from 'vscode-languageclient';
+
+export interface DocumentParams {
+  textDocument: { uri: string };
+}
+
+/** Without `range`, the whole document; with it, the ops that start inside. */
+interface QueryParams extends DocumentParams {
+  range?: Range;
+}
+
+interface PositionParams extends DocumentParams {
+  position: Position;
+}
+
+export interface Reason {
+  code: string;
+  message: string;
+  range?: Range;
+}
+
+function method<Params extends DocumentParams, Result>(name: string) {
+  return new RequestType<Params, Result, void>(name);
+}
+
+// Findings
+
+export const findings = method<
+  QueryParams & { kinds: ('cse' | 'nextAccess')[]; atLeast: 'remark' },
+  { findings: { range: Range; unnecessary: boolean }[] }
+>('irlens/findings');
+
+// Calls
+
+export type CallOutcome = 'inlined' | 'kept' | 'removed' | 'undecided';
+
+export interface CallVerdict {
+  outcome: CallOutcome;
+  reason?: Reason;
+}
+
+export interface CallGraphNode {
+  id: number;
+  name: string;
+  range: Range;
+  declaration: boolean;
+  reachable: boolean;
+  scope?: string[];
+  notParsed?: boolean;
+  /** It is there only as a neighbour, so its other edges are left out. */
+  frontier?: boolean;
+}
+
+export interface CallGraphEdge {
+  from: number;
+  to: number;
+  kind: 'call' | 'child' | 'reference';
+  ranges: Range[];
+  /** One for each of `ranges`. */
+  verdicts?: CallVerdict[];
+}
+
+export interface CallGraph {
+  nodes: CallGraphNode[];
+  edges: CallGraphEdge[];
+  sccs: { nodes: number[]; recursive: boolean }[];
+  focus?: number;
+  truncated?: boolean;
+}
+
+export const callGraph = method<
+  DocumentParams & { position?: Position; depth?: number; maxNodes?: number; verdicts?: boolean },
+  CallGraph
+>('irlens/callGraph');
+
+export interface InlineCall extends CallVerdict {
+  range: Range;
+  /** Empty for an indirect call. */
+  callee: string;
+  caller: string;
+  round?: number;
+  history: string[];
+  exposed: InlineCall[];
+}
+
+export interface InlineFunction {
+  name: string;
+  range: Range;
+  recursive: boolean;
+  sizeBefore: number;
+  sizeAfter?: number;
+  fate: 'kept' | 'moved' | 'erased' | 'undecided';
+  reason: Reason;
+}
+
+export const inlineHistory = method<
+  QueryParams,
+  { calls: InlineCall[]; functions: InlineFunction[] }
+>('irlens/inlineHistory');
+
+export const afterInlining = method<
+  PositionParams,
+  { text: string; ops: { line: number; source?: Range; chain: string[] }[] }
+>('irlens/afterInlining');
+
+// Memory
+
+export interface NextOp {
+  range: Range;
+  effect: 'read' | 'write' | 'readWrite' | 'free';
+  certain: boolean;
+}
+
+export interface Access {
+  range: Range;
+  value: string;
+  next: NextOp[];
+  mayEnd: boolean;
+  unknown: Reason | null;
+}
+
+export const nextAccess = method<QueryParams, { accesses: Access[] }>('irlens/nextAccess');
+
+// Pipelines
+
+interface PipelineParams extends QueryParams {
+  pipeline: string;
+}
+
+export interface PipelineStep {
+  pass: string;
+  anchor: string;
+  changed: boolean;
+  status: 'skipped' | 'ran' | 'failed' | 'crashed' | 'deadline' | 'memory';
+}
+
+export interface PipelineResult {
+  steps: PipelineStep[];
+  /** `code` is the name of the pass that reported it, if one did. */
+  diagnostics: Diagnostic[];
+  log: string;
+}
+
+export const runPipeline = method<PipelineParams, PipelineResult>('irlens/runPipeline');
+
+export const pipelineStep = method<
+  PipelineParams & { step: number },
+  Record<'before' | 'after', { text: string; origins: { line: number; range: Range }[] }>
+>('irlens/pipelineStep');
+
+export const traceOp = method<
+  PositionParams & { pipeline: string },
+  {
+    name: string;
+    events: { step: number; pass: string; fate: string; ops: string[] }[];
+    complete: boolean;
+  }
+>('irlens/traceOp');
+
+/** The argument of the `irlens.runPipeline` command, from the lens of a RUN line. */
+export interface RunPipelineArgument {
+  uri: string;
+  pipeline: string;
+}

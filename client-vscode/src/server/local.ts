@@ -1,0 +1,35 @@
+import * as os from 'node:os';
+import type { Executable } from 'vscode-languageclient/node';
+import which from 'which';
+import { badSetting, resolvePath, settings, trustedFolder } from './settings';
+
+const fileFlags = {
+  'server.dialectPlugins': '--load-dialect-plugin',
+  'server.passPlugins': '--load-pass-plugin',
+  'server.irdlFiles': '--irdl-file',
+};
+
+function programIn(name: string): string {
+  const value = settings().get(name, '');
+  return /[/\\]/.test(value) ? resolvePath(name, value) : value;
+}
+
+/** The command line of a server of our own. */
+export async function localServer(): Promise<Executable> {
+  const program = programIn('server.path') || 'irlens';
+  const command = await which(program, { nothrow: true });
+  if (command === null) {
+    throw badSetting(
+      'server.path',
+      `Cannot find the program "${program}". Run ./dev build in the irlens sources, then put ` +
+        'build/bin on PATH or set irlens.server.path to build/bin/irlens.',
+    );
+  }
+  const args = ['lsp'];
+  for (const [name, flag] of Object.entries(fileFlags)) {
+    for (const file of settings().get<string[]>(name, [])) args.push(flag, resolvePath(name, file));
+  }
+  const optTool = programIn('server.optTool');
+  if (optTool) args.push('--opt-tool', optTool);
+  return { command, args, options: { cwd: trustedFolder() ?? os.homedir() } };
+}

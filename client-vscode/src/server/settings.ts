@@ -1,0 +1,52 @@
+import * as os from 'node:os';
+import * as path from 'node:path';
+import * as vscode from 'vscode';
+
+export function settings(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('irlens');
+}
+
+/** The settings that the server reads. Those that name a program or a file are not among them. */
+export function serverSettings(): { irlens: Record<string, unknown> } {
+  const sections = ['inliner', 'hints', 'lenses'];
+  return { irlens: Object.fromEntries(sections.map((name) => [name, settings().get(name)])) };
+}
+
+/** A reason not to start that the user can put right, with the command that helps. */
+export class SetupError extends Error {
+  constructor(
+    message: string,
+    readonly remedy: vscode.Command,
+  ) {
+    super(message);
+  }
+}
+
+export function badSetting(name: string, message: string): SetupError {
+  return new SetupError(message, {
+    title: 'Open Setting',
+    command: 'workbench.action.openSettings',
+    arguments: [`irlens.${name}`],
+  });
+}
+
+export function trustedFolder(): string | undefined {
+  return vscode.workspace.isTrusted
+    ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath
+    : undefined;
+}
+
+/**
+ * Makes the path in the setting `name` absolute. A relative one would let an untrusted workspace
+ * supply the file, even when it comes from the user's own settings.
+ */
+export function resolvePath(name: string, value: string): string {
+  const file = value.replace(/^~(?=\/)/, () => os.homedir()).replace(/^\$\{workspaceFolder\}/, '.');
+  if (path.isAbsolute(file)) return file;
+  const folder = trustedFolder();
+  if (folder !== undefined) return path.join(folder, file);
+  throw badSetting(
+    name,
+    `irlens.${name} is a relative path, which needs a trusted workspace folder.`,
+  );
+}

@@ -1,0 +1,118 @@
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import * as os from 'node:os';
+import * as path from 'node:path';
+import { createInterface } from 'node:readline';
+
+export const irlens = path.resolve(__dirname, '../../build/bin/irlens');
+
+const quietEditor = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.reduceMotion': 'on',
+  'workbench.editor.empty.hint': 'hidden',
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'editor.stickyScroll.enabled': false,
+  'editor.quickSuggestions': { other: 'off' },
+  'editor.suggestOnTriggerCharacters': false,
+  'editor.cursorBlinking': 'solid',
+  'files.autoSave': 'off',
+  'files.hotExit': 'off',
+  'git.enabled': false,
+  'telemetry.telemetryLevel': 'off',
+  'extensions.autoCheckUpdates': false,
+  'extensions.autoUpdate': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'security.workspace.trust.banner': 'never',
+};
+
+/** What irlens looks at in vscode-mlir: its name and its setting. */
+const vscodeMlirStandIn = {
+  name: 'vscode-mlir',
+  publisher: 'llvm-vs-code-extensions',
+  version: '0.0.1',
+  engines: { vscode: '*' },
+  contributes: { configuration: { properties: { 'mlir.server_path': { type: 'string' } } } },
+};
+
+/** A code-server with the packaged extension, on an untrusted folder of its own. */
+export class Host {
+  private readonly root = fs.mkdtempSync(path.join(os.tmpdir(), 'irlens-e2e-'));
+  readonly workspace = path.join(this.root, 'workspace');
+  readonly settingsFile = path.join(this.root, 'user/User/settings.json');
+  private readonly children: ChildProcess[] = [];
+  private readonly env = {
+    ...process.env,
+    PATH: [path.dirname(irlens), process.env.PATH].join(path.delimiter),
+    XDG_CONFIG_HOME: this.root,
+    XDG_DATA_HOME: this.root,
+    EXTENSIONS_GALLERY: '{}',
+  };
+
+  /** Gives the editor's URL. */
+  async start(): Promise<string> {
+    fs.accessSync(irlens, fs.constants.X_OK);
+    fs.mkdirSync(this.workspace);
+    this.configure({});
+    const extensions = path.join(this.root, 'extensions');
+    this.write(
+      path.join(extensions, 'vscode-mlir/package.json'),
+      JSON.stringify(vscodeMlirStandIn),
+    );
+    const folders = [
+      '--user-data-dir',
+      path.join(this.root, 'user'),
+      '--extensions-dir',
+      extensions,
+    ];
+    const vsix = path.resolve(__dirname, '../irlens.vsix');
+    execFileSync('code-server', [...folders, '--install-extension', vsix], { env: this.env });
+    return this.serve('code-server', [
+      ...folders,
+      ...['--bind-addr', '127.0.0.1:0', '--auth', 'none'],
+      ...['--disable-telemetry', '--disable-update-check', '--disable-proxy'],
+    ]);
+  }
+
+  /** Runs a server until `stop`, and gives the address that it says it is listening on. */
+  async serve(program: string, args: string[]): Promise<string> {
+    const child = spawn(program, args, {
+      env: this.env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    await once(child, 'spawn');
+    this.children.push(child);
+    return new Promise((resolve, reject) => {
+      child.once('exit', () => reject(new Error(`${program} ended before it listened`)));
+      createInterface(child.stdout).on('line', (line) => {
+        const address = /listening on (\w+:\/\/\S+)/.exec(line)?.[1];
+        if (address) resolve(address);
+      });
+    });
+  }
+
+  /** Replaces the user's settings. */
+  configure(settings: object): void {
+    this.write(this.settingsFile, JSON.stringify({ ...quietEditor, ...settings }, null, 2));
+  }
+
+  /** A relative `file` is in the workspace. Gives its full path. */
+  write(file: string, text: string, mode?: number): string {
+    const full = path.resolve(this.workspace, file);
+    fs.mkdirSync(path.dirname(full), { recursive: true });
+    fs.writeFileSync(full, text, { mode });
+    return full;
+  }
+
+  async stop(): Promise<void> {
+    for (const child of this.children) {
+      if (child.pid === undefined || child.exitCode !== null || child.signalCode) continue;
+      process.kill(-child.pid, 'SIGKILL');
+      await once(child, 'exit');
+    }
+    fs.rmSync(this.root, { recursive: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,73 @@
+import { expect } from '@playwright/test';
+import { type Editor, lineOf, test } from './Editor';
+
+function node(editor: Editor, name: string) {
+  return editor.graph.locator(`.node[aria-label="${name}"], .node[aria-label^="${name},"]`);
+}
+
+test('the call graph shows cycles and verdicts, leads to the source and follows edits', async ({
+  editor,
+}) => {
+  const { graph, page } = editor;
+  await editor.open();
+  await page.locator('.codelens-decoration a', { hasText: 'caller' }).first().click();
+  await expect(graph.locator('.node')).toHaveCount(7);
+  await expect(graph.locator('.cluster')).toHaveCount(1);
+  await expect(graph.locator('.node.recursive .label')).toHaveText(['ping ↻', 'pong ↻']);
+  await expect(
+    graph.locator('.edge.inlined', { hasText: `Line ${lineOf('call @mid')}:` }),
+  ).toHaveCount(1);
+  await expect(
+    graph.locator('.edge.kept', { hasText: `Line ${lineOf('call @print(%early)')}:` }),
+  ).toHaveCount(1);
+
+  await node(editor, 'main').click();
+  await expect(graph.locator('.node.current .label')).toHaveText('main');
+  await page.keyboard.press('ArrowRight');
+  await expect(node(editor, 'mid')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(graph.locator('.node.current .label')).toHaveText('mid');
+
+  const box = async () => (await node(editor, 'mid').boundingBox()) ?? { x: NaN, width: NaN };
+  const { width } = await box();
+  await page.keyboard.press('-');
+  await expect.poll(async () => (await box()).width).toBeLessThan(width * 0.9);
+  const { x } = await box();
+  const canvas = graph.locator('#graph');
+  await canvas.dragTo(canvas, {
+    sourcePosition: { x: 10, y: 10 },
+    targetPosition: { x: 60, y: 10 },
+  });
+  await expect.poll(async () => (await box()).x - x).toBeCloseTo(50, 0);
+
+  await editor.group().locator('.tab.active').click();
+  await editor.expectCursorOn(lineOf('@mid(%x: i32)'));
+  await editor.insertAbove(lineOf('@ping() {'), 'func.func private @"<b>&amp;</b>"()');
+  await expect(graph.locator('.label', { hasText: '<b>&amp;</b>' })).toBeVisible();
+});
+
+test('a graph of 4,000 functions opens around the cursor, and grows from there', async ({
+  editor,
+}) => {
+  const { graph, page } = editor;
+  const count = 4000;
+  const functions = Array.from({ length: count }, (_, index) => {
+    const callees = [2 * index + 1, 2 * index + 2].filter((callee) => callee < count);
+    const calls = callees.map((callee) => `func.call @f${callee}() : () -> ()`);
+    return `func.func @f${index}() {\n  ${calls.join(' ')}\n  return\n}\n`;
+  });
+  await editor.open(functions.join(''));
+  await editor.goTo(4 * 100 + 2);
+  await editor.run('irlens: Show Call Graph');
+  const shown = async () => (await graph.locator('.label').allTextContents()).sort();
+  await expect.poll(shown).toEqual(['f100', 'f201', 'f202', 'f49']);
+
+  await node(editor, 'f201').locator('.more').click();
+  await expect.poll(shown).toEqual(['f100', 'f201', 'f202', 'f403', 'f404', 'f49']);
+
+  await page.keyboard.press('/');
+  await page.keyboard.type('f399');
+  await expect(graph.getByRole('option')).toHaveCount(11);
+  await page.keyboard.press('Enter');
+  await expect.poll(shown).toEqual(['f199', 'f399', 'f799', 'f800']);
+});

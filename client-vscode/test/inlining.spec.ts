@@ -1,0 +1,37 @@
+import { expect } from '@playwright/test';
+import { lineOf, test } from './Editor';
+
+test('the inline history follows the cursor, with verdicts and reasons', async ({ editor }) => {
+  await editor.open();
+  await editor.goTo(lineOf('%all ='));
+  await editor.run('irlens: Show Inline History');
+  const rows = editor.rows('Inline History');
+  await expect(rows).toContainText([/@main/, /@mid\s*inlined/, /@print\s*kept.*no body/]);
+
+  await rows.filter({ hasText: /^@print/ }).click();
+  await editor.expectCursorOn(lineOf('call @print(%square)'));
+  await expect(rows.first()).toContainText('@main');
+
+  await editor.goTo(lineOf('call @pong'));
+  await expect(rows.first()).toContainText(/@ping.*recursive/);
+});
+
+test('a function after inlining follows edits, and its ops lead to their origin', async ({
+  editor,
+}) => {
+  await editor.open();
+  await editor.goTo(lineOf('%all ='));
+  await editor.run('irlens: Show After Inlining');
+  await expect(editor.line('arith.muli', 1)).toContainText('mid → leaf');
+  await expect(editor.line('call @mid', 1)).toHaveCount(0);
+
+  await editor.insertAbove(lineOf('%square ='), 'func.call @print(%x) : (i32) -> ()');
+  await expect(editor.line('call @print', 1)).toHaveCount(2);
+
+  await editor.line('arith.muli', 1).getByText('arith.muli').click();
+  await editor.page.keyboard.press('F12');
+  await editor.expectCursorOn(lineOf('%square =') + 1);
+  await expect(editor.page.locator('.editor-group-container.active .tab.active')).toHaveText(
+    /^file/,
+  );
+});

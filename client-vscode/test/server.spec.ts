@@ -1,0 +1,88 @@
+import { expect } from '@playwright/test';
+import * as fs from 'node:fs';
+import { type Editor, lineOf, test } from './Editor';
+import { irlens } from './Host';
+
+async function expectState(editor: Editor, state: string) {
+  await expect(editor.status).toHaveAttribute('aria-label', new RegExp(`irlens: ${state}`));
+}
+
+/** Asks for something that only a working server can give. */
+async function expectAnswers(editor: Editor) {
+  await expectState(editor, 'ready');
+  await editor.insertAbove(lineOf('%all ='), '%fresh = func.call @leaf(%a) : (i32) -> i32');
+  await expect(editor.line('%fresh')).toContainText('inlined');
+}
+
+/** A server that leaves a line in a file each time that it starts. */
+function countedServer(editor: Editor, name: string) {
+  const log = editor.host.write(`${name}.log`, '');
+  const script = `#!/bin/sh\necho "$@" >>'${log}'\nexec '${irlens}' "$@"\n`;
+  const starts = () => fs.readFileSync(log, 'utf8').split('\n').slice(0, -1);
+  return { program: editor.host.write(name, script, 0o755), starts };
+}
+
+test('a missing program is explained, and a setting puts it right', async ({ editor }) => {
+  await editor.open();
+  editor.host.configure({ 'irlens.server.path': '/nowhere/irlens' });
+  await expect(editor.notification('Cannot find the program')).toContainText('./dev build');
+  await expectState(editor, 'stopped');
+  await editor.run('Notifications: Clear All Notifications');
+
+  const { program, starts } = countedServer(editor, 'named-server');
+  const irdl = editor.host.write('toy.irdl', 'irdl.dialect @toy {}\n');
+  editor.host.configure({ 'irlens.server.path': program, 'irlens.server.irdlFiles': [irdl] });
+  await expect.poll(starts).toEqual([`lsp --irdl-file ${irdl}`]);
+  await editor.status.click();
+  await editor.choice('Restart Server').click();
+  await expect.poll(starts).toHaveLength(2);
+  await expectAnswers(editor);
+  await editor.run('irlens: Show Log');
+  await expect(editor.page.locator('.part.panel .view-lines')).toContainText('/nowhere/irlens');
+});
+
+test('a daemon is used once it has the right token', async ({ editor }) => {
+  const token = 'a-token-that-is-long-enough-0123456789';
+  const tokenFile = editor.host.write('token', token, 0o600);
+  const address = await editor.host.serve(irlens, [
+    ...['serve', '--listen', 'tcp://127.0.0.1:0', '--token-file', tokenFile],
+  ]);
+  await editor.open();
+  editor.host.configure({ 'irlens.daemon.address': address });
+  await editor.notification('needs a token').getByRole('button', { name: 'Set Token' }).click();
+  await editor.answer('Token for', 'wrong');
+  await editor.notification('refused').getByRole('button', { name: 'Set Token' }).click();
+  await editor.answer('Token for', token);
+  await expectAnswers(editor);
+  await editor.status.hover();
+  await expect(editor.page.locator('.workbench-hover')).toContainText(`Connected to ${address}`);
+});
+
+test("vscode-mlir's server is noticed and turned off", async ({ editor }) => {
+  await editor.open();
+  editor.host.configure({ 'mlir.server_path': '/usr/bin/mlir-lsp-server' });
+  await editor.notification('second server').getByRole('button', { name: 'Clear' }).click();
+  await expect
+    .poll(() => fs.readFileSync(editor.host.settingsFile, 'utf8'))
+    .not.toContain('server_path');
+});
+
+// Last, as it leaves the workspace trusted.
+test('workspace settings name a program only once the workspace is trusted', async ({ editor }) => {
+  const { program, starts } = countedServer(editor, 'workspace-server');
+  await editor.open();
+  const hinted = editor.line('func.call @mid');
+  await expect(hinted).toContainText('inlined');
+  const settings = { 'irlens.server.path': program, 'irlens.hints.inlining': false };
+  editor.host.write('.vscode/settings.json', JSON.stringify(settings));
+  await expect(hinted).not.toContainText('inlined');
+  await editor.run('irlens: Restart Server');
+  await editor.goTo(lineOf('%all ='));
+  await editor.run('irlens: Show After Inlining');
+  await expect(editor.line('arith.muli', 1)).toBeVisible();
+  expect(starts()).toEqual([]);
+
+  await editor.run('Workspaces: Manage Workspace Trust');
+  await editor.page.getByRole('button', { name: 'Trust', exact: true }).click();
+  await expect.poll(starts).toContain('lsp');
+});

@@ -1,0 +1,59 @@
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
+import { shortened } from '../src/common/text';
+import type { Scene, SceneNode } from '../src/graph/messages';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** `x` and `y` are the centre. */
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Layout {
+  bounds: Box;
+  nodes: Map<string, Box>;
+  edges: Map<string, Point[]>;
+  clusters: Box[];
+}
+
+const nodeHeight = 26;
+const nodePadding = 12;
+
+export function labelOf({ name, recursive }: SceneNode): string {
+  return shortened(name, 30) + (recursive ? ' ↻' : '');
+}
+
+/** Scenes of one shape have one layout, whatever their verdicts. */
+export function shapeOf({ nodes, edges, clusters }: Scene): string {
+  return JSON.stringify([nodes.map((n) => [n.key, labelOf(n)]), edges.map((e) => e.key), clusters]);
+}
+
+/** Places callers to the left of their callees. */
+export function layOut(scene: Scene, widthOf: (text: string) => number): Layout {
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
+  graph.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 44, marginx: 16, marginy: 16 });
+  for (const node of scene.nodes)
+    graph.setNode(node.key, {
+      width: widthOf(labelOf(node)) + 2 * nodePadding,
+      height: nodeHeight,
+    });
+  scene.clusters.forEach((members, index) => {
+    graph.setNode(`cluster ${index}`, { width: 0, height: 0 });
+    for (const member of members) graph.setParent(member, `cluster ${index}`);
+  });
+  for (const { from, to, key } of scene.edges) graph.setEdge(from, to, {}, key);
+  if (scene.nodes.length > 0) layout(graph);
+
+  const boxOf = (key: string): Box => ({ x: 0, y: 0, ...graph.node(key) });
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    bounds: { x: width / 2, y: height / 2, width, height },
+    nodes: new Map(scene.nodes.map(({ key }) => [key, boxOf(key)])),
+    edges: new Map(scene.edges.map((e) => [e.key, graph.edge(e.from, e.to, e.key).points ?? []])),
+    clusters: scene.clusters.map((_, index) => boxOf(`cluster ${index}`)),
+  };
+}
