@@ -11,6 +11,16 @@ MethodTable makeMethodTable() {
   addFindings(methods);
 
   // Navigation and display
+  addHover(methods);
+  addInlayHints(methods);
+  addSemanticTokens(methods);
+  addNavigation(methods);
+  addRename(methods);
+  addOutline(methods);
+  addFolding(methods);
+  addDocumentLinks(methods);
+  addCompletion(methods);
+  addBytecode(methods);
 
   // Calls
 

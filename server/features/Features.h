@@ -18,6 +18,16 @@ void addDiagnostics(MethodTable &methods);
 void addFindings(MethodTable &methods);
 
 // Navigation and display
+void addHover(MethodTable &methods);
+void addInlayHints(MethodTable &methods);
+void addSemanticTokens(MethodTable &methods);
+void addNavigation(MethodTable &methods);
+void addRename(MethodTable &methods);
+void addOutline(MethodTable &methods);
+void addFolding(MethodTable &methods);
+void addDocumentLinks(MethodTable &methods);
+void addCompletion(MethodTable &methods);
+void addBytecode(MethodTable &methods);
 
 // Calls
 

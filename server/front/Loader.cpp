@@ -1,14 +1,47 @@
 #include "server/front/Loader.h"
 
+#include "server/features/editor/Bytecode.h"
 #include "server/front/Server.h"
 
 namespace irlens {
 
 using protocol::Expected;
 
+namespace {
+
+/// Dropping it ends whichever step is under way.
+struct Load {
+  Task step;
+  std::unique_ptr<Document> bytecode;
+  std::function<void(Expected<std::string>)> then;
+
+  void finish(Expected<std::string> text) { std::exchange(then, {})(std::move(text)); }
+};
+
+/// Reading bytecode is MLIR's work on the user's input, so it gets a worker of its own.
+void printBytecode(Server &server, Load &load, text::Source bytes) {
+  load.bytecode = std::make_unique<Document>(server.spawner, std::move(bytes), 0);
+  const auto onReply = [&load](const Expected<protocol::RawJson> &json) {
+    auto printed =
+        json ? protocol::decodeText<protocol::ConversionResult>(json->text) : json.error();
+    load.finish(printed ? Expected<std::string>(std::move(printed->output)) : printed.error());
+  };
+  load.bytecode->ask({.lane = Lane::pipeline, .method = printBytecodeMethod, .onReply = onReply});
+}
+
+} // namespace
+
 Task loadText(Server &server, std::function<Expected<std::string>()> read,
               std::function<void(Expected<std::string>)> then) {
-  return server.loop.offload(std::move(read), std::move(then));
+  auto load = std::make_shared<Load>(Load{.then = std::move(then)});
+  load->step = server.loop.offload<Expected<std::string>>(
+      std::move(read), [&server, &load = *load](Expected<std::string> bytes) {
+        if (bytes && isBytecode(*bytes))
+          printBytecode(server, load, text::Source(*bytes));
+        else
+          load.finish(std::move(bytes));
+      });
+  return load;
 }
 
 Task buildSource(EventLoop &loop, std::string text, std::function<void(text::Source)> then) {

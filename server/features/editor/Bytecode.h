@@ -1,0 +1,12 @@
+#pragma once
+
+#include "protocol/Bytecode.h"
+
+namespace irlens {
+
+/// Asks a worker whose document is MLIR bytecode for its text, as a `ConversionResult`.
+constexpr const char *printBytecodeMethod = "irlens/printBytecode";
+
+inline bool isBytecode(std::string_view bytes) { return bytes.starts_with("ML\xEFR"); }
+
+} // namespace irlens

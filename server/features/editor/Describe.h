@@ -1,0 +1,25 @@
+/// The first half of a hover: what the thing under the cursor is.
+#pragma once
+
+#include "protocol/Basics.h"
+#include "server/text/Navigator.h"
+
+namespace irlens {
+
+class Snapshot;
+
+/// In Markdown, from the text alone.
+std::string describeFromText(text::Navigator &navigator, text::NameRef name);
+std::string describeFromText(const text::Source &source, text::OpRef op);
+
+struct Description {
+  /// False in a unit that has errors.
+  bool isParsed = false;
+  /// Empty if the IR adds nothing to the text.
+  std::string markdown;
+};
+BOOST_DESCRIBE_STRUCT(Description, (), (isParsed, markdown))
+
+Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &params);
+
+} // namespace irlens

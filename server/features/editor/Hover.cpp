@@ -1,0 +1,185 @@
+/// Hover joins the checker's description with the analyser's findings, and waits long for neither.
+
+#include "protocol/Display.h"
+#include "protocol/Findings.h"
+#include "server/features/Features.h"
+#include "server/features/editor/Describe.h"
+#include "server/features/editor/Markdown.h"
+#include "server/features/editor/Typing.h"
+
+namespace irlens {
+namespace {
+
+constexpr const char *describeMethod = "irlens/describe";
+/// For an analyser that has other work to finish first.
+constexpr std::chrono::milliseconds busyPatience{300};
+constexpr std::size_t maxLinks = 8;
+
+const char *titleOf(protocol::FindingKind kind) {
+  switch (kind) {
+  case protocol::FindingKind::inlining:
+    return "Inlining";
+  case protocol::FindingKind::callGraph:
+    return "Calls";
+  case protocol::FindingKind::cse:
+    return "CSE";
+  case protocol::FindingKind::nextAccess:
+    return "Next access";
+  case protocol::FindingKind::alloca:
+    return "Alloca";
+  }
+  return "";
+}
+
+/// Between angle brackets, only these could end a link's target.
+bool isLinkable(std::string_view uri) {
+  return uri.starts_with("file:") && uri.find_first_of("<>\\\r\n") == std::string_view::npos;
+}
+
+std::string render(const protocol::Finding &finding, const std::string &uri) {
+  std::string text = std::string("**") + titleOf(finding.kind) + ":** ";
+  text += markdown::escape(finding.message) + '\n';
+  for (std::size_t index = 0; index < finding.links.size(); ++index) {
+    if (index == maxLinks)
+      return text + "\n- and " + std::to_string(finding.links.size() - index) + " more\n";
+    const protocol::Link &link = finding.links[index];
+    const std::string line = std::to_string(link.range.start.line + 1);
+    if (isLinkable(uri))
+      text.append("\n- [line ").append(line).append("](<").append(uri).append("#L" + line + ">)");
+    else
+      text += "\n- line " + line;
+    text += ": " + markdown::escape(link.message);
+  }
+  return finding.links.empty() ? text : text + '\n';
+}
+
+/// The token under the cursor, unless it is a comment.
+std::optional<text::Span> wordAt(const text::Source &source, text::Offset offset) {
+  const text::Piece &piece = source.pieceAt(offset);
+  const text::Offset start = source.start(piece);
+  const std::size_t lineStart = piece.text.find_last_of("\r\n", offset - start) + 1;
+  text::Lexer lexer(piece.text, lineStart);
+  text::Token token = lexer.nextCode();
+  while (token.kind != text::TokenKind::end && start + token.span().end <= offset)
+    token = lexer.nextCode();
+  if (token.kind == text::TokenKind::end || start + token.offset > offset)
+    return std::nullopt;
+  return token.span().shifted(start);
+}
+
+class PendingHover : public std::enable_shared_from_this<PendingHover> {
+public:
+  PendingHover(Call &call, protocol::Range range, std::string description)
+      : call(call), uri(call.view().client.uri), range(range), description(std::move(description)) {
+  }
+
+  void ask(const protocol::PositionParams &params) {
+    const auto self = shared_from_this();
+    if (call.document().isBusy(Lane::analyser))
+      call.after(busyPatience, [self] { self->stopWaitingForFindings(); });
+    call.after(workerPatience, [self] { self->reply(); });
+    call.ask(Lane::checker, describeMethod, protocol::encode(params),
+             [self](const MethodTable::Result &result) { self->takeDescription(result); });
+    protocol::FindingsParams wanted;
+    wanted.textDocument = params.textDocument;
+    wanted.position = params.position;
+    call.ask(Lane::analyser, "irlens/findings", protocol::encode(wanted),
+             [self](const MethodTable::Result &result) { self->takeFindings(result); });
+  }
+
+  void reply() {
+    std::string text = description;
+    if (!text.empty() && !findings.empty())
+      text += "\n\n---\n\n";
+    text += findings;
+    std::optional<protocol::Hover> hover;
+    if (!text.empty())
+      hover = {{.value = std::move(text)}, range};
+    call.reply(protocol::encode(hover));
+  }
+
+  void replyWithoutFindings() {
+    findings.clear();
+    reply();
+  }
+
+private:
+  void takeDescription(const MethodTable::Result &result) {
+    const auto answer = result ? protocol::decodeText<Description>(result->text) : Description();
+    isDescribed = true;
+    if (answer && !answer->markdown.empty())
+      description = answer->markdown;
+    if (answer && !answer->isParsed)
+      replyWithoutFindings();
+    else
+      replyIfComplete();
+  }
+
+  void takeFindings(const MethodTable::Result &result) {
+    const auto answer = result ? protocol::decodeText<protocol::FindingsResult>(result->text)
+                               : protocol::Expected<protocol::FindingsResult>(result.error());
+    findings.clear();
+    if (answer) {
+      for (const protocol::Finding &finding : answer->findings)
+        findings += (findings.empty() ? "" : "\n") + render(finding, uri);
+    } else {
+      findings = "The analyses failed: " + markdown::escape(answer.error().message);
+    }
+    stopWaitingForFindings();
+  }
+
+  void stopWaitingForFindings() {
+    isAnalysed = true;
+    replyIfComplete();
+  }
+
+  void replyIfComplete() {
+    if (isDescribed && isAnalysed)
+      reply();
+  }
+
+  Call &call;
+  std::string uri;
+  protocol::Range range;
+  std::string description;
+  std::string findings = "*The analysis is still running.*";
+  bool isDescribed = false;
+  bool isAnalysed = false;
+};
+
+void hover(Call &call, const protocol::PositionParams &params) {
+  const View view = call.view();
+  const text::Offset offset = view.offset(params.position);
+  text::Navigator navigator(view.source);
+  std::optional<text::Span> span;
+  std::string description;
+  if (const text::NameRef name = navigator.nameAt(offset)) {
+    span = {name.span().begin, name.span().end + name->suffixSize};
+    description = describeFromText(navigator, name);
+  } else if (const text::OpRef op = navigator.opNamedAt(offset)) {
+    span = op.nameSpan();
+    description = describeFromText(view.source, op);
+  } else {
+    span = wordAt(view.source, offset);
+  }
+  if (!span)
+    return call.reply(protocol::RawJson());
+
+  const auto pending = std::make_shared<PendingHover>(call, view.range(*span), description);
+  if (navigator.indexAt(offset).scopes->ops.empty())
+    pending->replyWithoutFindings();
+  else if (isReparsingHugeUnit(call, span->begin))
+    pending->reply();
+  else
+    pending->ask({{params.textDocument}, view.position(span->begin)});
+}
+
+} // namespace
+
+void addHover(MethodTable &methods) {
+  methods.addAsync<protocol::PositionParams>("textDocument/hover", hover);
+  methods.addPart(describeMethod, describeFromIr);
+  methods.offer("hoverProvider", "true");
+}
+
+} // namespace irlens

@@ -1,0 +1,55 @@
+#include "server/features/editor/Markdown.h"
+
+#include <algorithm>
+
+namespace irlens::markdown {
+
+constexpr std::size_t maxCodeBytes = 400;
+constexpr std::size_t maxBlockBytes = 2000;
+
+/// More backticks than `text` has in a row.
+static std::string fenceFor(std::string_view text, std::size_t atLeast) {
+  std::size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    atLeast = std::max(atLeast, run + 1);
+  }
+  std::string fence(atLeast, '`');
+  return fence;
+}
+
+static bool isLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+std::string escape(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (std::string_view("\\`*_[]<>&~|$").find(c) != std::string_view::npos)
+      escaped += '\\';
+    escaped += isLineEnd(c) ? ' ' : c;
+  }
+  return escaped;
+}
+
+std::string code(std::string_view text) {
+  std::string line = clip(text, maxCodeBytes);
+  std::ranges::replace_if(line, isLineEnd, ' ');
+  const std::string fence = fenceFor(line, 1);
+  return fence.size() == 1 ? fence + line + fence : fence + ' ' + line + ' ' + fence;
+}
+
+std::string mlirBlock(std::string_view text) {
+  std::string lines = clip(text, maxBlockBytes);
+  std::erase(lines, '\r');
+  const std::string fence = fenceFor(lines, 3);
+  return fence + "mlir\n" + lines + '\n' + fence;
+}
+
+std::string clip(std::string_view text, std::size_t limit) {
+  if (text.size() <= limit)
+    return std::string(text);
+  while (limit > 0 && (text[limit] & 0xC0) == 0x80)
+    --limit;
+  return std::string(text.substr(0, limit)) + "...";
+}
+
+} // namespace irlens::markdown
