@@ -61,5 +61,6 @@ public:
 std::unique_ptr<Command> makeLspCommand();
 std::unique_ptr<Command> makeServeCommand();
 std::unique_ptr<Command> makeQueryCommand();
+std::unique_ptr<Command> makePipelineCommand();
 
 } // namespace irlens

@@ -18,6 +18,7 @@ static std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeLspCommand());
   commands.push_back(makeServeCommand());
   commands.push_back(makeQueryCommand());
+  commands.push_back(makePipelineCommand());
   return commands;
 }
 

@@ -29,6 +29,7 @@ MethodTable makeMethodTable() {
   // Memory
 
   // Pipelines and tools
+  addPipelines(methods);
 
   return methods;
 }

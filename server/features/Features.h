@@ -36,5 +36,6 @@ void addBytecode(MethodTable &methods);
 // Memory
 
 // Pipelines and tools
+void addPipelines(MethodTable &methods);
 
 } // namespace irlens

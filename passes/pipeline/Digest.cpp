@@ -1,0 +1,59 @@
+#include "passes/pipeline/Digest.h"
+
+#include "mlir/IR/Operation.h"
+
+namespace irlens::passes::pipeline {
+
+llvm::hash_code shallowHash(mlir::Operation *op) {
+  return llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(), op->hashProperties(),
+                            mlir::TypeRange(op->getResultTypes()));
+}
+
+Digest digest(mlir::Operation *root) {
+  Digest result;
+  const auto mix = [&](const auto &...parts) {
+    result.hash = llvm::hash_combine(result.hash, parts...);
+  };
+  // Values and blocks are numbered as they are first met.
+  llvm::DenseMap<const void *, unsigned> numbers;
+  const auto mixName = [&](const void *thing) {
+    mix(numbers.try_emplace(thing, numbers.size()).first->second);
+  };
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+    ++result.ops;
+    mix(shallowHash(op), op->getNumOperands());
+    if (op != root)
+      mixName(op->getBlock());
+    for (const mlir::Value value : op->getOperands())
+      mixName(value.getAsOpaquePointer());
+    for (const mlir::Value value : op->getResults())
+      mixName(value.getAsOpaquePointer());
+    for (const mlir::Block *successor : op->getSuccessors())
+      mixName(successor);
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Block &block : region) {
+        mixName(&block);
+        mix(region.getRegionNumber(), mlir::TypeRange(block.getArguments()));
+        for (const mlir::Value argument : block.getArguments())
+          mixName(argument.getAsOpaquePointer());
+      }
+  });
+  return result;
+}
+
+void forEachAttribute(mlir::Operation *root, llvm::function_ref<void(mlir::Attribute)> visit) {
+  mlir::NamedAttrList attributes;
+  root->walk([&](mlir::Operation *op) {
+    attributes.assign(op->getRawDictionaryAttrs().getValue());
+    if (op->getPropertiesStorage())
+      op->getName().populateInherentAttrs(op, attributes);
+    for (const mlir::NamedAttribute &attribute : attributes) {
+      if (const auto array = llvm::dyn_cast<mlir::ArrayAttr>(attribute.getValue()))
+        llvm::for_each(array, visit);
+      else
+        visit(attribute.getValue());
+    }
+  });
+}
+
+} // namespace irlens::passes::pipeline

@@ -1,0 +1,278 @@
+#include "passes/pipeline/Run.h"
+
+#include "passes/pipeline/Digest.h"
+
+#include "mlir/IR/Remarks.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+#include "llvm/Support/xxhash.h"
+
+namespace irlens::passes::pipeline {
+namespace {
+
+/// About what a printed op takes.
+constexpr std::size_t bytesPerOp = 100;
+
+/// Covers what a pass on `function` may see: the function, and the heads of the symbols it names.
+llvm::hash_code inputHash(mlir::Operation *function, const mlir::SymbolTable &symbols) {
+  llvm::hash_code hash = digest(function).hash;
+  forEachAttribute(function, [&](mlir::Attribute attribute) {
+    if (const auto name = llvm::dyn_cast<mlir::SymbolRefAttr>(attribute))
+      if (mlir::Operation *symbol = symbols.lookup(name.getRootReference()))
+        hash = llvm::hash_combine(hash, shallowHash(symbol));
+  });
+  return hash;
+}
+
+/// Such a result is out of date as soon as the function moves.
+bool quotesLocations(mlir::Operation *function) {
+  bool quotes = false;
+  forEachAttribute(function, [&](mlir::Attribute attribute) {
+    if (const auto text = llvm::dyn_cast<mlir::StringAttr>(attribute))
+      quotes = quotes || text.getValue().contains("loc(");
+  });
+  return quotes;
+}
+
+void forEachOrigin(Message &message, llvm::function_ref<void(std::size_t &)> visit) {
+  if (message.origin)
+    visit(*message.origin);
+  for (Message::Note &note : message.notes)
+    if (note.origin)
+      visit(*note.origin);
+}
+
+/// As in `mlir-opt`, every dialect that any pass needs is there before the first one starts.
+void prepareContext(const Plan &plan, mlir::MLIRContext &context) {
+  mlir::DialectRegistry needed;
+  for (const Plan::Step &step : plan.steps)
+    step.pass->getDependentDialects(needed);
+  context.appendDialectRegistry(needed);
+  for (const llvm::StringRef name : needed.getDialectNames())
+    context.getOrLoadDialect(name);
+  if (!context.getRemarkEngine())
+    (void)mlir::remark::enableOptimizationRemarks(
+        context, nullptr, std::make_unique<mlir::remark::RemarkEmittingPolicyAll>(), {.all = ".*"},
+        /*printAsEmitRemarks=*/true);
+}
+
+class Runner {
+public:
+  Runner(const Plan &plan, Subject &subject, const RunOptions &options)
+      : plan(plan), subject(subject), options(options), root(*subject.root),
+        fingerprint(subject.fingerprint ^ llvm::xxh3_64bits(plan.text)) {}
+
+  Outcome run() {
+    prepareContext(plan, *root.getContext());
+    if (plan.depth() > 0)
+      findFunctions();
+    const std::size_t siblings = root.getBody()->getOperations().size();
+    for (std::size_t step = 0; options.proceed(step); ++step) {
+      if (step == plan.steps.size()) {
+        // A pass that adds to the module has left more than its function's result can hold.
+        finish(/*keepResults=*/siblings == root.getBody()->getOperations().size());
+        break;
+      }
+      runStep(step);
+      if (outcome.failed)
+        break;
+    }
+    collect();
+    return std::move(outcome);
+  }
+
+private:
+  /// An op directly in the module, that a function-level plan runs on or in.
+  struct Function {
+    mlir::Operation *op = nullptr;
+    std::size_t origin = 0;
+    std::size_t ops = 0;
+    std::size_t key = 0;
+    std::shared_ptr<const FunctionResults::Result> known;
+    std::vector<bool> changed;
+    std::vector<Message> messages;
+  };
+
+  void findFunctions() {
+    const mlir::SymbolTable symbols(root);
+    const llvm::hash_code common = llvm::hash_combine(plan.text, shallowHash(root));
+    for (mlir::Operation &op : root) {
+      const auto reaches = [&](const Plan::Step &step) {
+        return plan.matches(step.anchors.front(), &op);
+      };
+      if (subject.bystanders.contains(&op) || llvm::none_of(plan.steps, reaches))
+        continue;
+      Function &function = functions.emplace_back();
+      function.op = &op;
+      function.origin = subject.origins.find(op.getLoc()).value_or(0);
+      function.changed.resize(plan.steps.size());
+      op.walk([&](mlir::Operation *) { ++function.ops; });
+      if (options.results) {
+        function.key = llvm::hash_combine(common, inputHash(&op, symbols));
+        function.known = options.results->find(function.key);
+      }
+      ++(function.known ? outcome.reused : outcome.ranOn);
+    }
+  }
+
+  void runStep(std::size_t index) {
+    const Plan::Step &step = plan.steps[index];
+    mlir::PassManager manager(root.getContext());
+    manager.addPass(step.instantiate());
+    outcome.changed.push_back(false);
+    const auto runOn = [&](mlir::Operation *target, std::vector<Message> &messages) {
+      return attempt(index, target, messages, [&] { return manager.run(target); });
+    };
+    if (functions.empty()) {
+      forEachTarget(root, step.anchors, [&](mlir::Operation *target) {
+        if (runOn(target, outcome.messages))
+          outcome.changed.back() = true;
+      });
+    }
+    for (Function &function : functions) {
+      if (function.known || !plan.matches(step.anchors.front(), function.op))
+        continue;
+      forEachTarget(function.op, llvm::ArrayRef(step.anchors).drop_front(),
+                    [&](mlir::Operation *target) {
+                      if (runOn(target, function.messages))
+                        function.changed[index] = true;
+                    });
+    }
+  }
+
+  void forEachTarget(mlir::Operation *op, llvm::ArrayRef<Anchor> anchors,
+                     llvm::function_ref<void(mlir::Operation *)> visit) {
+    if (anchors.empty())
+      return visit(op);
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Operation &child : region.getOps())
+        if (!subject.bystanders.contains(&child) && plan.matches(anchors.front(), &child))
+          forEachTarget(&child, anchors.drop_front(), visit);
+  }
+
+  /// Does `work` in the name of a step, and says whether it changed `target`.
+  bool attempt(std::size_t index, mlir::Operation *target, std::vector<Message> &messages,
+               llvm::function_ref<mlir::LogicalResult()> work) {
+    // Each further hang would cost the whole time limit again.
+    if (outcome.casualty)
+      return false;
+    const std::optional<std::size_t> origin = subject.origins.find(target->getLoc());
+    bool explained = false;
+    const auto report = [&](Message message) {
+      message.step = index;
+      if (!message.origin)
+        message.origin = origin;
+      explained = explained || message.severity == mlir::DiagnosticSeverity::Error;
+      messages.push_back(std::move(message));
+    };
+    const mlir::ScopedDiagnosticHandler handler(root.getContext(), [&](mlir::Diagnostic &said) {
+      report(Message::from(said, subject.origins));
+    });
+
+    const std::string name = "the pass '" + plan.steps[index].name + "'";
+    const Digest before = digest(target);
+    const Step step{name.c_str(), fingerprint + (std::uint64_t{index} << 32) + origin.value_or(0),
+                    before.ops * bytesPerOp};
+    bool succeeded = false;
+    outcome.casualty = options.guard(step, [&] { succeeded = mlir::succeeded(work()); });
+    if (succeeded)
+      return digest(target).hash != before.hash;
+    outcome.failed = true;
+    if (outcome.casualty || !explained)
+      report({.text = outcome.casualty ? outcome.casualty->message : name + " failed"});
+    return false;
+  }
+
+  void finish(bool keepResults) {
+    for (Function &function : functions) {
+      if (function.known) {
+        root.getBody()->getOperations().insert(function.op->getIterator(),
+                                               function.known->op.get()->clone());
+        function.op->erase();
+      } else if (options.results && keepResults) {
+        remember(function);
+      }
+    }
+    if (options.results)
+      options.results->trim(functions.size());
+    // A pass manager checks the module too, after the passes nested in it.
+    if (!plan.steps.empty() && !plan.steps.back().anchors.empty() && subject.bystanders.empty())
+      attempt(plan.steps.size() - 1, root, outcome.messages,
+              [&] { return mlir::verify(root, /*verifyRecursively=*/false); });
+  }
+
+  void remember(const Function &function) {
+    std::vector<Message> messages = function.messages;
+    bool contained = true;
+    for (Message &message : messages)
+      forEachOrigin(message, [&](std::size_t &origin) {
+        origin -= function.origin;
+        contained = contained && origin < function.ops;
+      });
+    if (contained && !quotesLocations(function.op))
+      options.results->add(function.key,
+                           {function.op->clone(), function.changed, std::move(messages)});
+  }
+
+  /// Merges what is known of each function into the outcome.
+  void collect() {
+    const std::size_t started = outcome.changed.size();
+    for (Function &function : functions) {
+      if (function.known) {
+        function.changed = function.known->changed;
+        function.messages = function.known->messages;
+        for (Message &message : function.messages)
+          forEachOrigin(message, [&](std::size_t &origin) { origin += function.origin; });
+      }
+      for (std::size_t step = 0; step < started; ++step)
+        outcome.changed[step] = outcome.changed[step] || function.changed[step];
+      for (Message &message : function.messages)
+        if (message.step < started)
+          outcome.messages.push_back(std::move(message));
+    }
+    llvm::stable_sort(outcome.messages,
+                      [](const Message &a, const Message &b) { return a.step < b.step; });
+  }
+
+  const Plan &plan;
+  Subject &subject;
+  const RunOptions &options;
+  mlir::ModuleOp root;
+  const std::uint64_t fingerprint;
+  std::vector<Function> functions;
+  Outcome outcome;
+};
+
+} // namespace
+
+Message Message::from(const mlir::Diagnostic &diagnostic, const Origins &origins) {
+  Message message{diagnostic.getSeverity(), diagnostic.str(),
+                  origins.find(diagnostic.getLocation())};
+  for (const mlir::Diagnostic &note : diagnostic.getNotes())
+    message.notes.push_back({note.str(), origins.find(note.getLocation())});
+  return message;
+}
+
+std::shared_ptr<const FunctionResults::Result> FunctionResults::find(std::size_t key) {
+  recent.insert(older.extract(key));
+  const auto found = recent.find(key);
+  return found == recent.end() ? nullptr : found->second;
+}
+
+void FunctionResults::add(std::size_t key, Result result) {
+  recent[key] = std::make_shared<const Result>(std::move(result));
+}
+
+void FunctionResults::trim(std::size_t live) {
+  constexpr std::size_t slack = 64;
+  if (recent.size() > live + slack)
+    older = std::exchange(recent, {});
+}
+
+Outcome run(const Plan &plan, Subject &subject, const RunOptions &options) {
+  return Runner(plan, subject, options).run();
+}
+
+} // namespace irlens::passes::pipeline

@@ -1,0 +1,335 @@
+#include "server/features/pipeline/Input.h"
+
+#include "passes/pipeline/Digest.h"
+#include "server/features/pipeline/Chunks.h"
+
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Parser/Parser.h"
+
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/xxhash.h"
+
+namespace irlens::pipeline {
+
+using passes::pipeline::FunctionResults;
+using passes::pipeline::Message;
+using passes::pipeline::Plan;
+
+struct Workspace {
+  Workspace(const mlir::DialectRegistry &registry, std::string pipeline)
+      : context(registry, mlir::MLIRContext::Threading::DISABLED), pipeline(std::move(pipeline)) {
+    context.allowUnregisteredDialects();
+    context.printOpOnDiagnostic(false);
+  }
+
+  /// Each parse makes its `distinct` attributes anew. This swaps them for those of the first
+  /// parse, so that an unchanged function compares equal.
+  void reuseDistinctAttributes(mlir::Operation *root) {
+    llvm::DenseMap<mlir::Attribute, std::size_t> taken;
+    mlir::AttrTypeReplacer replacer;
+    replacer.addReplacement([&](mlir::DistinctAttr parsed) {
+      std::vector<mlir::Attribute> &pool = distinct[parsed.getReferencedAttr()];
+      const std::size_t index = taken[parsed.getReferencedAttr()]++;
+      if (index == pool.size())
+        pool.push_back(parsed);
+      return std::pair(pool[index], mlir::WalkResult::skip());
+    });
+    replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true, /*replaceLocs=*/true,
+                                          /*replaceTypes=*/true);
+  }
+
+  mlir::MLIRContext context;
+  std::string pipeline;
+  /// Resources of dialects that are not loaded, which are printed as they were read.
+  mlir::FallbackAsmResourceMap resources;
+  FunctionResults results;
+  llvm::DenseMap<mlir::Attribute, std::vector<mlir::Attribute>> distinct;
+  std::size_t parsedBytes = 0;
+};
+
+namespace {
+
+/// By chunk id.
+struct Workspaces : std::map<std::uint64_t, std::shared_ptr<Workspace>> {};
+
+/// A context frees nothing, so it is replaced after it has read this much more than one text.
+constexpr std::size_t contextBudgetBytes = std::size_t{128} << 20;
+
+std::shared_ptr<Workspace> lastingWorkspace(Snapshot &snapshot, const text::Chunk &chunk,
+                                            const Plan &plan, std::size_t bytes) {
+  auto &workspaces = snapshot.caches().get<Workspaces>();
+  if (workspaces.size() > snapshot.source.chunks().size()) {
+    Workspaces live;
+    for (const auto &other : snapshot.source.chunks())
+      live.insert(workspaces.extract(other->id));
+    workspaces = std::move(live);
+  }
+  std::shared_ptr<Workspace> &workspace = workspaces[chunk.id];
+  if (!workspace || workspace->pipeline != plan.text ||
+      workspace->parsedBytes > bytes + contextBudgetBytes)
+    workspace = std::make_shared<Workspace>(snapshot.registry(), plan.text);
+  workspace->parsedBytes += bytes;
+  return workspace;
+}
+
+protocol::Severity severityOf(mlir::DiagnosticSeverity severity) {
+  if (severity == mlir::DiagnosticSeverity::Error)
+    return protocol::Severity::error;
+  return severity == mlir::DiagnosticSeverity::Warning ? protocol::Severity::warning
+                                                       : protocol::Severity::information;
+}
+
+/// Copies resident ops into copies of the modules around them, which hold nothing else.
+class Excerpt {
+public:
+  Excerpt(passes::Program &program, passes::pipeline::Subject &subject)
+      : program(program), subject(subject) {
+    subject.root = llvm::cast<mlir::ModuleOp>(copyModule(program.root()));
+  }
+
+  void copy(mlir::Operation *op) { place(op, op->clone(copies)); }
+
+  /// Passes and verifiers may look up the symbols that `user` names, but not into their code.
+  void copySymbolsNamedBy(mlir::Operation *user) {
+    passes::pipeline::forEachAttribute(user, [&](mlir::Attribute attribute) {
+      const auto name = llvm::dyn_cast<mlir::SymbolRefAttr>(attribute);
+      if (!name)
+        return;
+      const passes::SymbolLookup found = program.lookup(user, name);
+      complete = complete && !found.notParsed;
+      mlir::Operation *symbol = found.op;
+      if (!symbol || copies.contains(symbol))
+        return;
+      const passes::ParsedUnit *unit = program.unitOf(symbol);
+      while (unit && !llvm::is_contained(unit->ops, symbol))
+        symbol = symbol->getParentOp();
+      const bool headOnly = !unit || llvm::isa<mlir::CallableOpInterface>(symbol);
+      if (!copies.contains(symbol))
+        subject.bystanders.insert(
+            place(symbol, headOnly ? (unit ? symbol->cloneWithoutRegions(copies) : emptied(symbol))
+                                   : symbol->clone(copies)));
+    });
+  }
+
+  mlir::IRMapping copies;
+  /// No symbol that was named has errors.
+  bool complete = true;
+
+private:
+  mlir::Operation *emptied(mlir::Operation *module) {
+    mlir::Operation *copy = module->cloneWithoutRegions(copies);
+    copy->getRegion(0).emplaceBlock();
+    return copy;
+  }
+  mlir::Operation *copyModule(mlir::Operation *module) {
+    if (mlir::Operation *copy = copies.lookupOrNull(module))
+      return copy;
+    return module == program.root() ? emptied(module) : place(module, emptied(module));
+  }
+  mlir::Operation *place(mlir::Operation *original, mlir::Operation *copy) {
+    copyModule(original->getParentOp())->getRegion(0).front().push_back(copy);
+    return copy;
+  }
+
+  passes::Program &program;
+  passes::pipeline::Subject &subject;
+};
+
+} // namespace
+
+Input::Input(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
+             std::optional<text::Span> selection)
+    : snapshot(snapshot), chunk(chunk), selection(selection),
+      extent(chunkExtent(snapshot.source, chunk)) {
+  if (selection && copyFunctions(plan))
+    return;
+  subject = {};
+  spans.clear();
+  parseChunk(plan);
+}
+
+void Input::addOrigin(mlir::Operation *op, text::Span span) {
+  subject.origins.add(op);
+  spans.push_back(span);
+}
+
+/// The quick way, whose cost does not grow with the file. False where it might not give what a run
+/// on the whole chunk gives.
+bool Input::copyFunctions(const Plan &plan) {
+  if (plan.depth() == 0)
+    return false;
+  passes::Program &program = snapshot.program(chunk);
+  std::vector<mlir::Operation *> functions;
+  std::uint64_t fingerprint = 0;
+  for (const text::Unit *unit : snapshot.source.unitsIn(*selection)) {
+    if (unit->chunk != &chunk || unit->kind != text::UnitKind::ops ||
+        !overlaps(snapshot.source.span(*unit), *selection))
+      continue;
+    const passes::ParsedUnit *parsed = snapshot.parsed(*unit);
+    // Resident IR has no resource blobs.
+    if (!parsed || parsed->ops.size() != 1 || parsed->ops.front()->getNumOperands() != 0 ||
+        unit->first().text.find("dense_resource") != std::string::npos)
+      return false;
+    std::size_t depth = 0;
+    for (mlir::Operation *op = parsed->ops.front(); op != program.root(); op = op->getParentOp())
+      ++depth;
+    if (depth == 0 || depth > plan.depth())
+      return false;
+    functions.push_back(parsed->ops.front());
+    fingerprint = fingerprint * 31 + parsed->fingerprint;
+  }
+  if (!llvm::isa_and_present<mlir::ModuleOp>(program.root()))
+    return false;
+
+  Excerpt excerpt(program, subject);
+  for (mlir::Operation *function : functions)
+    excerpt.copy(function);
+  for (mlir::Operation *function : functions) {
+    excerpt.copySymbolsNamedBy(function);
+    function->walk<mlir::WalkOrder::PreOrder>(
+        [&](mlir::Operation *op) { addOrigin(excerpt.copies.lookup(op), snapshot.span(op)); });
+  }
+  subject.fingerprint = fingerprint;
+  results = &program.caches().get<FunctionResults>();
+  return excerpt.complete;
+}
+
+void Input::parseChunk(const Plan &plan) {
+  const std::string text = snapshot.source.text(extent);
+  // A resource that is read twice into one context is renamed.
+  const bool lasting = plan.depth() > 0 && !selection && text.find("{-#") == std::string::npos &&
+                       text.find("dense_resource") == std::string::npos;
+  workspace = lasting ? lastingWorkspace(snapshot, chunk, plan, text.size())
+                      : std::make_shared<Workspace>(snapshot.registry(), plan.text);
+  results = lasting ? &workspace->results : nullptr;
+  subject.fingerprint = llvm::xxh3_64bits(text);
+  if (const auto casualty =
+          snapshot.guard({"parsing", subject.fingerprint, text.size()}, [&] { parseText(text); }))
+    diagnostics.push_back(describe({.text = casualty->message}, "parse"));
+}
+
+void Input::parseText(const std::string &text) {
+  mlir::MLIRContext &context = workspace->context;
+  const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &said) {
+    protocol::Diagnostic diagnostic = describe(Message::from(said, subject.origins), "parse");
+    if (const auto place = llvm::dyn_cast<mlir::FileLineColLoc>(said.getLocation());
+        place && spans.empty())
+      diagnostic.range =
+          snapshot.range(tokenAt(snapshot.source, extent, place.getLine(), place.getColumn()));
+    diagnostics.push_back(std::move(diagnostic));
+  });
+
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, snapshot.client.uri), {});
+  mlir::Block block;
+  mlir::AsmParserState state;
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &workspace->resources);
+  if (mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, &state)))
+    return;
+  auto root = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
+      &block, &context, mlir::FileLineColLoc::get(&context, snapshot.client.uri, 0, 0));
+  if (!root)
+    return;
+  if (results && text.find("distinct") != std::string::npos)
+    workspace->reuseDistinctAttributes(*root);
+
+  const auto offsetOf = [&](llvm::SMLoc place) {
+    return extent.begin + static_cast<text::Offset>(place.getPointer() - text.data());
+  };
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+    const auto *written = state.getOpDef(op);
+    if (written) {
+      const llvm::SMLoc start = written->resultGroups.empty()
+                                    ? written->loc.Start
+                                    : written->resultGroups.front().definition.loc.Start;
+      addOrigin(op, {offsetOf(start), offsetOf(written->scopeLoc.End)});
+    } else if (mlir::Operation *parent = op->getParentOp()) {
+      addOrigin(op, spans[subject.origins.find(parent->getLoc()).value_or(0)]);
+    } else {
+      addOrigin(op, extent);
+    }
+  });
+  if (mlir::succeeded(mlir::verify(*root)))
+    subject.root = std::move(root);
+}
+
+std::optional<std::size_t> Input::originAt(text::Offset offset) const {
+  std::optional<std::size_t> best;
+  for (std::size_t origin = 0; origin < spans.size(); ++origin)
+    if (spans[origin].touches(offset) && (!best || spans[origin].size() < spans[*best].size()))
+      best = origin;
+  return best;
+}
+
+protocol::Diagnostic Input::describe(const Message &message, std::string code) const {
+  // Only the first line of an op with regions, or a whole function would be underlined.
+  const auto rangeOf = [&](std::optional<std::size_t> origin) {
+    text::Span span = origin ? spans[*origin] : extent;
+    const text::Span line = snapshot.source.line(snapshot.position(span.begin).line);
+    return snapshot.range({span.begin, std::clamp(line.end, span.begin, span.end)});
+  };
+  protocol::Diagnostic diagnostic{.range = rangeOf(message.origin),
+                                  .severity = severityOf(message.severity),
+                                  .code = std::move(code),
+                                  .message = message.text};
+  if (!message.notes.empty())
+    diagnostic.relatedInformation.emplace();
+  for (const Message::Note &note : message.notes)
+    diagnostic.relatedInformation->push_back(
+        {{snapshot.client.uri, note.origin ? rangeOf(note.origin) : diagnostic.range}, note.text});
+  return diagnostic;
+}
+
+void Input::copySelected(mlir::Operation *parent, mlir::Block &into) const {
+  mlir::IRMapping copies;
+  for (mlir::Region &region : parent->getRegions())
+    for (mlir::Operation &op : region.getOps()) {
+      if (subject.bystanders.contains(&op))
+        continue;
+      const std::optional<std::size_t> origin = subject.origins.find(op.getLoc());
+      if (op.hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op))
+        copySelected(&op, into);
+      else if (!workspace || (origin && overlaps(spans[*origin], *selection)))
+        into.push_back(op.clone(copies));
+    }
+}
+
+protocol::PrintedIr Input::print(bool withOrigins) const {
+  mlir::ModuleOp shown = subject.root.get();
+  mlir::OwningOpRef<mlir::ModuleOp> excerpt;
+  const auto sharesValues = [](mlir::Operation &op) { return !op.use_empty(); };
+  // Ops that share values in a module cannot be shown apart.
+  if (selection && llvm::none_of(shown, sharesValues)) {
+    excerpt = mlir::ModuleOp::create(mlir::UnknownLoc::get(shown.getContext()));
+    copySelected(shown, *excerpt->getBody());
+    shown = *excerpt;
+  }
+
+  protocol::PrintedIr printed;
+  mlir::AsmState::LocationMap lines;
+  const passes::Step step{"printing", subject.fingerprint + passes::pipeline::digest(shown).ops,
+                          extent.size()};
+  const auto casualty = snapshot.guard(step, [&] {
+    mlir::AsmState state(shown, mlir::OpPrintingFlags().assumeVerified(),
+                         withOrigins ? &lines : nullptr,
+                         workspace ? &workspace->resources : nullptr);
+    llvm::raw_string_ostream stream(printed.text);
+    shown->print(stream, state);
+    stream << '\n';
+  });
+  if (casualty)
+    printed.text = "// " + casualty->message + '\n';
+  for (const auto &[op, place] : lines)
+    if (const auto origin = subject.origins.find(op->getLoc()); origin && spans[*origin] != extent)
+      printed.origins.push_back({place.first - 1, snapshot.range(spans[*origin])});
+  std::ranges::sort(printed.origins, {}, &protocol::LineOrigin::line);
+  return printed;
+}
+
+} // namespace irlens::pipeline

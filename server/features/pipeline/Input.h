@@ -1,0 +1,51 @@
+/// Copies of a chunk's IR for passes to change, and their way back to text.
+#pragma once
+
+#include "passes/pipeline/Run.h"
+#include "protocol/Pipeline.h"
+#include "server/ir/Snapshot.h"
+
+namespace irlens::pipeline {
+
+/// A context for one chunk and one pipeline, like that of a run of `mlir-opt`.
+struct Workspace;
+
+class Input {
+public:
+  /// With a `selection`, it may hold only the functions that overlap it.
+  Input(Snapshot &snapshot, const text::Chunk &chunk, const passes::pipeline::Plan &plan,
+        std::optional<text::Span> selection);
+
+  /// False if the text has errors.
+  bool isValid() const { return static_cast<bool>(subject.root); }
+  /// What the selection shows of the IR as it is now, or all of it.
+  protocol::PrintedIr print(bool withOrigins) const;
+  protocol::Diagnostic describe(const passes::pipeline::Message &message, std::string code) const;
+  /// The origin of the innermost op at `offset`.
+  std::optional<std::size_t> originAt(text::Offset offset) const;
+
+private:
+  bool copyFunctions(const passes::pipeline::Plan &plan);
+  void parseChunk(const passes::pipeline::Plan &plan);
+  void parseText(const std::string &text);
+  void addOrigin(mlir::Operation *op, text::Span span);
+  void copySelected(mlir::Operation *parent, mlir::Block &into) const;
+
+  Snapshot &snapshot;
+  const text::Chunk &chunk;
+  std::optional<text::Span> selection;
+  /// Of the chunk, without its marker.
+  text::Span extent;
+  std::shared_ptr<Workspace> workspace;
+
+public:
+  /// Declared after the workspace, whose context it may live in.
+  passes::pipeline::Subject subject;
+  /// Where each origin is in the text.
+  std::vector<text::Span> spans;
+  /// Null if earlier results cannot be used.
+  passes::pipeline::FunctionResults *results = nullptr;
+  std::vector<protocol::Diagnostic> diagnostics;
+};
+
+} // namespace irlens::pipeline

@@ -1,0 +1,252 @@
+/// `irlens/runPipeline`, `irlens/pipelineStep` and `irlens/traceOp`.
+#include "passes/pipeline/Trace.h"
+#include "server/features/Features.h"
+#include "server/features/pipeline/Chunks.h"
+#include "server/features/pipeline/Input.h"
+
+#include "llvm/Support/xxhash.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+namespace irlens {
+namespace {
+
+using passes::pipeline::Outcome;
+using passes::pipeline::Plan;
+using pipeline::Input;
+using protocol::Expected;
+
+/// Takes what is written to the standard output and error while it lives.
+class CapturedOutput {
+public:
+  CapturedOutput() { redirect({file, file}); }
+  CapturedOutput(const CapturedOutput &) = delete;
+  CapturedOutput &operator=(const CapturedOutput &) = delete;
+  ~CapturedOutput() {
+    redirect(saved);
+    for (const int descriptor : {file, saved[0], saved[1]})
+      close(descriptor);
+  }
+
+  std::string text() const {
+    constexpr off_t limit = 4 << 20;
+    flush();
+    const off_t size = std::max<off_t>(lseek(file, 0, SEEK_END), 0);
+    std::string text(std::min(size, limit), '\0');
+    text.resize(std::max<ssize_t>(pread(file, text.data(), text.size(), 0), 0));
+    return size > limit ? text + "\n[cut off after 4 MiB]\n" : text;
+  }
+
+private:
+  static void flush() {
+    llvm::outs().flush();
+    (void)std::fflush(nullptr);
+  }
+  static void redirect(std::array<int, 2> to) {
+    flush();
+    dup2(to[0], STDOUT_FILENO);
+    dup2(to[1], STDERR_FILENO);
+  }
+
+  int file = memfd_create("pass output", MFD_CLOEXEC);
+  std::array<int, 2> saved{dup(STDOUT_FILENO), dup(STDERR_FILENO)};
+};
+
+Expected<Plan> makePlan(Snapshot &snapshot, const std::string &text) {
+  const CapturedOutput output;
+  Expected<Plan> result = protocol::Error{};
+  // Some passes check their options by aborting.
+  const auto casualty = snapshot.guard({"setting up the pipeline", llvm::xxh3_64bits(text)}, [&] {
+    llvm::Expected<Plan> plan = Plan::parse(text);
+    if (plan) {
+      result = std::move(*plan);
+      return;
+    }
+    const std::string message = llvm::toString(plan.takeError()) + '\n' + output.text();
+    result =
+        protocol::Error{protocol::ErrorCode::invalidParams, llvm::StringRef(message).trim().str()};
+  });
+  if (casualty)
+    return protocol::Error{protocol::ErrorCode::invalidParams, casualty->message};
+  return result;
+}
+
+std::optional<text::Span> selectionOf(const View &view, const protocol::QueryParams &params) {
+  return params.range ? std::optional(view.span(*params.range)) : std::nullopt;
+}
+
+/// `watch` sees the state after each number of steps, from 0, until it returns false. Without it,
+/// functions that have not changed are not run again.
+Outcome runOn(Snapshot &snapshot, const Plan &plan, Input &input,
+              llvm::function_ref<bool(std::size_t)> watch = nullptr) {
+  const auto guard = [&](const passes::Step &step, llvm::function_ref<void()> work) {
+    return snapshot.guard(step, work);
+  };
+  const auto proceed = [&](std::size_t done) {
+    if (watch)
+      input.subject.origins.restoreDropped(*input.subject.root);
+    return (!watch || watch(done)) && snapshot.checkpoint(done, plan.steps.size());
+  };
+  return passes::pipeline::run(plan, input.subject,
+                               {guard, proceed, watch ? nullptr : input.results});
+}
+
+protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
+  if (!outcome.casualty)
+    return outcome.failed ? protocol::StepStatus::failed : protocol::StepStatus::ran;
+  switch (outcome.casualty->cause) {
+  case passes::Casualty::Cause::deadline:
+    return protocol::StepStatus::deadline;
+  case passes::Casualty::Cause::memory:
+    return protocol::StepStatus::memory;
+  case passes::Casualty::Cause::crashed:
+    break;
+  }
+  return protocol::StepStatus::crashed;
+}
+
+/// Adds all but the output to `result`. False if there is no output.
+bool runChunk(Snapshot &snapshot, const Plan &plan, Input &input, bool diffs,
+              protocol::RunPipelineResult &result) {
+  llvm::append_range(result.diagnostics, input.diagnostics);
+  if (!input.isValid())
+    return false;
+  std::string previous;
+  const auto addDiff = [&](std::size_t done) {
+    std::string now = input.print(false).text;
+    if (done > 0)
+      pipeline::addDiff(result.steps[done - 1], previous, now);
+    previous = std::move(now);
+    return true;
+  };
+  const Outcome outcome =
+      diffs ? runOn(snapshot, plan, input, addDiff) : runOn(snapshot, plan, input);
+  for (const auto [index, changed] : llvm::enumerate(outcome.changed))
+    pipeline::mergeStep(result.steps[index], changed,
+                        index + 1 == outcome.changed.size() ? statusOfLastStep(outcome)
+                                                            : protocol::StepStatus::ran);
+  for (const passes::pipeline::Message &message : outcome.messages)
+    result.diagnostics.push_back(input.describe(message, plan.steps[message.step].name));
+  result.ranOn += outcome.ranOn;
+  result.reused += outcome.reused;
+  return !outcome.failed;
+}
+
+Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
+                                                  const protocol::RunPipelineParams &params) {
+  const Expected<Plan> plan = makePlan(snapshot, params.pipeline);
+  if (!plan)
+    return plan.error();
+  protocol::RunPipelineResult result{.version = snapshot.version};
+  for (const Plan::Step &step : plan->steps)
+    result.steps.push_back({step.name, step.anchorPath()});
+
+  const CapturedOutput log;
+  pipeline::JoinedIr output;
+  const std::optional<text::Span> selection = selectionOf(snapshot, params);
+  for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
+    if (!snapshot.checkpoint(0, plan->steps.size()))
+      break;
+    Input input(snapshot, *chunk, *plan, selection);
+    const bool succeeded = runChunk(snapshot, *plan, input, params.diffs.value_or(false), result);
+    output.add(succeeded ? input.print(false) : protocol::PrintedIr{});
+  }
+  result.output = std::move(output.whole.text);
+  result.log = log.text();
+  return result;
+}
+
+Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
+                                                const protocol::PipelineStepParams &params) {
+  const Expected<Plan> plan = makePlan(snapshot, params.pipeline);
+  if (!plan)
+    return plan.error();
+  if (params.step >= plan->steps.size())
+    return pipeline::noSuchStep(params.step, plan->steps.size());
+
+  const CapturedOutput ignored;
+  pipeline::JoinedIr before;
+  pipeline::JoinedIr after;
+  const std::optional<text::Span> selection = selectionOf(snapshot, params);
+  for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
+    Input input(snapshot, *chunk, *plan, selection);
+    std::array<protocol::PrintedIr, 2> sides;
+    if (input.isValid())
+      runOn(snapshot, *plan, input, [&](std::size_t done) {
+        if (done >= params.step)
+          sides[done - params.step] = input.print(true);
+        return done <= params.step;
+      });
+    before.add(std::move(sides[0]));
+    after.add(std::move(sides[1]));
+  }
+  return protocol::PipelineStepResult{snapshot.version, plan->steps[params.step].name,
+                                      std::move(before.whole), std::move(after.whole)};
+}
+
+std::optional<protocol::OpFate> onTheWire(passes::pipeline::Fate fate) {
+  switch (fate) {
+  case passes::pipeline::Fate::moved:
+    return protocol::OpFate::moved;
+  case passes::pipeline::Fate::modified:
+    return protocol::OpFate::modified;
+  case passes::pipeline::Fate::copied:
+    return protocol::OpFate::copied;
+  case passes::pipeline::Fate::replaced:
+    return protocol::OpFate::replaced;
+  case passes::pipeline::Fate::removed:
+    return protocol::OpFate::removed;
+  case passes::pipeline::Fate::untouched:
+    break;
+  }
+  return std::nullopt;
+}
+
+Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
+                                          const protocol::TraceOpParams &params) {
+  const Expected<Plan> plan = makePlan(snapshot, params.pipeline);
+  if (!plan)
+    return plan.error();
+  const text::Offset offset = snapshot.offset(params.position);
+  const protocol::Error noOp{protocol::ErrorCode::requestFailed, "there is no op at this position"};
+  const auto chunks = pipeline::chunksIn(snapshot.source, text::Span{offset, offset});
+  if (chunks.empty())
+    return noOp;
+  Input input(snapshot, *chunks.front(), *plan, text::Span{offset, offset});
+  if (!input.isValid())
+    return protocol::Error{protocol::ErrorCode::requestFailed, "the text has errors"};
+  const std::optional<std::size_t> origin = input.originAt(offset);
+  if (!origin)
+    return noOp;
+
+  const CapturedOutput ignored;
+  protocol::TraceOpResult result{snapshot.version, snapshot.range(input.spans[*origin])};
+  passes::pipeline::Descendants previous;
+  const Outcome outcome = runOn(snapshot, *plan, input, [&](std::size_t done) {
+    passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, *origin);
+    if (done == 0)
+      result.name = now.names.front();
+    else if (const auto fate = onTheWire(now.since(previous)))
+      result.events.push_back(
+          {static_cast<std::uint32_t>(done - 1), plan->steps[done - 1].name, *fate, now.names});
+    previous = std::move(now);
+    return !previous.names.empty();
+  });
+  result.complete = !outcome.failed;
+  return result;
+}
+
+} // namespace
+
+void addPipelines(MethodTable &methods) {
+  methods.add("irlens/runPipeline", Lane::pipeline, runPipeline);
+  methods.add("irlens/pipelineStep", Lane::pipeline, showStep);
+  methods.add("irlens/traceOp", Lane::pipeline, traceOp);
+}
+
+} // namespace irlens

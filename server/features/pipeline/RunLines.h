@@ -1,0 +1,12 @@
+#pragma once
+
+#include "protocol/Basics.h"
+#include "server/text/View.h"
+
+namespace irlens {
+
+/// A lens for each `// RUN:` line of a lit test that gives passes to an `*-opt` program. The line
+/// is only read: nothing in it is expanded or run.
+std::vector<protocol::CodeLens> runLineLenses(const View &view);
+
+} // namespace irlens
