@@ -6,7 +6,7 @@ irlens_forbid_includes(irlens_text text mlir/ llvm/ passes/ boost/asio
 irlens_library(irlens_server cli features front ir transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
-  PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> OpenSSL::SSL Threads::Threads)
+  PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> OpenSSL::SSL Threads::Threads seccomp)
 configure_file(Version.h.in generated/server/Version.h)
 target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
@@ -27,3 +27,9 @@ if(IRLENS_TEST_DIALECT_LIBRARY)
   set_source_files_properties(ir/Dialects.cpp PROPERTIES COMPILE_DEFINITIONS IRLENS_TEST_DIALECT)
   target_link_libraries(irlens_server PRIVATE ${IRLENS_TEST_DIALECT_LIBRARY})
 endif()
+
+# dtl 1.20 has a member that nothing calls and that does not compile, which Clang notices.
+set_source_files_properties(features/pipeline/Chunks.cpp PROPERTIES COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+
+add_subdirectory(plugins/fir)
