@@ -4,6 +4,8 @@
 
 #include "server/text/Cutter.h"
 
+#include "server/text/OpSyntax.h"
+
 #include <algorithm>
 #include <limits>
 
@@ -303,7 +305,7 @@ private:
       takeSymbol(token, mayDefineSymbol && depth + groups == 0 && body == Body::ahead);
       break;
     case TokenKind::string:
-      if (previous.is('=') && beforePrevious.isWord("sym_name"))
+      if (previous.is('=') && isSymbolNameKey(beforePrevious))
         takeSymbol(token, depth == 1 && body == Body::ahead && shape.kind != PieceKind::alias);
       break;
     case TokenKind::attribute:

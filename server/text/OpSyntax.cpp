@@ -24,6 +24,10 @@ bool continuesOp(const Token &token) {
                          "outs", "step", "to"});
 }
 
+bool isSymbolNameKey(const Token &token) {
+  return token.text == "sym_name" || token.text == R"("sym_name")";
+}
+
 ResultList findResults(const Token &value, Lexer rest) {
   Token token = value;
   while (token.kind == TokenKind::value) {

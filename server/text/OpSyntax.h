@@ -12,6 +12,8 @@ bool expectsMore(const Token &token);
 bool isOpName(const Token &token);
 /// A keyword that may start a line in the middle of an op, such as `else`.
 bool continuesOp(const Token &token);
+/// `sym_name`, which xDSL writes in quotes.
+bool isSymbolNameKey(const Token &token);
 
 struct ResultList {
   /// The value starts `%a, %b:2 = op`.

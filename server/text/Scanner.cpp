@@ -256,7 +256,7 @@ private:
     case TokenKind::type:
       return readAlias();
     case TokenKind::string:
-      if (previous.is('=') && beforePrevious.isWord("sym_name") && level().op != noId &&
+      if (previous.is('=') && isSymbolNameKey(beforePrevious) && level().op != noId &&
           (level().brackets == "{" || level().brackets == "<{"))
         defineSymbol(addName(TokenKind::symbol));
       return;

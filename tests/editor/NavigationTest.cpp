@@ -180,6 +180,7 @@ TEST_CASE("outline") {
   func.func @open() { call @whole() : () -> ()
   func.func @whole() { return }
 })") == "<builtin.module>{table kernels{a b} open whole}");
+  CHECK(outline(R"("func.func"() ({}) {"sym_name" = "f"} : () -> ())") == "f");
   CHECK(outline("module @unclosed {\n  func.func @f()") == "unclosed{f}");
   CHECK(outline("func.func @a()\n// -----\nfunc.func @b()") ==
         "<file-split-0>{a} <file-split-1>{b}");
