@@ -25,7 +25,10 @@ target_link_libraries(irlens PRIVATE irlens_server)
 find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect HINTS ${LLVM_LIBRARY_DIRS})
 if(IRLENS_TEST_DIALECT_LIBRARY)
   set_source_files_properties(ir/Dialects.cpp PROPERTIES COMPILE_DEFINITIONS IRLENS_TEST_DIALECT)
-  target_link_libraries(irlens_server PRIVATE ${IRLENS_TEST_DIALECT_LIBRARY})
+  foreach(name TestDynDialect TestTransformDialect TestTransforms TilingInterfaceTestPasses TestDialect)
+    string(REPLACE TestDialect.a ${name}.a library ${IRLENS_TEST_DIALECT_LIBRARY})
+    target_link_libraries(irlens_server PRIVATE ${library})
+  endforeach()
 endif()
 
 # dtl 1.20 has a member that nothing calls and that does not compile, which Clang notices.

@@ -16,6 +16,7 @@ namespace irlens {
 static std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(makeLspCommand());
+  commands.push_back(makeCheckCommand());
   commands.push_back(makeServeCommand());
   commands.push_back(makeQueryCommand());
   commands.push_back(makePipelineCommand());

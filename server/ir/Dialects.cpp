@@ -4,9 +4,13 @@
 #include "mlir/InitAllExtensions.h"
 
 #ifdef IRLENS_TEST_DIALECT
-// The library is packaged without its headers.
+// These libraries are packaged without their headers.
 namespace test {
 void registerTestDialect(mlir::DialectRegistry &registry);
+void registerTestDynDialect(mlir::DialectRegistry &registry);
+void registerTestTransformDialectExtension(mlir::DialectRegistry &registry);
+void registerTestTransformsTransformDialectExtension(mlir::DialectRegistry &registry);
+void registerTestTilingInterfaceTransformDialectExtension(mlir::DialectRegistry &registry);
 } // namespace test
 #endif
 
@@ -17,6 +21,10 @@ void registerUpstreamDialects(mlir::DialectRegistry &registry) {
   mlir::registerAllExtensions(registry);
 #ifdef IRLENS_TEST_DIALECT
   test::registerTestDialect(registry);
+  test::registerTestDynDialect(registry);
+  test::registerTestTransformDialectExtension(registry);
+  test::registerTestTransformsTransformDialectExtension(registry);
+  test::registerTestTilingInterfaceTransformDialectExtension(registry);
 #endif
 }
 

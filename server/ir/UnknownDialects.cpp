@@ -96,7 +96,8 @@ void excuseUnknownDialects(const ParseSite &site, const text::Unit &unit,
         continue;
     } else if (problem.kind == Problem::Kind::verify) {
       dialect = unknownDialectIn(site, message);
-    } else if (isParse && (message.contains("invalid") || message.contains("expected '<'"))) {
+    } else if (isParse && (message.contains("invalid") || message.contains("unsupported") ||
+                           message.contains("expected '<'"))) {
       dialect = unknownDialectIn(site, textAround(text, problem.span));
     }
     if (dialect.empty())

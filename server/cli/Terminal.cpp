@@ -1,0 +1,64 @@
+#include "server/cli/Terminal.h"
+
+#include "llvm/Support/ConvertUTF.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <unistd.h>
+
+namespace irlens {
+
+static bool isCapableTerminal(int descriptor) {
+  const char *kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (!kind || std::string_view(kind) != "dumb");
+}
+
+bool wantsColour() {
+  const char *noColour = std::getenv("NO_COLOR");
+  return (!noColour || *noColour == 0) && isCapableTerminal(STDOUT_FILENO);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  const auto *at = reinterpret_cast<const llvm::UTF8 *>(text.data());
+  for (const llvm::UTF8 *end = at + text.size(); at != end;) {
+    const llvm::UTF8 *next = at;
+    llvm::UTF32 code = 0;
+    if (llvm::convertUTF8Sequence(&next, end, &code, llvm::strictConversion) !=
+        llvm::conversionOK) {
+      next = at + 1;
+      code = 0;
+    }
+    if (code == '\t' || code == '\n' || code == '\r')
+      result += ' ';
+    else if (code < ' ' || (code >= 0x7F && code < 0xA0))
+      result += "\uFFFD";
+    else
+      result.append(at, next);
+    at = next;
+  }
+  return result;
+}
+
+void ProgressBar::show(double fraction, std::string_view label) {
+  constexpr std::size_t width = 24;
+  constexpr std::size_t maxLabel = 44;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next || !isCapableTerminal(STDERR_FILENO))
+    return;
+  next = now + std::chrono::milliseconds(100);
+  const auto filled = static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * width);
+  std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, '.') + "] " +
+                   printable(label.substr(label.size() - std::min(label.size(), maxLabel))) +
+                   "\033[K";
+  isShown = true;
+}
+
+void ProgressBar::clear() {
+  if (isShown)
+    std::cerr << "\r\033[K";
+  isShown = false;
+}
+
+} // namespace irlens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace irlens {
+
+/// Standard output is a terminal, and `NO_COLOR` is not set.
+bool wantsColour();
+
+/// `text` with each control character and invalid byte replaced, so that it cannot drive a
+/// terminal.
+std::string printable(std::string_view text);
+
+/// One line on standard error, if that is a terminal and the work turns out to be long.
+class ProgressBar {
+public:
+  ~ProgressBar() { clear(); }
+
+  void show(double fraction, std::string_view label);
+  /// Call before printing anything else.
+  void clear();
+
+private:
+  std::chrono::steady_clock::time_point next =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(400);
+  bool isShown = false;
+};
+
+} // namespace irlens

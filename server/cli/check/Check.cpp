@@ -1,0 +1,200 @@
+#include "server/cli/Command.h"
+#include "server/cli/Terminal.h"
+#include "server/cli/check/FileCheck.h"
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <set>
+#include <thread>
+
+namespace irlens::check {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Checks files side by side, and prints them in order.
+class Run {
+public:
+  Run(Client &client, const Scope &scope, std::vector<std::string> paths, Printer &printer)
+      : client(client), scope(scope), paths(std::move(paths)), printer(printer) {}
+
+  int run() {
+    startMore();
+    client.run();
+    bar.clear();
+    printer.finish();
+    for (const std::string &name : scope.functions)
+      if (!functionsFound.contains(name))
+        fail("there is no function @" + name, exitMisuse);
+    return exitCode;
+  }
+
+private:
+  void fail(const std::string &message, int code) {
+    exitCode = std::max(exitCode, complain(printable(message), code));
+  }
+
+  void startMore() {
+    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+    const auto running = [&] {
+      return static_cast<std::size_t>(
+          std::ranges::count(checks, false, [](auto &check) { return check->isDone(); }));
+    };
+    // Finished files keep their memory while they wait for their turn.
+    while (started < paths.size() && running() < cores && checks.size() < 4 * cores) {
+      checks.push_back(std::make_unique<FileCheck>(client, scope, paths[started++]));
+      checks.back()->start([this] { onChange(); });
+    }
+  }
+
+  void onChange() {
+    while (!checks.empty() && checks.front()->isDone()) {
+      bar.clear();
+      print(*checks.front());
+      // It may be the one that is calling.
+      lastPrinted = std::move(checks.front());
+      checks.pop_front();
+    }
+    startMore();
+    if (!checks.empty())
+      bar.show((static_cast<double>(started - checks.size()) + checks.front()->progress) /
+                   static_cast<double>(paths.size()),
+               checks.front()->report.path);
+  }
+
+  void print(FileCheck &check) {
+    const std::string uri = check.report.uri;
+    functionsFound.insert(check.functionsFound.begin(), check.functionsFound.end());
+    for (const std::string &failure : check.failures)
+      fail(check.report.path + ": " + failure, exitFailure);
+    if (std::ranges::count(check.report.diagnostics, protocol::Severity::error,
+                           &protocol::Diagnostic::severity) > 0)
+      exitCode = std::max(exitCode, exitFailure);
+    const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
+    if (check.refusal)
+      fail(*check.refusal, exitMisuse);
+    else if (check.failures.empty() || hasContent)
+      printer.add(std::move(check.report), client.source(uri));
+    client.close(uri);
+  }
+
+  Client &client;
+  const Scope &scope;
+  std::vector<std::string> paths;
+  Printer &printer;
+  std::size_t started = 0;
+  std::deque<std::unique_ptr<FileCheck>> checks;
+  std::unique_ptr<FileCheck> lastPrinted;
+  std::set<std::string> functionsFound;
+  ProgressBar bar;
+  int exitCode = exitClean;
+};
+
+/// Each file once, with folders replaced by the MLIR files in them.
+protocol::Expected<std::vector<std::string>> expand(const std::vector<std::string> &arguments) {
+  std::vector<std::string> paths;
+  for (const std::string &argument : arguments) {
+    std::error_code error;
+    if (!fs::is_directory(argument, error)) {
+      paths.push_back(argument);
+      continue;
+    }
+    const std::size_t first = paths.size();
+    for (fs::recursive_directory_iterator entry(argument, error), end; !error && entry != end;
+         entry.increment(error))
+      if (const fs::path extension = entry->path().extension();
+          (extension == ".mlir" || extension == ".mlirbc") &&
+          !fs::is_directory(entry->path(), error))
+        paths.push_back(entry->path());
+    if (error)
+      return protocol::Error{.message = "cannot list " + argument + ": " + error.message()};
+    if (paths.size() == first)
+      return protocol::Error{.message = "there is no .mlir or .mlirbc file in " + argument};
+    std::sort(paths.begin() + static_cast<std::ptrdiff_t>(first), paths.end());
+  }
+  std::set<std::string> seen;
+  std::erase_if(paths,
+                [&](const std::string &path) { return !seen.insert(uriOfPath(path)).second; });
+  return paths;
+}
+
+class CheckCommand : public Command {
+public:
+  Description describe() override {
+    std::vector<std::string> kinds{"errors"};
+    protocol::codec::forEachEnumerator<protocol::FindingKind>(
+        [&](auto kind) { kinds.emplace_back(kind.name); });
+    return {
+        "check",
+        "Report errors, and what the optimiser will do and why. Exits with 1 on errors in the IR",
+        {{"paths",
+          &arguments,
+          "Files, folders, or - for standard input",
+          "PATH",
+          {},
+          /*required=*/true},
+         {"--format", &format, "How to print the report", "FORMAT", {"text", "json", "sarif"}},
+         {"--only", &only, "Only findings of this kind; errors are always reported. Repeats",
+          "KIND", kinds},
+         {"--function", &functions, "Only this function, in full detail. Repeats", "NAME"},
+         {"--all", &showsAll, "Show every finding, however large the file"},
+         {"--inline-threshold", &inliner.threshold, "As inlining-threshold in mlir-opt --inline",
+          "PERCENT"},
+         {"--inline-max-iterations", &inliner.maxIterations,
+          "As max-iterations in mlir-opt --inline", "COUNT"},
+         {"--inline-default-pipeline", &inliner.defaultPipeline,
+          "As default-pipeline in mlir-opt --inline", "PIPELINE"},
+         {"--inline-budget", &inliner.budget,
+          "The size past which inlining into a function is left undecided", "OPS"}}};
+  }
+
+  int run(const Toolkit &toolkit) override {
+    protocol::Expected<std::vector<std::string>> paths = expand(arguments);
+    if (!paths)
+      return complain(printable(paths.error().message));
+    Client client(toolkit, {.inliner = inliner});
+    const Scope scope = makeScope();
+    return Run(client, scope, std::move(*paths), *makePrinter()).run();
+  }
+
+private:
+  Scope makeScope() const {
+    constexpr std::uint32_t readableLines = 1000;
+    Scope scope;
+    protocol::codec::forEachEnumerator<protocol::FindingKind>([&](auto kind) {
+      if (only.empty() || std::ranges::find(only, kind.name) != only.end())
+        scope.kinds.push_back(kind.value);
+    });
+    for (const std::string &name : functions)
+      scope.functions.push_back(name.substr(name.starts_with('@') ? 1 : 0));
+    if (showsAll || format == "json" || (format == "text" && !only.empty()))
+      scope.maxDetailedLines = UINT32_MAX;
+    else if (format == "text")
+      scope.maxDetailedLines = readableLines;
+    return scope;
+  }
+
+  std::unique_ptr<Printer> makePrinter() const {
+    constexpr std::size_t readableCount = 20;
+    if (format == "text")
+      return makeTextPrinter(showsAll || !functions.empty() ? SIZE_MAX : readableCount);
+    return format == "json" ? makeJsonPrinter() : makeSarifPrinter();
+  }
+
+  std::vector<std::string> arguments;
+  std::string format = "text";
+  std::vector<std::string> only;
+  std::vector<std::string> functions;
+  bool showsAll = false;
+  protocol::InlinerOptions inliner;
+};
+
+} // namespace
+} // namespace irlens::check
+
+namespace irlens {
+
+std::unique_ptr<Command> makeCheckCommand() { return std::make_unique<check::CheckCommand>(); }
+
+} // namespace irlens

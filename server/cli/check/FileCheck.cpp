@@ -1,0 +1,138 @@
+#include "server/cli/check/FileCheck.h"
+
+#include <algorithm>
+
+namespace irlens::check {
+namespace {
+
+using protocol::Expected;
+using protocol::Range;
+
+constexpr protocol::Encoding bytes = protocol::Encoding::utf8;
+
+bool isBinary(const text::Source &source) {
+  constexpr std::size_t sample = 8000;
+  return source.text({0, sample}).find('\0') != std::string::npos;
+}
+
+/// MLIR rejects its very first line, and nothing in it looks like a function, a module or an alias.
+bool isOtherText(const std::string &path, const text::Source &source,
+                 const std::vector<protocol::Diagnostic> &diagnostics) {
+  const auto looksLikeMlir = [](const auto &piece) {
+    const text::PieceKind kind = piece->shape.kind;
+    return kind == text::PieceKind::function || kind == text::PieceKind::moduleHeader ||
+           kind == text::PieceKind::alias || kind == text::PieceKind::marker;
+  };
+  if (diagnostics.empty() || diagnostics[0].severity != protocol::Severity::error ||
+      diagnostics[0].code != "parse" || std::ranges::any_of(source.pieces(), looksLikeMlir))
+    return false;
+  const protocol::Position head = source.position(source.pieces()[0]->head, bytes);
+  const protocol::Position error = diagnostics[0].range.start;
+  const bool claimsToBeMlir = path.ends_with(".mlir") || path == "-";
+  return claimsToBeMlir ? error <= head && diagnostics.size() > 2 : error.line <= head.line;
+}
+
+} // namespace
+
+template <typename Result, typename Params, typename Take>
+void FileCheck::request(const std::string &method, const Params &params, Take take) {
+  ++pending;
+  client.ask<Result>(
+      method, params,
+      [this, take](Expected<Result> result) {
+        if (result)
+          take(std::move(*result));
+        else
+          failures.push_back(result.error().message);
+        --pending;
+        changed();
+      },
+      [this](std::size_t done, std::size_t total) {
+        const bool isLast = pending == 1;
+        if (isLast && total > 0)
+          progress = static_cast<double>(done) / static_cast<double>(total);
+        changed();
+      });
+}
+
+void FileCheck::start(std::function<void()> onChange) {
+  changed = std::move(onChange);
+  client.open(report.path, [this](Expected<std::string> uri) {
+    if (uri)
+      report.uri = *uri;
+    if (!uri)
+      refusal = uri.error().message;
+    else if (isBinary(client.source(report.uri)))
+      refusal = report.path +
+                " is a binary file, not MLIR text or bytecode (or it is UTF-16: save it as UTF-8)";
+    else
+      ask();
+    --pending;
+    changed();
+  });
+}
+
+std::vector<Range> FileCheck::functionRanges() {
+  const text::Source &source = client.source(report.uri);
+  std::vector<Range> ranges;
+  for (const std::string &name : scope.functions) {
+    for (const auto &chunk : source.chunks()) {
+      for (const text::Piece *definer : chunk->definers(text::nameKey('@', name))) {
+        const text::Span span = source.span(*definer->unit);
+        ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
+        functionsFound.push_back(name);
+      }
+    }
+  }
+  std::ranges::sort(ranges);
+  ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
+  return ranges;
+}
+
+void FileCheck::onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
+                              const std::vector<Range> &ranges) {
+  if (isOtherText(report.path, client.source(report.uri), diagnostics)) {
+    failures.push_back("this does not look like MLIR: " + diagnostics[0].message + " on line " +
+                       std::to_string(diagnostics[0].range.start.line + 1));
+    return;
+  }
+  if (!scope.functions.empty())
+    std::erase_if(diagnostics, [&](const protocol::Diagnostic &diagnostic) {
+      return std::ranges::none_of(ranges, [&](Range range) {
+        return range.start <= diagnostic.range.start && diagnostic.range.start <= range.end;
+      });
+    });
+  report.diagnostics = std::move(diagnostics);
+}
+
+void FileCheck::ask() {
+  const std::vector<Range> ranges = functionRanges();
+  if (ranges.empty() && !scope.functions.empty())
+    return;
+  const protocol::DocumentParams document{{report.uri}};
+  request<protocol::DiagnosticsResult>("irlens/diagnostics", document, [this, ranges](auto result) {
+    onDiagnostics(std::move(result.diagnostics), ranges);
+  });
+  if (scope.kinds.empty())
+    return;
+
+  report.lacksDetails =
+      ranges.empty() && client.source(report.uri).lineCount() > scope.maxDetailedLines;
+  protocol::FindingsParams params{{document},
+                                  scope.kinds,
+                                  report.lacksDetails ? protocol::Importance::remark
+                                                      : protocol::Importance::detail};
+  const auto askFindings = [&] {
+    request<protocol::FindingsResult>("irlens/findings", params, [this](auto result) {
+      std::ranges::move(result.findings, std::back_inserter(report.findings));
+    });
+  };
+  if (ranges.empty())
+    askFindings();
+  for (const Range range : ranges) {
+    params.range = range;
+    askFindings();
+  }
+}
+
+} // namespace irlens::check

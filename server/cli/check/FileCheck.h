@@ -1,0 +1,51 @@
+#pragma once
+
+#include "server/cli/Client.h"
+#include "server/cli/check/Report.h"
+
+namespace irlens::check {
+
+/// What to look for.
+struct Scope {
+  /// Empty for errors alone.
+  std::vector<protocol::FindingKind> kinds;
+  /// Without `@`. Empty for the whole file.
+  std::vector<std::string> functions;
+  /// Details are wanted for files of at most this many lines.
+  std::uint32_t maxDetailedLines = 0;
+};
+
+/// Gathers the report of one file.
+class FileCheck {
+public:
+  FileCheck(Client &client, const Scope &scope, std::string path)
+      : report{std::move(path)}, client(client), scope(scope) {}
+
+  /// `onChange` is called from the client's loop, last when `isDone`.
+  void start(std::function<void()> onChange);
+  bool isDone() const { return pending == 0; }
+
+  FileReport report;
+  /// Why there is no report, in one line.
+  std::optional<std::string> refusal;
+  /// Requests that failed, which leaves the report incomplete.
+  std::vector<std::string> failures;
+  /// Those of the scope's functions that the file has.
+  std::vector<std::string> functionsFound;
+  double progress = 0;
+
+private:
+  void ask();
+  std::vector<protocol::Range> functionRanges();
+  void onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
+                     const std::vector<protocol::Range> &ranges);
+  template <typename Result, typename Params, typename Take>
+  void request(const std::string &method, const Params &params, Take take);
+
+  Client &client;
+  const Scope &scope;
+  std::function<void()> changed;
+  std::size_t pending = 1;
+};
+
+} // namespace irlens::check

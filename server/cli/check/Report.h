@@ -1,0 +1,39 @@
+#pragma once
+
+#include "protocol/Findings.h"
+#include "server/text/Source.h"
+
+#include <memory>
+
+namespace irlens::check {
+
+/// What there is to say about one file. Columns count bytes.
+struct FileReport {
+  /// As the user spelled it.
+  std::string path;
+  std::string uri;
+  std::vector<protocol::Diagnostic> diagnostics;
+  std::vector<protocol::Finding> findings;
+  /// Findings of `detail` importance were not asked for.
+  bool lacksDetails = false;
+};
+
+/// Prints reports on standard output, in one of the formats.
+class Printer {
+public:
+  virtual ~Printer() = default;
+  virtual void add(FileReport report, const text::Source &source) = 0;
+  virtual void finish() = 0;
+};
+
+/// Shows at most `limit` findings of each sort for a file, and counts the rest.
+std::unique_ptr<Printer> makeTextPrinter(std::size_t limit);
+std::unique_ptr<Printer> makeJsonPrinter();
+std::unique_ptr<Printer> makeSarifPrinter();
+
+/// Such as `cse.duplicate`.
+inline std::string sortOf(const protocol::Finding &finding) {
+  return std::string(protocol::nameOf(finding.kind)) + "." + finding.code;
+}
+
+} // namespace irlens::check

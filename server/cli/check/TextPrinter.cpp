@@ -1,0 +1,205 @@
+#include "server/cli/Terminal.h"
+#include "server/cli/check/Report.h"
+#include "server/front/Files.h"
+
+#include "llvm/Support/Unicode.h"
+
+#include <algorithm>
+#include <iostream>
+
+namespace irlens::check {
+namespace {
+
+using protocol::Importance;
+using protocol::Range;
+using protocol::Severity;
+
+struct Style {
+  std::string_view label;
+  std::string_view colour;
+};
+constexpr Style error{"error", "1;31"};
+constexpr Style warning{"warning", "1;35"};
+constexpr Style remark{"remark", "1;34"};
+constexpr Style info{"info", "1;36"};
+constexpr Style note{"note", "1;90"};
+
+Style styleOf(Severity severity) {
+  if (severity == Severity::error)
+    return error;
+  return severity == Severity::warning ? warning : info;
+}
+
+Style styleOf(Importance importance) {
+  if (importance == Importance::warning)
+    return warning;
+  return importance == Importance::remark ? remark : info;
+}
+
+std::string counted(std::size_t count, const std::string &noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::size_t widthOf(const std::string &text) {
+  const int width = llvm::sys::unicode::columnWidthUTF8(text);
+  return width < 0 ? text.size() : static_cast<std::size_t>(width);
+}
+
+/// A line around the start of a range, short enough to read, in three parts.
+struct Excerpt {
+  std::string before;
+  std::string marked;
+  std::string after;
+};
+
+Excerpt excerpt(const text::Source &source, Range range) {
+  constexpr std::size_t maxBefore = 60;
+  constexpr std::size_t maxAfter = 100;
+  const text::Span line = source.line(range.start.line);
+  const auto offsetOf = [&](std::size_t column) {
+    return source.offset({range.start.line, static_cast<std::uint32_t>(column)},
+                         protocol::Encoding::utf8);
+  };
+  const auto whole = [&](text::Offset at) {
+    while (at > line.begin && at < line.end && (source.text({at, at + 1})[0] & 0xC0) == 0x80)
+      --at;
+    return at;
+  };
+  const text::Offset begin = offsetOf(range.start.character);
+  const text::Offset from = whole(begin - std::min(begin - line.begin, maxBefore));
+  const text::Offset to = whole(std::min(line.end, begin + maxAfter));
+  const text::Offset end =
+      std::min(to, range.end.line == range.start.line ? offsetOf(range.end.character) : to);
+  return {(from > line.begin ? "..." : "") + printable(source.text({from, begin})),
+          printable(source.text({begin, end})),
+          printable(source.text({end, to})) + (to < line.end ? "..." : "")};
+}
+
+class TextPrinter : public Printer {
+public:
+  explicit TextPrinter(std::size_t limit) : limit(limit) {}
+
+  void add(FileReport report, const text::Source &source) override {
+    ++files;
+    lackDetails |= report.lacksDetails;
+    std::vector<std::pair<protocol::Position, std::string>> entries;
+    for (const protocol::Diagnostic &diagnostic : report.diagnostics) {
+      errors += diagnostic.severity == Severity::error ? 1 : 0;
+      warnings += diagnostic.severity == Severity::warning ? 1 : 0;
+      entries.emplace_back(diagnostic.range.start, render(report, source, diagnostic));
+    }
+    std::map<std::string, std::size_t> inFile;
+    for (const protocol::Finding &finding : report.findings) {
+      warnings += finding.importance == Importance::warning ? 1 : 0;
+      ++sorts[sortOf(finding)];
+      if (++inFile[sortOf(finding)] > limit)
+        ++hidden;
+      else
+        entries.emplace_back(finding.range.start, render(report, source, finding));
+    }
+    std::ranges::stable_sort(entries, {}, [](const auto &entry) { return entry.first; });
+    for (const auto &[position, text] : entries)
+      std::cout << text;
+    std::cout.flush();
+  }
+
+  void finish() override {
+    if (files == 0)
+      return;
+    std::size_t findings = 0;
+    std::string table;
+    for (const auto &[sort, count] : sorts) {
+      findings += count;
+      table += padded(std::to_string(count), 8) + "  " + sort + "\n";
+    }
+    std::cout << paint("1", counted(errors, "error") + ", " + counted(warnings, "warning") +
+                                " and " + counted(findings, "finding") + " in " +
+                                counted(files, "file"))
+              << '\n'
+              << table;
+    if (hidden > 0)
+      std::cout << counted(hidden, "finding") << " not shown, past the first " << limit
+                << " of a sort in a file.\n";
+    if (lackDetails)
+      std::cout << "Details, such as each next access, are left out for large files.\n";
+    if (hidden > 0 || lackDetails)
+      std::cout << "Narrow it down with --function or --only, or show everything with --all.\n";
+  }
+
+private:
+  static std::string padded(const std::string &text, std::size_t width) {
+    return std::string(width - std::min(width, text.size()), ' ') + text;
+  }
+
+  std::string paint(std::string_view colour, std::string_view text) const {
+    return hasColour ? "\033[" + std::string(colour) + "m" + std::string(text) + "\033[0m"
+                     : std::string(text);
+  }
+
+  std::string headline(const std::string &path, protocol::Position at, Style style,
+                       const std::string &message) const {
+    return paint("1", printable(path) + ":" + std::to_string(at.line + 1) + ":" +
+                          std::to_string(at.character + 1) + ": ") +
+           paint(style.colour, std::string(style.label) + ": ") + printable(message) + "\n";
+  }
+
+  std::string quote(const text::Source &source, Range range, bool underlines) const {
+    const Excerpt line = excerpt(source, range);
+    const std::string number = padded(std::to_string(range.start.line + 1), 5);
+    std::string out = number + " | " + line.before + line.marked + line.after + "\n";
+    if (underlines)
+      out += std::string(number.size(), ' ') + " | " + std::string(widthOf(line.before), ' ') +
+             paint("1;32",
+                   "^" + std::string(std::max<std::size_t>(widthOf(line.marked), 1) - 1, '~')) +
+             "\n";
+    return out;
+  }
+
+  std::string render(const FileReport &report, const text::Source &source,
+                     const protocol::Diagnostic &diagnostic) const {
+    std::string out = headline(report.path, diagnostic.range.start, styleOf(diagnostic.severity),
+                               diagnostic.message) +
+                      quote(source, diagnostic.range, /*underlines=*/true);
+    if (!diagnostic.relatedInformation)
+      return out;
+    for (const auto &[location, message] : *diagnostic.relatedInformation) {
+      const bool isHere = location.uri == report.uri;
+      out += headline(isHere ? report.path : pathOfUri(location.uri).value_or(location.uri),
+                      location.range.start, note, message);
+      if (isHere && location.range != diagnostic.range)
+        out += quote(source, location.range, /*underlines=*/false);
+    }
+    return out;
+  }
+
+  std::string render(const FileReport &report, const text::Source &source,
+                     const protocol::Finding &finding) const {
+    constexpr std::size_t maxLinks = 4;
+    std::string out = headline(report.path, finding.range.start, styleOf(finding.importance),
+                               finding.message + " [" + sortOf(finding) + "]") +
+                      quote(source, finding.range, /*underlines=*/true);
+    for (std::size_t index = 0; index < std::min(finding.links.size(), maxLinks); ++index) {
+      const protocol::Link &link = finding.links[index];
+      out += headline(report.path, link.range.start, note, link.message) +
+             quote(source, link.range, /*underlines=*/false);
+    }
+    return out;
+  }
+
+  std::size_t limit;
+  bool hasColour = wantsColour();
+  std::size_t files = 0;
+  std::size_t errors = 0;
+  std::size_t warnings = 0;
+  std::size_t hidden = 0;
+  bool lackDetails = false;
+  std::map<std::string, std::size_t> sorts;
+};
+
+} // namespace
+
+std::unique_ptr<Printer> makeTextPrinter(std::size_t limit) {
+  return std::make_unique<TextPrinter>(limit);
+}
+
+} // namespace irlens::check
