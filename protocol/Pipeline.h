@@ -18,10 +18,10 @@ BOOST_DESCRIBE_STRUCT(PipelineParams, (QueryParams), (pipeline))
 
 /// `irlens/runPipeline`. A pipeline that does not parse is an `invalidParams` error.
 struct RunPipelineParams : PipelineParams {
-  /// Gives each step that changed the IR its `diff`.
-  std::optional<bool> diffs;
+  /// Asks for all `states` at once, which is cheaper than `irlens/pipelineStep` for each.
+  std::optional<bool> states;
 };
-BOOST_DESCRIBE_STRUCT(RunPipelineParams, (PipelineParams), (diffs))
+BOOST_DESCRIBE_STRUCT(RunPipelineParams, (PipelineParams), (states))
 
 /// Over several `// -----` chunks, a step has the last of these that any chunk gave it.
 enum class StepStatus : std::uint8_t { skipped, ran, failed, crashed, deadline, memory };
@@ -36,10 +36,8 @@ struct PipelineStep {
   bool changed = false;
   /// `skipped`: the text has errors, or an earlier step did not succeed.
   StepStatus status = StepStatus::skipped;
-  /// The hunks of a unified diff.
-  std::optional<std::string> diff;
 };
-BOOST_DESCRIBE_STRUCT(PipelineStep, (), (pass, anchor, changed, status, diff))
+BOOST_DESCRIBE_STRUCT(PipelineStep, (), (pass, anchor, changed, status))
 
 struct RunPipelineResult {
   std::int64_t version = 0;
@@ -53,9 +51,11 @@ struct RunPipelineResult {
   /// For a function-level pipeline: how many functions it ran on, and how many it did not need to.
   std::uint32_t ranOn = 0;
   std::uint32_t reused = 0;
+  /// The IR after each number of steps, from 0. A chunk that failed stays as it last was.
+  std::optional<std::vector<std::string>> states;
 };
 BOOST_DESCRIBE_STRUCT(RunPipelineResult, (),
-                      (version, output, steps, diagnostics, log, ranOn, reused))
+                      (version, output, steps, diagnostics, log, ranOn, reused, states))
 
 /// `irlens/pipelineStep`
 struct PipelineStepParams : PipelineParams {

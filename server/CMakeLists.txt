@@ -31,8 +31,4 @@ if(IRLENS_TEST_DIALECT_LIBRARY)
   endforeach()
 endif()
 
-# dtl 1.20 has a member that nothing calls and that does not compile, which Clang notices.
-set_source_files_properties(features/pipeline/Chunks.cpp PROPERTIES COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
-
 add_subdirectory(plugins/fir)

@@ -3,7 +3,13 @@
 #include "server/cli/Client.h"
 #include "server/cli/Command.h"
 
+#include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <deque>
 #include <iostream>
 
 namespace irlens {
@@ -21,6 +27,27 @@ std::string_view nameOf(protocol::Severity severity) {
   if (severity == protocol::Severity::error)
     return "error";
   return severity == protocol::Severity::warning ? "warning" : "remark";
+}
+
+bool showDiff(const std::string &pass, const std::string &before, const std::string &after) {
+  // Files in memory, which `diff` inherits and which no signal can leave behind.
+  std::deque<llvm::raw_fd_ostream> files;
+  std::vector<std::string> paths;
+  for (const std::string *text : {&before, &after}) {
+    const int descriptor = memfd_create("ir", 0);
+    if (descriptor < 0)
+      return false;
+    files.emplace_back(descriptor, /*shouldClose=*/true, /*unbuffered=*/true) << *text;
+    paths.push_back("/dev/fd/" + std::to_string(descriptor));
+  }
+  std::cout.flush();
+  const llvm::ErrorOr<std::string> diff = llvm::sys::findProgramByName("diff");
+  // It exits with 1 if the texts differ.
+  return diff &&
+         llvm::is_contained(
+             {0, 1}, llvm::sys::ExecuteAndWait(
+                         *diff, {"diff", "--unified", "--color=auto", "--label=before " + pass,
+                                 "--label=after " + pass, paths[0], paths[1]}));
 }
 
 class PipelineCommand : public Command {
@@ -48,7 +75,7 @@ public:
       protocol::RunPipelineParams params;
       params.textDocument.uri = *uri;
       params.pipeline = pipeline;
-      params.diffs = format != "ir";
+      params.states = format == "diff";
       client.ask<protocol::RunPipelineResult>(
           "irlens/runPipeline", params,
           [&](const Expected<protocol::RunPipelineResult> &result) { exitCode = show(result); });
@@ -65,8 +92,8 @@ private:
                                                                                 : exitFailure);
     if (format == "json")
       std::cout << protocol::encode(*result).text << '\n';
-    else
-      showAsText(*result);
+    else if (!showAsText(*result))
+      return complain("cannot run 'diff'", exitFailure);
     const auto &diagnostics = result->diagnostics;
     return std::ranges::find(diagnostics, protocol::Severity::error,
                              &protocol::Diagnostic::severity) == diagnostics.end()
@@ -74,16 +101,15 @@ private:
                : exitFailure;
   }
 
-  void showAsText(const protocol::RunPipelineResult &result) const {
+  bool showAsText(const protocol::RunPipelineResult &result) const {
     if (format == "ir")
       std::cout << result.output;
     for (std::size_t i = 0; format == "diff" && i < result.steps.size(); ++i) {
       const protocol::PipelineStep &step = result.steps[i];
       std::cout << "# " << i + 1 << '/' << result.steps.size() << ' ' << step.pass << " on "
                 << step.anchor << ": " << verdictOf(step) << '\n';
-      if (step.diff)
-        std::cout << "--- before " << step.pass << "\n+++ after " << step.pass << '\n'
-                  << *step.diff;
+      if (step.changed && !showDiff(step.pass, result.states->at(i), result.states->at(i + 1)))
+        return false;
     }
     std::cout.flush();
     std::cerr << result.log;
@@ -91,6 +117,7 @@ private:
       std::cerr << path << ':' << diagnostic.range.start.line + 1 << ':'
                 << diagnostic.range.start.character + 1 << ": " << nameOf(diagnostic.severity)
                 << ": " << diagnostic.message << " [" << diagnostic.code << "]\n";
+    return true;
   }
 
   std::string path;

@@ -2,12 +2,11 @@
 
 #include "server/text/Lexer.h"
 
-#include <dtl/dtl.hpp>
-
 #include <algorithm>
-#include <sstream>
 
 namespace irlens::pipeline {
+
+constexpr std::string_view splitMarker = "// -----\n";
 
 text::Span chunkExtent(const text::Source &source, const text::Chunk &chunk) {
   constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
@@ -55,7 +54,7 @@ void JoinedIr::add(protocol::PrintedIr part) {
     whole = std::move(part);
     return;
   }
-  whole.text += "// -----\n";
+  whole.text += splitMarker;
   lines += std::ranges::count(std::string_view(whole.text).substr(counted), '\n');
   counted = whole.text.size();
   whole.text += part.text;
@@ -74,24 +73,15 @@ void mergeStep(protocol::PipelineStep &step, bool changed, protocol::StepStatus 
   step.status = std::max(step.status, status);
 }
 
-static std::vector<std::string_view> splitLines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+void mergeStates(protocol::RunPipelineResult &result, const std::vector<std::string> &states) {
+  const bool isFirst = !result.states;
+  if (isFirst)
+    result.states.emplace(result.steps.size() + 1);
+  for (std::size_t done = 0; done < result.states->size(); ++done) {
+    (*result.states)[done] += isFirst ? "" : splitMarker;
+    if (!states.empty())
+      (*result.states)[done] += states[std::min(done, states.size() - 1)];
   }
-  return lines;
-}
-
-void addDiff(protocol::PipelineStep &step, std::string_view before, std::string_view after) {
-  if (before == after)
-    return;
-  dtl::Diff<std::string_view> diff(splitLines(before), splitLines(after));
-  diff.compose();
-  diff.composeUnifiedHunks();
-  std::ostringstream hunks;
-  diff.printUnifiedFormat(hunks);
-  step.diff = std::move(step.diff).value_or("") + hunks.str();
 }
 
 } // namespace irlens::pipeline

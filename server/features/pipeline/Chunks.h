@@ -33,7 +33,7 @@ private:
 protocol::Error noSuchStep(std::size_t step, std::size_t count);
 /// Adds one chunk's outcome of a step to that of the chunks before.
 void mergeStep(protocol::PipelineStep &step, bool changed, protocol::StepStatus status);
-/// Adds the hunks that turn `before` into `after`.
-void addDiff(protocol::PipelineStep &step, std::string_view before, std::string_view after);
+/// Adds one chunk's states, which may be fewer than the steps, to those of the chunks before.
+void mergeStates(protocol::RunPipelineResult &result, const std::vector<std::string> &states);
 
 } // namespace irlens::pipeline

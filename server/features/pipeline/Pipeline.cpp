@@ -111,21 +111,19 @@ protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
 }
 
 /// Adds all but the output to `result`. False if there is no output.
-bool runChunk(Snapshot &snapshot, const Plan &plan, Input &input, bool diffs,
+bool runChunk(Snapshot &snapshot, const Plan &plan, Input &input, bool withStates,
               protocol::RunPipelineResult &result) {
   llvm::append_range(result.diagnostics, input.diagnostics);
-  if (!input.isValid())
-    return false;
-  std::string previous;
-  const auto addDiff = [&](std::size_t done) {
-    std::string now = input.print(false).text;
-    if (done > 0)
-      pipeline::addDiff(result.steps[done - 1], previous, now);
-    previous = std::move(now);
+  std::vector<std::string> states;
+  const auto addState = [&](std::size_t) {
+    states.push_back(input.print(false).text);
     return true;
   };
-  const Outcome outcome =
-      diffs ? runOn(snapshot, plan, input, addDiff) : runOn(snapshot, plan, input);
+  Outcome outcome{.failed = true};
+  if (input.isValid())
+    outcome = withStates ? runOn(snapshot, plan, input, addState) : runOn(snapshot, plan, input);
+  if (withStates)
+    pipeline::mergeStates(result, states);
   for (const auto [index, changed] : llvm::enumerate(outcome.changed))
     pipeline::mergeStep(result.steps[index], changed,
                         index + 1 == outcome.changed.size() ? statusOfLastStep(outcome)
@@ -153,7 +151,7 @@ Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
     if (!snapshot.checkpoint(0, plan->steps.size()))
       break;
     Input input(snapshot, *chunk, *plan, selection);
-    const bool succeeded = runChunk(snapshot, *plan, input, params.diffs.value_or(false), result);
+    const bool succeeded = runChunk(snapshot, *plan, input, params.states.value_or(false), result);
     output.add(succeeded ? input.print(false) : protocol::PrintedIr{});
   }
   result.output = std::move(output.whole.text);
