@@ -25,6 +25,8 @@ MethodTable makeMethodTable() {
   // Calls
 
   // Redundant ops and fixes
+  addCse(methods);
+  addAllocas(methods);
 
   // Memory
 
@@ -39,6 +41,8 @@ std::span<const FindingSource> findingSources() {
       // Calls
 
       // Redundant ops and fixes
+      {protocol::FindingKind::cse, reportCse},
+      {protocol::FindingKind::alloca, reportAllocas},
 
       // Memory
 

@@ -32,6 +32,10 @@ void addBytecode(MethodTable &methods);
 // Calls
 
 // Redundant ops and fixes
+void addCse(MethodTable &methods);
+void reportCse(const FindingScope &scope);
+void addAllocas(MethodTable &methods);
+void reportAllocas(const FindingScope &scope);
 
 // Memory
 

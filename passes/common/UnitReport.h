@@ -1,0 +1,36 @@
+#pragma once
+
+#include "passes/common/Program.h"
+
+namespace irlens::passes {
+
+/// What an analysis of one unit found.
+template <typename Item>
+struct UnitReport {
+  std::vector<Item> items;
+  /// If set, MLIR did not survive the unit, and there are no items.
+  std::optional<Casualty> casualty;
+};
+
+/// Runs `analyse` as a guarded step, unless the unit still holds its result. An analysis that sets
+/// its argument has read other units, and runs again after any edit.
+template <typename Item>
+const UnitReport<Item> &
+cachedReport(Program &program, ParsedUnit &unit, const char *stepName,
+             llvm::function_ref<std::vector<Item>(bool &readOtherUnits)> analyse) {
+  struct Cached {
+    std::optional<UnitReport<Item>> report;
+    std::uint64_t revision = 0;
+    bool readOtherUnits = false;
+  };
+  auto &cached = unit.caches.get<Cached>();
+  if (cached.report && (!cached.readOtherUnits || cached.revision == program.revision()))
+    return *cached.report;
+  cached = {UnitReport<Item>(), program.revision()};
+  cached.report->casualty = program.guard({stepName, unit.fingerprint, unit.textBytes}, [&] {
+    cached.report->items = analyse(cached.readOtherUnits);
+  });
+  return *cached.report;
+}
+
+} // namespace irlens::passes

@@ -1,0 +1,128 @@
+#include "passes/cse/Candidates.h"
+
+#include "passes/cse/NearMisses.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/CSE.h"
+
+namespace irlens::passes {
+namespace {
+
+using mlir::Operation;
+
+/// A module of copies, each of which knows the resident op that it stands for.
+class Copy {
+public:
+  /// The ops of other units are there for their effects alone, so their regions are left out.
+  Copy(Program &program, ParsedUnit &unit, llvm::ArrayRef<Operation *> ops)
+      : module(mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context()))) {
+    mlir::IRMapping mapping;
+    for (Operation *op : ops)
+      module->push_back(program.unitOf(op) == &unit ? op->clone(mapping)
+                                                    : op->cloneWithoutRegions(mapping));
+    // At module level a use may come before its definition.
+    if (ops.size() > 1)
+      module->walk([&](Operation *op) {
+        for (mlir::OpOperand &operand : op->getOpOperands())
+          operand.set(mapping.lookupOrDefault(operand.get()));
+      });
+    originals.reserve(mapping.getOperationMap().size());
+    for (const auto &[original, copy] : mapping.getOperationMap())
+      originals.try_emplace(copy, original);
+  }
+
+  Operation *root() { return module->getOperation(); }
+  Operation *original(Operation *copy) const { return originals.lookup(copy); }
+
+private:
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  llvm::DenseMap<Operation *, Operation *> originals;
+};
+
+/// Lets CSE move uses, and only notes what it would erase, so that near misses are explained on
+/// the IR that CSE itself compared.
+class Recorder : mlir::RewriterBase::Listener, public mlir::RewriterBase {
+public:
+  explicit Recorder(mlir::MLIRContext &context) : RewriterBase(&context, this) {}
+
+  void eraseOp(Operation *op) override {
+    if (erased.insert(op).second)
+      erasedInOrder.push_back(op);
+  }
+
+  bool isInsideErased(Operation *op) const {
+    while ((op = op->getParentOp()))
+      if (erased.contains(op))
+        return true;
+    return false;
+  }
+
+  llvm::DenseSet<Operation *> erased;
+  std::vector<Operation *> erasedInOrder;
+  llvm::DenseMap<Operation *, Operation *> replacements;
+
+private:
+  using mlir::RewriterBase::Listener::notifyOperationReplaced;
+  void notifyOperationReplaced(Operation *op, Operation *replacement) override {
+    replacements[op] = replacement;
+  }
+};
+
+CseCandidate describeErased(Operation *op, Operation *existing) {
+  if (!existing)
+    return {op, CseKind::dead, CseCause::unused};
+  CseCause cause = mlir::isMemoryEffectFree(op) ? CseCause::pure : CseCause::sameRead;
+  if (op->hasTrait<mlir::OpTrait::IsCommutative>() &&
+      !llvm::equal(op->getOperands(), existing->getOperands()))
+    cause = CseCause::swappedOperands;
+  return {op, CseKind::duplicate, cause, existing};
+}
+
+std::vector<CseCandidate> findCandidates(Program &program, ParsedUnit &unit,
+                                         llvm::ArrayRef<Operation *> ops) {
+  Copy copy(program, unit, ops);
+  Recorder recorder(program.context());
+  mlir::DominanceInfo dominance;
+  mlir::eliminateCommonSubExpressions(recorder, dominance, copy.root());
+
+  std::vector<CseCandidate> candidates;
+  for (Operation *op : recorder.erasedInOrder)
+    if (!recorder.isInsideErased(op))
+      candidates.push_back(describeErased(op, recorder.replacements.lookup(op)));
+  const auto isUnaffected = [](Operation *, Operation *) { return false; };
+  findNearMisses({copy.root(), dominance, recorder.erased, isUnaffected}, candidates);
+
+  for (CseCandidate &candidate : candidates)
+    for (Operation **op : {&candidate.op, &candidate.existing, &candidate.blocker})
+      *op = copy.original(*op);
+  std::erase_if(candidates, [&](const CseCandidate &candidate) {
+    return ops.size() > unit.ops.size() && program.unitOf(candidate.op) != &unit;
+  });
+  return candidates;
+}
+
+/// A function between two reads at module level keeps them apart, though it is another unit.
+std::vector<Operation *> withOpsBetween(Program &program, ParsedUnit &unit) {
+  program.units();
+  std::vector<Operation *> ops = {unit.ops.front()};
+  while (ops.back() != unit.ops.back())
+    ops.push_back(ops.back()->getNextNode());
+  return ops;
+}
+
+} // namespace
+
+const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit) {
+  return cachedReport<CseCandidate>(program, unit, "CSE", [&](bool &readOtherUnits) {
+    readOtherUnits = llvm::count_if(unit.ops, isRead) > 1;
+    if (readOtherUnits)
+      return findCandidates(program, unit, withOpsBetween(program, unit));
+    return findCandidates(program, unit, unit.ops);
+  });
+}
+
+} // namespace irlens::passes

@@ -1,0 +1,64 @@
+/// For features that show a `UnitReport`.
+#pragma once
+
+#include "passes/common/UnitReport.h"
+#include "server/features/Findings.h"
+
+#include "mlir/IR/Operation.h"
+
+#include <algorithm>
+
+namespace irlens {
+
+/// Such as `arith.addi`.
+inline std::string kindOf(mlir::Operation *op) { return op->getName().getStringRef().str(); }
+
+/// What a message calls an op: the name of its results, such as `%sum`, or else its kind.
+inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
+  const std::string name = op->getNumResults() == 0 ? "" : snapshot.name(op->getResult(0));
+  return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
+}
+
+inline const char *codeOf(const passes::Casualty &casualty) {
+  return casualty.cause == passes::Casualty::Cause::deadline ? "deadline" : "crashed";
+}
+
+template <typename Item>
+using Analysis = const passes::UnitReport<Item> &(*)(passes::Program &, passes::ParsedUnit &);
+
+/// The items whose ops start in `range`, in text order. Adds the units that MLIR did not survive
+/// to `undecided`.
+template <typename Item, typename Wire>
+std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Range> &range,
+                            Analysis<Item> analysis, Wire (*toWire)(Snapshot &, const Item &),
+                            std::vector<protocol::Reason> &undecided) {
+  std::vector<Wire> list;
+  const text::Span selection = snapshot.selection(range);
+  snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
+    const passes::UnitReport<Item> &report = analysis(program, unit);
+    if (report.casualty)
+      undecided.push_back(
+          {codeOf(*report.casualty), report.casualty->message, snapshot.range(unit.ops.front())});
+    for (const Item &item : report.items)
+      if (snapshot.isWritten(item.op) && selection.contains(snapshot.span(item.op).begin))
+        list.push_back(toWire(snapshot, item));
+  });
+  std::ranges::sort(list, {}, &Wire::range);
+  return list;
+}
+
+/// The items of the scope's unit. If MLIR did not survive it, reports that instead.
+template <typename Item>
+const std::vector<Item> &itemsOf(const FindingScope &scope, protocol::FindingKind kind,
+                                 Analysis<Item> analysis) {
+  const passes::UnitReport<Item> &report = analysis(scope.program, scope.unit);
+  if (report.casualty)
+    scope.report(scope.unit.ops.front(), {.kind = kind,
+                                          .code = codeOf(*report.casualty),
+                                          .importance = protocol::Importance::warning,
+                                          .label = "not analysed",
+                                          .message = report.casualty->message});
+  return report.items;
+}
+
+} // namespace irlens
