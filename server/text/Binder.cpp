@@ -8,9 +8,13 @@ void Binder::enterRegion(std::uint32_t hidesBefore) {
   frames.push_back({shadowed.size(), std::max(hidesBefore, frames.back().hidesBefore)});
 }
 
-void Binder::leaveRegion() {
+void Binder::forgetRegion() {
   for (; shadowed.size() > frames.back().shadowedCount; shadowed.pop_back())
     shadowed.back().first->visible = shadowed.back().second;
+}
+
+void Binder::leaveRegion() {
+  forgetRegion();
   frames.pop_back();
 }
 

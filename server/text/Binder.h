@@ -14,6 +14,8 @@ public:
   /// Values from before `hidesBefore` are bound only if nothing inside the region has their name.
   void enterRegion(std::uint32_t hidesBefore);
   void leaveRegion();
+  /// Ends the scope of what the current region has defined so far.
+  void forgetRegion();
 
   bool isVisible(Id name);
   void use(Id name);

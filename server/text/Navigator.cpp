@@ -1,5 +1,7 @@
 #include "server/text/Navigator.h"
 
+#include "server/text/Scanner.h"
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -17,6 +19,37 @@ static NameRef findSymbol(const UnitIndex &index, Id parent, NameKey symbol) {
     if (scopes.parent(op) == parent)
       return {&index, scopes.ops[op].symbol};
   return {};
+}
+
+Navigator::Navigator(const Source &source, Offset cursor) : source(source) {
+  constexpr std::size_t reach = std::size_t{16} << 10;
+  const Unit &unit = *source.pieceAt(cursor).unit;
+  const Span whole = source.span(unit);
+  if (unit.kind != UnitKind::ops || whole.size() < 8 * reach ||
+      (unit.pieces.size() == 1 && unit.first().scopes))
+    return;
+  const auto lineAt = [&](Offset offset) {
+    return source.line(source.position(offset, protocol::Encoding::utf8).line);
+  };
+  const Span lines{lineAt(cursor - std::min(cursor, reach)).begin,
+                   lineAt(std::min(cursor + reach / 4, whole.end)).end};
+  indexes.emplace(&unit, UnitIndex{unit, source.start(unit.first()),
+                                   std::make_shared<Scopes>(scanExcerpt(source, unit, lines))});
+  if (!isSettled(cursor))
+    indexes.clear();
+}
+
+bool Navigator::isSettled(Offset cursor) {
+  const NameRef name = nameAt(cursor);
+  if (name && (name->kind != TokenKind::value || name->definition > name.id))
+    return false;
+  const NameRef defined = definition(name);
+  const OpRef op = name ? defined.op() : opNamedAt(cursor);
+  if (!op)
+    return false;
+  // The excerpt may have cut its first op and its last ones short.
+  const bool needsEnd = !name || defined->role == Name::Role::result;
+  return op.id > 0 && (!needsEnd || op->end < op.index->scopes->ops.back().begin);
 }
 
 const UnitIndex &Navigator::index(const Unit &unit) {

@@ -40,6 +40,9 @@ struct NameRef {
 class Navigator {
 public:
   explicit Navigator(const Source &source) : source(source) {}
+  /// Only for the definition of the name at `cursor`, or for the op named there. In a huge
+  /// function, the lines around the cursor mostly tell, so the rest need not be scanned.
+  Navigator(const Source &source, Offset cursor);
 
   const UnitIndex &index(const Unit &unit);
   const UnitIndex &indexAt(Offset offset);
@@ -60,6 +63,7 @@ public:
   const Source &source;
 
 private:
+  bool isSettled(Offset cursor);
   OpRef moduleAround(const Unit &unit);
   NameRef memberAmong(const std::vector<const Piece *> &pieces, OpRef table, NameKey symbol);
   NameRef lookUpSymbol(NameRef use);

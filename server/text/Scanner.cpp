@@ -42,12 +42,13 @@ struct Level {
 
 class Scanner {
 public:
-  explicit Scanner(const Unit &unit) : hasOps(unit.kind != UnitKind::alias) {
+  Scanner(const Unit &unit, bool isExcerpt)
+      : hasOps(unit.kind != UnitKind::alias), isExcerpt(isExcerpt) {
     scopes.regions.push_back({{0, UINT32_MAX}, noId});
   }
 
-  void scan(const Piece &piece, Offset start) {
-    text = piece.text;
+  void scan(std::string_view part, Offset start) {
+    text = part;
     base = start;
     lexer = Lexer(text);
     noResultsBefore = 0;
@@ -217,7 +218,7 @@ private:
       level().brackets.clear();
 
     // A region that labels its first block names its arguments there.
-    const bool mayTakeNames = !op().isGeneric && peek().kind != TokenKind::block;
+    const bool mayTakeNames = !isExcerpt && !op().isGeneric && peek().kind != TokenKind::block;
     std::vector<Id> arguments;
     for (const auto &[name, look] : std::exchange(level().header, {})) {
       if (look == HeaderValue::Look::declared ||
@@ -380,11 +381,19 @@ private:
       brackets.resize(dictionary);
     else if (levels.size() > 1)
       closeRegion(here() + 1);
+    else if (isExcerpt)
+      leaveUnseenRegion();
     else
       brackets.clear();
   }
 
+  void leaveUnseenRegion() {
+    endOp();
+    binder.forgetRegion();
+  }
+
   const bool hasOps;
+  const bool isExcerpt;
   Scopes scopes;
   Binder binder{scopes};
   std::vector<Level> levels{1};
@@ -403,10 +412,25 @@ private:
 } // namespace
 
 Scopes scanUnit(const Source &source, const Unit &unit) {
-  Scanner scanner(unit);
+  Scanner scanner(unit, /*isExcerpt=*/false);
   if (unit.kind != UnitKind::trivia && unit.kind != UnitKind::metadata)
     for (const Piece *piece : unit.pieces)
-      scanner.scan(*piece, source.start(*piece) - source.start(unit.first()));
+      scanner.scan(piece->text, source.start(*piece) - source.start(unit.first()));
+  return scanner.finish();
+}
+
+Scopes scanExcerpt(const Source &source, const Unit &unit, Span lines) {
+  Scanner scanner(unit, /*isExcerpt=*/true);
+  const auto pieces = source.pieces();
+  const std::size_t last = source.pieceAt(lines.end).index;
+  for (std::size_t index = source.pieceAt(lines.begin).index; index <= last; ++index) {
+    const Piece &piece = *pieces[index];
+    const Offset start = source.start(piece);
+    const Offset begin = std::max(start, lines.begin);
+    if (piece.unit == &unit)
+      scanner.scan(std::string_view(piece.text).substr(begin - start, lines.end - begin),
+                   begin - source.start(unit.first()));
+  }
   return scanner.finish();
 }
 

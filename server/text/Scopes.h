@@ -57,7 +57,8 @@ struct WrittenOp {
 
   Span span() const { return {begin, end}; }
   Span nameSpan() const { return {nameOffset, nameOffset + name.size() + (isGeneric ? 2 : 0)}; }
-  bool isModule() const { return hasRegions && name.ends_with("module"); }
+  /// `hw.module @adder(...)` is a function.
+  bool isModule() const { return hasRegions && !hasSignature && name.ends_with("module"); }
   bool isFunction() const;
 };
 

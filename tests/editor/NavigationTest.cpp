@@ -113,6 +113,10 @@ llvm.func @f() comdat(@all::«@f») { llvm.call @f() : () -> ()
   llvm.return })");
 }
 
+TEST_CASE("an op that is a module only in name does not hide symbols") {
+  checkName("func.func private «‸@f»()\nhw.module @m(in %a : i1) { func.call «@f»() : () -> () }");
+}
+
 TEST_CASE("aliases") {
   checkName("«‸!t» = i8\n#t = 1 : «!t»\nfunc.func private @f(«!t») attributes {a = #t}");
   checkName("func.func private @f() loc(«#here»)\n«‸#here» = loc(unknown)");
@@ -233,6 +237,28 @@ TEST_CASE("locations lead to the source") {
         std::vector<std::string>{"file:///src/a%20b.py#L120,8", "file:///project/lib.c#L3,1"});
   CHECK(file.at("definition", file.points[0]).at(0)["uri"] == "file:///project/lib.c");
   CHECK(file.at("definition", file.points[1]).at(0)["range"]["start"] == Json(Position{119, 7}));
+}
+
+TEST_CASE("definitions in a huge function are the same just after an edit") {
+  std::string text = "func.func @f(%far: i1) {\n";
+  for (int group = 0; group < 8; ++group) {
+    const std::string result = "%r" + std::to_string(group);
+    text += "  " + result + " = scf.if %far {\n";
+    for (int line = 0; line < 1000; ++line)
+      text += "    a.fill %far, %far\n";
+    text.append("    " + result).append(" = a.b\n    a.use " + result);
+    text.append("\n  }\n  a.each %far, " + result).append(" { a.use " + result + " }\n");
+  }
+  const Opened file(text + "}");
+  for (std::size_t at = text.find("a.use"); at != std::string::npos;
+       at = text.find("a.use", at + 1)) {
+    const Position use = positionAt(text, at + 7);
+    file.client.change(file.uri, {{use.line, 0}, {use.line, 1}}, "\t");
+    const Json afterEdit = file.at("definition", use);
+    file.ask("foldingRange");
+    CHECK(afterEdit.size() == 1);
+    CHECK(afterEdit == file.at("definition", use));
+  }
 }
 
 TEST_CASE("deep nesting and long lists of operands are navigable") {

@@ -179,7 +179,7 @@ static void complete(Call &call, const protocol::PositionParams &params) {
   list.isIncomplete = true;
   const auto answerFromText = [&call, json = protocol::encode(list)] { call.reply(json); };
   // The dialects and their ops are worth waiting for, since the text cannot give them.
-  if (!list.items.empty() && isReparsingHugeUnit(call, completer.start))
+  if (!list.items.empty() && isCheckerFarBehind(call, completer.start))
     return answerFromText();
   call.after(workerPatience, answerFromText);
   call.ask(Lane::checker, parserMethod, protocol::encode(params),

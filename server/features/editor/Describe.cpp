@@ -197,7 +197,7 @@ private:
 
 Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &params) {
   const text::Offset offset = snapshot.offset(params.position);
-  text::Navigator navigator(snapshot.source);
+  text::Navigator navigator(snapshot.source, offset);
   const text::NameRef name = navigator.nameAt(offset);
   const text::NameRef defined = navigator.definition(name);
   const text::OpRef written = defined ? defined.op() : navigator.opNamedAt(offset);

@@ -150,7 +150,7 @@ private:
 void hover(Call &call, const protocol::PositionParams &params) {
   const View view = call.view();
   const text::Offset offset = view.offset(params.position);
-  text::Navigator navigator(view.source);
+  text::Navigator navigator(view.source, offset);
   std::optional<text::Span> span;
   std::string description;
   if (const text::NameRef name = navigator.nameAt(offset)) {
@@ -168,7 +168,7 @@ void hover(Call &call, const protocol::PositionParams &params) {
   const auto pending = std::make_shared<PendingHover>(call, view.range(*span), description);
   if (navigator.indexAt(offset).scopes->ops.empty())
     pending->replyWithoutFindings();
-  else if (isReparsingHugeUnit(call, span->begin))
+  else if (isCheckerFarBehind(call, span->begin))
     pending->reply();
   else
     pending->ask({{params.textDocument}, view.position(span->begin)});

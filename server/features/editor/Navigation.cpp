@@ -22,7 +22,7 @@ text::Span targetOf(NameRef defined) {
 std::vector<protocol::Location> definition(const View &view,
                                            const protocol::PositionParams &params) {
   const text::Offset offset = view.offset(params.position);
-  text::Navigator navigator(view.source);
+  text::Navigator navigator(view.source, offset);
   const NameRef name = navigator.nameAt(offset);
   if (!name) {
     const text::OpRef op = navigator.opNamedAt(offset);

@@ -8,16 +8,19 @@ namespace irlens {
 /// How long either waits for a worker before it answers with what there is.
 constexpr std::chrono::milliseconds workerPatience{1000};
 
-/// The checker is at work, and the unit at `offset` takes it so long to parse that the text
+/// The checker is parsing a huge unit at `offset`, or has yet to take in a large file, so the text
 /// should answer instead.
-inline bool isReparsingHugeUnit(Call &call, text::Offset offset) {
-  constexpr std::size_t hugeBytes = std::size_t{256} << 10;
-  if (!call.document().isBusy(Lane::checker))
+inline bool isCheckerFarBehind(Call &call, text::Offset offset) {
+  constexpr std::size_t hugeUnitBytes = std::size_t{256} << 10;
+  constexpr std::size_t largeFileBytes = std::size_t{2} << 20;
+  const Document &document = call.document();
+  if (!document.isBusy(Lane::checker))
     return false;
   std::size_t bytes = 0;
-  for (const text::Piece *piece : call.document().source().pieceAt(offset).unit->pieces)
+  for (const text::Piece *piece : document.source().pieceAt(offset).unit->pieces)
     bytes += piece->text.size();
-  return bytes > hugeBytes;
+  return bytes > hugeUnitBytes ||
+         (document.source().size() > largeFileBytes && document.stats().parsedUnits == 0);
 }
 
 } // namespace irlens
