@@ -1,17 +1,37 @@
 #include "server/worker/Memory.h"
 
-#include <fstream>
+#include <array>
+#include <fcntl.h>
+#include <sstream>
 #include <string>
 #include <unistd.h>
 
 namespace irlens {
 
-std::uint64_t privateMemory(int pid) {
+static int openStatm(int pid) {
+  return open(("/proc/" + std::to_string(pid) + "/statm").c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+static std::uint64_t readStatm(int file) {
+  std::array<char, 256> text{};
   std::uint64_t mapped = 0;
   std::uint64_t resident = 0;
   std::uint64_t shared = 0;
-  std::ifstream("/proc/" + std::to_string(pid) + "/statm") >> mapped >> resident >> shared;
+  if (pread(file, text.data(), text.size() - 1, 0) > 0)
+    std::istringstream(text.data()) >> mapped >> resident >> shared;
   return (resident - shared) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::uint64_t privateMemory(int pid) {
+  const int file = openStatm(pid);
+  const std::uint64_t bytes = readStatm(file);
+  close(file);
+  return bytes;
+}
+
+std::uint64_t ownPrivateMemory() {
+  static const int file = openStatm(getpid());
+  return readStatm(file);
 }
 
 } // namespace irlens

@@ -5,6 +5,7 @@
 #include "server/worker/Faults.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Messages.h"
+#include "server/worker/Sandbox.h"
 
 #include <deque>
 #include <malloc.h>
@@ -73,7 +74,7 @@ class GarbageMeter {
 public:
   /// After a request. Memory that it took counts as garbage if it only redid what edits undid.
   void account(bool onlyRedid) {
-    const std::uint64_t now = privateMemory(pid);
+    const std::uint64_t now = ownPrivateMemory();
     if (onlyRedid && now > last)
       garbage += now - last;
     last = now;
@@ -85,8 +86,7 @@ public:
   }
 
 private:
-  int pid = getpid();
-  std::uint64_t last = privateMemory(pid);
+  std::uint64_t last = ownPrivateMemory();
   std::uint64_t garbage = 0;
 };
 
@@ -157,6 +157,13 @@ private:
                     result.error().message});
   }
 
+  /// Other workers stay out of the sandbox, where sanitizers and profilers could not report. The
+  /// `--opt-tool` is put in one of its own.
+  bool namesPasses(std::string_view request) const {
+    return lane == Lane::pipeline ||
+           (lane != Lane::tool && request.find("\"defaultPipeline\":") != std::string_view::npos);
+  }
+
   MethodTable::Result answer(const Message &request) {
     const std::string_view body = request.body;
     const std::string_view name = body.substr(0, request.header.first);
@@ -166,6 +173,9 @@ private:
     if (!method || !method->work || !client)
       return protocol::Error{protocol::ErrorCode::internalError,
                              "no worker answers " + std::string(name)};
+    if (namesPasses(body) && !(isSandboxed = isSandboxed || enterSandbox(Sandbox::worker)))
+      return protocol::Error{protocol::ErrorCode::requestFailed,
+                             "passes are not run, as this kernel cannot confine them with seccomp"};
     const auto onCheckpoint = [this](std::size_t done, std::size_t total) {
       return checkpoint(done, total);
     };
@@ -250,6 +260,7 @@ private:
 
   GarbageMeter meter;
   bool wasEdited = false;
+  bool isSandboxed = false;
   std::size_t mostUnitsHeld = 0;
 };
 
