@@ -2,6 +2,7 @@
 
 #include "server/ir/Fingerprint.h"
 #include "server/ir/UnknownDialects.h"
+#include "server/ir/ValueClashes.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -57,6 +58,9 @@ UnitIr &Units::parse(const text::Unit &unit) {
   parser.parse(parsed, keepPositions && !isModule);
   tree.insert(parsed);
   track(parsed);
+  if (!isModule &&
+      llvm::any_of(parsed.ops, [](mlir::Operation *op) { return op->getNumResults() > 0; }))
+    withValues.insert(unit.id);
   if (isModule)
     check(parsed, Stage::verified); // While it is still empty.
   return parsed;
@@ -188,6 +192,7 @@ void Units::drop(std::uint64_t id) {
   tree.erase(found->second);
   troubled.erase(id);
   inspecting.erase(id);
+  withValues.erase(id);
   units.erase(found);
 }
 
@@ -288,6 +293,8 @@ std::vector<Problem> Units::problems() {
       for (const Problem &problem : outcome.problems)
         all.push_back(unit.text.toDocument(problem));
   }
+  for (const std::uint64_t id : withValues)
+    llvm::append_range(all, findValueClashes(site.source, units.at(id), positions(units.at(id))));
   // These verifiers trust every op in the module.
   if (inspecting.empty() || llvm::any_of(troubled, [&](std::uint64_t id) {
         return units.at(id).passed(Stage::parsed) && !units.at(id).passed(Stage::verified);

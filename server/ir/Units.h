@@ -63,6 +63,8 @@ private:
   /// The units that have problems, and the modules whose attributes look at their contents.
   std::unordered_set<std::uint64_t> troubled;
   std::unordered_set<std::uint64_t> inspecting;
+  /// The units that define values at module level.
+  std::unordered_set<std::uint64_t> withValues;
 
   /// During `update`.
   std::vector<std::uint64_t> redo;

@@ -1,0 +1,287 @@
+#include "tests/documents/Documents.h"
+
+#include <random>
+
+using namespace irlens::test;
+
+namespace {
+
+/// An open document, and its text as the editor has it.
+class Buffer {
+public:
+  Buffer(LspClient &client, std::string initial)
+      : text(std::move(initial)), uri(client.open(text)), client(client) {
+    client.diagnostics(uri);
+  }
+
+  void replace(std::size_t offset, std::size_t size, const std::string &replacement) {
+    client.change(uri, {positionAt(text, offset), positionAt(text, offset + size)}, replacement);
+    text.replace(offset, size, replacement);
+  }
+
+  struct Cost {
+    std::int64_t parsed;
+    std::int64_t verified;
+    bool operator==(const Cost &) const = default;
+    friend std::ostream &operator<<(std::ostream &out, Cost cost) {
+      return out << cost.parsed << " parsed, " << cost.verified << " verified";
+    }
+  };
+  /// Replaces the first `old`, and waits for the diagnostics.
+  Cost edit(const std::string &old, const std::string &replacement) {
+    const Cost before{counter(client, "parsedUnits"), verified()};
+    replace(text.find(old), old.size(), replacement);
+    client.diagnostics(uri);
+    return {counter(client, "parsedUnits") - before.parsed, verified() - before.verified};
+  }
+
+  std::string text;
+  std::string uri;
+
+private:
+  std::int64_t verified() {
+    return client.request("irlens/status")["perDocument"][0]["verifiedUnits"];
+  }
+  LspClient &client;
+};
+
+const std::vector<std::string> queries{"irlens/callGraph",     "irlens/inlineHistory",
+                                       "irlens/cseCandidates", "irlens/nextAccess",
+                                       "irlens/allocaHoists",  "irlens/findings"};
+
+/// Without what tells one document from another.
+std::string comparable(Json answer, const std::string &uri) {
+  if (answer.is_object())
+    answer.erase("version");
+  std::string text = answer.dump(1);
+  for (std::size_t at = text.find(uri); at != std::string::npos; at = text.find(uri))
+    text.erase(at, uri.size());
+  return text;
+}
+
+class RandomEditor {
+public:
+  explicit RandomEditor(std::uint32_t seed) : random(seed) {}
+
+  std::string document() {
+    std::string text = "!cell = memref<4xi32>\n#seven = 7 : i32\n!pair = tuple<!cell, i8>\n";
+    const bool hasModule = pick(2) == 0;
+    text += hasModule ? "module {\n" : "";
+    text += "  memref.global @g : memref<4xi32>\n  func.func private @ext(!cell, i32) -> i32\n";
+    for (std::size_t index = 0; index < functionCount; ++index)
+      text += function(index);
+    return text + (hasModule ? "}\n" : "") + "#here = loc(\"a.c\":1:2)\n";
+  }
+
+  void edit(Buffer &buffer) {
+    const std::string before = buffer.text;
+    if (!undo.empty() && pick(5) < 2) {
+      const auto [offset, size, text] = undo.back();
+      undo.pop_back();
+      buffer.replace(offset, size, text);
+      return;
+    }
+    const auto apply = [&](std::size_t offset, std::size_t size, const std::string &replacement) {
+      if (offset == std::string::npos)
+        return;
+      size = std::min(size, buffer.text.size() - offset);
+      undo.push_back({offset, replacement.size(), buffer.text.substr(offset, size)});
+      buffer.replace(offset, size, replacement);
+    };
+    const auto swap = [&](const std::string &old, const std::string &replacement) {
+      apply(anywhere(buffer.text, old), old.size(), replacement);
+    };
+    const std::size_t start = anywhere(before, "  func.func");
+    const std::size_t size = before.find("\n  }\n", start) + 5 - start;
+    switch (pick(10)) {
+    case 0:
+    case 1:
+    case 2:
+      swap("    return", statement() + "    return");
+      break;
+    case 3: {
+      const auto &[old, replacement] = swaps[pick(swaps.size())];
+      swap(old, replacement);
+      break;
+    }
+    case 4:
+      apply(start, 0, function(pick(functionCount + 2)));
+      break;
+    case 5:
+      apply(start, size, "");
+      break;
+    case 6:
+      apply(start, size, "");
+      if (start != std::string::npos)
+        apply(anywhere(buffer.text, "  func.func"), 0, before.substr(start, size));
+      break;
+    case 7:
+      apply(pick(before.size() + 1), pick(12), "");
+      break;
+    default:
+      apply(anywhere(before, pick(2) == 0 ? "\n" : " "), 0, typos[pick(typos.size())]);
+    }
+  }
+
+  std::size_t pick(std::size_t count) { return random() % count; }
+
+private:
+  std::size_t anywhere(const std::string &text, const std::string &part) {
+    const std::size_t found = text.find(part, pick(text.size() + 1));
+    return found != std::string::npos ? found : text.find(part);
+  }
+
+  std::string statement() {
+    const std::string name = "%v" + std::to_string(++values);
+    const std::string callee = pick(5) == 0 ? "@ext" : "@f" + std::to_string(pick(functionCount));
+    const std::string memory = pick(2) == 0 ? "%m" : "%local";
+    const std::vector<std::string> forms{
+        name + " = func.call " + callee + "(" + memory + ", %x) : (!cell, i32) -> i32",
+        name + " = func.call " + callee + "(" + memory + ", %x) : (!cell, i32) -> i32 loc(#here)",
+        name + " = memref.load " + memory + "[%i] : !cell",
+        "memref.store %x, " + memory + "[%i] : !cell",
+        name + " = arith.addi %x, %x : i32",
+        name + " = arith.constant #seven",
+        name + " = memref.get_global @g : memref<4xi32>\n    memref.store %x, " + name +
+            "[%i] : memref<4xi32>",
+        name + " = llvm.mlir.poison : !llvm.struct<\"s\", (i8)>",
+        "scf.for %k = %i to %i step %i {\n      " + name + " = memref.alloca() : !cell\n    }"};
+    return "    " + forms[pick(forms.size())] + "\n";
+  }
+
+  std::string function(std::size_t index) {
+    std::string text = std::string("  func.func ") + (pick(2) == 0 ? "private " : "") + "@f" +
+                       std::to_string(index) +
+                       "(%m: !cell, %x: i32) -> i32 {\n    %i = arith.constant 1 : index\n"
+                       "    %local = memref.alloca() : !cell\n";
+    for (std::size_t count = pick(4); count > 0; --count)
+      text += statement();
+    return text + "    return %x : i32\n  }\n";
+  }
+
+  static constexpr std::size_t functionCount = 5;
+  const std::vector<std::string> typos{"{",
+                                       "}",
+                                       "\"",
+                                       "(",
+                                       "\n// -----\n",
+                                       "\nmodule {",
+                                       "\n}",
+                                       "// ",
+                                       "%",
+                                       "\n#seven = 8 : i32",
+                                       "\n%top = arith.constant 0 : i8",
+                                       "\n  func.func"};
+  const std::vector<std::pair<std::string, std::string>> swaps{
+      {"%x: i32)", "%x: i32, %extra: i8)"},
+      {"memref<4xi32>", "memref<8xi32>"},
+      {"7 : i32", "9 : i32"},
+      {"private @", "@"},
+      {"func.func @", "func.func private @"},
+      {"@f1(", "@f2("},
+      {"(i8)>", "(i16)>"},
+      {"#here =", "#there ="},
+      {"module {", "module @named attributes {a.b} {"},
+      {") -> i32 {", ") -> i32 attributes {no_inline} {"}};
+
+  struct Replacement {
+    std::size_t offset;
+    std::size_t size;
+    std::string text;
+  };
+  std::mt19937 random;
+  std::vector<Replacement> undo;
+  int values = 0;
+};
+
+const std::string threeFunctions = R"(!word = i32
+module {
+  func.func private @leaf(%x: !word) -> i32 {
+    %y = arith.addi %x, %x : i32
+    return %y : i32
+  }
+  func.func @caller(%x: i32) -> i32 {
+    %y = call @leaf(%x) : (i32) -> i32
+    return %y : i32
+  }
+  func.func @bystander() {
+    return
+  }
+}
+// -----
+!word = i8
+func.func private @leaf(!word)
+)";
+
+} // namespace
+
+TEST_CASE("an edit costs the units that it touches, and those that depend on what changed") {
+  using Cost = Buffer::Cost;
+  LspClient client;
+  Buffer buffer(client, threeFunctions);
+  CHECK(buffer.edit("arith.addi", "arith.muli") == Cost{1, 1});
+  CHECK(buffer.edit("arith.muli %x, %x", "arith.muli %x, {") == Cost{1, 0});
+  CHECK(buffer.edit("%x, {", "%x, %x") == Cost{1, 1});
+  CHECK(buffer.edit("%x: !word)", "%x: !word, %more: i8)") == Cost{1, 2});
+  CHECK(client.diagnostics(buffer.uri).size() == 1);
+  CHECK(buffer.edit(", %more: i8)", ")") == Cost{1, 2});
+  CHECK(buffer.edit("!word = i32", "!word =  i32") == Cost{2, 1});
+  CHECK(buffer.edit("  }\n}", "  }\n  func.func private @added()\n}") == Cost{1, 1});
+  CHECK(buffer.edit("\n}", "\n\n}") == Cost{1, 1});
+  CHECK(client.diagnostics(buffer.uri).empty());
+}
+
+TEST_CASE("so does a whole text that is sent again") {
+  LspClient client;
+  Buffer buffer(client, threeFunctions);
+  const std::int64_t before = counter(client, "parsedUnits");
+  std::string text = buffer.text;
+  text.replace(text.find("addi"), 4, "subi");
+  text.replace(text.find("bystander"), 9, "renamed");
+  client.replaceAll(buffer.uri, text);
+  CHECK(client.diagnostics(buffer.uri).empty());
+  CHECK(counter(client, "parsedUnits") - before == 2);
+}
+
+TEST_CASE("a named struct can be given another body") {
+  LspClient client;
+  Buffer buffer(
+      client, "llvm.func @a(!llvm.struct<\"s\", (i8)>)\nllvm.func @b(!llvm.struct<\"s\", (i8)>)\n");
+  buffer.edit("(i8)", "(i16)");
+  CHECK(client.diagnostics(buffer.uri).size() == 1);
+  buffer.edit("(i8)", "(i16)");
+  CHECK(client.diagnostics(buffer.uri).empty());
+}
+
+TEST_CASE("after any edits, every diagnostic and answer equals that of a fresh open") {
+  LspClient client;
+  for (int round = 0; round < scaled(12); ++round) {
+    CAPTURE(round);
+    RandomEditor editor((seed() * 100000) + round);
+    Buffer buffer(client, editor.document());
+    REQUIRE(client.diagnostics(buffer.uri).empty());
+    for (int step = 0; step < 25; ++step) {
+      for (std::size_t count = 1 + (editor.pick(4) / 2); count > 0; --count)
+        editor.edit(buffer);
+      CAPTURE(step);
+      CAPTURE(buffer.text);
+      const std::string fresh = client.open(buffer.text);
+      const Json diagnostics = client.diagnostics(buffer.uri);
+      REQUIRE(comparable(diagnostics, buffer.uri) == comparable(client.diagnostics(fresh), fresh));
+      if (const auto rejected = isRejected(diagnostics); rejected && step % 5 == 0)
+        REQUIRE(*rejected == mlirRejects(buffer.text));
+
+      // Some steps ask about a few lines only, which leaves the caches partly filled.
+      Json params = Json::object();
+      if (const auto line = static_cast<std::uint32_t>(editor.pick(150)); line < 50)
+        params["range"] = Range{{line, 0}, {line + 8, 0}};
+      for (const std::string &method : queries) {
+        CAPTURE(method);
+        REQUIRE(comparable(client.query(method, buffer.uri, params), buffer.uri) ==
+                comparable(client.query(method, fresh, params), fresh));
+      }
+      client.close(fresh);
+    }
+    client.close(buffer.uri);
+  }
+}

@@ -1,0 +1,139 @@
+#include "tests/documents/Documents.h"
+
+#include <csignal>
+
+using namespace irlens::test;
+
+namespace {
+
+const std::string crashing = R"(func.func @fatal(%rows: memref<3x5xf64>) {
+  linalg.reduce { arith.maximumf } dimensions = [1]
+  return
+}
+)";
+const std::string redundant = R"(func.func @fine(%x: i8) -> (i8, i8) {
+  %a = arith.addi %x, %x : i8
+  %b = arith.addi %x, %x : i8
+  return %a, %b : i8, i8
+}
+)";
+
+std::size_t cseCandidates(LspClient &client, const std::string &uri) {
+  return client.query("irlens/cseCandidates", uri)["candidates"].size();
+}
+
+void answersEverything(LspClient &client, const Path &path) {
+  CAPTURE(path);
+  const std::string uri = client.open(readFile(path));
+  for (const char *method :
+       {"irlens/callGraph", "irlens/inlineHistory", "irlens/cseCandidates", "irlens/nextAccess"})
+    CHECK(client.query(method, uri)["version"] == 1);
+  CHECK(client.diagnostics(uri).is_array());
+  client.close(uri);
+}
+
+} // namespace
+
+TEST_CASE("a crash of the parser costs one unit, until it is edited") {
+  LspClient client;
+  const std::string uri = client.open(crashing + redundant);
+  const Json diagnostics = client.diagnostics(uri);
+  REQUIRE(diagnostics.size() == 1);
+  CHECK(diagnostics[0]["code"] == "crashed");
+  CHECK(diagnostics[0]["range"]["start"]["line"] == 0);
+  CHECK(cseCandidates(client, uri) == 1);
+
+  client.change(uri, rangeOf(crashing + redundant, "@fine"), "@good");
+  CHECK(client.diagnostics(uri) == diagnostics);
+  CHECK(counter(client, "workerRestarts") == 1);
+
+  client.change(uri, {{1, 0}, {2, 0}}, "");
+  CHECK(client.diagnostics(uri).empty());
+}
+
+TEST_CASE("a request is answered for the text that it was asked about, though its worker dies") {
+  LspClient client;
+  const std::string uri = client.open(redundant + crashing);
+  const Json params{{"textDocument", {{"uri", uri}}}};
+  const auto before = client.send("irlens/cseCandidates", params);
+  client.change(uri, {{0, 0}, {0, 0}}, "\n\n");
+  const auto after = client.send("irlens/cseCandidates", params);
+  client.change(uri, {{0, 0}, {7, 0}}, "");
+  for (const auto &[id, version, line] : {std::tuple(before, 1, 2), std::tuple(after, 2, 4)}) {
+    const Json result = client.reply(id)["result"];
+    CHECK(result["version"] == version);
+    CHECK(result["candidates"][0]["range"]["start"]["line"] == line);
+  }
+  CHECK(cseCandidates(client, uri) == 0);
+}
+
+TEST_CASE("killing every process but the front loses nothing, and blames no unit") {
+  LspClient client;
+  const std::string uri = client.open(redundant);
+  for (int round = 0; round < 3; ++round) {
+    CHECK(cseCandidates(client, uri) == 1);
+    for (const pid_t pid : client.process().descendants())
+      kill(pid, round == 0 ? SIGSEGV : SIGKILL);
+    client.change(uri, {{0, 0}, {0, 0}}, "\n");
+    CHECK(client.diagnostics(uri).empty());
+  }
+}
+
+TEST_CASE("a hang costs one analysis of one function, and holds up no diagnostics") {
+  LspClient client;
+  // MLIR 22's canonicalizer never finishes with this loop.
+  const std::string uri = client.open(R"(func.func private @leaf() { return }
+func.func @endless(%start: index, %limit: index) -> index {
+  %enabled = arith.constant false
+  %stride = arith.constant 4 : index
+  call @leaf() : () -> ()
+  cf.cond_br %enabled, ^test(%start : index), ^finish
+^test(%pos: index):
+  %inside = arith.cmpi ult, %pos, %limit : index
+  cf.cond_br %inside, ^advance, ^finish
+^advance:
+  %moved = arith.addi %pos, %stride : index
+  cf.br ^test(%moved : index)
+^finish:
+  return %start : index
+}
+func.func @other() {
+  call @leaf() : () -> ()
+  return
+}
+)");
+  const auto id = client.send("irlens/inlineHistory", {{"textDocument", {{"uri", uri}}}});
+  client.change(uri, {{0, 0}, {0, 0}}, "// edited meanwhile\n");
+  CHECK(client.diagnostics(uri).empty());
+  CHECK(std::ranges::none_of(
+      client.pending(), [&](const Json &message) { return message.value("id", Json()) == id; }));
+  const Json calls = client.reply(id)["result"]["calls"];
+  CHECK(calls[0]["reason"]["code"] == "deadline");
+  CHECK(calls[1]["outcome"] == "inlined");
+}
+
+TEST_CASE("a memory blow-up costs one unit") {
+  LspClient client;
+  // Each alias doubles the text of the message about the last one.
+  std::string text = "!t0 = i8\n";
+  for (int level = 1; level <= 40; ++level) {
+    const std::string inner = "!t" + std::to_string(level - 1);
+    text += "!t" + std::to_string(level) + " = tuple<" + inner + ", " + inner + ">\n";
+  }
+  const std::string uri =
+      client.open(text + "func.func @huge(%x: !t40) -> i8 {\n  return %x : i8\n}\n" + redundant);
+  const Json diagnostics = client.diagnostics(uri);
+  REQUIRE(diagnostics.size() == 1);
+  // Which limit it reaches first depends on the machine.
+  CHECK((diagnostics[0]["code"] == "memory" || diagnostics[0]["code"] == "deadline"));
+  CHECK(diagnostics[0]["range"]["start"]["line"] == 41);
+  CHECK(cseCandidates(client, uri) == 1);
+}
+
+TEST_CASE("the files that kill MLIR are answered") {
+  LspClient client;
+  for (const char *folder : {"cases", "corpus/kills-parser"})
+    if (const std::optional<Path> found = findShared(folder))
+      for (const Path &path : mlirFilesIn(*found))
+        answersEverything(client, path);
+}
