@@ -58,8 +58,8 @@ asio::io_context &EventLoop::io() { return state->io; }
 
 void EventLoop::run() {
   const auto keepRunning = asio::make_work_guard(state->io);
-  state->io.run();
   state->io.restart();
+  state->io.run();
 }
 
 void EventLoop::stop() { state->io.stop(); }
