@@ -64,13 +64,13 @@ std::optional<FrameReader::Frame> FrameReader::finish() {
 }
 
 std::optional<FrameReader::Frame> FrameReader::readHeader(std::string_view &input) {
+  if (line.empty() && (input.front() == '{' || input.front() == '['))
+    return lose("a message must start with a Content-Length header");
   const std::string_view part = takeLine(input, maxHeaderBytes + 1 - headerBytes);
   line += part;
   headerBytes += part.size();
   if (headerBytes > maxHeaderBytes)
     return lose(headerTooLarge().message);
-  if (line.front() == '{' || line.front() == '[')
-    return lose("a message must start with a Content-Length header");
   return line.ends_with('\n') ? endHeaderLine() : std::nullopt;
 }
 
