@@ -1,6 +1,7 @@
 #include "protocol/Basics.h"
 #include "protocol/JsonRpc.h"
 #include "server/cli/RemoteOptions.h"
+#include "server/features/editor/Bytecode.h"
 #include "server/front/Files.h"
 #include "server/front/Limits.h"
 
@@ -64,7 +65,7 @@ private:
     Expected<std::string> text = readFile(file, Limits().messageBytes);
     if (!text)
       return text.error();
-    if (text->starts_with("ML\xEFR"))
+    if (isBytecode(*text))
       return protocol::Error{protocol::ErrorCode::invalidParams,
                              file + " is bytecode, which a daemon takes only from under a --root"};
     document.text = std::move(*text);

@@ -1,5 +1,6 @@
 #include "server/front/Dispatcher.h"
 
+#include "server/front/Errand.h"
 #include "server/front/Log.h"
 
 namespace irlens {
@@ -36,7 +37,6 @@ public:
   RunningCall(Dispatcher &owner, Request request)
       : owner(owner), server(owner.server), request(std::move(request)),
         client{.encoding = owner.encoding, .settings = owner.settings} {}
-  ~RunningCall() override { stopWaiting(); }
 
   void start() {
     place = owner.calls.emplace(request.key, shared_from_this());
@@ -72,17 +72,16 @@ public:
   void ask(Lane lane, std::string method, RawJson params, OnReply onReply) override {
     if (answered)
       return;
-    const auto ticket = tickets.emplace(tickets.end());
-    *ticket =
-        document().ask({lane, std::move(method), std::move(params), client,
-                        [this, ticket, onReply = std::move(onReply)](Expected<RawJson> result) {
-                          tickets.erase(ticket);
-                          enter([&] { onReply(std::move(result)); });
-                        },
-                        [this](std::size_t done, std::size_t total) {
-                          if (request.onProgress)
-                            enter([&] { request.onProgress(done, total); });
-                        }});
+    const auto received = [this, onReply = std::move(onReply)](Expected<RawJson> result) {
+      enter([&] { onReply(std::move(result)); });
+    };
+    const auto progressed = [this](std::size_t done, std::size_t total) {
+      if (request.onProgress)
+        enter([&] { request.onProgress(done, total); });
+    };
+    tasks.push_back(std::make_shared<Errand>(
+        server, *resident,
+        WorkerRequest{lane, std::move(method), std::move(params), client, received, progressed}));
   }
 
   void after(std::chrono::milliseconds delay, std::function<void()> then) override {
@@ -94,7 +93,7 @@ public:
     if (std::exchange(answered, true))
       return;
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
-    stopWaiting();
+    tasks.clear();
     owner.calls.erase(place);
     server.traffic.methods[request.method].add(std::chrono::steady_clock::now() - started, !result);
     request.onReply(std::move(result));
@@ -124,12 +123,6 @@ private:
     }
   }
 
-  void stopWaiting() {
-    tasks.clear();
-    for (const Document::Ticket ticket : std::exchange(tickets, {}))
-      resident->document.cancel(ticket);
-  }
-
   Dispatcher &owner;
   Server &server;
   Request request;
@@ -137,7 +130,7 @@ private:
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   decltype(Dispatcher::calls)::iterator place;
   std::shared_ptr<Resident> resident;
-  std::list<Document::Ticket> tickets;
+  /// After `resident`, which its errands need until they end.
   std::vector<Task> tasks;
   bool answered = false;
 };

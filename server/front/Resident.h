@@ -49,11 +49,20 @@ public:
     return document.source().size() + document.stats().workerBytes;
   }
 
+  /// When a lane's worker last showed that it is getting on.
+  std::chrono::steady_clock::time_point &lastHeard(Lane lane) {
+    return heard.at(static_cast<std::size_t>(lane));
+  }
+
   Document document;
   const std::string uri;
   const Origin origin;
+  /// Both are held by the errands that use them.
+  std::weak_ptr<Resident> spare;
+  std::weak_ptr<void> spareInMaking;
 
 private:
+  std::array<std::chrono::steady_clock::time_point, laneCount> heard;
   Census &census;
   std::list<const Resident *>::iterator place;
 };

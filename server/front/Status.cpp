@@ -3,22 +3,15 @@
 #include "protocol/Status.h"
 #include "server/Version.h"
 #include "server/front/Server.h"
+#include "server/worker/Memory.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <set>
 
 namespace irlens {
-
-static std::uint64_t residentBytes() {
-  std::uint64_t mappedPages = 0;
-  std::uint64_t residentPages = 0;
-  std::ifstream("/proc/self/statm") >> mappedPages >> residentPages;
-  return residentPages * ::getpagesize();
-}
 
 static protocol::MethodStatus summarise(const Latencies &latencies) {
   const std::size_t count = std::min(latencies.count, latencies.recentMs.size());
@@ -57,7 +50,7 @@ static protocol::StatusResult status(const Server &server, Call &call) {
       .workerRestarts = server.spawner.restarts,
       .parsedUnits = server.census.parsedUnits,
       .reusedUnits = server.census.reusedUnits,
-      .memory = {.frontBytes = residentBytes(), .limitBytes = server.limits.memoryBytes}};
+      .memory = {.frontBytes = privateMemory(::getpid()), .limitBytes = server.limits.memoryBytes}};
   for (const auto &[method, latencies] : server.traffic.methods)
     result.latency[method] = summarise(latencies);
 
