@@ -52,8 +52,10 @@ struct Access : Outlook {
   std::string value;
   AccessEffect effect = AccessEffect::read;
   bool deadStore = false;
+  /// Present and true when no execution gets to the op. `next` is then empty.
+  std::optional<bool> unreachable;
 };
-BOOST_DESCRIBE_STRUCT(Access, (Outlook), (range, value, effect, deadStore))
+BOOST_DESCRIBE_STRUCT(Access, (Outlook), (range, value, effect, deadStore, unreachable))
 
 /// The first accesses to `value` once control enters a region of the branching op at `range`.
 struct RegionEntry : Outlook {
@@ -68,7 +70,9 @@ struct NextAccessResult {
   std::int64_t version = 0;
   std::vector<Access> accesses;
   std::vector<RegionEntry> regionEntries;
+  /// The functions that MLIR did not survive, which have no entries above.
+  std::vector<Reason> undecided;
 };
-BOOST_DESCRIBE_STRUCT(NextAccessResult, (), (version, accesses, regionEntries))
+BOOST_DESCRIBE_STRUCT(NextAccessResult, (), (version, accesses, regionEntries, undecided))
 
 } // namespace irlens::protocol

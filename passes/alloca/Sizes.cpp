@@ -1,5 +1,7 @@
 #include "passes/alloca/Sizes.h"
 
+#include "passes/common/TypeSizes.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
@@ -97,28 +99,6 @@ private:
   std::uint64_t pointerBytes;
   mlir::ValueRange extents;
 };
-
-/// `DataLayout` ends the process when it is asked about any other type.
-bool hasLayout(mlir::Type type) {
-  const auto check = [](mlir::Type part) {
-    if (const auto vector = llvm::dyn_cast<mlir::VectorType>(part);
-        vector && (vector.isScalable() || vector.getRank() == 0))
-      return mlir::WalkResult::interrupt();
-    const bool isSized =
-        part.isIntOrIndexOrFloat() ||
-        llvm::isa<mlir::VectorType, mlir::ComplexType, mlir::DataLayoutTypeInterface>(part);
-    return isSized ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
-  };
-  return !type.walk(check).wasInterrupted();
-}
-
-/// With the padding that it has in an array.
-Count storageBytes(mlir::Type type, const mlir::DataLayout &layout) {
-  if (!hasLayout(type))
-    return std::nullopt;
-  return llvm::alignTo(layout.getTypeSize(type).getKnownMinValue(),
-                       std::max<std::uint64_t>(layout.getTypeABIAlignment(type), 1));
-}
 
 Count memrefElements(mlir::MemRefType type, mlir::ValueRange sizes) {
   llvm::SmallVector<Count> shape;

@@ -29,6 +29,7 @@ MethodTable makeMethodTable() {
   addAllocas(methods);
 
   // Memory
+  addNextAccess(methods);
 
   // Pipelines and tools
   addPipelines(methods);
@@ -45,7 +46,7 @@ std::span<const FindingSource> findingSources() {
       {protocol::FindingKind::alloca, reportAllocas},
 
       // Memory
-
+      {protocol::FindingKind::nextAccess, reportNextAccess},
   };
   return sources;
 }

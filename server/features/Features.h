@@ -38,6 +38,8 @@ void addAllocas(MethodTable &methods);
 void reportAllocas(const FindingScope &scope);
 
 // Memory
+void addNextAccess(MethodTable &methods);
+void reportNextAccess(const FindingScope &scope);
 
 // Pipelines and tools
 void addPipelines(MethodTable &methods);

@@ -47,17 +47,22 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
   return list;
 }
 
+inline void reportCasualty(const FindingScope &scope, protocol::FindingKind kind,
+                           const passes::Casualty &casualty) {
+  scope.report(scope.unit.ops.front(), {.kind = kind,
+                                        .code = codeOf(casualty),
+                                        .importance = protocol::Importance::warning,
+                                        .label = "not analysed",
+                                        .message = casualty.message});
+}
+
 /// The items of the scope's unit. If MLIR did not survive it, reports that instead.
 template <typename Item>
 const std::vector<Item> &itemsOf(const FindingScope &scope, protocol::FindingKind kind,
                                  Analysis<Item> analysis) {
   const passes::UnitReport<Item> &report = analysis(scope.program, scope.unit);
   if (report.casualty)
-    scope.report(scope.unit.ops.front(), {.kind = kind,
-                                          .code = codeOf(*report.casualty),
-                                          .importance = protocol::Importance::warning,
-                                          .label = "not analysed",
-                                          .message = report.casualty->message});
+    reportCasualty(scope, kind, *report.casualty);
   return report.items;
 }
 

@@ -1,0 +1,288 @@
+#include "passes/nextaccess/Bases.h"
+
+#include "passes/nextaccess/OpFacts.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/MemorySlotInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace irlens::passes::access {
+namespace {
+
+using Kind = Base::Kind;
+
+/// A chain of selects would otherwise have quadratically many roots.
+constexpr std::size_t mostRoots = 32;
+
+/// An address, and those that it is copied or computed from.
+struct Derivation {
+  enum class Form : std::uint8_t {
+    root,
+    view,
+    merge,
+    /// What a local variable holds: any value that was stored to it, in any earlier iteration.
+    content,
+  };
+  mlir::Value value;
+  Index node = 0;
+  Form form = Form::root;
+  Index base = none;
+  llvm::SmallVector<Index, 2> inputs;
+};
+using Form = Derivation::Form;
+
+/// The only uses of an allocation that serves as a pointer variable.
+struct Variable {
+  llvm::SmallVector<mlir::OpOperand *> stored;
+  llvm::SmallVector<mlir::Value> loaded;
+};
+
+std::optional<Variable> asVariable(mlir::Value allocation) {
+  Variable variable;
+  mlir::Type held;
+  for (mlir::OpOperand &use : allocation.getUses()) {
+    mlir::Operation *user = use.getOwner();
+    auto promotable = llvm::dyn_cast<mlir::PromotableMemOpInterface>(user);
+    const mlir::MemorySlot slot{allocation, held};
+    mlir::Value value;
+    if (promotable && user->getNumResults() == 1 && promotable.loadsFrom(slot)) {
+      value = variable.loaded.emplace_back(user->getResult(0));
+    } else if (promotable && use.getOperandNumber() == 1 && promotable.storesTo(slot)) {
+      value = variable.stored.emplace_back(&user->getOpOperand(0))->get();
+    } else if (onlyInspects(user)) {
+      continue;
+    }
+    if (!value || !isAddress(value.getType()) || (held && held != value.getType()))
+      return std::nullopt;
+    held = value.getType();
+  }
+  return variable.stored.empty() ? std::nullopt : std::optional(std::move(variable));
+}
+
+class Tracer {
+public:
+  Tracer(Bases &bases, const FlowGraph &graph, const FlowGraph::Contents &contents,
+         mlir::Region *body)
+      : bases(bases), graph(graph), contents(contents), body(body) {}
+
+  void run() {
+    declareAll();
+    for (const auto &[node, from, to] : contents.forwards)
+      if (graph.isReachable(node) && !contents.produced.contains(to) && bases.byValue.contains(to))
+        derive(find(to), Form::merge, *from);
+      else if (graph.isReachable(node) && contents.produced.contains(to))
+        untraceable.push_back(from);
+      else
+        bases.traced.insert(from);
+    // One operand can go to two places, and escapes if either is not traced.
+    for (mlir::OpOperand *operand : untraceable)
+      bases.traced.erase(operand);
+    for (Index at = 0; at < derivations.size(); ++at)
+      if (derivations[at].form == Form::root)
+        classify(at);
+    for (const mlir::Value allocation : allocations)
+      if (const std::optional<Variable> variable = asVariable(allocation))
+        traceThrough(*variable);
+    resolveAll();
+  }
+
+private:
+  /// Until `resolveAll`, `byValue` gives derivations.
+  Index find(mlir::Value value, Index node = 0) {
+    const auto [entry, isNew] = bases.byValue.try_emplace(value, derivations.size());
+    if (isNew)
+      derivations.push_back({value, node});
+    return entry->second;
+  }
+
+  void declareAll() {
+    const auto declare = [&](mlir::ValueRange values, Index node) {
+      for (const mlir::Value value : values)
+        if (isAddress(value.getType()))
+          find(value, node);
+    };
+    bases.byValue.reserve(contents.items.size() / 3);
+    if (body)
+      declare(body->getArguments(), 0);
+    for (Index node = 0; node < graph.size(); ++node) {
+      if (!graph.isReachable(node))
+        continue;
+      if (mlir::Block *block = contents.blocks[node])
+        declare(block->getArguments(), node);
+      for (const auto [op, phase] : contents.itemsOf(node))
+        if (phase != FlowGraph::Phase::around && op->getNumResults() != 0)
+          declare(op->getResults(), node);
+    }
+  }
+
+  void derive(Index at, Form form, mlir::OpOperand &from) {
+    const Index input = find(from.get());
+    derivations[at].form = form;
+    derivations[at].inputs.push_back(input);
+    bases.traced.insert(&from);
+  }
+
+  Index addBase(Kind kind, const Derivation &derivation) {
+    const Index index = bases.all.size();
+    bases.all.push_back({kind, derivation.node, derivation.value, {index}});
+    return index;
+  }
+
+  Kind kindOf(mlir::BlockArgument argument) const {
+    if (!body || argument.getOwner() != &body->front())
+      return Kind::untraced;
+    auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
+    const bool isCopy = function && argument.getArgNumber() < function.getNumArguments() &&
+                        function.getArgAttr(argument.getArgNumber(), "llvm.byval");
+    return isCopy ? Kind::stack : Kind::argument;
+  }
+
+  void classify(Index at) {
+    const auto result = llvm::dyn_cast<mlir::OpResult>(derivations[at].value);
+    const auto setRoot = [&](Kind kind) { derivations[at].base = addBase(kind, derivations[at]); };
+    if (!result)
+      return setRoot(kindOf(llvm::cast<mlir::BlockArgument>(derivations[at].value)));
+
+    mlir::Operation *op = result.getOwner();
+    if (mlir::OpOperand *source = viewedOperand(result)) {
+      derive(at, Form::view, *source);
+    } else if (auto select = llvm::dyn_cast<mlir::SelectLikeOpInterface>(op)) {
+      for (mlir::OpOperand &operand : op->getOpOperands())
+        if (operand.get() == select.getTrueValue() || operand.get() == select.getFalseValue())
+          derive(at, Form::merge, operand);
+    } else if (const std::optional<Storage> storage = allocatedStorage(result)) {
+      setRoot(*storage == Storage::stack ? Kind::stack : Kind::heap);
+      allocations.push_back(result);
+    } else if (const mlir::SymbolRefAttr symbol = addressedSymbol(op)) {
+      const auto [entry, isNew] = globals.try_emplace(symbol, bases.all.size());
+      if (isNew)
+        addBase(Kind::global, {result, 0});
+      derivations[at].base = entry->second;
+    } else {
+      setRoot(givesNoAddress(op) ? Kind::null : Kind::untraced);
+    }
+  }
+
+  void traceThrough(const Variable &variable) {
+    const Index content = derivations.size();
+    derivations.emplace_back();
+    for (mlir::OpOperand *stored : variable.stored)
+      derive(content, Form::content, *stored);
+    mlir::OpOperand &first = *variable.stored.front();
+    const Index firstBase = find(first.get());
+    const bool repeats = graph.components.inCycle[derivations[firstBase].node];
+    for (const mlir::Value loaded : variable.loaded) {
+      if (!bases.byValue.contains(loaded))
+        continue;
+      // After the only store, in the same iteration, a load gives just what was stored.
+      const bool isCopy = variable.stored.size() == 1 && repeats &&
+                          dominance.properlyDominates(first.getOwner(), loaded.getDefiningOp(),
+                                                      /*enclosingOpOk=*/false);
+      Derivation &load = derivations[find(loaded)];
+      load.form = isCopy ? Form::view : Form::merge;
+      load.base = none;
+      load.inputs = {isCopy ? firstBase : content};
+    }
+  }
+
+  void resolveAll() {
+    const Components components(derivations.size(), derivations.size(),
+                                [&](Index at) { return llvm::ArrayRef(derivations[at].inputs); });
+    for (llvm::ArrayRef<Index> rest = components.order; !rest.empty();) {
+      const llvm::ArrayRef<Index> members = rest.take_while(
+          [&](Index at) { return components.numbers[at] == components.numbers[rest.front()]; });
+      rest = rest.drop_front(members.size());
+      Derivation &first = derivations[members.front()];
+      if (first.form == Form::view && !components.inCycle[members.front()])
+        first.base = derivations[first.inputs.front()].base;
+      else if (first.form != Form::root)
+        resolve(members);
+    }
+    for (auto &[value, index] : bases.byValue)
+      index = derivations[index].base;
+  }
+
+  /// Its definition runs at most once in a call, so every copy of it is of that one run.
+  bool isDefinedOnce(Index base) const {
+    return bases.all[base].value && !graph.components.inCycle[bases.all[base].node];
+  }
+
+  /// The one base that all of `sources` come to, or `none`.
+  Index commonBase(llvm::ArrayRef<Index> sources, bool throughMemory) const {
+    if (sources.size() == 1 && !throughMemory && bases.all[sources.front()].value)
+      return sources.front();
+    Index common = none;
+    for (const Index source : sources) {
+      if (bases.all[source].kind == Kind::null)
+        continue;
+      if (common != none || !isDefinedOnce(source))
+        return none;
+      common = source;
+    }
+    return common;
+  }
+
+  /// `members` are derived from each other, and from addresses whose bases are known.
+  void resolve(llvm::ArrayRef<Index> members) {
+    llvm::SmallSetVector<Index, 8> sources;
+    bool throughMemory = false;
+    for (const Index at : members) {
+      throughMemory |= derivations[at].form == Form::content;
+      for (const Index input : derivations[at].inputs)
+        if (derivations[input].base != none)
+          sources.insert(derivations[input].base);
+    }
+    if (const Index common = commonBase(sources.getArrayRef(), throughMemory); common != none) {
+      for (const Index at : members)
+        derivations[at].base = common;
+      return;
+    }
+
+    llvm::SmallSetVector<Index, 8> roots;
+    for (const Index source : sources)
+      if (bases.all[source].kind != Kind::null)
+        roots.insert_range(bases.all[source].roots);
+    const bool isKept = !roots.empty() && roots.size() <= mostRoots;
+    if (!isKept)
+      llvm::append_range(bases.lost, roots);
+    const auto addChoice = [&](Index at) {
+      derivations[at].base = addBase(isKept ? Kind::choice : Kind::untraced, derivations[at]);
+      if (isKept)
+        bases.all.back().roots.assign(roots.begin(), roots.end());
+    };
+    for (const Index at : members)
+      if (derivations[at].form != Form::view)
+        addChoice(at);
+    for (const Index at : members) {
+      llvm::SmallSetVector<Index, 8> views;
+      Index source = at;
+      while (derivations[source].base == none && views.insert(source))
+        source = derivations[source].inputs.front();
+      // A graph region allows a ring of views.
+      if (derivations[source].base == none)
+        addChoice(source);
+      for (const Index view : views)
+        derivations[view].base = derivations[source].base;
+    }
+  }
+
+  Bases &bases;
+  const FlowGraph &graph;
+  const FlowGraph::Contents &contents;
+  mlir::Region *body;
+  std::vector<Derivation> derivations;
+  llvm::SmallVector<mlir::Value> allocations;
+  llvm::SmallVector<mlir::OpOperand *> untraceable;
+  llvm::SmallDenseMap<mlir::SymbolRefAttr, Index> globals;
+  mlir::DominanceInfo dominance;
+};
+
+} // namespace
+
+Bases::Bases(const FlowGraph &graph, const FlowGraph::Contents &contents, mlir::Region *body) {
+  Tracer(*this, graph, contents, body).run();
+}
+
+} // namespace irlens::passes::access

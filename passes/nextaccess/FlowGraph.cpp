@@ -1,0 +1,309 @@
+#include "passes/nextaccess/FlowGraph.h"
+
+#include "passes/nextaccess/OpFacts.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace irlens::passes::access {
+
+static llvm::SmallVector<mlir::Attribute> constantOperands(mlir::Operation *op) {
+  llvm::SmallVector<mlir::Attribute> constants(op->getNumOperands());
+  for (auto [operand, constant] : llvm::zip(op->getOperands(), constants))
+    if (operand.getType().isIntOrIndex())
+      mlir::matchPattern(operand, mlir::m_Constant(&constant));
+  return constants;
+}
+
+/// 0, 1 or 2, which stands for any greater number.
+static std::optional<std::uint64_t> tripCount(mlir::Operation *op) {
+  auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(op);
+  const auto trips = loop && op->getNumRegions() == 1 ? loop.getStaticTripCount() : std::nullopt;
+  return trips ? std::optional(trips->getLimitedValue(2)) : std::nullopt;
+}
+
+class FlowGraph::Builder {
+public:
+  Builder(FlowGraph &graph, Contents &contents) : graph(graph), contents(contents) { open(); }
+
+  void addFunction(mlir::Region &body) {
+    team = runsInParallel(body.getParentOp()) ? ++regionCount : 0;
+    link(0, graph.size());
+    llvm::SmallVector<Index> returns;
+    for (const Exit &exit : addRegion(body)) {
+      returns.push_back(exit.node);
+      if (exit.terminator && exit.terminator->hasTrait<mlir::OpTrait::ReturnLike>())
+        contents.items[exit.endItem - 1].phase = Phase::returning;
+    }
+    finish(returns);
+  }
+
+  void addLooseOps(llvm::ArrayRef<mlir::Operation *> ops) {
+    for (mlir::Operation *op : ops)
+      addOp(op);
+    finish({current()});
+  }
+
+private:
+  /// Where control leaves a region.
+  struct Exit {
+    Index node;
+    mlir::Operation *terminator;
+    std::size_t endItem;
+  };
+  using Exits = llvm::SmallVector<Exit, 2>;
+
+  Index current() const { return graph.size() - 1; }
+
+  Index open(mlir::Block *block = nullptr) {
+    graph.nodes.push_back({{}, team, task});
+    contents.firstItems.push_back(contents.items.size());
+    contents.blocks.push_back(block);
+    return current();
+  }
+
+  void link(Index from, Index to) { graph.nodes[from].successors.push_back(to); }
+
+  /// Continues in a new node, and returns the one before.
+  Index split() {
+    const Index before = current();
+    link(before, open());
+    return before;
+  }
+
+  void finish(llvm::ArrayRef<Index> returns) {
+    const Index exit = open();
+    const Index halt = open();
+    contents.firstItems.push_back(contents.items.size());
+    for (const Index node : returns)
+      link(node, exit);
+    for (const Index node : halting)
+      link(node, halt);
+    graph.components = Components(
+        graph.size(), 1, [&](Index node) { return llvm::ArrayRef(graph[node].successors); });
+  }
+
+  Exits addRegion(mlir::Region &region) {
+    // In a graph region the ops have no order, as if they ran at once.
+    const llvm::SaveAndRestore inTeam(team,
+                                      mlir::mayHaveSSADominance(region) ? team : ++regionCount);
+    Exits exits;
+    llvm::SmallVector<std::pair<Index, mlir::Block *>> jumps;
+    llvm::SmallDenseMap<mlir::Block *, Index> starts;
+    for (mlir::Block &block : region) {
+      starts[&block] = open(&block);
+      for (mlir::Operation &op : block) {
+        // A call can unwind before its callee has done anything.
+        if (op.getNumSuccessors() > 1 && isPlainCall(&op)) {
+          const Index before = split();
+          for (mlir::Block *handler : op.getSuccessors().drop_front())
+            jumps.emplace_back(before, handler);
+        }
+        addOp(&op);
+      }
+      mlir::Operation *last = block.empty() ? nullptr : &block.back();
+      if (last && last->getNumSuccessors() != 0)
+        addJumps(last, jumps);
+      else if (last && halts(last))
+        halting.push_back(current());
+      else
+        exits.push_back({current(), last, contents.items.size()});
+    }
+    for (const auto &[node, block] : jumps)
+      link(node, starts[block]);
+    return exits;
+  }
+
+  void addJumps(mlir::Operation *op,
+                llvm::SmallVectorImpl<std::pair<Index, mlir::Block *>> &jumps) {
+    auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(op);
+    mlir::Block *taken = branch && op->getNumSuccessors() > 1
+                             ? branch.getSuccessorForOperands(constantOperands(op))
+                             : nullptr;
+    for (const auto [number, block] : llvm::enumerate(op->getSuccessors())) {
+      if (!taken || block == taken)
+        jumps.emplace_back(current(), block);
+      if (block->getNumArguments() == 0)
+        continue;
+      if (branch)
+        forward(current(), op, branch.getSuccessorOperands(number).getForwardedOperands(),
+                block->getArguments().drop_front(
+                    branch.getSuccessorOperands(number).getProducedOperandCount()),
+                block->getArguments());
+      else
+        produce(block->getArguments());
+    }
+  }
+
+  void produce(mlir::ValueRange values) {
+    for (const mlir::Value value : values)
+      if (isAddress(value.getType()))
+        contents.produced.insert(value);
+  }
+
+  /// An edge copies `operands` to `inputs`, and sets the rest of `all` by itself.
+  void forward(Index node, mlir::Operation *op, mlir::OperandRange operands,
+               mlir::ValueRange inputs, mlir::ValueRange all) {
+    if (operands.size() != inputs.size() || operands.empty()) {
+      produce(all);
+      return;
+    }
+    for (const auto [number, input] : llvm::enumerate(inputs))
+      if (isAddress(input.getType()))
+        contents.forwards.push_back(
+            {node, &op->getOpOperand(operands.getBeginOperandIndex() + number), input});
+    if (inputs.size() == all.size())
+      return;
+    const llvm::SmallDenseSet<mlir::Value, 8> copied(inputs.begin(), inputs.end());
+    for (const mlir::Value value : all)
+      if (!copied.contains(value))
+        produce(value);
+  }
+
+  void addOp(mlir::Operation *op) {
+    if (llvm::all_of(op->getRegions(), [](mlir::Region &region) { return region.empty(); }))
+      contents.items.push_back({op, Phase::whole});
+    else if (isOwnScope(op))
+      contents.ownScopes.push_back(op);
+    else
+      addOpWithRegions(op);
+  }
+
+  void addOpWithRegions(mlir::Operation *op) {
+    const bool later = runsLater(op);
+    const bool concurrent = later || runsInParallel(op);
+    const bool isFollowed = !concurrent && statesItsFlow(op);
+    if (!isFollowed)
+      split();
+    contents.items.push_back({op, Phase::around});
+
+    Branching branching{op, current(), none, {}};
+    Exits exits;
+    {
+      const llvm::SaveAndRestore inTeam(team, concurrent ? ++regionCount : team);
+      const llvm::SaveAndRestore inTask(task, later ? regionCount : task);
+      for (mlir::Region &region : op->getRegions()) {
+        branching.entries.push_back(region.empty() ? none : graph.size());
+        exits.append(addRegion(region));
+      }
+    }
+    branching.after = open();
+    contents.items.push_back({op, Phase::after});
+
+    if (isFollowed)
+      linkAsStated(branching, exits);
+    else
+      linkInAnyOrder(branching, exits);
+    if (llvm::isa<mlir::RegionBranchOpInterface>(op))
+      graph.branchings.push_back(std::move(branching));
+  }
+
+  static bool statesItsFlow(mlir::Operation *op) {
+    const auto isStated = [](mlir::Block &block) {
+      return !block.empty() && (block.getNumSuccessors() != 0 || halts(&block.back()) ||
+                                llvm::isa<mlir::RegionBranchTerminatorOpInterface>(block.back()));
+    };
+    return llvm::isa<mlir::RegionBranchOpInterface>(op) &&
+           llvm::all_of(op->getRegions(),
+                        [&](mlir::Region &region) { return llvm::all_of(region, isStated); });
+  }
+
+  void linkInAnyOrder(const Branching &branching, const Exits &exits) {
+    for (const Index entry : branching.entries)
+      if (entry != none) {
+        link(branching.before, entry);
+        produce(contents.blocks[entry]->getArguments());
+      }
+    for (const Exit &exit : exits)
+      link(exit.node, branching.before);
+    link(branching.before, branching.after);
+    produce(branching.op->getResults());
+  }
+
+  void linkAsStated(const Branching &branching, const Exits &exits) {
+    auto op = llvm::cast<mlir::RegionBranchOpInterface>(branching.op);
+    const auto follow = [&](Index node, mlir::Operation *from, mlir::RegionSuccessor successor,
+                            mlir::OperandRange operands, bool isTaken) {
+      mlir::Region *region = successor.isParent() ? nullptr : successor.getSuccessor();
+      const bool entersRegion = region && !region->empty();
+      if (isTaken)
+        link(node, entersRegion ? branching.entries[region->getRegionNumber()] : branching.after);
+      forward(node, from, operands, successor.getSuccessorInputs(),
+              entersRegion ? mlir::ValueRange(region->getArguments()) : op->getResults());
+    };
+
+    const std::optional<std::uint64_t> trips = tripCount(op);
+    llvm::SmallVector<mlir::RegionSuccessor> successors;
+    op.getEntrySuccessorRegions(constantOperands(op), successors);
+    for (const mlir::RegionSuccessor &successor : successors)
+      follow(branching.before, op, successor, op.getEntrySuccessorOperands(successor),
+             !trips || successors.size() == 1 || successor.isParent() == (*trips == 0));
+    for (const Exit &exit : exits) {
+      auto terminator = llvm::cast<mlir::RegionBranchTerminatorOpInterface>(exit.terminator);
+      successors.clear();
+      terminator.getSuccessorRegions(constantOperands(terminator), successors);
+      for (const mlir::RegionSuccessor &successor : successors)
+        follow(exit.node, terminator, successor, terminator.getSuccessorOperands(successor),
+               successor.isParent() || trips != 1);
+      if (successors.empty())
+        halting.push_back(exit.node);
+    }
+  }
+
+  FlowGraph &graph;
+  Contents &contents;
+  llvm::SmallVector<Index> halting;
+  Index team = 0;
+  Index task = 0;
+  Index regionCount = 0;
+};
+
+FlowGraph::FlowGraph(mlir::Region &body, Contents &contents) {
+  Builder(*this, contents).addFunction(body);
+}
+
+FlowGraph::FlowGraph(llvm::ArrayRef<mlir::Operation *> ops, Contents &contents) {
+  Builder(*this, contents).addLooseOps(ops);
+}
+
+/// At each level the nodes are cut into stretches four times as long as at the one below.
+static std::pair<Index, Index> stretchAround(Index node, unsigned level) {
+  const Index length = Index{1} << (2 * level);
+  const Index first = node & ~(length - 1);
+  return {first, first + length};
+}
+
+llvm::ArrayRef<Index> FlowGraph::skipAhead(Index node, Index first, Index last) const {
+  unsigned level = 0;
+  for (;; ++level)
+    if (const auto [begin, end] = stretchAround(node, level + 1); begin < first || end > last)
+      break;
+  return waysOut(node, level);
+}
+
+llvm::ArrayRef<Index> FlowGraph::waysOut(Index node, unsigned level) const {
+  if (level == 0)
+    return nodes[node].successors;
+  if (const auto found = shortcuts.find({node, level}); found != shortcuts.end())
+    return found->second;
+
+  // A stretch with more ways out saves little, and storing them could take quadratic room.
+  constexpr std::size_t widest = 16;
+  const auto [begin, end] = stretchAround(node, level);
+  llvm::SmallSetVector<Index, 16> inside;
+  llvm::SmallSetVector<Index, 16> outside;
+  inside.insert(node);
+  for (std::size_t done = 0; done < inside.size() && outside.size() <= widest; ++done)
+    for (const Index next : waysOut(inside[done], level - 1))
+      (begin <= next && next < end ? inside : outside).insert(next);
+  const llvm::ArrayRef<Index> ways = outside.size() <= widest
+                                         ? outside.getArrayRef().copy(shortcutStorage)
+                                         : waysOut(node, level - 1);
+  return shortcuts[{node, level}] = ways;
+}
+
+} // namespace irlens::passes::access

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "passes/nextaccess/Components.h"
+
+#include "mlir/IR/Operation.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Allocator.h"
+
+namespace irlens::passes::access {
+
+/// The control flow of one function, with blocks and regions flattened into one graph. Nodes are
+/// straight runs of ops, numbered in text order. Edges that constants rule out are left out.
+class FlowGraph {
+public:
+  struct Node {
+    llvm::SmallVector<Index, 2> successors;
+    /// Stand for the innermost region that other threads run too, and for the innermost that may
+    /// run later than it is written. 0 outside of any.
+    Index team = 0;
+    Index task = 0;
+  };
+
+  /// An op with regions is met twice: `around` its regions, and `after` them.
+  enum class Phase : std::uint8_t { whole, around, after, returning };
+  struct Item {
+    mlir::Operation *op;
+    Phase phase;
+  };
+
+  /// An op that branches into its regions, whose nodes are those between `before` and `after`.
+  struct Branching {
+    mlir::Operation *op;
+    Index before;
+    Index after;
+    /// For each region; `none` if it is empty.
+    llvm::SmallVector<Index, 2> entries;
+  };
+
+  /// What only the later steps of building a function's tables need.
+  struct Contents {
+    llvm::ArrayRef<Item> itemsOf(Index node) const {
+      return llvm::ArrayRef(items).slice(firstItems[node], firstItems[node + 1] - firstItems[node]);
+    }
+
+    std::vector<Item> items;
+    std::vector<Index> firstItems;
+    /// The block that each node starts, or null.
+    std::vector<mlir::Block *> blocks;
+    /// An operand that the edge out of `node` copies to a block argument or result.
+    struct Forward {
+      Index node;
+      mlir::OpOperand *from;
+      mlir::Value to;
+    };
+    std::vector<Forward> forwards;
+    /// Block arguments and results that some edge sets in another way.
+    llvm::DenseSet<mlir::Value> produced;
+    /// The functions and modules that were passed over.
+    llvm::SmallVector<mlir::Operation *> ownScopes;
+  };
+
+  FlowGraph(mlir::Region &body, Contents &contents);
+  /// For ops that stand directly in a module.
+  FlowGraph(llvm::ArrayRef<mlir::Operation *> ops, Contents &contents);
+
+  Index size() const { return nodes.size(); }
+  const Node &operator[](Index node) const { return nodes[node]; }
+  /// Control starts at node 0, and ends in one of these two, which have no ops.
+  Index exitNode() const { return size() - 2; }
+  Index haltNode() const { return size() - 1; }
+  bool isReachable(Index node) const { return components.numbers[node] != none; }
+
+  /// Where control can get to from `node`, if the nodes in [first, last) need not be looked at.
+  /// `node` is among them. It takes a logarithmic number of these steps to cross such a stretch.
+  llvm::ArrayRef<Index> skipAhead(Index node, Index first, Index last) const;
+
+  Components components;
+  std::vector<Branching> branchings;
+
+private:
+  class Builder;
+  llvm::ArrayRef<Index> waysOut(Index node, unsigned level) const;
+
+  std::vector<Node> nodes;
+  mutable llvm::DenseMap<std::pair<Index, unsigned>, llvm::ArrayRef<Index>> shortcuts;
+  mutable llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512> shortcutStorage;
+};
+
+} // namespace irlens::passes::access

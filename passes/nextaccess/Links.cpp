@@ -1,0 +1,252 @@
+#include "passes/nextaccess/Links.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace irlens::passes::access {
+namespace {
+
+using Cause = Obstacle::Cause;
+using mlir::LLVM::linkage::Linkage;
+
+bool hasLinkage(mlir::Operation *function, std::initializer_list<Linkage> linkages) {
+  const auto attribute = function->getAttrOfType<mlir::LLVM::LinkageAttr>("linkage");
+  return attribute && llvm::is_contained(linkages, attribute.getLinkage());
+}
+
+bool isPrivate(mlir::Operation *function) {
+  return llvm::isa_and_present<mlir::SymbolOpInterface>(function) &&
+         (mlir::SymbolTable::getSymbolVisibility(function) ==
+              mlir::SymbolTable::Visibility::Private ||
+          hasLinkage(function, {Linkage::Internal, Linkage::Private}));
+}
+
+void narrowByAttribute(mlir::Operation *op, Callee &callee) {
+  if (const auto effects = op->getAttrOfType<mlir::LLVM::MemoryEffectsAttr>("memory_effects")) {
+    callee.touchesArguments &= effects.getArgMem() != mlir::LLVM::ModRefInfo::NoModRef;
+    callee.touchesOtherMemory &= effects.getOther() != mlir::LLVM::ModRefInfo::NoModRef;
+  }
+}
+
+/// The calls of one unit, by the last part of the name that they call.
+struct UnitCalls {
+  static const UnitCalls &of(ParsedUnit &unit, const UnitBodies &bodies) {
+    auto &calls = unit.caches.get<UnitCalls>();
+    if (std::exchange(calls.isBuilt, true))
+      return calls;
+    for (const Body &body : bodies.all)
+      for (const auto [index, event] : llvm::enumerate(body.events))
+        if (event.kind == Event::Kind::call)
+          if (const mlir::SymbolRefAttr name = calledSymbol(event.op))
+            calls.byName[name.getLeafReference()].push_back({&body, static_cast<Index>(index)});
+    return calls;
+  }
+
+  llvm::DenseMap<mlir::StringAttr, llvm::SmallVector<CallSite, 1>> byName;
+  bool isBuilt = false;
+};
+
+/// The last parts of the names that one unit uses other than to call them.
+struct UnitReferences {
+  static const UnitReferences &of(ParsedUnit &unit) {
+    auto &references = unit.caches.get<UnitReferences>();
+    if (!std::exchange(references.isBuilt, true))
+      for (mlir::Operation *top : unit.ops)
+        top->walk([&](mlir::Operation *op) { references.addFrom(op); });
+    return references;
+  }
+
+  void addFrom(mlir::Operation *op) {
+    // Asking for all attributes at once would intern a dictionary for every op.
+    mlir::NamedAttrList attributes(op->getRawDictionaryAttrs());
+    if (op->getPropertiesStorageSize() != 0)
+      op->getName().populateInherentAttrs(op, attributes);
+    mlir::SymbolRefAttr called = isPlainCall(op) ? calledSymbol(op) : nullptr;
+    for (const mlir::NamedAttribute named : attributes) {
+      mlir::Attribute attribute = named.getValue();
+      if (attribute == called)
+        called = nullptr;
+      else if (mayHoldSymbols(attribute) && seen.insert(attribute).second)
+        attribute.walk([&](mlir::SymbolRefAttr name) { names.insert(name.getLeafReference()); });
+    }
+  }
+
+  /// Debug information and alias scopes, which are large, name no function.
+  static bool mayHoldSymbols(mlir::Attribute attribute) {
+    if (const auto array = llvm::dyn_cast<mlir::ArrayAttr>(attribute))
+      return llvm::any_of(array, mayHoldSymbols);
+    return !llvm::isa<mlir::IntegerAttr, mlir::DenseArrayAttr, mlir::TypeAttr>(attribute) &&
+           attribute.getDialect().getNamespace() != "llvm";
+  }
+
+  llvm::DenseSet<mlir::StringAttr> names;
+  llvm::DenseSet<mlir::Attribute> seen;
+  bool isBuilt = false;
+};
+
+} // namespace
+
+mlir::SymbolRefAttr calledSymbol(mlir::Operation *call) {
+  return llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(
+      llvm::cast<mlir::CallOpInterface>(call).getCallableForCallee());
+}
+
+Links &Links::of(Program &program) {
+  auto &links = program.caches().get<Links>();
+  if (links.program != &program || links.revision != program.revision()) {
+    links = {};
+    links.program = &program;
+    links.revision = program.revision();
+  }
+  return links;
+}
+
+Callee Links::resolve(mlir::Operation *call) {
+  const mlir::SymbolRefAttr name = calledSymbol(call);
+  if (!name)
+    return {.cause = Cause::indirectCall};
+  const SymbolLookup found = program->lookup(call, name);
+  if (found.notParsed)
+    return {.cause = Cause::calleeNotParsed};
+  auto callable = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(found.op);
+  if (!callable)
+    return {};
+
+  // The linker may put another body in the place of a weak one.
+  ParsedUnit *unit = program->unitOf(callable);
+  if (unit && callable.getCallableRegion() &&
+      !hasLinkage(callable, {Linkage::Weak, Linkage::Linkonce})) {
+    const UnitBodies &bodies = UnitBodies::of(*program, *unit);
+    if (bodies.casualty)
+      return {.cause = Cause::calleeNotParsed};
+    if (const Body *body = bodies.byScope.lookup(callable))
+      return {.body = body};
+  }
+  Callee callee{.declaration = callable};
+  narrowByAttribute(call, callee);
+  narrowByAttribute(callable, callee);
+  return callee;
+}
+
+Callee Links::calleeOf(mlir::Operation *call) {
+  const auto [entry, isNew] = callees.try_emplace(call);
+  if (isNew)
+    entry->second = resolve(call);
+  return entry->second;
+}
+
+llvm::ArrayRef<CallSite> Links::callersOf(const Body &body) {
+  const auto [entry, isNew] = callers.try_emplace(&body);
+  auto symbol = llvm::dyn_cast_if_present<mlir::SymbolOpInterface>(body.function);
+  if (!isNew || !symbol)
+    return entry->second;
+  for (ParsedUnit *unit : program->mentions(symbol).units) {
+    const auto &byName = UnitCalls::of(*unit, UnitBodies::of(*program, *unit)).byName;
+    if (const auto found = byName.find(symbol.getNameAttr()); found != byName.end())
+      for (const CallSite &site : found->second)
+        if (calleeOf(site.body->events[site.event].op).body == &body)
+          entry->second.push_back(site);
+  }
+  return entry->second;
+}
+
+std::optional<Cause> Links::unknownCallersOf(const Body &body) {
+  const auto find = [&]() -> std::optional<Cause> {
+    if (!isPrivate(body.function))
+      return Cause::unknownCaller;
+    const Mentions mentions = program->mentions(body.function);
+    const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(body.function);
+    if (mentions.someNotParsed || llvm::any_of(mentions.units, [&](ParsedUnit *unit) {
+          return UnitBodies::of(*program, *unit).casualty.has_value();
+        }))
+      return Cause::callerNotParsed;
+    if (!mentions.modules.empty() || llvm::any_of(mentions.units, [&](ParsedUnit *unit) {
+          return UnitReferences::of(*unit).names.contains(name);
+        }))
+      return Cause::unknownCaller;
+    return std::nullopt;
+  };
+  const auto [entry, isNew] = unknownCallers.try_emplace(&body);
+  if (isNew)
+    entry->second = find();
+  return entry->second;
+}
+
+const Links::Globals &Links::globalsOf(const Body &body) {
+  const auto [entry, isNew] = globals.try_emplace(&body);
+  if (!isNew)
+    return entry->second;
+  for (const auto [index, base] : llvm::enumerate(body.bases)) {
+    if (base.kind != Base::Kind::global || body.uses[index].events.empty())
+      continue;
+    mlir::Operation *user = base.value.getDefiningOp();
+    mlir::Operation *global = program->lookup(user, addressedSymbol(user)).op;
+    if (global && global->getName().getStringRef() == "llvm.mlir.alias")
+      global = nullptr;
+    entry->second.definitions[index] = global;
+    entry->second.bases[global].push_back(index);
+  }
+  return entry->second;
+}
+
+std::variant<Links::Root, bool> Links::receiverOf(mlir::Operation *call, Index position) {
+  const Callee callee = calleeOf(call);
+  if (!callee.body) {
+    auto function = llvm::dyn_cast_if_present<mlir::FunctionOpInterface>(callee.declaration);
+    return !function || position >= function.getNumArguments() ||
+           !function.getArgAttr(position, "llvm.nocapture");
+  }
+  const Index parameter = callee.body->parameter(position);
+  if (parameter == none || callee.body->copiesArgument(position))
+    return parameter == none;
+  return Root(callee.body, parameter);
+}
+
+bool Links::isCaptured(Root parameter) {
+  llvm::SmallSetVector<Root, 8> reached;
+  reached.insert(parameter);
+  for (std::size_t done = 0; done < reached.size(); ++done) {
+    const auto [body, root] = reached[done];
+    if (const auto known = captured.find(reached[done]); known != captured.end()) {
+      if (known->second)
+        return captured[parameter] = true;
+      continue;
+    }
+    const RootUses &uses = body->uses[root];
+    if (uses.escapes != never || uses.isReturned)
+      return captured[parameter] = true;
+    for (const auto &[event, position] : uses.calls) {
+      const std::variant<Root, bool> receiver = receiverOf(body->events[event].op, position);
+      if (const Root *next = std::get_if<Root>(&receiver))
+        reached.insert(*next);
+      else if (std::get<bool>(receiver))
+        return captured[parameter] = true;
+    }
+  }
+  for (const Root &root : reached)
+    captured[root] = false;
+  return false;
+}
+
+bool Links::captures(mlir::Operation *call, Index position) {
+  const std::variant<Root, bool> receiver = receiverOf(call, position);
+  const Root *parameter = std::get_if<Root>(&receiver);
+  return parameter ? isCaptured(*parameter) : std::get<bool>(receiver);
+}
+
+Moment Links::exposureOf(const Body &body, Index root, bool followCalls) {
+  const RootUses &uses = body.uses[root];
+  if (uses.calls.empty())
+    return uses.escapes;
+  const auto [entry, isNew] = exposures[followCalls].try_emplace({&body, root}, uses.escapes);
+  if (isNew)
+    for (const auto &[event, position] : uses.calls)
+      if (body.momentOf(event) < entry->second &&
+          (!followCalls || captures(body.events[event].op, position)))
+        entry->second = body.momentOf(event);
+  return entry->second;
+}
+
+} // namespace irlens::passes::access

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "passes/nextaccess/Body.h"
+
+#include <array>
+#include <variant>
+
+namespace irlens::passes::access {
+
+/// Why a search cannot see what happens to an object.
+struct Obstacle {
+  enum class Cause : std::uint8_t {
+    externalCall,
+    /// A call to a function with a body, when the analysis is not interprocedural.
+    unfollowedCall,
+    indirectCall,
+    unknownEffects,
+    unknownCaller,
+    calleeNotParsed,
+    callerNotParsed,
+  };
+  Cause cause = Cause::externalCall;
+  mlir::Operation *op = nullptr;
+};
+
+struct Callee {
+  /// Null if the call cannot be followed, for `cause`.
+  const Body *body = nullptr;
+  Obstacle::Cause cause = Obstacle::Cause::externalCall;
+  /// The declaration of an external function.
+  mlir::Operation *declaration = nullptr;
+  /// What an external function is declared to be able to touch.
+  bool touchesArguments = true;
+  bool touchesOtherMemory = true;
+};
+
+struct CallSite {
+  const Body *body;
+  Index event;
+};
+
+/// How the bodies of a program refer to each other. Everything is looked up when first asked for,
+/// and forgotten at the next edit, so no answer can depend on what was asked before.
+class Links {
+public:
+  static Links &of(Program &program);
+
+  Callee calleeOf(mlir::Operation *call);
+  /// In text order.
+  llvm::ArrayRef<CallSite> callersOf(const Body &body);
+  /// Why there may be callers beside those.
+  std::optional<Obstacle::Cause> unknownCallersOf(const Body &body);
+
+  /// The globals that a body takes the address of. The definition is null for a symbol that could
+  /// be another name for any global.
+  struct Globals {
+    llvm::DenseMap<Index, mlir::Operation *> definitions;
+    llvm::DenseMap<mlir::Operation *, llvm::SmallVector<Index, 1>> bases;
+  };
+  const Globals &globalsOf(const Body &body);
+
+  /// Whether the address that a call is given at `position` may outlast the call or be returned.
+  bool captures(mlir::Operation *call, Index position);
+  /// When the address of a root first escapes. Unless `followCalls`, every call makes it escape.
+  Moment exposureOf(const Body &body, Index root, bool followCalls);
+
+  /// Lasts as long as the links do.
+  Caches caches;
+
+private:
+  using Root = std::pair<const Body *, Index>;
+  Callee resolve(mlir::Operation *call);
+  bool isCaptured(Root parameter);
+  /// The parameter that takes an argument, or else whether the call captures that.
+  std::variant<Root, bool> receiverOf(mlir::Operation *call, Index position);
+
+  Program *program = nullptr;
+  std::uint64_t revision = 0;
+  llvm::DenseMap<mlir::Operation *, Callee> callees;
+  llvm::DenseMap<const Body *, std::vector<CallSite>> callers;
+  llvm::DenseMap<const Body *, std::optional<Obstacle::Cause>> unknownCallers;
+  std::map<const Body *, Globals> globals;
+  llvm::DenseMap<Root, bool> captured;
+  /// Without and with following calls.
+  std::array<llvm::DenseMap<Root, Moment>, 2> exposures;
+};
+
+/// The symbol that a call names; null if it is indirect.
+mlir::SymbolRefAttr calledSymbol(mlir::Operation *call);
+
+} // namespace irlens::passes::access

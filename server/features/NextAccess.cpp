@@ -1,0 +1,245 @@
+#include "protocol/NextAccess.h"
+#include "passes/nextaccess/NextAccess.h"
+#include "server/features/Features.h"
+#include "server/features/Reporting.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace irlens {
+namespace {
+
+using passes::AccessEffect;
+
+constexpr std::uint32_t highestLimit = 1024;
+
+protocol::AccessEffect onTheWire(AccessEffect effect) {
+  switch (effect) {
+  case AccessEffect::read:
+    return protocol::AccessEffect::read;
+  case AccessEffect::write:
+    return protocol::AccessEffect::write;
+  case AccessEffect::readWrite:
+    return protocol::AccessEffect::readWrite;
+  case AccessEffect::free:
+    break;
+  }
+  return protocol::AccessEffect::free;
+}
+
+/// Fills in the result of one request.
+class Answer {
+public:
+  Answer(Snapshot &snapshot, text::Span selection, passes::NextAccessOptions options)
+      : snapshot(snapshot), selection(selection), options(options), result{snapshot.version} {}
+
+  protocol::NextAccessResult take() && {
+    snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
+      addUnit(program, unit);
+    });
+    // An op with regions ends after the ops inside it.
+    if (!std::ranges::is_sorted(result.accesses, {}, &protocol::Access::range))
+      std::ranges::stable_sort(result.accesses, {}, &protocol::Access::range);
+    std::ranges::stable_sort(result.regionEntries, {}, &protocol::RegionEntry::range);
+    return std::move(result);
+  }
+
+private:
+  void addUnit(passes::Program &program, passes::ParsedUnit &unit) {
+    mlir::Operation *deadStore = nullptr;
+    const auto wants = [&](mlir::Operation *op) {
+      return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
+    };
+    const auto onDeadStore = [&](const passes::DeadStore &store) { deadStore = store.op; };
+    const auto onAccess = [&](const passes::Access &access) {
+      result.accesses.push_back({outlookOf(access.outlook), rangeOf(access.op),
+                                 snapshot.name(access.value), onTheWire(access.effect),
+                                 access.op == deadStore && access.effect != AccessEffect::read,
+                                 ifTrue(access.unreachable)});
+    };
+    const auto onRegionEntry = [&](const passes::RegionEntry &entry) {
+      result.regionEntries.push_back(
+          {outlookOf(entry.outlook), rangeOf(entry.op), entry.region, snapshot.name(entry.value)});
+    };
+    if (const auto casualty = passes::findNextAccesses(
+            program, unit, {options, wants, onDeadStore, onAccess, onRegionEntry}))
+      result.undecided.push_back({codeOf(*casualty), casualty->message, rangeOf(unit.ops.front())});
+  }
+
+  static std::optional<bool> ifTrue(bool flag) { return flag ? std::optional(true) : std::nullopt; }
+
+  /// Most ops are the next access of several others.
+  protocol::Range rangeOf(mlir::Operation *op) {
+    const auto [entry, isNew] = ranges.try_emplace(op);
+    if (isNew)
+      entry->second = snapshot.range(op);
+    return entry->second;
+  }
+
+  protocol::Outlook outlookOf(const passes::Outlook &outlook) {
+    protocol::Outlook wire{.mayEnd = outlook.mayEnd, .truncated = ifTrue(outlook.truncated)};
+    wire.next.reserve(outlook.next.size());
+    for (const passes::NextOp &next : outlook.next)
+      wire.next.push_back({rangeOf(next.op), onTheWire(next.effect), next.certain});
+    std::ranges::sort(wire.next, {}, &protocol::NextOp::range);
+    if (const auto &reason = outlook.unknown)
+      wire.unknown =
+          protocol::Reason{reason->code, reason->message,
+                           reason->blamed ? std::optional(rangeOf(reason->blamed)) : std::nullopt};
+    return wire;
+  }
+
+  Snapshot &snapshot;
+  text::Span selection;
+  passes::NextAccessOptions options;
+  protocol::NextAccessResult result;
+  llvm::DenseMap<mlir::Operation *, protocol::Range> ranges;
+};
+
+protocol::Expected<protocol::NextAccessResult>
+nextAccess(Snapshot &snapshot, const protocol::NextAccessParams &params) {
+  const auto given = params.options.value_or(protocol::NextAccessOptions());
+  passes::NextAccessOptions options;
+  options.interprocedural = given.interprocedural.value_or(options.interprocedural);
+  options.assumeFuncReads = given.assumeFuncReads.value_or(options.assumeFuncReads);
+  if (given.limit) {
+    if (*given.limit == 0 || *given.limit > highestLimit)
+      return protocol::Error{protocol::ErrorCode::invalidParams,
+                             "options.limit must be from 1 to " + std::to_string(highestLimit)};
+    options.limit = options.limitOnceUnknown = *given.limit;
+  }
+  return Answer(snapshot, snapshot.selection(params.range), options).take();
+}
+
+const char *verbOf(AccessEffect effect) {
+  static constexpr std::array verbs = {"read", "written", "updated", "freed"};
+  return verbs[static_cast<std::size_t>(effect)];
+}
+
+std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
+  return "line " + std::to_string(snapshot.range(op).start.line + 1);
+}
+
+std::string objectOf(Snapshot &snapshot, mlir::Value value) {
+  const std::string name = snapshot.name(value);
+  return name.empty() ? "its memory" : name;
+}
+
+/// Such as `%cell may be read by %old`.
+std::string describe(Snapshot &snapshot, const std::string &object, const passes::NextOp &next) {
+  return object + (next.certain ? " is " : " may be ") + verbOf(next.effect) + " by " +
+         nameOf(snapshot, next.op);
+}
+
+std::string describe(Snapshot &snapshot, const std::string &object,
+                     const passes::Outlook &outlook) {
+  llvm::SmallVector<std::string> sentences;
+  if (outlook.next.size() == 1)
+    sentences.push_back("Next, " + describe(snapshot, object, outlook.next.front()) + " on " +
+                        lineOf(snapshot, outlook.next.front().op) + ".");
+  else if (!outlook.next.empty())
+    sentences.push_back((outlook.truncated ? "At least " : "") +
+                        std::to_string(outlook.next.size()) + " ops can touch " + object +
+                        " next.");
+  if (outlook.mayEnd)
+    sentences.push_back(outlook.next.empty() && !outlook.unknown
+                            ? "Nothing touches " + object + " again."
+                            : "On some path nothing touches " + object + " again.");
+  if (outlook.unknown)
+    sentences.push_back("On some path the next access to " + object +
+                        " is unknown: " + outlook.unknown->message + ".");
+  return llvm::join(sentences, " ");
+}
+
+std::string labelOf(Snapshot &snapshot, const passes::Outlook &outlook) {
+  llvm::SmallVector<std::string> parts;
+  if (!outlook.next.empty()) {
+    const passes::NextOp &first = outlook.next.front();
+    parts.push_back(std::string(first.certain ? "" : "maybe ") + verbOf(first.effect) + " on " +
+                    lineOf(snapshot, first.op));
+  }
+  if (outlook.next.size() > 1)
+    parts.push_back(std::to_string(outlook.next.size() - 1) + " more");
+  if (outlook.unknown)
+    parts.emplace_back("unknown");
+  else if (outlook.mayEnd)
+    parts.emplace_back("none");
+  return "next: " + llvm::join(parts, " or ");
+}
+
+void addLinks(Snapshot &snapshot, const std::string &prefix, const std::string &object,
+              const passes::Outlook &outlook, protocol::Finding &finding) {
+  for (const passes::NextOp &next : outlook.next)
+    finding.links.push_back({snapshot.range(next.op), prefix + describe(snapshot, object, next)});
+  if (outlook.unknown && outlook.unknown->blamed)
+    finding.links.push_back({snapshot.range(outlook.unknown->blamed),
+                             prefix + object + ": " + outlook.unknown->message});
+}
+
+protocol::Finding detail(const char *code) {
+  return {protocol::FindingKind::nextAccess, code, protocol::Importance::detail};
+}
+
+protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
+  const std::string object = objectOf(snapshot, access.value);
+  protocol::Finding finding = detail(access.unreachable ? "unreachable" : "nextAccess");
+  if (access.unreachable) {
+    finding.label = "never runs";
+    finding.message = "This access to " + object + " is dead code: no execution gets here.";
+    return finding;
+  }
+  finding.label = labelOf(snapshot, access.outlook);
+  finding.message = describe(snapshot, object, access.outlook);
+  addLinks(snapshot, "", object, access.outlook, finding);
+  return finding;
+}
+
+protocol::Finding findingOf(Snapshot &snapshot, const passes::DeadStore &store) {
+  protocol::Finding finding{.kind = protocol::FindingKind::nextAccess,
+                            .code = "deadStore",
+                            .label = "dead store",
+                            .unnecessary = true};
+  finding.message = "Nothing reads what this " + kindOf(store.op) + " writes to " +
+                    objectOf(snapshot, store.written) +
+                    (store.overwrittenBy.empty() ? "." : " before it is overwritten.");
+  for (mlir::Operation *write : store.overwrittenBy)
+    finding.links.push_back({snapshot.range(write), "overwritten here"});
+  return finding;
+}
+
+} // namespace
+
+void addNextAccess(MethodTable &methods) {
+  methods.add("irlens/nextAccess", Lane::analyser, nextAccess);
+}
+
+void reportNextAccess(const FindingScope &scope) {
+  Snapshot &snapshot = scope.snapshot;
+  llvm::MapVector<mlir::Operation *, protocol::Finding> entries;
+  const auto wants = [&](mlir::Operation *op) { return scope.wants(op); };
+  const auto onDeadStore = [&](const passes::DeadStore &store) {
+    scope.report(store.op, findingOf(snapshot, store));
+  };
+  const auto onAccess = [&](const passes::Access &access) {
+    scope.report(access.op, findingOf(snapshot, access));
+  };
+  const auto onRegionEntry = [&](const passes::RegionEntry &entry) {
+    protocol::Finding &finding = entries.try_emplace(entry.op, detail("regionEntry")).first->second;
+    finding.message = "The first accesses on entry to the regions of " + kindOf(entry.op) + ".";
+    addLinks(snapshot, "from region " + std::to_string(entry.region) + ", ",
+             objectOf(snapshot, entry.value), entry.outlook, finding);
+  };
+
+  passes::NextAccessQuery query{.wants = wants, .onDeadStore = onDeadStore};
+  if (scope.atLeast == protocol::Importance::detail) {
+    query.onAccess = onAccess;
+    query.onRegionEntry = onRegionEntry;
+  }
+  if (const auto casualty = passes::findNextAccesses(scope.program, scope.unit, query))
+    reportCasualty(scope, protocol::FindingKind::nextAccess, *casualty);
+  for (auto &[op, finding] : entries)
+    if (!finding.links.empty())
+      scope.report(op, std::move(finding));
+}
+
+} // namespace irlens

@@ -1,0 +1,96 @@
+// An access is named by the comment after it. After `->` come its next accesses in text order, with
+// `?` before one that is not certain, then `end`, the code of `unknown`, and `unreachable`.
+
+func.func @through_view(%cell: memref<4xi8>, %v: i8, %i: index) {
+  %view = memref.cast %cell : memref<4xi8> to memref<?xi8>
+  memref.store %v, %cell[%i] : memref<4xi8> // put -> viaView
+  %q = memref.load %view[%i] : memref<?xi8> // viaView -> get
+  %r = memref.load %cell[%i] : memref<4xi8> // get -> returnsToUnknownCaller
+  return
+}
+
+func.func private @uncalled(%cell: memref<i64>, %v: i64) {
+  memref.store %v, %cell[] : memref<i64> // draftPut -> draftGet
+  %r = memref.load %cell[] : memref<i64> // draftGet -> end
+  return
+}
+
+func.func private @arguments_may_alias(%a: memref<i8>, %b: memref<i8>, %v: i8) {
+  %own = memref.alloca() : memref<i8>
+  memref.store %v, %a[] : memref<i8> // toA -> ?fromB fromA
+  memref.store %v, %own[] : memref<i8> // toOwn -> end
+  %x = memref.load %b[] : memref<i8> // fromB -> ?fromA end
+  %y = memref.load %a[] : memref<i8> // fromA -> end
+  return
+}
+
+func.func @select(%c: i1, %v: i8) {
+  %a = memref.alloc() : memref<i8>
+  %b = memref.alloc() : memref<i8>
+  %other = memref.alloc() : memref<i8>
+  %either = arith.select %c, %a, %b : memref<i8>
+  memref.store %v, %a[] : memref<i8> // setA -> ?getEither freeA
+  memref.store %v, %other[] : memref<i8> // setOther -> copy
+  %x = memref.load %either[] : memref<i8> // getEither -> ?copy ?freeA end
+  memref.copy %other, %b : memref<i8> to memref<i8> // copy -> end ; end
+  memref.dealloc %a : memref<i8> // freeA
+  return
+}
+
+func.func private @unknown()
+func.func private @keep(memref<i8>)
+
+func.func @escapes_later(%v: i8) {
+  %m = memref.alloca() : memref<i8>
+  memref.store %v, %m[] : memref<i8> // hidden -> stillHidden
+  call @unknown() : () -> ()
+  %x = memref.load %m[] : memref<i8> // stillHidden -> seen externalCall
+  call @keep(%m) : (memref<i8>) -> ()
+  %y = memref.load %m[] : memref<i8> // seen -> last unknownEffects
+  "other.op"() : () -> ()
+  %z = memref.load %m[] : memref<i8> // last -> end
+  return
+}
+
+func.func @indirect(%m: memref<i8>, %f: () -> (), %v: i8) {
+  memref.store %v, %m[] : memref<i8> // beforePrint -> afterPrint
+  vector.print %v : i8
+  memref.store %v, %m[] : memref<i8> // afterPrint -> afterCall indirectCall
+  call_indirect %f() : () -> ()
+  memref.store %v, %m[] : memref<i8> // afterCall -> returnsToUnknownCaller
+  return
+}
+
+// A pointer is followed through a local variable, as compilers spill it without optimisation.
+llvm.func @spilled(%p: !llvm.ptr, %v: i32) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x !llvm.ptr : (i32) -> !llvm.ptr
+  llvm.intr.lifetime.start %slot : !llvm.ptr
+  llvm.store %p, %slot : !llvm.ptr, !llvm.ptr // spill -> reload
+  %a = llvm.load %slot : !llvm.ptr -> !llvm.ptr // reload -> reloadAgain
+  llvm.store %v, %a : i32, !llvm.ptr // first -> second
+  %b = llvm.load %slot : !llvm.ptr -> !llvm.ptr // reloadAgain -> scopeEnd
+  %field = llvm.getelementptr %b[1] : (!llvm.ptr) -> !llvm.ptr, i32
+  llvm.store %v, %field : i32, !llvm.ptr // second -> returnsToUnknownCaller
+  llvm.intr.lifetime.end %slot : !llvm.ptr // scopeEnd
+  llvm.return
+}
+
+llvm.mlir.global internal @x(0 : i32) : i32
+llvm.mlir.global internal @y(0 : i32) : i32
+llvm.mlir.alias internal @alsoX : i32 {
+  %x = llvm.mlir.addressof @x : !llvm.ptr
+  llvm.return %x : !llvm.ptr
+}
+
+llvm.func internal @globals(%v: i32) {
+  %x = llvm.mlir.addressof @x : !llvm.ptr
+  %y = llvm.mlir.addressof @y : !llvm.ptr
+  %alias = llvm.mlir.addressof @alsoX : !llvm.ptr
+  %again = llvm.mlir.addressof @x : !llvm.ptr
+  llvm.store %v, %x : i32, !llvm.ptr // setX -> ?setAlias resetX
+  llvm.store %v, %y : i32, !llvm.ptr // setY -> ?setAlias end
+  llvm.store %v, %alias : i32, !llvm.ptr // setAlias -> ?resetX end
+  llvm.store %v, %again : i32, !llvm.ptr // resetX -> end
+  llvm.return
+}
