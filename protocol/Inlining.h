@@ -52,8 +52,8 @@ struct InlineFunction {
   /// The members of its SCC, itself included, in text order.
   std::vector<std::string> scc;
   bool recursive = false;
-  /// As written, each once.
-  std::vector<std::string> callers;
+  /// As written, each once. The callers are there only under `withUsers`.
+  std::optional<std::vector<std::string>> callers;
   std::vector<std::string> callees;
   /// In ops. There is no `sizeAfter` where the function's calls are undecided.
   std::uint64_t sizeBefore = 0;
@@ -62,10 +62,11 @@ struct InlineFunction {
   /// a chain of callees that starts with this function.
   std::optional<std::uint64_t> estimatedSize;
   std::optional<std::vector<std::string>> growth;
-  FunctionFate fate = FunctionFate::undecided;
+  /// The rest is there only under `withUsers`.
+  std::optional<FunctionFate> fate;
   std::optional<std::string> movedInto;
   /// Why it has that fate.
-  Reason reason;
+  std::optional<Reason> reason;
 };
 BOOST_DESCRIBE_STRUCT(InlineFunction, (),
                       (name, range, scc, recursive, callers, callees, sizeBefore, sizeAfter,
@@ -75,8 +76,11 @@ BOOST_DESCRIBE_STRUCT(InlineFunction, (),
 struct InlineHistoryParams : QueryParams {
   /// Each one overrides the client's setting.
   std::optional<InlinerOptions> options;
+  /// Adds the functions' callers and fates, which can cost all their ancestors. By default, only
+  /// where there is no `range`.
+  std::optional<bool> withUsers;
 };
-BOOST_DESCRIBE_STRUCT(InlineHistoryParams, (QueryParams), (options))
+BOOST_DESCRIBE_STRUCT(InlineHistoryParams, (QueryParams), (options, withUsers))
 
 struct InlineHistoryResult {
   std::int64_t version = 0;

@@ -95,7 +95,7 @@ export interface InlineFunction {
 }
 
 export const inlineHistory = method<
-  QueryParams,
+  QueryParams & { withUsers?: boolean },
   { calls: InlineCall[]; functions: InlineFunction[] }
 >('irlens/inlineHistory');
 

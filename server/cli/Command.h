@@ -60,6 +60,7 @@ public:
 
 std::unique_ptr<Command> makeLspCommand();
 std::unique_ptr<Command> makeCheckCommand();
+std::unique_ptr<Command> makeGraphCommand();
 std::unique_ptr<Command> makeServeCommand();
 std::unique_ptr<Command> makeQueryCommand();
 std::unique_ptr<Command> makePipelineCommand();

@@ -17,6 +17,7 @@ static std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(makeLspCommand());
   commands.push_back(makeCheckCommand());
+  commands.push_back(makeGraphCommand());
   commands.push_back(makeServeCommand());
   commands.push_back(makeQueryCommand());
   commands.push_back(makePipelineCommand());

@@ -23,6 +23,10 @@ MethodTable makeMethodTable() {
   addBytecode(methods);
 
   // Calls
+  addCallGraph(methods);
+  addInlineHistory(methods);
+  addCallHierarchy(methods);
+  addCodeLens(methods);
 
   // Redundant ops and fixes
   addCse(methods);
@@ -40,6 +44,8 @@ MethodTable makeMethodTable() {
 std::span<const FindingSource> findingSources() {
   static const std::vector<FindingSource> sources = {
       // Calls
+      {protocol::FindingKind::inlining, reportInlining},
+      {protocol::FindingKind::callGraph, reportCallGraph},
 
       // Redundant ops and fixes
       {protocol::FindingKind::cse, reportCse},

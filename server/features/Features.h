@@ -30,6 +30,12 @@ void addCompletion(MethodTable &methods);
 void addBytecode(MethodTable &methods);
 
 // Calls
+void addCallGraph(MethodTable &methods);
+void addInlineHistory(MethodTable &methods);
+void addCallHierarchy(MethodTable &methods);
+void addCodeLens(MethodTable &methods);
+void reportInlining(const FindingScope &scope);
+void reportCallGraph(const FindingScope &scope);
 
 // Redundant ops and fixes
 void addCse(MethodTable &methods);

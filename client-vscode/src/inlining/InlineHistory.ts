@@ -137,7 +137,7 @@ export class InlineHistory extends Feature {
     if (!node) throw new Error(outsideFunction);
     const { document } = cursor;
     const { calls, functions } = await this.tree.whileBusy(
-      this.server.ask(inlineHistory, document, { range: node.range }, token),
+      this.server.ask(inlineHistory, document, { range: node.range, withUsers: true }, token),
     );
     const [info] = functions;
     if (!info) throw new Error(`@${node.name} has ${node.notParsed ? 'errors' : 'no body'}.`);

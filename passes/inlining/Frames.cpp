@@ -1,0 +1,97 @@
+#include "passes/inlining/Frames.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace irlens::passes::inlining {
+
+/// Locations share their parts, so a short text can stand for a huge tree.
+constexpr std::size_t maxFrames = 64;
+constexpr std::size_t maxChains = 8;
+
+/// The function around the debug scope that the LLVM importer fuses with a position.
+static std::string functionOfScope(mlir::Attribute scope) {
+  while (scope) {
+    if (auto function = llvm::dyn_cast<mlir::LLVM::DISubprogramAttr>(scope))
+      return function.getName() ? function.getName().str() : "";
+    if (auto block = llvm::dyn_cast<mlir::LLVM::DILexicalBlockAttr>(scope))
+      scope = block.getScope();
+    else if (auto file = llvm::dyn_cast<mlir::LLVM::DILexicalBlockFileAttr>(scope))
+      scope = file.getScope();
+    else
+      break;
+  }
+  return {};
+}
+
+static void addFrames(mlir::Location location, std::string function, std::vector<Frame> &chain) {
+  if (chain.size() >= maxFrames)
+    return;
+  if (auto call = llvm::dyn_cast<mlir::CallSiteLoc>(location)) {
+    addFrames(call.getCaller(), {}, chain);
+    addFrames(call.getCallee(), std::move(function), chain);
+  } else if (auto named = llvm::dyn_cast<mlir::NameLoc>(location)) {
+    addFrames(named.getChildLoc(), named.getName().str(), chain);
+  } else if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
+             fused && !fused.getLocations().empty()) {
+    std::string scope = functionOfScope(fused.getMetadata());
+    addFrames(fused.getLocations().front(), scope.empty() ? std::move(function) : std::move(scope),
+              chain);
+  } else if (auto place = llvm::dyn_cast<mlir::FileLineColRange>(location)) {
+    chain.push_back({std::move(function), place.getFilename().str(), place.getStartLine(),
+                     place.getStartColumn()});
+  } else {
+    chain.push_back({std::move(function)});
+  }
+}
+
+std::vector<std::vector<Frame>> decodeLocation(mlir::Location location) {
+  llvm::ArrayRef<mlir::Location> parts = location;
+  if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
+      fused && fused.getLocations().size() > 1)
+    parts = fused.getLocations().take_front(maxChains);
+  std::vector<std::vector<Frame>> chains;
+  for (const mlir::Location part : parts)
+    addFrames(part, {}, chains.emplace_back());
+  if (chains.size() == 1 && chains.front().size() == 1)
+    chains.clear();
+  return chains;
+}
+
+static bool isAt(mlir::Location location, const Frame &frame) {
+  std::vector<Frame> chain;
+  addFrames(location, {}, chain);
+  return chain.front().file == frame.file && chain.front().line == frame.line &&
+         chain.front().column == frame.column;
+}
+
+static std::string functionAt(Program &program, const Frame &frame) {
+  for (const ParsedUnit *unit : program.units()) {
+    for (mlir::Operation *top : unit->ops) {
+      auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(top);
+      auto start = llvm::dyn_cast<mlir::FileLineColRange>(top->getLoc());
+      if (function && start && start.getFilename() == frame.file &&
+          start.getStartLine() <= frame.line &&
+          top->walk([&](mlir::Operation *op) {
+               return isAt(op->getLoc(), frame) ? mlir::WalkResult::interrupt()
+                                                : mlir::WalkResult::advance();
+             })
+              .wasInterrupted())
+        return function.getName().str();
+    }
+  }
+  return {};
+}
+
+void nameFrames(Program &program, mlir::Operation *op, std::vector<std::vector<Frame>> &chains) {
+  auto around = op->getParentOfType<mlir::FunctionOpInterface>();
+  for (std::vector<Frame> &chain : chains) {
+    if (chain.size() > 1 && chain.front().function.empty() && around)
+      chain.front().function = around.getName().str();
+    for (Frame &frame : llvm::drop_begin(chain))
+      if (frame.function.empty() && !frame.file.empty())
+        frame.function = functionAt(program, frame);
+  }
+}
+
+} // namespace irlens::passes::inlining

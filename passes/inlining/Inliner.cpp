@@ -1,0 +1,312 @@
+#include "passes/inlining/Inliner.h"
+
+#include "passes/callgraph/Components.h"
+#include "passes/inlining/Legality.h"
+#include "passes/inlining/Workspace.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+namespace irlens::passes::inlining {
+namespace {
+
+using callgraph::Edge;
+using callgraph::EdgeKind;
+
+/// Kept with an outermost callable.
+struct Memo {
+  /// One for each set of options.
+  std::vector<std::shared_ptr<Result>> results;
+  std::unique_ptr<Result> asWritten;
+};
+
+struct Serials {
+  std::uint64_t last = 0;
+};
+
+std::vector<Node *> callablesOf(const Group &group) {
+  std::vector<Node *> all;
+  for (const callgraph::Component &component : group.schedule)
+    llvm::append_range(all, component);
+  return all;
+}
+
+} // namespace
+
+Inliner::Inliner(Program &program, Options options)
+    : program(program), graph(callgraph::CallGraph::of(program)), options(std::move(options)) {}
+
+Result *Inliner::stored(Node &outermost) const {
+  for (const std::shared_ptr<Result> &result : outermost.caches.get<Memo>().results)
+    if (result->options == options)
+      return result.get();
+  return nullptr;
+}
+
+const Result *Inliner::current(Node &outermost) const {
+  const Result *result = stored(outermost);
+  return result != nullptr && result->checkedAt == program.revision() ? result : nullptr;
+}
+
+Group Inliner::groupOf(Node &outermost) {
+  Group group{graph.component(outermost)};
+  std::erase_if(group.members, [](Node *node) { return node->parent != nullptr; });
+  graph.sortByVisit(group.members);
+  const llvm::SmallDenseSet<Node *> members(group.members.begin(), group.members.end());
+  group.schedule = callgraph::findComponents(graph, group.members.back(), [&](Node *node) {
+    return members.contains(&node->outermost());
+  });
+  return group;
+}
+
+/// Those whose bodies the group is likely to want. Any other is fetched when it turns out to be.
+std::vector<Node *> Inliner::calleesOf(const Group &group) {
+  llvm::SetVector<Node *> callees;
+  const Legality legality(&program.context());
+  for (Node *node : callablesOf(group))
+    for (const Edge &edge : graph.edges(*node))
+      if (edge.ordersVisits() && !open.contains(&edge.target->outermost()) &&
+          !callees.contains(&edge.target->outermost()) &&
+          !legality.ofCall(edge.site, edge.target->op))
+        callees.insert(&edge.target->outermost());
+  return {callees.begin(), callees.end()};
+}
+
+const Result &Inliner::resultOf(Node &node) {
+  // Chains of calls can be far deeper than the stack.
+  struct Frame {
+    Node *node = nullptr;
+    std::optional<Group> group;
+    std::vector<Node *> callees;
+  };
+  std::deque<Frame> frames;
+  if (current(node.outermost()) == nullptr)
+    frames.push_back({&node.outermost()});
+  while (!frames.empty()) {
+    Frame &frame = frames.back();
+    if (frame.group) {
+      settle(*frame.group, frame.callees);
+      for (Node *member : frame.group->members)
+        open.erase(member);
+      frames.pop_back();
+    } else if (current(*frame.node) != nullptr) {
+      frames.pop_back();
+    } else {
+      frame.group = groupOf(*frame.node);
+      open.insert_range(frame.group->members);
+      frame.callees = calleesOf(*frame.group);
+      for (Node *callee : frame.callees)
+        frames.push_back({callee});
+    }
+  }
+  return *current(node.outermost());
+}
+
+void Inliner::settle(const Group &group, llvm::ArrayRef<Node *> callees) {
+  std::optional<UseLedger> ledger;
+  if (group.members.size() > 1 && llvm::any_of(group.members, std::mem_fn(&Node::discardable)))
+    ledger = replay(group.members, [&](const UseLedger &, Node &next) {
+      return &graph.component(next) == &graph.component(*group.members.front());
+    });
+  const auto ask = [&](Input::Kind kind, Node &node) { return answer(group, kind, node); };
+  const SccSetting setting{program, group, ledger ? &*ledger : nullptr, ask};
+
+  std::uint64_t key = 0;
+  for (Node *node : callablesOf(group))
+    key = llvm::hash_combine(key, graph.signature(*node));
+  Result *earlier = stored(*group.members.front());
+  if (earlier != nullptr && earlier->key == key &&
+      llvm::all_of(group.members, [&](Node *member) { return stored(*member) == earlier; }) &&
+      stillHolds(*earlier, setting)) {
+    earlier->checkedAt = program.revision();
+    return;
+  }
+
+  const std::shared_ptr<Result> result = compute(setting, callees);
+  result->key = key;
+  result->serial = ++program.caches().get<Serials>().last;
+  result->checkedAt = program.revision();
+  for (Node *member : group.members) {
+    auto &results = member->caches.get<Memo>().results;
+    std::erase_if(results, [&](const std::shared_ptr<Result> &other) {
+      return other->checkedAt != program.revision();
+    });
+    results.push_back(result);
+  }
+}
+
+bool Inliner::stillHolds(const Result &result, const SccSetting &setting) {
+  for (const Input &input : result.inputs)
+    if (setting.ask(input.kind, *input.node).value != input.answer)
+      return false;
+  if (setting.ledger == nullptr)
+    return true;
+  UseLedger ledger = *setting.ledger;
+  return llvm::all_of(result.events,
+                      [&](const UseEvent &event) { return ledger.apply(event) == event.dropped; });
+}
+
+std::shared_ptr<Result> Inliner::compute(const SccSetting &setting,
+                                         llvm::ArrayRef<Node *> callees) {
+  llvm::hash_code fingerprint = llvm::hash_combine(options.threshold, options.maxIterations,
+                                                   options.defaultPipeline, options.budget);
+  std::size_t bytes = 0;
+  for (Node *member : setting.group.members) {
+    fingerprint = llvm::hash_combine(fingerprint, member->unit->fingerprint, member->index);
+    bytes += member->unit->textBytes;
+    for (const Edge &edge : graph.edges(*member))
+      if (edge.target != nullptr)
+        fingerprint = llvm::hash_combine(fingerprint, edge.target->unit->fingerprint);
+    if (!member->calls.empty())
+      bytes += options.budget * bytesPerOp;
+  }
+  for (Node *callee : callees)
+    fingerprint = llvm::hash_combine(fingerprint, current(*callee)->fingerprint);
+
+  auto result = std::make_shared<Result>();
+  result->options = options;
+  result->fingerprint = fingerprint;
+  const std::optional<Casualty> casualty =
+      program.guard({"inlining", fingerprint, bytes}, [&] { inlineGroup(setting, *result); });
+  if (casualty) {
+    const Node &entry = *setting.group.members.back();
+    abandonGroup(setting,
+                 {casualty->cause == Casualty::Cause::deadline ? "deadline" : "crashed",
+                  casualty->message + ", in " + mention(entry.name) + ".", entry.op},
+                 *result);
+  }
+  return result;
+}
+
+Answer Inliner::answer(const Group &group, Input::Kind kind, Node &node) {
+  if (kind == Input::Kind::soleUse)
+    return {graph.users(node).uses.size() == 1 ? 1U : 0U};
+  Node &outermost = node.outermost();
+  bool isInlined = !open.contains(&outermost);
+  if (isInlined && kind == Input::Kind::bodySoFar) {
+    std::array<Node *, 2> order{&outermost, group.members.front()};
+    graph.sortByVisit(order);
+    isInlined = order.front() == &outermost;
+  }
+  const Result &body = isInlined ? resultOf(outermost) : asWritten(outermost);
+  return {body.serial, &body};
+}
+
+const Result &Inliner::asWritten(Node &outermost) {
+  std::uint64_t key = 0;
+  for (Node &node : graph.nodesOf(*outermost.unit))
+    if (&node.outermost() == &outermost)
+      key = llvm::hash_combine(key, graph.signature(node));
+  std::unique_ptr<Result> &copy = outermost.caches.get<Memo>().asWritten;
+  if (!copy || copy->key != key) {
+    copy = std::make_unique<Result>();
+    copy->key = key;
+    copy->serial = ++program.caches().get<Serials>().last;
+    const Workspace workspace(program, &outermost, *copy);
+  }
+  return *copy;
+}
+
+/// Goes through the ancestors of `nodes` in MLIR's order, until `isDone` before one of them.
+UseLedger Inliner::replay(llvm::ArrayRef<Node *> nodes,
+                          llvm::function_ref<bool(const UseLedger &, Node &next)> isDone) {
+  std::vector<Node *> ancestors = graph.withAncestors(nodes);
+  graph.sortByVisit(ancestors);
+  UseLedger ledger(program, ancestors);
+  const Result *last = nullptr;
+  for (Node *node : ancestors) {
+    if (node->parent != nullptr)
+      continue;
+    if (isDone(ledger, *node))
+      break;
+    const Result &result = resultOf(*node);
+    if (std::exchange(last, &result) == &result)
+      continue;
+    for (const UseEvent &event : result.events)
+      ledger.apply(event);
+    if (result.trouble != nullptr)
+      for (const Function &function : result.functions)
+        if (!ledger.isGone(*function.node))
+          ledger.giveUp(*function.node, result.trouble);
+  }
+  return ledger;
+}
+
+bool Inliner::isDead(Node &node) {
+  if (node.parent != nullptr && isDead(*node.parent))
+    return true;
+  if (!node.discardable)
+    return false;
+  if (const auto known = dead.find(&node); known != dead.end())
+    return known->second;
+  // A caller in another SCC has its turn later, and so still holds its call.
+  const callgraph::Component &component = graph.component(node);
+  if (llvm::any_of(graph.users(node).uses, [&](const callgraph::Use &use) {
+        return use.edge->kind == EdgeKind::call && !llvm::is_contained(component, use.user);
+      }))
+    return dead[&node] = false;
+  bool passed = false;
+  const UseLedger ledger = replay(&node, [&](const UseLedger &, Node &next) {
+    return std::exchange(passed, &next == &node.outermost());
+  });
+  return dead[&node] = ledger.fate(node).kind == Fate::Kind::erased;
+}
+
+Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
+  if (caller.body == nullptr) {
+    const auto name = llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(
+        llvm::cast<mlir::CallOpInterface>(call).getCallableForCallee());
+    return {call, &caller, name ? name.getLeafReference().getValue() : ""};
+  }
+  const Call &verdict = *resultOf(caller).writtenCalls.lookup(call);
+  if (!isDead(caller))
+    return verdict;
+  return {.written = call,
+          .caller = &caller,
+          .callee = verdict.callee,
+          .target = verdict.target,
+          .refusal = {Refusal::Code::callerDead, caller.op}};
+}
+
+std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
+  const auto discardable =
+      llvm::filter_to_vector(nodes, [](const Node *node) { return node->discardable; });
+  llvm::ArrayRef<Node *> undecided = discardable;
+  const UseLedger ledger = replay(discardable, [&](const UseLedger &soFar, Node &) {
+    undecided = undecided.drop_while([&](Node *node) { return soFar.isGone(*node); });
+    return undecided.empty();
+  });
+  std::vector<Fate> fates;
+  for (Node *node : nodes)
+    fates.push_back(ledger.fate(*node));
+  return fates;
+}
+
+Reason explain(const Fate &fate, const Node &node) {
+  const std::string name = mention(node.name);
+  switch (fate.kind) {
+  case Fate::Kind::visible:
+    return {"visible", name + " stays, since it is not a private symbol."};
+  case Fate::Kind::pinned:
+    return {"pinned", name + " stays, since an op outside any function names it.", fate.blamed};
+  case Fate::Kind::stillUsed:
+    return {"stillUsed", name + " stays, since the inliner still counts a use of it."};
+  case Fate::Kind::leftOver:
+    return {"leftOver", name + " stays with no uses: the last one goes after the inliner has "
+                               "looked at it. Run symbol-dce to erase it."};
+  case Fate::Kind::moved:
+    return {"moved", name + " is moved into its last caller, " + mention(fate.other->name) + ".",
+            fate.other->op};
+  case Fate::Kind::erased:
+    return {"dead", name + " is erased, since nothing uses it."};
+  case Fate::Kind::undecided:
+    break;
+  }
+  if (fate.cause == nullptr)
+    return {"notParsed", "Text with errors names " + mention(fate.other->name) + ", so whether " +
+                             name + " stays is not known."};
+  return {fate.cause->code, "Whether " + name + " stays is not known. " + fate.cause->message,
+          fate.cause->blamed};
+}
+
+} // namespace irlens::passes::inlining

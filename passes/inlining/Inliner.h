@@ -1,0 +1,51 @@
+#pragma once
+
+#include "passes/inlining/SccRun.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace irlens::passes::inlining {
+
+/// Roughly, for a step's time limit.
+constexpr std::size_t bytesPerOp = 80;
+
+/// Says what `mlir-opt --inline` does, one SCC at a time and only for those that are asked about.
+/// Results are kept with their units, and after an edit are redone only if something that they
+/// took has changed. An inliner itself is cheap, and lasts for one revision.
+class Inliner {
+public:
+  Inliner(Program &program, Options options);
+
+  /// For a callable with a body. Costs its callees.
+  const Result &resultOf(Node &node);
+  /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead.
+  Call verdictOn(Node &caller, mlir::Operation *call);
+  /// For callables with a body. A discardable one can cost all its ancestors and their callees.
+  std::vector<Fate> fates(llvm::ArrayRef<Node *> nodes);
+
+private:
+  Result *stored(Node &outermost) const;
+  const Result *current(Node &outermost) const;
+  Group groupOf(Node &outermost);
+  std::vector<Node *> calleesOf(const Group &group);
+  void settle(const Group &group, llvm::ArrayRef<Node *> callees);
+  bool stillHolds(const Result &result, const SccSetting &setting);
+  std::shared_ptr<Result> compute(const SccSetting &setting, llvm::ArrayRef<Node *> callees);
+  Answer answer(const Group &group, Input::Kind kind, Node &node);
+  const Result &asWritten(Node &outermost);
+  UseLedger replay(llvm::ArrayRef<Node *> nodes,
+                   llvm::function_ref<bool(const UseLedger &, Node &next)> isDone);
+  bool isDead(Node &node);
+
+  Program &program;
+  callgraph::CallGraph &graph;
+  Options options;
+  /// The callables whose results are under way.
+  llvm::DenseSet<Node *> open;
+  llvm::DenseMap<Node *, bool> dead;
+};
+
+/// Why `node` has this fate.
+Reason explain(const Fate &fate, const Node &node);
+
+} // namespace irlens::passes::inlining

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "passes/common/Program.h"
+#include "passes/inlining/Refusal.h"
+
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+namespace irlens::passes::inlining {
+
+/// The questions that MLIR asks of dialects before it inlines, with the op to blame for a no. They
+/// change nothing. It knows the dialects that were loaded when it was made, so do not keep it.
+class Legality {
+public:
+  /// `cloned` is false if the callee's body would be moved.
+  explicit Legality(mlir::MLIRContext *context, bool cloned = true)
+      : dialects(context), cloned(cloned) {}
+
+  /// What can be told without the callee's body.
+  std::optional<Refusal> ofCall(mlir::Operation *call, mlir::Operation *callee) const;
+  /// Whether the body's blocks fit into the region around the call.
+  static std::optional<Refusal> ofBlocks(mlir::Operation *call, mlir::Region &body);
+  std::optional<Refusal> ofBody(mlir::CallOpInterface call, mlir::Region &body) const;
+
+private:
+  Refusal refuse(Refusal::Code code, mlir::Operation *op) const;
+  mlir::Operation *firstIllegalOp(mlir::Region &region, mlir::Region *destination,
+                                  mlir::IRMapping &arguments) const;
+
+  mlir::InlinerInterface dialects;
+  bool cloned;
+};
+
+/// Why the resident `call` cannot be replaced with a copy of its callee's body as that is written,
+/// or nothing if it can. Recursion and size do not count, and types must match exactly.
+std::optional<Reason> whyNotInlinable(Program &program, mlir::CallOpInterface call);
+
+} // namespace irlens::passes::inlining

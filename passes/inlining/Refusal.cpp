@@ -1,0 +1,133 @@
+#include "passes/inlining/Refusal.h"
+
+#include "mlir/IR/Operation.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace irlens::passes::inlining {
+
+using Code = Refusal::Code;
+
+std::string mention(llvm::StringRef name) {
+  constexpr std::size_t longest = 80;
+  if (name.size() <= longest)
+    return "@" + name.str();
+  std::size_t end = longest;
+  while (end > 0 && (static_cast<unsigned char>(name[end]) & 0xC0) == 0x80)
+    --end;
+  return "@" + name.take_front(end).str() + "...";
+}
+
+/// A dialect says only no, so this looks for the attribute that usually is why.
+static std::string whyCallIsIllegal(const Refusal &refusal, const std::string &callee) {
+  mlir::Operation *blamed = refusal.blamed;
+  const std::string subject = llvm::isa<mlir::CallOpInterface>(blamed) ? "The call" : callee;
+  for (const llvm::StringRef name : {"no_inline", "noinline"})
+    if (blamed->hasAttr(name))
+      return llvm::formatv("{0} has the '{1}' attribute. Remove it to allow inlining.", subject,
+                           name);
+  if (blamed->hasAttr("personality"))
+    return subject + " has a 'personality': MLIR does not inline functions that handle exceptions.";
+  return llvm::formatv("The '{0}' dialect does not let this '{1}' inline {2}. Look at the callee's "
+                       "kind and attributes, and at whether it is variadic.",
+                       refusal.obstacle->getDialectNamespace(), refusal.obstacle->getStringRef(),
+                       callee);
+}
+
+static std::string whyNoInterface(mlir::OperationName op) {
+  if (op.getDialect() == nullptr)
+    return llvm::formatv("'{0}' is in the way: its dialect '{1}' is not registered, so it has no "
+                         "inliner interface. Load the dialect with --load-dialect-plugin.",
+                         op.getStringRef(), op.getDialectNamespace());
+  return llvm::formatv("'{0}' is in the way: the '{1}' dialect has no inliner interface. Give it a "
+                       "DialectInlinerInterface, or lower the op first.",
+                       op.getStringRef(), op.getDialectNamespace());
+}
+
+Reason explain(const Refusal &refusal, llvm::StringRef callerName, llvm::StringRef calleeName) {
+  const std::string caller = mention(callerName);
+  const std::string callee = mention(calleeName);
+  const llvm::StringRef obstacle = refusal.obstacle ? refusal.obstacle->getStringRef() : "";
+  const auto say = [&](const char *code, std::string message) {
+    return Reason{code, std::move(message), refusal.blamed};
+  };
+  using llvm::formatv;
+  switch (refusal.code) {
+  case Code::external:
+    return say("external", callee + " has no body in this module.");
+  case Code::nestedReference:
+    return say("nestedReference", callee + " is in another symbol table, and MLIR inlines only "
+                                           "calls that name their callee with a single symbol.");
+  case Code::terminator:
+    return say("terminator",
+               formatv("'{0}' ends its block, and MLIR never inlines a terminator.", obstacle));
+  case Code::outsideCallable:
+    return say("outsideCallable",
+               "The inliner looks only at calls in the body of a function, and not inside another "
+               "call. Move this one there.");
+  case Code::selfRecursive:
+    return say("selfRecursive", callee + " calls itself, and such a function is never inlined.");
+  case Code::callsBack:
+    return say("callsBack",
+               formatv("{0} calls {1} back, and neither of two functions that call each other is "
+                       "inlined into the other.",
+                       callee, caller));
+  case Code::ancestor:
+    return say("ancestor", "The call is inside " + callee + ", which cannot be put into itself.");
+  case Code::callIllegal:
+    return say("callIllegal", whyCallIsIllegal(refusal, callee));
+  case Code::opIllegal:
+    return say("opIllegal",
+               formatv("{0} holds '{1}', which the '{2}' dialect does not allow to be moved here.",
+                       callee, obstacle, refusal.obstacle->getDialectNamespace()));
+  case Code::neverReturns:
+    return say("opIllegal",
+               formatv("{0} never returns: it ends in '{1}', which gives no value for the call's "
+                       "results. MLIR's inliner crashes on this; mark the callee no_inline.",
+                       callee, obstacle));
+  case Code::noInlinerInterface:
+    return say("noInlinerInterface", whyNoInterface(*refusal.obstacle));
+  case Code::typeMismatch:
+    return say("typeMismatch", "The call's operands or results do not match the signature of " +
+                                   callee + ", and its dialect has no cast between them.");
+  case Code::indirect:
+    return say("indirect", "The callee is a value that does not fold to one known function.");
+  case Code::inHistory:
+    return say("inHistory", formatv("Inlining {0} brought this call here, so inlining it again "
+                                    "would go round the cycle for ever.",
+                                    callee));
+  case Code::multiBlock:
+    return say("multiBlock",
+               formatv("{0} has several blocks, and the region of '{1}' may hold only one. Use "
+                       "structured control flow in the callee, or lower '{1}' first.",
+                       callee, obstacle));
+  case Code::threshold:
+    return say("threshold",
+               formatv("{0} has {1} ops, which is {2}% of the {3} in {4}: too much for the "
+                       "threshold. Raise the threshold to inline it.",
+                       callee, refusal.calleeSize,
+                       std::uint64_t{refusal.calleeSize} * 100 / std::max(refusal.callerSize, 1U),
+                       refusal.callerSize, caller));
+  case Code::regionIllegal:
+    return say("regionIllegal",
+               formatv("The '{0}' dialect does not allow the body of {1} in the region of '{2}'.",
+                       refusal.obstacle->getDialectNamespace(), callee, obstacle));
+  case Code::iterationLimit:
+    return say("iterationLimit", "One more simplification would make this call direct, but the "
+                                 "iterations ran out. Raise maxIterations.");
+  case Code::simplified:
+    return say("simplified", "Simplifying " + caller + " deletes this call.");
+  case Code::callerMoved:
+    return say("callerMoved", "The body of " + caller +
+                                  " is moved into its only caller before "
+                                  "this call is looked at.");
+  case Code::callerDead:
+    return say("callerDead", "Nothing uses " + caller + ", so it is erased with its calls.");
+  case Code::undecided:
+    break;
+  }
+  return *refusal.cause;
+}
+
+} // namespace irlens::passes::inlining

@@ -1,0 +1,124 @@
+/// What inlining one SCC gives. Pointers in it lead to resident ops and into the results of
+/// callees, so read it only in a revision for which `Inliner` has handed it out.
+#pragma once
+
+#include "passes/inlining/Options.h"
+#include "passes/inlining/Refusal.h"
+#include "passes/inlining/UseLedger.h"
+
+#include "mlir/IR/OwningOpRef.h"
+
+namespace irlens::passes::inlining {
+
+struct Call;
+
+/// Where an op of a working copy came from. The op's location holds the number of its site, and
+/// patterns hand locations on to the ops that they make.
+struct Site {
+  /// The resident op that it is a copy of.
+  mlir::Operation *written = nullptr;
+  /// If inlining brought it: the call that was inlined, and what it was in that callee.
+  const Site *via = nullptr;
+  const Site *inner = nullptr;
+  Call *call = nullptr;
+  bool namesSymbols = false;
+  /// It came through a call that simplification had made direct.
+  bool dynamic = false;
+  bool isAlloca = false;
+  /// Only known for an alloca.
+  bool inLoop = false;
+};
+
+enum class Outcome : std::uint8_t { inlined, kept, removed, undecided };
+
+struct Call {
+  mlir::Operation *written = nullptr;
+  Node *caller = nullptr;
+  /// Empty while it is indirect.
+  llvm::StringRef callee;
+  Node *target = nullptr;
+  /// The call whose inlining brought it, and those that its own inlining brought.
+  Call *parent = nullptr;
+  std::vector<const Call *> exposed;
+  /// The iteration that inlined it, from 1; or 0, and then `refusal` says why none did.
+  std::uint32_t round = 0;
+  Refusal refusal;
+
+  Outcome outcome() const {
+    using Code = Refusal::Code;
+    if (round != 0)
+      return Outcome::inlined;
+    if (refusal.code == Code::undecided)
+      return Outcome::undecided;
+    return refusal.code < Code::simplified ? Outcome::kept : Outcome::removed;
+  }
+  Reason reason() const { return explain(refusal, caller->name, callee); }
+};
+
+/// A callable with a body.
+struct Function {
+  Node *node = nullptr;
+  /// Its working copy; null once the result is undecided.
+  mlir::Operation *op = nullptr;
+  std::uint64_t sizeBefore = 0;
+  /// In an undecided result, an estimate that includes the calls that were left alone.
+  std::uint64_t size = 0;
+  /// The callee that adds the most.
+  const Function *heaviest = nullptr;
+
+  /// Itself, its heaviest callee, that one's, and so on.
+  std::vector<const Node *> growth() const;
+};
+
+/// An alloca that was in no loop until a call was inlined.
+struct AllocaInLoop {
+  /// The call that is written in the function.
+  mlir::Operation *call = nullptr;
+  mlir::Operation *alloca = nullptr;
+  /// Null if simplification made the loop.
+  mlir::Operation *loop = nullptr;
+};
+
+/// Something that a result took from outside its SCC.
+struct Input {
+  enum class Kind : std::uint8_t {
+    /// The callee's result.
+    body,
+    /// The same if MLIR gets to that callee first, else the callee as it is written.
+    bodySoFar,
+    /// Whether the text has just one use of the callee.
+    soleUse,
+  };
+  Kind kind = Kind::body;
+  Node *node = nullptr;
+  /// Equal if the answer is the same.
+  std::uint64_t answer = 0;
+};
+
+struct Result {
+  std::deque<Function> functions;
+  llvm::SmallDenseMap<Node *, Function *, 2> functionOf;
+  std::deque<Site> sites;
+  std::deque<Call> calls;
+  llvm::DenseMap<mlir::Operation *, Call *> writtenCalls;
+  std::vector<AllocaInLoop> allocasInLoops;
+  std::vector<UseEvent> events;
+  /// Set if the functions' final bodies are not known.
+  const Reason *trouble = nullptr;
+  std::deque<Reason> causes;
+  /// Stand-ins for the symbol tables around the functions, which own the working copies.
+  std::vector<mlir::OwningOpRef<mlir::Operation *>> shells;
+
+  Options options;
+  /// In the order in which they were taken: each one's node exists if the ones before still hold.
+  std::vector<Input> inputs;
+  /// Covers the SCC's own units.
+  std::uint64_t key = 0;
+  /// Covers the text of all that went into it, and is the same in every process.
+  std::uint64_t fingerprint = 0;
+  /// No two results of a program have the same.
+  std::uint64_t serial = 0;
+  std::uint64_t checkedAt = 0;
+};
+
+} // namespace irlens::passes::inlining

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "passes/inlining/Result.h"
+
+namespace irlens::passes::inlining {
+
+/// What is inlined in one step: the outermost callables of an SCC, and all that is inside them.
+struct Group {
+  /// The last one is where MLIR's search enters.
+  std::vector<Node *> members;
+  /// The SCCs of all their callables, in the order in which MLIR visits them.
+  std::vector<callgraph::Component> schedule;
+};
+
+/// An answer to an `Input`.
+struct Answer {
+  std::uint64_t value = 0;
+  const Result *body = nullptr;
+};
+
+struct SccSetting {
+  Program &program;
+  const Group &group;
+  /// The counts of uses as they stand before the group. Null if its members stay whatever happens,
+  /// or if it has just one, whose going makes no difference to any other body.
+  UseLedger *ledger = nullptr;
+  llvm::function_ref<Answer(Input::Kind, Node &)> ask;
+};
+
+/// Simplifies and inlines copies of the group under `result.options`, as `mlir-opt --inline` does.
+void inlineGroup(const SccSetting &setting, Result &result);
+/// Gives what can be said of the group without running anything, and `why` for the rest.
+void abandonGroup(const SccSetting &setting, Reason why, Result &result);
+
+} // namespace irlens::passes::inlining

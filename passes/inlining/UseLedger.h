@@ -1,0 +1,90 @@
+#pragma once
+
+#include "passes/callgraph/CallGraph.h"
+#include "passes/common/Reason.h"
+
+namespace irlens::passes::inlining {
+
+using callgraph::Node;
+
+/// The discardable callables that a callable names.
+struct Usage {
+  /// In its own attributes, which inlining does not copy. Each once.
+  std::vector<Node *> own;
+  /// In its body, once for each use.
+  std::vector<Node *> inner;
+};
+
+/// Something that the inliner does that bears on which callables go.
+struct UseEvent {
+  enum class Kind : std::uint8_t {
+    /// `node` was simplified, and now has `usage`.
+    simplified,
+    /// `node` is about to have its calls looked at, unless nothing uses it.
+    visited,
+    /// A call in `node` that had `usage` was replaced with the body of `callee`.
+    inlined,
+  };
+  Kind kind = Kind::visited;
+  Node *node = nullptr;
+  Node *callee = nullptr;
+  Usage usage;
+  /// What `UseLedger::apply` said, if the SCC was inlined under a ledger.
+  bool dropped = false;
+};
+
+struct Fate {
+  enum class Kind : std::uint8_t {
+    visible,
+    /// Something other than a function names it.
+    pinned,
+    stillUsed,
+    /// Its last use went after the inliner had looked at it.
+    leftOver,
+    moved,
+    erased,
+    undecided,
+  };
+  Kind kind = Kind::visible;
+  /// Where it was moved, or the function that is undecided.
+  Node *other = nullptr;
+  mlir::Operation *blamed = nullptr;
+  /// Why it is undecided; null if a unit with errors names it.
+  const Reason *cause = nullptr;
+};
+
+/// Counts the uses of discardable callables just as MLIR's inliner does, which is not quite as
+/// they stand in the IR: a dead function still holds on to what it names. These counts are the
+/// inliner's only state that is not bottom-up, so they are replayed from each SCC's events.
+class UseLedger {
+public:
+  /// `nodes` must hold all their own ancestors.
+  UseLedger(Program &program, llvm::ArrayRef<Node *> nodes);
+
+  /// Whether a callable was dropped: erased when visited, or moved when inlined.
+  bool apply(const UseEvent &event);
+  /// From here on, nothing is known of what `node` uses.
+  void giveUp(Node &node, const Reason *cause);
+  bool isGone(Node &node) const;
+  /// As things stand.
+  Fate fate(Node &node) const;
+
+private:
+  struct Account {
+    /// Only for a callable that may be dropped.
+    std::optional<std::int64_t> uses;
+    std::optional<Fate> fate;
+    llvm::SmallDenseMap<Node *, std::int64_t, 2> own;
+    llvm::SmallDenseMap<Node *, std::int64_t, 2> inner;
+    bool givenUp = false;
+  };
+  Account *find(Node *node);
+  void add(llvm::SmallDenseMap<Node *, std::int64_t, 2> &held, Node *used, std::int64_t count);
+  void setUsage(Account &account, const Usage &usage);
+  void release(Node &node);
+
+  /// No entry is added after construction.
+  llvm::DenseMap<Node *, Account> accounts;
+};
+
+} // namespace irlens::passes::inlining

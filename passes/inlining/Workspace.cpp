@@ -1,0 +1,281 @@
+#include "passes/inlining/Workspace.h"
+
+#include "passes/alloca/Sizes.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+namespace irlens::passes::inlining {
+namespace {
+
+using mlir::Operation;
+using Blocks = llvm::iterator_range<mlir::Region::iterator>;
+constexpr auto preOrder = mlir::WalkOrder::PreOrder;
+
+/// Results share their locations, since a context never frees one.
+struct Tags {
+  std::vector<mlir::Location> locations;
+};
+
+/// For a call that `Legality` has passed.
+struct Splicer : mlir::InlinerInterface {
+  Splicer(mlir::MLIRContext *context, llvm::function_ref<void(Blocks)> onBlocks)
+      : InlinerInterface(context), onBlocks(onBlocks) {}
+
+  bool isLegalToInline(Operation *, Operation *, bool) const override { return true; }
+  bool isLegalToInline(mlir::Region *, mlir::Region *, bool, mlir::IRMapping &) const override {
+    return true;
+  }
+  bool isLegalToInline(Operation *, mlir::Region *, bool, mlir::IRMapping &) const override {
+    return true;
+  }
+  bool shouldAnalyzeRecursively(Operation *) const override { return false; }
+  void processInlinedBlocks(Blocks blocks) override { onBlocks(blocks); }
+
+  llvm::function_ref<void(Blocks)> onBlocks;
+};
+
+bool isSymbolTable(Operation *op) { return op->hasTrait<mlir::OpTrait::SymbolTable>(); }
+
+/// A copy with no operands and no body, but with room for symbols if it is a table.
+Operation *hollowCopy(Operation *op) {
+  Operation *copy = op->clone(Operation::CloneOptions(false, false));
+  if (isSymbolTable(op))
+    copy->getRegion(0).emplaceBlock();
+  return copy;
+}
+
+/// Patterns give the location of an argument to ops, where it must not pass for a site.
+void forgetArgumentLocations(mlir::Block &block, mlir::Location unknown) {
+  for (mlir::BlockArgument argument : block.getArguments())
+    argument.setLoc(unknown);
+}
+
+void forgetArgumentLocations(Operation *op, mlir::Location unknown) {
+  for (mlir::Region &region : op->getRegions())
+    for (mlir::Block &block : region)
+      forgetArgumentLocations(block, unknown);
+}
+
+std::uint64_t sizeOf(mlir::Region &region) {
+  std::uint64_t size = 0;
+  region.walk([&](Operation *) { ++size; });
+  return size;
+}
+
+} // namespace
+
+const Site *siteOf(const Result &result, Operation *op) {
+  const mlir::LocationAttr location = op->getLoc();
+  auto tag = llvm::dyn_cast<mlir::OpaqueLoc>(location);
+  if (!tag && !llvm::isa<mlir::UnknownLoc>(location))
+    tag = mlir::LocationAttr(location).findInstanceOf<mlir::OpaqueLoc>();
+  if (!tag || tag.getUnderlyingLocation() >= result.sites.size())
+    return nullptr;
+  return &result.sites[tag.getUnderlyingLocation()];
+}
+
+Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result)
+    : program(program), graph(callgraph::CallGraph::of(program)), result(result),
+      tags(program.caches().get<Tags>().locations) {
+  for (Node *member : members)
+    declared.insert(member->op);
+  for (Node *member : members)
+    copyIn(*member);
+}
+
+Workspace::~Workspace() {
+  for (Operation *declaration : declarations)
+    declaration->erase();
+  if (result.trouble == nullptr)
+    return;
+  result.shells.clear();
+  for (Function &function : result.functions)
+    function.op = nullptr;
+}
+
+/// Patterns and inliner hooks read the data layout from the modules around an op.
+mlir::Block *Workspace::shellFor(Operation *scope) {
+  if (mlir::Block *known = shells.lookup(scope))
+    return known;
+  Operation *shell = hollowCopy(scope);
+  Operation *outer = scope->getParentWithTrait<mlir::OpTrait::SymbolTable>();
+  if (scope == program.root() || outer == nullptr)
+    result.shells.emplace_back(shell);
+  else
+    shellFor(outer)->push_back(shell);
+  return shells[scope] = &shell->getRegion(0).front();
+}
+
+void Workspace::copyIn(Node &member) {
+  mlir::Block *shell = shellFor(member.scope);
+  const mlir::Location unknown = mlir::UnknownLoc::get(&program.context());
+  mlir::IRMapping mapping;
+  std::vector<Operation *> written;
+  const bool isolated = member.op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>();
+  member.op->walk<preOrder>([&](Operation *op) {
+    written.push_back(op);
+    if (isolated && op != member.op)
+      return;
+    // A copy must not become a user of a resident value.
+    for (mlir::Value operand : op->getOperands())
+      if (!member.op->isAncestor(operand.getParentRegion()->getParentOp()))
+        mapping.map(operand, shell->addArgument(operand.getType(), unknown));
+  });
+  Operation *copy = member.op->clone(mapping);
+  shell->push_back(copy);
+
+  llvm::DenseSet<Operation *> naming;
+  llvm::SmallDenseMap<Operation *, Node *, 2> callables;
+  llvm::DenseMap<Operation *, Node *> callers;
+  for (std::vector<Node *> pending{&member}; !pending.empty();) {
+    Node *node = pending.back();
+    pending.pop_back();
+    llvm::append_range(pending, node->children);
+    callables[node->op] = node;
+    for (const callgraph::Edge &edge : graph.edges(*node))
+      naming.insert(edge.site);
+    for (Operation *call : node->calls)
+      callers[call] = node;
+  }
+
+  auto next = written.begin();
+  copy->walk<preOrder>([&](Operation *op) {
+    Operation *original = *next++;
+    if (Node *node = callables.lookup(original)) {
+      nodes[op] = node;
+      if (node->body != nullptr) {
+        const std::uint64_t size = sizeOf(*node->body);
+        result.functionOf[node] = &result.functions.emplace_back(Function{node, op, size, size});
+      }
+    }
+    forgetArgumentLocations(op, unknown);
+    const Site site{.written = original,
+                    .namesSymbols = naming.contains(original),
+                    .isAlloca = isAlloca(original)};
+    if (Call *call = tag(op, site, *callers.lookup_or(original, &member)).call)
+      result.writtenCalls[original] = call;
+  });
+}
+
+Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
+  const std::size_t number = result.sites.size();
+  if (number == tags.size())
+    tags.push_back(mlir::OpaqueLoc::get(number, mlir::TypeID::get<Site>(),
+                                        mlir::UnknownLoc::get(op->getContext())));
+  op->setLoc(tags[number]);
+  Site &added = result.sites.emplace_back(site);
+  if (auto call = llvm::dyn_cast<mlir::CallOpInterface>(op)) {
+    added.namesSymbols = true;
+    added.call = &result.calls.emplace_back(Call{site.written, &owner});
+    if (auto name = llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(call.getCallableForCallee()))
+      added.call->callee = name.getLeafReference();
+    if (site.via != nullptr && site.written != nullptr) {
+      added.call->parent = site.via->call;
+      site.via->call->exposed.push_back(added.call);
+    }
+  }
+  // Resolving a name also declares it in the shell, where patterns may look for it.
+  if (added.namesSymbols)
+    for (const mlir::SymbolRefAttr name : graph.symbolsNamedBy(op))
+      resolve(op, name);
+  return added;
+}
+
+Call &Workspace::recordOf(Operation *call, Node &caller) {
+  const Site *site = siteOf(result, call);
+  return site != nullptr && site->call != nullptr ? *site->call : *tag(call, {}, caller).call;
+}
+
+Workspace::Target Workspace::resolve(Operation *op, mlir::SymbolRefAttr name) {
+  Operation *around = op;
+  Node *node = nodes.lookup(op);
+  while (node == nullptr || node->parent != nullptr) {
+    around = around->getParentOp();
+    if (isSymbolTable(around))
+      return {nodes.lookup(mlir::SymbolTable::lookupSymbolIn(around, name))};
+    node = nodes.lookup(around);
+  }
+  const auto [target, isNew] = targets.try_emplace({node->scope, name});
+  if (!isNew)
+    return target->second;
+  const SymbolLookup found = program.lookup(node->scope, name);
+  if (found.op != nullptr && llvm::isa<mlir::FlatSymbolRefAttr>(name) &&
+      declared.insert(found.op).second) {
+    declarations.push_back(hollowCopy(found.op));
+    shellFor(node->scope)->push_back(declarations.back());
+  }
+  return target->second = {graph.nodeOf(found.op), found.notParsed};
+}
+
+/// Reading the attributes of every op would cost as much as simplifying it.
+bool Workspace::mayNameSymbols(Operation *op) const {
+  const Site *site = siteOf(result, op);
+  return site == nullptr || site->namesSymbols || op->hasTrait<mlir::OpTrait::ConstantLike>();
+}
+
+void Workspace::addUsage(Operation *op, std::vector<Node *> &used) {
+  for (const mlir::SymbolRefAttr name : graph.symbolsNamedBy(op))
+    if (Node *node = resolve(op, name).node; node != nullptr && node->discardable)
+      used.push_back(node);
+}
+
+Usage Workspace::survey(Function &function) {
+  Usage usage;
+  addUsage(function.op, usage.own);
+  function.size = 0;
+  for (mlir::Region &region : function.op->getRegions()) {
+    region.walk<preOrder>([&](Operation *op) {
+      ++function.size;
+      if (mayNameSymbols(op))
+        addUsage(op, usage.inner);
+      if (!isSymbolTable(op))
+        return mlir::WalkResult::advance();
+      function.size += sizeOf(op->getRegion(0));
+      return mlir::WalkResult::skip();
+    });
+  }
+  return usage;
+}
+
+bool Workspace::splice(mlir::CallOpInterface call, const Result &source, const Function &callee,
+                       bool dynamic, llvm::function_ref<void(Blocks)> onBlocks) {
+  const Site *via = siteOf(result, call);
+  const mlir::Location location = call.getLoc();
+  const mlir::Location unknown = mlir::UnknownLoc::get(call.getContext());
+  const auto adopt = [&](Operation *op) {
+    forgetArgumentLocations(op, unknown);
+    const Site *inner = siteOf(source, op);
+    if (inner == nullptr && !llvm::isa<mlir::CallOpInterface>(op))
+      return op->setLoc(unknown);
+    Site site = inner != nullptr ? *inner : Site{};
+    site.via = via;
+    site.inner = inner;
+    site.call = nullptr;
+    site.dynamic |= dynamic;
+    tag(op, site, *via->call->caller);
+  };
+  const auto copyBody = [&](mlir::OpBuilder &, mlir::Region *body, mlir::Block *before,
+                            mlir::Block *after, mlir::IRMapping &mapping, bool) {
+    call->setLoc(location);
+    body->cloneInto(before->getParent(), after->getIterator(), mapping);
+    for (mlir::Block *block = before->getNextNode(); block != after; block = block->getNextNode()) {
+      forgetArgumentLocations(*block, unknown);
+      block->walk<preOrder>(adopt);
+    }
+  };
+
+  // With no location to start from, MLIR does not intern a `callsite` location for every op.
+  call->setLoc(unknown);
+  Splicer splicer(call.getContext(), onBlocks);
+  auto callable = llvm::cast<mlir::CallableOpInterface>(callee.op);
+  if (mlir::failed(
+          mlir::inlineCall(splicer, copyBody, call, callable, callable.getCallableRegion()))) {
+    call->setLoc(location);
+    return false;
+  }
+  call->erase();
+  return true;
+}
+
+} // namespace irlens::passes::inlining

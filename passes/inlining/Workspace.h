@@ -1,0 +1,64 @@
+#pragma once
+
+#include "passes/inlining/Result.h"
+
+#include "mlir/Interfaces/CallInterfaces.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace irlens::passes::inlining {
+
+/// Null for an op whose origin was dropped.
+const Site *siteOf(const Result &result, mlir::Operation *op);
+
+/// The working copies of one result, and the record of where their ops came from.
+class Workspace {
+public:
+  /// Copies the outermost callables `members` into `result`.
+  Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result);
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  ~Workspace();
+
+  struct Target {
+    Node *node = nullptr;
+    bool notParsed = false;
+  };
+  /// What `name` means to an op of a working copy.
+  Target resolve(mlir::Operation *op, mlir::SymbolRefAttr name);
+  /// The callable of which `op` is the working copy, if any.
+  Node *nodeOf(mlir::Operation *op) const { return nodes.lookup(op); }
+  /// Makes one up for a call that a pass created.
+  Call &recordOf(mlir::Operation *call, Node &caller);
+
+  /// Counts the ops of a function, and gives the discardable callables that it names.
+  Usage survey(Function &function);
+  void addUsage(mlir::Operation *op, std::vector<Node *> &used);
+
+  /// Replaces `call` with a copy of `callee`, which belongs to `source`. It must be legal, but can
+  /// still fail on types. `onBlocks` sees the new blocks before they are merged with their
+  /// neighbours.
+  bool splice(mlir::CallOpInterface call, const Result &source, const Function &callee,
+              bool dynamic,
+              llvm::function_ref<void(llvm::iterator_range<mlir::Region::iterator>)> onBlocks);
+
+private:
+  void copyIn(Node &member);
+  mlir::Block *shellFor(mlir::Operation *scope);
+  Site &tag(mlir::Operation *op, const Site &site, Node &owner);
+  bool mayNameSymbols(mlir::Operation *op) const;
+
+  Program &program;
+  callgraph::CallGraph &graph;
+  Result &result;
+  /// The location for each site number.
+  std::vector<mlir::Location> &tags;
+  llvm::SmallDenseMap<mlir::Operation *, Node *, 2> nodes;
+  llvm::SmallDenseMap<mlir::Operation *, mlir::Block *, 2> shells;
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Attribute>, Target> targets;
+  /// The resident symbols that the shells have a copy of.
+  llvm::DenseSet<mlir::Operation *> declared;
+  std::vector<mlir::Operation *> declarations;
+};
+
+} // namespace irlens::passes::inlining

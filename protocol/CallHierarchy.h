@@ -1,0 +1,60 @@
+/// LSP's call hierarchy, and its code lenses where they are filled in later.
+#pragma once
+
+#include "protocol/Navigation.h"
+
+namespace irlens::protocol {
+
+struct CallHierarchyItem {
+  std::string name;
+  SymbolKind kind = SymbolKind::function;
+  std::optional<std::string> detail;
+  std::string uri;
+  Range range;
+  Range selectionRange;
+};
+BOOST_DESCRIBE_STRUCT(CallHierarchyItem, (), (name, kind, detail, uri, range, selectionRange))
+
+struct CallHierarchyCallsParams {
+  CallHierarchyItem item;
+  TextDocument document() const { return {item.uri}; }
+};
+BOOST_DESCRIBE_STRUCT(CallHierarchyCallsParams, (), (item))
+
+struct IncomingCall {
+  CallHierarchyItem from;
+  std::vector<Range> fromRanges;
+};
+BOOST_DESCRIBE_STRUCT(IncomingCall, (), (from, fromRanges))
+
+struct OutgoingCall {
+  CallHierarchyItem to;
+  std::vector<Range> fromRanges;
+};
+BOOST_DESCRIBE_STRUCT(OutgoingCall, (), (to, fromRanges))
+
+enum class LensTopic : std::uint8_t { calls, inlining };
+BOOST_DESCRIBE_ENUM(LensTopic, calls, inlining)
+
+struct LensData {
+  std::string uri;
+  LensTopic topic = LensTopic::calls;
+};
+BOOST_DESCRIBE_STRUCT(LensData, (), (uri, topic))
+
+/// Has its command, or else the data with which `codeLens/resolve` finds it.
+struct LazyCodeLens {
+  Range range;
+  std::optional<Command> command;
+  std::optional<LensData> data;
+};
+BOOST_DESCRIBE_STRUCT(LazyCodeLens, (), (range, command, data))
+
+struct ResolveCodeLensParams {
+  Range range;
+  LensData data;
+  TextDocument document() const { return {data.uri}; }
+};
+BOOST_DESCRIBE_STRUCT(ResolveCodeLensParams, (), (range, data))
+
+} // namespace irlens::protocol

@@ -1,0 +1,147 @@
+/// `irlens graph`: the call graph of a file, for Graphviz or as JSON.
+
+#include "protocol/CallGraph.h"
+#include "protocol/Diagnostics.h"
+#include "server/cli/Client.h"
+#include "server/cli/Command.h"
+#include "server/cli/Terminal.h"
+
+#include <algorithm>
+#include <iostream>
+
+namespace irlens {
+namespace {
+
+using protocol::CallOutcome;
+
+/// In a DOT label, a backslash starts an escape and an ampersand an entity.
+std::string quoted(std::string_view name) {
+  std::string label = "\"";
+  for (const char c : printable(name)) {
+    if (c == '"' || c == '\\')
+      label += '\\';
+    label += c == '&' ? std::string("&amp;") : std::string(1, c);
+  }
+  return label + '"';
+}
+
+void writeNode(std::ostream &out, const protocol::CallGraphNode &node) {
+  std::string name;
+  for (const std::string &table : node.scope.value_or(std::vector<std::string>()))
+    name += table.empty() ? "" : table + "::";
+  out << 'n' << node.id << " [label=" << quoted(name + node.name);
+  if (node.declaration || node.notParsed)
+    out << ", style=" << (node.declaration ? "dashed" : "dotted");
+  if (!node.reachable)
+    out << ", color=gray, fontcolor=gray, tooltip=unreachable";
+  out << "];\n";
+}
+
+void writeEdge(std::ostream &out, const protocol::CallGraphEdge &edge) {
+  out << "  n" << edge.from << " -> n" << edge.to;
+  if (edge.kind != protocol::EdgeKind::call) {
+    out << (edge.kind == protocol::EdgeKind::child ? " [style=dotted]" : " [style=dashed]");
+  } else if (edge.verdicts) {
+    const auto exception =
+        std::ranges::find_if(*edge.verdicts, [](const protocol::CallVerdict &verdict) {
+          return verdict.reason.has_value();
+        });
+    if (exception == edge.verdicts->end())
+      out << " [color=darkgreen]";
+    else
+      out << " [color=" << (exception->outcome == CallOutcome::kept ? "red" : "gray")
+          << ", label=" << quoted(exception->reason->code) << ']';
+  } else if (edge.ranges.size() > 1) {
+    out << " [label=" << edge.ranges.size() << ']';
+  }
+  out << ";\n";
+}
+
+void writeDot(std::ostream &out, const protocol::CallGraphResult &graph) {
+  out << "digraph calls {\n  rankdir=LR;\n  node [shape=box];\n";
+  for (const protocol::CallGraphScc &scc : graph.sccs) {
+    if (scc.recursive)
+      out << "  subgraph cluster_" << scc.nodes.front() << " {\n    label=\"recursive\";\n";
+    for (const std::uint32_t id : scc.nodes)
+      writeNode(out << (scc.recursive ? "    " : "  "), graph.nodes[id]);
+    if (scc.recursive)
+      out << "  }\n";
+  }
+  for (const protocol::CallGraphEdge &edge : graph.edges)
+    writeEdge(out, edge);
+  out << "}\n";
+}
+
+class GraphCommand : public Command {
+public:
+  Description describe() override {
+    return {"graph",
+            "Print the call graph of a file, with its SCCs",
+            {{.names = "file",
+              .target = &path,
+              .help = "An MLIR file, or - for standard input",
+              .valueName = "FILE",
+              .required = true},
+             {"--format",
+              &format,
+              "Graphviz, or the result of irlens/callGraph",
+              "FORMAT",
+              {"dot", "json"}},
+             {"--verdicts", &verdicts, "Add what the inliner does with each call"}}};
+  }
+
+  int run(const Toolkit &toolkit) override {
+    Client client(toolkit);
+    client.open(path, [&](const protocol::Expected<std::string> &uri) {
+      if (!uri) {
+        exitCode = complain(printable(uri.error().message));
+        return;
+      }
+      protocol::CallGraphParams params;
+      params.textDocument.uri = *uri;
+      params.verdicts = verdicts;
+      client.send("irlens/callGraph", protocol::encode(params),
+                  [&](const protocol::Expected<protocol::RawJson> &json) { print(json); });
+      client.ask<protocol::DiagnosticsResult>(
+          "irlens/diagnostics", protocol::DocumentParams{{*uri}},
+          [&](const protocol::Expected<protocol::DiagnosticsResult> &result) { warn(result); });
+    });
+    client.run();
+    return exitCode;
+  }
+
+private:
+  void fail(const std::string &message) {
+    exitCode = complain(printable(path + ":" + message), exitFailure);
+  }
+
+  void print(const protocol::Expected<protocol::RawJson> &json) {
+    if (!json)
+      fail(" " + json.error().message);
+    else if (format == "json")
+      std::cout << json->text << '\n';
+    else
+      writeDot(std::cout, *protocol::decodeText<protocol::CallGraphResult>(json->text));
+  }
+
+  /// The graph of a file with errors is still printed, but is not the whole truth.
+  void warn(const protocol::Expected<protocol::DiagnosticsResult> &result) {
+    if (!result)
+      return fail(" " + result.error().message);
+    for (const protocol::Diagnostic &diagnostic : result->diagnostics)
+      if (diagnostic.severity == protocol::Severity::error)
+        fail(std::to_string(diagnostic.range.start.line + 1) + ":" +
+             std::to_string(diagnostic.range.start.character + 1) + ": " + diagnostic.message);
+  }
+
+  std::string path;
+  std::string format = "dot";
+  bool verdicts = false;
+  int exitCode = exitClean;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeGraphCommand() { return std::make_unique<GraphCommand>(); }
+
+} // namespace irlens

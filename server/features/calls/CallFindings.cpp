@@ -1,0 +1,232 @@
+/// What the inliner and the call graph have to say in hover, hints and `irlens check`.
+
+#include "passes/alloca/Sizes.h"
+#include "passes/inlining/Frames.h"
+#include "server/features/Features.h"
+#include "server/features/Findings.h"
+#include "server/features/calls/DocumentGraph.h"
+#include "server/features/calls/Verdicts.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace irlens {
+namespace calls {
+namespace {
+
+namespace callgraph = passes::callgraph;
+using inlining::mention;
+using protocol::Finding;
+using protocol::FindingKind;
+using protocol::Importance;
+
+constexpr std::size_t maxListed = 8;
+
+/// Some facts cost a function's callers or the whole file, so they are only for a hover.
+bool isAboutOneOp(const FindingScope &scope) {
+  return scope.selection.size() == 1 && scope.atLeast == Importance::detail;
+}
+
+template <typename Range>
+std::string listOf(const Range &named) {
+  std::vector<std::string> names;
+  for (const auto *one : llvm::ArrayRef(named).take_front(maxListed))
+    names.push_back(mention(one->name));
+  if (named.size() > maxListed)
+    names.push_back(std::to_string(named.size() - maxListed) + " more");
+  return llvm::join(names, ", ");
+}
+
+std::string calleeOf(const inlining::Call &call) {
+  return call.callee.empty() ? "an indirect callee" : mention(call.callee);
+}
+
+void describeInlined(Snapshot &snapshot, const inlining::Call &call, Finding &finding) {
+  finding.label = call.round == 1 ? "inlined" : "inlined in round " + std::to_string(call.round);
+  finding.message = mention(call.callee) + " is inlined into " + mention(call.caller->name) +
+                    " in round " + std::to_string(call.round);
+  finding.message +=
+      call.exposed.empty() ? "." : ", and brings " + counted(call.exposed.size(), "call") + ".";
+  finding.links.push_back({snapshot.range(call.target->op), "the callee"});
+  for (const inlining::Call *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
+    std::string verdict(protocol::nameOf(outcomeOf(*exposed)));
+    if (exposed->round == 0)
+      verdict += " (" + exposed->reason().code + ")";
+    finding.links.push_back({snapshot.range(exposed->written),
+                             "brings this call of " + calleeOf(*exposed) + ": " + verdict});
+  }
+}
+
+Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance importance) {
+  const protocol::CallOutcome outcome = outcomeOf(call);
+  Finding finding{FindingKind::inlining, std::string(protocol::nameOf(outcome)), importance};
+  if (outcome == protocol::CallOutcome::inlined) {
+    describeInlined(snapshot, call, finding);
+    return finding;
+  }
+  const passes::Reason reason = call.reason();
+  finding.label = finding.code + ": " + reason.code;
+  finding.message = std::string("The call is ") + finding.code +
+                    (outcome == protocol::CallOutcome::kept ? ", not inlined (" : " (") +
+                    reason.code + "). " + reason.message;
+  if (reason.blamed != nullptr && reason.blamed != call.written)
+    finding.links.push_back(
+        {snapshot.range(reason.blamed),
+         "because of this '" + reason.blamed->getName().getStringRef().str() + "'"});
+  return finding;
+}
+
+Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::AllocaInLoop &alloca) {
+  Finding finding{FindingKind::inlining, "allocaInLoop", Importance::warning};
+  finding.label = "puts an alloca in the loop";
+  const std::optional<std::uint64_t> bytes =
+      passes::allocatedBytes(alloca.alloca, mlir::DataLayout::closest(alloca.alloca));
+  finding.message = "Inlining this call puts an alloca" +
+                    (bytes ? " of " + counted(*bytes, "byte") : "") +
+                    " inside a loop, where the stack can grow with every iteration. Allocate it "
+                    "in the entry block of " +
+                    mention(caller.name) + " instead.";
+  finding.links.push_back({snapshot.range(alloca.alloca), "the alloca"});
+  if (alloca.loop != nullptr)
+    finding.links.push_back({snapshot.range(alloca.loop), "the loop"});
+  finding.links.push_back({snapshot.range(&caller.body->front().front()), "the entry block"});
+  return finding;
+}
+
+void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
+  llvm::DenseSet<mlir::Operation *> external;
+  for (const callgraph::Edge &edge : callgraph::CallGraph::of(scope.program).edges(node))
+    if (edge.kind == callgraph::EdgeKind::call && edge.target && edge.target->body == nullptr)
+      external.insert(edge.site);
+  llvm::DenseSet<mlir::Operation *> inlined;
+  for (mlir::Operation *op : node.calls) {
+    const Importance importance = external.contains(op) ? Importance::detail : Importance::remark;
+    if ((importance == Importance::detail && scope.atLeast != importance) || !scope.wants(op))
+      continue;
+    const inlining::Call call = inliner.verdictOn(node, op);
+    scope.report(op, findingFor(scope.snapshot, call, importance));
+    if (call.round != 0)
+      inlined.insert(op);
+  }
+  if (inlined.empty())
+    return;
+  llvm::DenseSet<std::pair<mlir::Operation *, mlir::Operation *>> reported;
+  for (const inlining::AllocaInLoop &alloca : inliner.resultOf(node).allocasInLoops)
+    if (inlined.contains(alloca.call) && reported.insert({alloca.call, alloca.alloca}).second)
+      scope.report(alloca.call, findingFor(scope.snapshot, node, alloca));
+}
+
+void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
+  const inlining::Result &result = inliner.resultOf(node);
+  const inlining::Function &function = *result.functionOf.lookup(&node);
+  const passes::Reason fate = explain(inliner.fates(&node).front(), node);
+  Finding finding{FindingKind::inlining, "function", Importance::detail};
+  finding.message =
+      "It has " + counted(function.sizeBefore, "op") +
+      (result.trouble != nullptr ? ". " + result.trouble->message
+                                 : ", and " + std::to_string(function.size) + " after inlining.") +
+      " " + fate.message;
+  if (fate.blamed != nullptr && fate.blamed != node.op)
+    finding.links.push_back({scope.snapshot.range(fate.blamed), "see here"});
+  scope.report(node.op, std::move(finding));
+}
+
+std::string describe(const inlining::Frame &frame) {
+  std::string place;
+  if (!frame.file.empty())
+    place = frame.file + ":" + std::to_string(frame.line) + ":" + std::to_string(frame.column);
+  if (frame.function.empty())
+    return place.empty() ? "?" : place;
+  return place.empty() ? frame.function : frame.function + " (" + place + ")";
+}
+
+/// For a dump in which inlining has already happened.
+void reportLocation(const FindingScope &scope, mlir::Operation *op) {
+  if (llvm::isa<mlir::FileLineColRange>(op->getLoc()) || !scope.wants(op))
+    return;
+  std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocation(op->getLoc());
+  if (chains.empty())
+    return;
+  if (isAboutOneOp(scope))
+    inlining::nameFrames(scope.program, op, chains);
+  std::vector<std::string> lines;
+  lines.reserve(chains.size());
+  for (const std::vector<inlining::Frame> &chain : chains)
+    lines.push_back(llvm::join(llvm::map_range(chain, describe), " → "));
+  Finding finding{FindingKind::inlining, "location", Importance::detail};
+  finding.message = (chains.size() == 1 ? "Its location says that it was inlined through "
+                                        : "Its location says that it was fused from ") +
+                    llvm::join(lines, "; ") + ".";
+  scope.report(op, std::move(finding));
+}
+
+void reportNeighbours(const FindingScope &scope, Node &node) {
+  DocumentGraph document(scope.snapshot);
+  Vertex &vertex = document.vertexOf(node);
+  const std::vector<Vertex *> callers = endsOfCalls(document.incoming(vertex), &Link::from);
+  const std::vector<Vertex *> callees = endsOfCalls(document.outgoing(vertex), &Link::to);
+  Finding finding{FindingKind::callGraph, "neighbours", Importance::detail};
+  finding.message =
+      callers.empty() ? "No function calls it." : "Called by " + listOf(callers) + ".";
+  if (!callees.empty())
+    finding.message += " Calls " + listOf(callees) + ".";
+  scope.report(node.op, std::move(finding));
+}
+
+void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Node &node) {
+  const callgraph::Component &component = graph.component(node);
+  if (!graph.isRecursive(component))
+    return;
+  callgraph::Component first(std::min(component.size(), maxListed));
+  std::ranges::partial_sort_copy(component, first, callgraph::precedes, &Node::op, &Node::op);
+  Finding finding{FindingKind::callGraph, "recursive", Importance::remark};
+  finding.label = "recursive";
+  finding.message = mention(node.name) +
+                    (component.size() == 1
+                         ? " calls itself."
+                         : " is in a recursive SCC of " + std::to_string(component.size()) + ": " +
+                               listOf(first) + (component.size() > maxListed ? "..." : "."));
+  for (const callgraph::Edge &edge : graph.edges(node))
+    if (finding.links.empty() && edge.ordersVisits() &&
+        &graph.component(*edge.target) == &component)
+      finding.links.push_back({scope.snapshot.range(edge.site), "this leads back to it"});
+  scope.report(node.op, std::move(finding));
+}
+
+} // namespace
+} // namespace calls
+
+void reportInlining(const FindingScope &scope) {
+  passes::inlining::Inliner inliner(scope.program, calls::optionsFor(scope.snapshot));
+  for (calls::Node &node : passes::callgraph::CallGraph::of(scope.program).nodesOf(scope.unit)) {
+    calls::reportCalls(scope, inliner, node);
+    if (node.body != nullptr && calls::isAboutOneOp(scope) && scope.wants(node.op))
+      calls::reportFate(scope, inliner, node);
+  }
+  if (scope.atLeast == protocol::Importance::detail)
+    for (mlir::Operation *top : scope.unit.ops)
+      top->walk([&](mlir::Operation *op) { calls::reportLocation(scope, op); });
+}
+
+void reportCallGraph(const FindingScope &scope) {
+  if (scope.atLeast == protocol::Importance::warning)
+    return;
+  auto &graph = passes::callgraph::CallGraph::of(scope.program);
+  for (calls::Node &node : graph.nodesOf(scope.unit)) {
+    if (node.op == nullptr || !scope.wants(node.op))
+      continue;
+    if (calls::isAboutOneOp(scope))
+      calls::reportNeighbours(scope, node);
+    if (node.body != nullptr)
+      calls::reportRecursion(scope, graph, node);
+    if (!graph.isReachable(node))
+      scope.report(node.op, {.kind = protocol::FindingKind::callGraph,
+                             .code = "unreachable",
+                             .label = "unreachable",
+                             .message = "No chain of calls or references leads from a public "
+                                        "symbol to " +
+                                        passes::inlining::mention(node.name) + ".",
+                             .unnecessary = true});
+  }
+}
+
+} // namespace irlens

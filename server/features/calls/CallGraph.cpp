@@ -1,0 +1,238 @@
+/// `irlens/callGraph`.
+
+#include "passes/callgraph/Components.h"
+#include "server/features/Features.h"
+#include "server/features/calls/DocumentGraph.h"
+#include "server/features/calls/Verdicts.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace irlens {
+namespace calls {
+namespace {
+
+namespace callgraph = passes::callgraph;
+
+constexpr std::uint32_t defaultDepth = 1;
+constexpr std::uint32_t defaultMaxNodes = 200;
+
+/// The part of the graph that a request asks for.
+struct Excerpt {
+  /// True for a vertex that is only there as a neighbour.
+  llvm::MapVector<Vertex *, bool> isFrontier;
+  std::vector<Link> links;
+  Vertex *focus = nullptr;
+  bool isWhole = false;
+  bool truncated = false;
+};
+
+Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection) {
+  Excerpt excerpt{.isWhole = selection.size() == snapshot.source.size()};
+  const std::vector<const text::Unit *> units = snapshot.source.unitsIn(selection);
+  for (std::size_t i = 0; i < units.size() && snapshot.checkpoint(i, units.size()); ++i) {
+    for (Vertex *vertex : document.verticesOf(*units[i])) {
+      const bool isSelected = selection.contains(vertex->span.begin);
+      if (isSelected)
+        excerpt.isFrontier[vertex] = false;
+      for (const Link &link : document.outgoing(*vertex)) {
+        if (!isSelected && !selection.contains(link.span.begin))
+          continue;
+        excerpt.links.push_back(link);
+        excerpt.isFrontier.insert({link.from, true});
+        excerpt.isFrontier.insert({link.to, true});
+      }
+    }
+  }
+  return excerpt;
+}
+
+Excerpt selectNeighbourhood(DocumentGraph &document, Vertex &focus,
+                            const protocol::CallGraphParams &params) {
+  Excerpt excerpt{.focus = &focus};
+  excerpt.isFrontier[&focus] = false;
+  const auto widen = [&](std::vector<Vertex *> &ring, bool downwards) {
+    for (Vertex *vertex : std::exchange(ring, {})) {
+      for (const Link &link : downwards ? document.outgoing(*vertex) : document.incoming(*vertex)) {
+        Vertex *other = downwards ? link.to : link.from;
+        if (excerpt.isFrontier.contains(other))
+          continue;
+        if (excerpt.isFrontier.size() >= params.maxNodes.value_or(defaultMaxNodes)) {
+          excerpt.truncated = true;
+          return;
+        }
+        excerpt.isFrontier[other] = true;
+        ring.push_back(other);
+      }
+      excerpt.isFrontier[vertex] = false;
+    }
+  };
+  std::vector<Vertex *> callees{&focus};
+  std::vector<Vertex *> callers{&focus};
+  for (std::uint32_t left = params.depth.value_or(defaultDepth);
+       left > 0 && !excerpt.truncated && !(callees.empty() && callers.empty()); --left) {
+    widen(callees, true);
+    widen(callers, false);
+  }
+  for (Vertex *vertex : llvm::make_first_range(excerpt.isFrontier))
+    for (const Link &link : document.outgoing(*vertex))
+      if (excerpt.isFrontier.contains(link.to))
+        excerpt.links.push_back(link);
+  return excerpt;
+}
+
+/// The units that could share an SCC with one of `vertices`, going by the names in their text.
+/// This spares parsing all that the vertices call.
+llvm::DenseSet<const passes::ParsedUnit *> unitsOnCycles(Snapshot &snapshot,
+                                                         llvm::ArrayRef<Vertex *> vertices) {
+  std::vector<const text::Unit *> roots;
+  for (const Vertex *vertex : vertices)
+    roots.push_back(vertex->piece->unit);
+  const auto namedBy = [](const text::Unit &unit) {
+    std::vector<const text::Unit *> named;
+    for (const text::Piece *piece : unit.pieces)
+      for (const text::NameKey symbol : piece->symbols)
+        for (const text::Piece *definer : unit.chunk->definers(symbol))
+          if (definer->shape.kind == text::PieceKind::function)
+            named.push_back(definer->unit);
+    return named;
+  };
+  const llvm::DenseSet<const text::Unit *> isRoot(roots.begin(), roots.end());
+  llvm::DenseSet<const passes::ParsedUnit *> units;
+  for (const auto &component : callgraph::findComponents<const text::Unit>(roots, namedBy))
+    if (llvm::any_of(component, [&](const text::Unit *unit) { return isRoot.contains(unit); }))
+      for (const text::Unit *unit : component)
+        units.insert(snapshot.parsed(*unit));
+  return units;
+}
+
+class Writer {
+public:
+  Writer(Snapshot &snapshot, DocumentGraph &document, Excerpt excerpt)
+      : snapshot(snapshot), document(document), excerpt(std::move(excerpt)) {}
+
+  protocol::CallGraphResult write(const std::optional<inlining::Options> &verdictsUnder) {
+    llvm::append_range(vertices, llvm::make_first_range(excerpt.isFrontier));
+    std::ranges::sort(vertices, {}, [](const Vertex *vertex) { return vertex->span.begin; });
+    for (Vertex *vertex : vertices)
+      addNode(*vertex);
+    std::ranges::stable_sort(excerpt.links, {}, [&](const Link &link) { return ids[link.from]; });
+    for (std::size_t i = 0; i < excerpt.links.size(); ++i) {
+      if (verdictsUnder && !snapshot.checkpoint(i, excerpt.links.size()))
+        break;
+      addLink(excerpt.links[i], verdictsUnder);
+    }
+    addSccs();
+    if (excerpt.focus != nullptr)
+      result.focus = ids[excerpt.focus];
+    if (excerpt.truncated)
+      result.truncated = true;
+    return std::move(result);
+  }
+
+private:
+  static std::vector<std::string> scopeOf(const Node &node, mlir::Operation *root) {
+    std::vector<std::string> names;
+    for (mlir::Operation *table = node.scope; table != nullptr && table != root;
+         table = table->getParentWithTrait<mlir::OpTrait::SymbolTable>()) {
+      const auto name = table->getAttrOfType<mlir::StringAttr>("sym_name");
+      names.insert(names.begin(), name ? name.str() : "");
+    }
+    return names;
+  }
+
+  void addNode(Vertex &vertex) {
+    const auto id = static_cast<std::uint32_t>(result.nodes.size());
+    ids[&vertex] = id;
+    protocol::CallGraphNode &node = result.nodes.emplace_back(
+        protocol::CallGraphNode{id, vertex.name, snapshot.range(vertex.span)});
+    if (excerpt.isFrontier[&vertex])
+      node.frontier = true;
+    if (vertex.node == nullptr) {
+      node.notParsed = true;
+      return;
+    }
+    node.declaration = vertex.node->body == nullptr;
+    node.reachable = document.graphOf(vertex).isReachable(*vertex.node);
+    if (auto scope = scopeOf(*vertex.node, document.programOf(vertex).root()); !scope.empty())
+      node.scope = std::move(scope);
+  }
+
+  void addLink(const Link &link, const std::optional<inlining::Options> &verdictsUnder) {
+    const auto [index, isNew] =
+        edgeIndices.try_emplace({ids[link.from], ids[link.to], link.kind}, result.edges.size());
+    if (isNew)
+      result.edges.push_back({ids[link.from], ids[link.to], link.kind});
+    protocol::CallGraphEdge &edge = result.edges[index->second];
+    edge.ranges.push_back(snapshot.range(link.span));
+    if (!verdictsUnder || link.kind != protocol::EdgeKind::call)
+      return;
+    const inlining::Call call = inlining::Inliner(document.programOf(*link.from), *verdictsUnder)
+                                    .verdictOn(*link.from->node, link.op);
+    if (isNew)
+      edge.verdicts.emplace();
+    edge.verdicts->push_back({outcomeOf(call), reasonFor(snapshot, call)});
+  }
+
+  void addSccs() {
+    llvm::MapVector<callgraph::CallGraph *, std::vector<Node *>> bodies;
+    llvm::DenseMap<Node *, std::uint32_t> idOfNode;
+    for (Vertex *vertex : vertices) {
+      if (vertex->node == nullptr || vertex->node->body == nullptr) {
+        result.sccs.push_back({{ids[vertex]}});
+      } else {
+        bodies[&document.graphOf(*vertex)].push_back(vertex->node);
+        idOfNode[vertex->node] = ids[vertex];
+      }
+    }
+    const auto units =
+        unitsOnCycles(snapshot, excerpt.isWhole ? std::vector<Vertex *>() : vertices);
+    const auto admits = [&](Node *node) { return excerpt.isWhole || units.contains(node->unit); };
+    for (const auto &[graph, roots] : bodies) {
+      for (const callgraph::Component &component : findComponents(*graph, roots, admits)) {
+        protocol::CallGraphScc scc{.recursive = graph->isRecursive(component)};
+        for (Node *member : component)
+          if (const auto id = idOfNode.find(member); id != idOfNode.end())
+            scc.nodes.push_back(id->second);
+        std::ranges::sort(scc.nodes);
+        if (!scc.nodes.empty())
+          result.sccs.push_back(std::move(scc));
+      }
+    }
+  }
+
+  Snapshot &snapshot;
+  DocumentGraph &document;
+  Excerpt excerpt;
+  std::vector<Vertex *> vertices;
+  llvm::DenseMap<Vertex *, std::uint32_t> ids;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, protocol::EdgeKind>, std::size_t> edgeIndices;
+  protocol::CallGraphResult result{snapshot.version};
+};
+
+protocol::Expected<protocol::CallGraphResult> callGraph(Snapshot &snapshot,
+                                                        const protocol::CallGraphParams &params) {
+  std::optional<inlining::Options> verdictsUnder;
+  if (params.verdicts.value_or(false)) {
+    verdictsUnder = optionsFor(snapshot, params.options);
+    if (const std::optional<protocol::Error> error = checkOptions(*verdictsUnder))
+      return *error;
+  }
+  DocumentGraph document(snapshot);
+  Excerpt excerpt;
+  if (!params.position)
+    excerpt = selectRange(snapshot, document, snapshot.selection(params.range));
+  else if (Vertex *focus = document.at(snapshot.offset(*params.position)))
+    excerpt = selectNeighbourhood(document, *focus, params);
+  return Writer(snapshot, document, std::move(excerpt)).write(verdictsUnder);
+}
+
+} // namespace
+} // namespace calls
+
+void addCallGraph(MethodTable &methods) {
+  methods.add("irlens/callGraph", Lane::analyser, calls::callGraph);
+}
+
+} // namespace irlens

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "passes/callgraph/CallGraph.h"
+#include "protocol/CallGraph.h"
+#include "server/ir/Snapshot.h"
+
+namespace irlens::calls {
+
+using passes::callgraph::Node;
+
+/// A callable, or the text of a function that has errors.
+struct Vertex {
+  /// Null if it has errors.
+  Node *node = nullptr;
+  /// The piece in which it starts.
+  const text::Piece *piece = nullptr;
+  text::Span span;
+  std::string name;
+};
+
+/// One op, or in text with errors one name, that leads from one vertex to another.
+struct Link {
+  Vertex *from = nullptr;
+  Vertex *to = nullptr;
+  protocol::EdgeKind kind = protocol::EdgeKind::reference;
+  text::Span span;
+  /// Null in text with errors.
+  mlir::Operation *op = nullptr;
+};
+
+/// The call graphs of a document's chunks, placed in its text and joined by the functions that do
+/// not parse. It parses only what it is asked about, and lasts for one request.
+class DocumentGraph {
+public:
+  explicit DocumentGraph(Snapshot &snapshot) : snapshot(snapshot) {}
+
+  Vertex &vertexOf(Node &node);
+  /// In text order.
+  std::vector<Vertex *> verticesOf(const text::Unit &unit);
+  /// The innermost one around `offset`, if any.
+  Vertex *at(text::Offset offset);
+
+  /// Both in text order.
+  std::vector<Link> outgoing(Vertex &vertex);
+  std::vector<Link> incoming(Vertex &vertex);
+
+  passes::Program &programOf(const Vertex &vertex);
+  passes::callgraph::CallGraph &graphOf(const Vertex &vertex);
+  /// Its symbol, or else the name of its op.
+  text::Span nameSpan(const Vertex &vertex);
+
+private:
+  Vertex &vertexOf(const text::Piece &broken);
+  Vertex *named(const text::Unit &from, std::string_view name, bool isQualified);
+  Link linkOf(Vertex &from, Vertex &to, const passes::callgraph::Edge &edge);
+
+  Snapshot &snapshot;
+  /// By node or by piece.
+  std::unordered_map<const void *, Vertex> vertices;
+};
+
+/// The distinct vertices at one end of the `call` links, in order of appearance.
+std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<Link> links, Vertex *Link::*end);
+
+/// Such as "1 caller" or "2 callers".
+std::string counted(std::size_t count, std::string_view noun);
+
+} // namespace irlens::calls

@@ -1,0 +1,229 @@
+/// `irlens/inlineHistory` and `irlens/afterInlining`.
+
+#include "passes/inlining/Listing.h"
+#include "server/features/Features.h"
+#include "server/features/calls/DocumentGraph.h"
+#include "server/features/calls/Verdicts.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace irlens {
+namespace calls {
+
+inlining::Options optionsFor(const View &view,
+                             const std::optional<protocol::InlinerOptions> &asked) {
+  inlining::Options options;
+  for (const auto &given : {view.client.settings.inliner, asked}) {
+    if (!given)
+      continue;
+    // MLIR's threshold is unsigned, and its largest value, -1, means that there is none.
+    if (given->threshold && *given->threshold >= 0 && *given->threshold < UINT32_MAX)
+      options.threshold = static_cast<std::uint32_t>(*given->threshold);
+    else if (given->threshold)
+      options.threshold.reset();
+    options.maxIterations = given->maxIterations.value_or(options.maxIterations);
+    options.defaultPipeline = given->defaultPipeline.value_or(options.defaultPipeline);
+    options.budget = given->budget.value_or(options.budget);
+  }
+  return options;
+}
+
+std::optional<protocol::Error> checkOptions(const inlining::Options &options) {
+  if (const std::optional<std::string> problem = inlining::checkPipeline(options.defaultPipeline))
+    return protocol::Error{protocol::ErrorCode::invalidParams, "defaultPipeline: " + *problem};
+  return std::nullopt;
+}
+
+protocol::CallOutcome outcomeOf(const inlining::Call &call) {
+  switch (call.outcome()) {
+  case inlining::Outcome::inlined:
+    return protocol::CallOutcome::inlined;
+  case inlining::Outcome::kept:
+    return protocol::CallOutcome::kept;
+  case inlining::Outcome::removed:
+    return protocol::CallOutcome::removed;
+  case inlining::Outcome::undecided:
+    break;
+  }
+  return protocol::CallOutcome::undecided;
+}
+
+std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::Call &call) {
+  return call.round != 0 ? std::nullopt : std::optional(snapshot.reason(call.reason()));
+}
+
+namespace {
+
+using passes::callgraph::CallGraph;
+
+protocol::InlineCall describe(Snapshot &snapshot, const inlining::Call &call,
+                              std::vector<std::string> history) {
+  protocol::InlineCall described{.range = snapshot.range(call.written),
+                                 .caller = call.caller->name.str(),
+                                 .callee = call.callee.str(),
+                                 .outcome = outcomeOf(call),
+                                 .reason = reasonFor(snapshot, call),
+                                 .history = std::move(history)};
+  if (call.round == 0)
+    return described;
+  described.round = call.round;
+  for (const inlining::Call *exposed : call.exposed) {
+    std::vector<std::string> longer = described.history;
+    longer.push_back(described.callee);
+    described.exposed.push_back(describe(snapshot, *exposed, std::move(longer)));
+  }
+  return described;
+}
+
+template <typename Range>
+std::vector<std::string> namesOf(const Range &named) {
+  std::vector<std::string> names;
+  names.reserve(named.size());
+  for (const auto *one : named)
+    names.emplace_back(one->name);
+  return names;
+}
+
+protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, Node &node,
+                                  const inlining::Result &result) {
+  Vertex &vertex = document.vertexOf(node);
+  CallGraph &graph = document.graphOf(vertex);
+  passes::callgraph::Component scc = graph.component(node);
+  std::ranges::sort(scc, passes::callgraph::precedes, &Node::op);
+  const inlining::Function &function = *result.functionOf.lookup(&node);
+  protocol::InlineFunction described{.name = vertex.name,
+                                     .range = snapshot.range(vertex.span),
+                                     .scc = namesOf(scc),
+                                     .recursive = graph.isRecursive(scc),
+                                     .callees =
+                                         namesOf(endsOfCalls(document.outgoing(vertex), &Link::to)),
+                                     .sizeBefore = function.sizeBefore};
+  if (result.trouble == nullptr) {
+    described.sizeAfter = function.size;
+  } else if (result.trouble->code == "overBudget") {
+    described.estimatedSize = function.size;
+    described.growth = namesOf(function.growth());
+  }
+  return described;
+}
+
+protocol::FunctionFate fateOf(inlining::Fate::Kind kind) {
+  using Kind = inlining::Fate::Kind;
+  if (kind == Kind::moved)
+    return protocol::FunctionFate::moved;
+  if (kind == Kind::erased)
+    return protocol::FunctionFate::erased;
+  return kind == Kind::undecided ? protocol::FunctionFate::undecided : protocol::FunctionFate::kept;
+}
+
+/// Adds what takes a look at the users of `nodes`, all of one program, to their `functions`.
+void addUsers(DocumentGraph &document, Snapshot &snapshot, inlining::Inliner &inliner,
+              llvm::ArrayRef<Node *> nodes, protocol::InlineFunction *functions) {
+  const std::vector<inlining::Fate> fates = inliner.fates(nodes);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    protocol::InlineFunction &function = functions[i];
+    function.callers =
+        namesOf(endsOfCalls(document.incoming(document.vertexOf(*nodes[i])), &Link::from));
+    function.fate = fateOf(fates[i].kind);
+    function.reason = snapshot.reason(explain(fates[i], *nodes[i]));
+    if (fates[i].kind == inlining::Fate::Kind::moved)
+      function.movedInto = fates[i].other->name.str();
+  }
+}
+
+protocol::Expected<protocol::InlineHistoryResult>
+inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
+  const inlining::Options options = optionsFor(snapshot, params.options);
+  if (const std::optional<protocol::Error> error = checkOptions(options))
+    return *error;
+  protocol::InlineHistoryResult history{snapshot.version};
+  DocumentGraph document(snapshot);
+  llvm::MapVector<passes::Program *, std::vector<Node *>> described;
+  const text::Span selection = snapshot.selection(params.range);
+  const auto isSelected = [&](mlir::Operation *op) {
+    return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
+  };
+  snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
+    inlining::Inliner inliner(program, options);
+    for (Node &node : CallGraph::of(program).nodesOf(unit)) {
+      for (mlir::Operation *call : node.calls)
+        if (isSelected(call))
+          history.calls.push_back(describe(snapshot, inliner.verdictOn(node, call), {}));
+      if (node.body != nullptr && isSelected(node.op)) {
+        history.functions.push_back(describe(document, snapshot, node, inliner.resultOf(node)));
+        described[&program].push_back(&node);
+      }
+    }
+  });
+  std::ranges::stable_sort(history.calls, {},
+                           [](const protocol::InlineCall &call) { return call.range.start; });
+
+  protocol::InlineFunction *next = history.functions.data();
+  for (const auto &[program, nodes] : described) {
+    if (!params.withUsers.value_or(!params.range) || !snapshot.checkpoint(1, 1))
+      break;
+    inlining::Inliner inliner(*program, options);
+    addUsers(document, snapshot, inliner, nodes, next);
+    next += nodes.size();
+  }
+  return history;
+}
+
+protocol::InlinedOp describe(Snapshot &snapshot, CallGraph &graph, const Node &function,
+                             const inlining::Listing::Op &op) {
+  protocol::InlinedOp described{.line = op.line, .chain = {function.name.str()}};
+  if (op.written == nullptr)
+    return described;
+  described.source = snapshot.range(op.written);
+  for (std::size_t i = 0; i < op.calls.size(); ++i) {
+    described.calls.push_back(snapshot.range(op.calls[i]));
+    const Node *callee = graph.nodeAround(i + 1 < op.calls.size() ? op.calls[i + 1] : op.written);
+    described.chain.push_back(callee->name.str());
+  }
+  return described;
+}
+
+protocol::Expected<protocol::AfterInliningResult>
+afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
+  const auto failure = [](std::string message) {
+    return protocol::Error{protocol::ErrorCode::requestFailed, std::move(message)};
+  };
+  const inlining::Options options = optionsFor(snapshot, params.options);
+  if (const std::optional<protocol::Error> error = checkOptions(options))
+    return *error;
+  DocumentGraph document(snapshot);
+  const Vertex *vertex = document.at(snapshot.offset(params.position));
+  if (vertex == nullptr)
+    return failure("There is no function here.");
+  if (vertex->node == nullptr)
+    return failure(inlining::mention(vertex->name) + " has errors.");
+  Node &node = vertex->node->outermost();
+  if (node.body == nullptr)
+    return failure(inlining::mention(node.name) + " has no body.");
+  const inlining::Result &result =
+      inlining::Inliner(document.programOf(*vertex), options).resultOf(node);
+  if (result.trouble != nullptr)
+    return failure(result.trouble->message);
+
+  inlining::Listing listing;
+  if (const std::optional<passes::Casualty> casualty =
+          snapshot.guard({"printing", result.fingerprint + node.unit->fingerprint,
+                          result.functionOf.lookup(&node)->size * inlining::bytesPerOp},
+                         [&] { listing = inlining::list(result, node); }))
+    return failure(casualty->message);
+  protocol::AfterInliningResult after{snapshot.version, node.name.str(), snapshot.range(node.op),
+                                      std::move(listing.text)};
+  for (const inlining::Listing::Op &op : listing.ops)
+    after.ops.push_back(describe(snapshot, document.graphOf(*vertex), node, op));
+  return after;
+}
+
+} // namespace
+} // namespace calls
+
+void addInlineHistory(MethodTable &methods) {
+  methods.add("irlens/inlineHistory", Lane::analyser, calls::inlineHistory);
+  methods.add("irlens/afterInlining", Lane::analyser, calls::afterInlining);
+}
+
+} // namespace irlens
