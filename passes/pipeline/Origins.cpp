@@ -4,7 +4,7 @@
 
 namespace irlens::passes::pipeline {
 
-std::size_t Origins::add(mlir::Operation *op) {
+void Origins::add(mlir::Operation *op) {
   const std::size_t origin = numbers.size();
   const mlir::LocationAttr location = op->getLoc();
   // Passes read debug info from locations, so one that is unique already stays as it is.
@@ -12,7 +12,6 @@ std::size_t Origins::add(mlir::Operation *op) {
     op->setLoc(mlir::OpaqueLoc::get(origin, mlir::TypeID::get<std::size_t>(), location));
     numbers.try_emplace(mlir::LocationAttr(op->getLoc()), origin);
   }
-  return origin;
 }
 
 bool Origins::anyOrigin(mlir::Location location, llvm::function_ref<bool(std::size_t)> test) const {

@@ -14,7 +14,8 @@ namespace irlens::passes::pipeline {
 class Origins {
 public:
   /// Gives `op` a location that no other origin has, and that prints as before.
-  std::size_t add(mlir::Operation *op);
+  void add(mlir::Operation *op);
+  std::size_t size() const { return numbers.size(); }
 
   /// The main origin: of an inlined op, the one in the callee.
   std::optional<std::size_t> find(mlir::Location location) const;

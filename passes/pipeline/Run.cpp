@@ -87,6 +87,7 @@ private:
   /// An op directly in the module, that a function-level plan runs on or in.
   struct Function {
     mlir::Operation *op = nullptr;
+    std::size_t part = 0;
     std::size_t origin = 0;
     std::size_t ops = 0;
     std::size_t key = 0;
@@ -102,11 +103,13 @@ private:
       const auto reaches = [&](const Plan::Step &step) {
         return plan.matches(step.anchors.front(), &op);
       };
+      parts.push_back({subject.origins.find(op.getLoc()).value_or(0)});
       if (subject.bystanders.contains(&op) || llvm::none_of(plan.steps, reaches))
         continue;
       Function &function = functions.emplace_back();
       function.op = &op;
-      function.origin = subject.origins.find(op.getLoc()).value_or(0);
+      function.part = parts.size() - 1;
+      function.origin = parts.back().origin;
       function.changed.resize(plan.steps.size());
       op.walk([&](mlir::Operation *) { ++function.ops; });
       if (options.results) {
@@ -123,7 +126,9 @@ private:
     manager.addPass(step.instantiate());
     outcome.changed.push_back(false);
     const auto runOn = [&](mlir::Operation *target, std::vector<Message> &messages) {
-      return attempt(index, target, messages, [&] { return manager.run(target); });
+      const Digest before = digest(target);
+      return attempt(index, target, before.ops, messages, [&] { return manager.run(target); }) &&
+             digest(target).hash != before.hash;
     };
     if (functions.empty()) {
       forEachTarget(root, step.anchors, [&](mlir::Operation *target) {
@@ -152,9 +157,9 @@ private:
           forEachTarget(&child, anchors.drop_front(), visit);
   }
 
-  /// Does `work` in the name of a step, and says whether it changed `target`.
-  bool attempt(std::size_t index, mlir::Operation *target, std::vector<Message> &messages,
-               llvm::function_ref<mlir::LogicalResult()> work) {
+  /// Does `work` in the name of a step, on a `target` of so many `ops`. True if it succeeds.
+  bool attempt(std::size_t index, mlir::Operation *target, std::size_t ops,
+               std::vector<Message> &messages, llvm::function_ref<mlir::LogicalResult()> work) {
     // Each further hang would cost the whole time limit again.
     if (outcome.casualty)
       return false;
@@ -172,13 +177,12 @@ private:
     });
 
     const std::string name = "the pass '" + plan.steps[index].name + "'";
-    const Digest before = digest(target);
     const Step step{name.c_str(), fingerprint + (std::uint64_t{index} << 32) + origin.value_or(0),
-                    before.ops * bytesPerOp};
+                    ops * bytesPerOp};
     bool succeeded = false;
     outcome.casualty = options.guard(step, [&] { succeeded = mlir::succeeded(work()); });
     if (succeeded)
-      return digest(target).hash != before.hash;
+      return true;
     outcome.failed = true;
     if (outcome.casualty || !explained)
       report({.text = outcome.casualty ? outcome.casualty->message : name + " failed"});
@@ -195,11 +199,13 @@ private:
         remember(function);
       }
     }
+    if (keepResults)
+      outcome.parts = std::move(parts);
     if (options.results)
       options.results->trim(functions.size());
     // A pass manager checks the module too, after the passes nested in it.
     if (!plan.steps.empty() && !plan.steps.back().anchors.empty() && subject.bystanders.empty())
-      attempt(plan.steps.size() - 1, root, outcome.messages,
+      attempt(plan.steps.size() - 1, root, subject.origins.size(), outcome.messages,
               [&] { return mlir::verify(root, /*verifyRecursively=*/false); });
   }
 
@@ -226,6 +232,8 @@ private:
         for (Message &message : function.messages)
           forEachOrigin(message, [&](std::size_t &origin) { origin += function.origin; });
       }
+      if (!outcome.parts.empty())
+        outcome.parts[function.part].changed = function.changed;
       for (std::size_t step = 0; step < started; ++step)
         outcome.changed[step] = outcome.changed[step] || function.changed[step];
       for (Message &message : function.messages)
@@ -242,6 +250,7 @@ private:
   mlir::ModuleOp root;
   const std::uint64_t fingerprint;
   std::vector<Function> functions;
+  std::vector<Outcome::Part> parts;
   Outcome outcome;
 };
 

@@ -50,6 +50,14 @@ struct Outcome {
   /// Ops directly in the module, under a function-level plan.
   std::size_t ranOn = 0;
   std::size_t reused = 0;
+
+  struct Part {
+    std::size_t origin = 0;
+    /// For each step; empty if the plan does not run on it.
+    std::vector<bool> changed;
+  };
+  /// The ops directly in the module, if a function-level plan ran to its end and added none.
+  std::vector<Part> parts;
 };
 
 /// What function-level plans made of the ops directly in a module. For one context.

@@ -17,6 +17,23 @@ bool overlaps(text::Span span, text::Span selection);
 /// The token at a place that MLIR names in the text of `extent`, counting from 1.
 text::Span tokenAt(const text::Source &source, text::Span extent, unsigned line, unsigned column);
 
+/// Holds a value for each chunk, for as long as the chunk is in the text.
+template <typename T>
+class PerChunk {
+public:
+  std::shared_ptr<T> &slot(const text::Source &source, const text::Chunk &chunk) {
+    if (values.size() > source.chunks().size()) {
+      auto old = std::exchange(values, {});
+      for (const auto &live : source.chunks())
+        values.insert(old.extract(live->id));
+    }
+    return values[chunk.id];
+  }
+
+private:
+  std::map<std::uint64_t, std::shared_ptr<T>> values;
+};
+
 /// Joins the IR of chunks as `mlir-opt --split-input-file` does.
 class JoinedIr {
 public:

@@ -55,22 +55,13 @@ struct Workspace {
 
 namespace {
 
-/// By chunk id.
-struct Workspaces : std::map<std::uint64_t, std::shared_ptr<Workspace>> {};
-
 /// A context frees nothing, so it is replaced after it has read this much more than one text.
 constexpr std::size_t contextBudgetBytes = std::size_t{128} << 20;
 
 std::shared_ptr<Workspace> lastingWorkspace(Snapshot &snapshot, const text::Chunk &chunk,
                                             const Plan &plan, std::size_t bytes) {
-  auto &workspaces = snapshot.caches().get<Workspaces>();
-  if (workspaces.size() > snapshot.source.chunks().size()) {
-    Workspaces live;
-    for (const auto &other : snapshot.source.chunks())
-      live.insert(workspaces.extract(other->id));
-    workspaces = std::move(live);
-  }
-  std::shared_ptr<Workspace> &workspace = workspaces[chunk.id];
+  std::shared_ptr<Workspace> &workspace =
+      snapshot.caches().get<PerChunk<Workspace>>().slot(snapshot.source, chunk);
   if (!workspace || workspace->pipeline != plan.text ||
       workspace->parsedBytes > bytes + contextBudgetBytes)
     workspace = std::make_shared<Workspace>(snapshot.registry(), plan.text);
@@ -146,7 +137,7 @@ private:
 Input::Input(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
              std::optional<text::Span> selection)
     : snapshot(snapshot), chunk(chunk), selection(selection),
-      extent(chunkExtent(snapshot.source, chunk)) {
+      extent(chunkExtent(snapshot.source, chunk)), prints(llvm::xxh3_64bits(plan.text)) {
   if (selection && copyFunctions(plan))
     return;
   subject = {};
@@ -295,12 +286,12 @@ void Input::copySelected(mlir::Operation *parent, mlir::Block &into) const {
       const std::optional<std::size_t> origin = subject.origins.find(op.getLoc());
       if (op.hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op))
         copySelected(&op, into);
-      else if (!workspace || (origin && overlaps(spans[*origin], *selection)))
+      else if (isExcerpt() || (origin && overlaps(spans[*origin], *selection)))
         into.push_back(op.clone(copies));
     }
 }
 
-protocol::PrintedIr Input::print(bool withOrigins) const {
+protocol::PrintedIr Input::print(bool withOrigins) {
   mlir::ModuleOp shown = subject.root.get();
   mlir::OwningOpRef<mlir::ModuleOp> excerpt;
   const auto sharesValues = [](mlir::Operation &op) { return !op.use_empty(); };
@@ -313,8 +304,7 @@ protocol::PrintedIr Input::print(bool withOrigins) const {
 
   protocol::PrintedIr printed;
   mlir::AsmState::LocationMap lines;
-  const passes::Step step{"printing", subject.fingerprint + passes::pipeline::digest(shown).ops,
-                          extent.size()};
+  const passes::Step step{"printing", subject.fingerprint + prints++, extent.size()};
   const auto casualty = snapshot.guard(step, [&] {
     mlir::AsmState state(shown, mlir::OpPrintingFlags().assumeVerified(),
                          withOrigins ? &lines : nullptr,
@@ -324,7 +314,7 @@ protocol::PrintedIr Input::print(bool withOrigins) const {
     stream << '\n';
   });
   if (casualty)
-    printed.text = "// " + casualty->message + '\n';
+    diagnostics.push_back(describe({.text = casualty->message}, "print"));
   for (const auto &[op, place] : lines)
     if (const auto origin = subject.origins.find(op->getLoc()); origin && spans[*origin] != extent)
       printed.origins.push_back({place.first - 1, snapshot.range(spans[*origin])});

@@ -18,8 +18,10 @@ public:
 
   /// False if the text has errors.
   bool isValid() const { return static_cast<bool>(subject.root); }
+  /// It holds only the selected functions.
+  bool isExcerpt() const { return !workspace; }
   /// What the selection shows of the IR as it is now, or all of it.
-  protocol::PrintedIr print(bool withOrigins) const;
+  protocol::PrintedIr print(bool withOrigins);
   protocol::Diagnostic describe(const passes::pipeline::Message &message, std::string code) const;
   /// The origin of the innermost op at `offset`.
   std::optional<std::size_t> originAt(text::Offset offset) const;
@@ -36,6 +38,8 @@ private:
   std::optional<text::Span> selection;
   /// Of the chunk, without its marker.
   text::Span extent;
+  /// Tells one guarded printing from another.
+  std::uint64_t prints;
   std::shared_ptr<Workspace> workspace;
 
 public:

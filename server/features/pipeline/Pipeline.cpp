@@ -2,7 +2,7 @@
 #include "passes/pipeline/Trace.h"
 #include "server/features/Features.h"
 #include "server/features/pipeline/Chunks.h"
-#include "server/features/pipeline/Input.h"
+#include "server/features/pipeline/KeptOutput.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -19,6 +19,7 @@ namespace {
 using passes::pipeline::Outcome;
 using passes::pipeline::Plan;
 using pipeline::Input;
+using pipeline::KeptOutput;
 using protocol::Expected;
 
 /// Takes what is written to the standard output and error while it lives.
@@ -110,10 +111,29 @@ protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
   return protocol::StepStatus::crashed;
 }
 
-/// Adds all but the output to `result`. False if there is no output.
-bool runChunk(Snapshot &snapshot, const Plan &plan, Input &input, bool withStates,
-              protocol::RunPipelineResult &result) {
-  llvm::append_range(result.diagnostics, input.diagnostics);
+void addSteps(const Outcome &outcome, protocol::RunPipelineResult &result) {
+  for (const auto [index, changed] : llvm::enumerate(outcome.changed))
+    pipeline::mergeStep(result.steps[index], changed,
+                        index + 1 == outcome.changed.size() ? statusOfLastStep(outcome)
+                                                            : protocol::StepStatus::ran);
+  result.ranOn += outcome.ranOn;
+  result.reused += outcome.reused;
+}
+
+/// Gives the chunk's output, and adds all else to `result`.
+std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
+                     const protocol::RunPipelineParams &params,
+                     protocol::RunPipelineResult &result) {
+  const bool withStates = params.states.value_or(false);
+  const bool mayKeep = !params.range && !withStates;
+  const auto run = [&](Input &input) { return runOn(snapshot, plan, input); };
+  if (const auto kept = mayKeep ? KeptOutput::find(snapshot, chunk, plan) : nullptr)
+    if (const std::optional<Outcome> outcome = kept->update(snapshot, chunk, plan, run)) {
+      addSteps(*outcome, result);
+      return kept->text();
+    }
+
+  Input input(snapshot, chunk, plan, selectionOf(snapshot, params));
   std::vector<std::string> states;
   const auto addState = [&](std::size_t) {
     states.push_back(input.print(false).text);
@@ -121,18 +141,17 @@ bool runChunk(Snapshot &snapshot, const Plan &plan, Input &input, bool withState
   };
   Outcome outcome{.failed = true};
   if (input.isValid())
-    outcome = withStates ? runOn(snapshot, plan, input, addState) : runOn(snapshot, plan, input);
+    outcome = withStates ? runOn(snapshot, plan, input, addState) : run(input);
   if (withStates)
     pipeline::mergeStates(result, states);
-  for (const auto [index, changed] : llvm::enumerate(outcome.changed))
-    pipeline::mergeStep(result.steps[index], changed,
-                        index + 1 == outcome.changed.size() ? statusOfLastStep(outcome)
-                                                            : protocol::StepStatus::ran);
+  addSteps(outcome, result);
+  std::string output = outcome.failed ? "" : input.print(false).text;
+  llvm::append_range(result.diagnostics, input.diagnostics);
   for (const passes::pipeline::Message &message : outcome.messages)
     result.diagnostics.push_back(input.describe(message, plan.steps[message.step].name));
-  result.ranOn += outcome.ranOn;
-  result.reused += outcome.reused;
-  return !outcome.failed;
+  if (mayKeep && !outcome.failed)
+    KeptOutput::keep(snapshot, chunk, plan, input, outcome, output);
+  return output;
 }
 
 Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
@@ -150,9 +169,7 @@ Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
   for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
     if (!snapshot.checkpoint(0, plan->steps.size()))
       break;
-    Input input(snapshot, *chunk, *plan, selection);
-    const bool succeeded = runChunk(snapshot, *plan, input, params.states.value_or(false), result);
-    output.add(succeeded ? input.print(false) : protocol::PrintedIr{});
+    output.add({runChunk(snapshot, *chunk, *plan, params, result), {}});
   }
   result.output = std::move(output.whole.text);
   result.log = log.text();
