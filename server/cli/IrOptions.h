@@ -1,15 +1,20 @@
 #pragma once
 
 #include "server/cli/Command.h"
+#include "server/ir/Extensions.h"
 
 namespace irlens {
 
 /// The options of every command that reads IR.
 struct IrOptions {
   /// They point into this.
-  std::vector<Option> describe() { return {}; }
+  std::vector<Option> describe();
   /// Called before the command runs, and so before the zygote is forked. An error is misuse.
-  std::optional<protocol::Error> apply(Toolkit & /*toolkit*/) const { return std::nullopt; }
+  std::optional<protocol::Error> apply(Toolkit &toolkit) const;
+
+  Extensions extensions;
+  std::string optTool;
+  double optToolSeconds = 30;
 };
 
 } // namespace irlens

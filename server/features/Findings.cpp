@@ -29,6 +29,8 @@ void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const 
 
 protocol::FindingsResult collectFindings(Snapshot &snapshot,
                                          const protocol::FindingsParams &params) {
+  if (const auto collect = snapshot.caches().get<OtherFindings>().collect)
+    return collect(params);
   protocol::FindingsResult result{snapshot.version, {}};
   text::Span selection = snapshot.selection(params.range);
   if (params.position) {

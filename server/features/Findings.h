@@ -26,6 +26,11 @@ struct FindingSource {
   void (*report)(const FindingScope &);
 };
 
+/// While a snapshot's caches hold one that is set, it answers in place of the analyses.
+struct OtherFindings {
+  std::function<protocol::FindingsResult(const protocol::FindingsParams &)> collect;
+};
+
 /// In text order. For the analyser.
 protocol::FindingsResult collectFindings(Snapshot &snapshot,
                                          const protocol::FindingsParams &params);

@@ -23,6 +23,8 @@ public:
     std::function<protocol::Expected<Prepared>(const protocol::Json &)> prepare;
     /// In a worker; takes the params as JSON text.
     std::function<Result(Snapshot &, std::string_view)> work;
+    /// If set, `Call::ask` leaves it to this to find a worker.
+    std::function<void(Call &, Lane, const protocol::RawJson &, const Call::OnReply &)> route;
   };
 
   /// A method that a worker answers. The handler gives a result or an `Expected` one.

@@ -72,6 +72,8 @@ public:
   void ask(Lane lane, std::string method, RawJson params, OnReply onReply) override {
     if (answered)
       return;
+    if (const MethodTable::Method *known = server.methods.find(method); known && known->route)
+      return known->route(*this, lane, params, onReply);
     const auto received = [this, onReply = std::move(onReply)](Expected<RawJson> result) {
       enter([&] { onReply(std::move(result)); });
     };

@@ -1,0 +1,28 @@
+#include "server/cli/IrOptions.h"
+
+#include "server/features/tool/Routes.h"
+#include "server/front/Server.h"
+
+namespace irlens {
+
+std::vector<Option> IrOptions::describe() {
+  return {
+      {"--load-dialect-plugin", &extensions.dialectPlugins, "Load dialects from a plugin", "FILE"},
+      {"--load-pass-plugin", &extensions.passPlugins, "Load passes from a plugin", "FILE"},
+      {"--irdl-file", &extensions.irdlFiles, "Load dialects written in IRDL", "FILE"},
+      {"--opt-tool", &optTool, "Your project's *-opt, to ask about dialects that irlens lacks",
+       "PROGRAM"},
+      {"--opt-tool-timeout", &optToolSeconds, "How long one run of it may take", "SECONDS"}};
+}
+
+std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit) const {
+  if (std::optional<std::string> problem = loadExtensions(extensions, toolkit.registry))
+    return protocol::Error{protocol::ErrorCode::invalidParams, std::move(*problem)};
+  if (!optTool.empty())
+    routeThroughTool(toolkit.methods,
+                     {optTool, std::chrono::ceil<std::chrono::milliseconds>(
+                                   std::chrono::duration<double>(optToolSeconds))});
+  return std::nullopt;
+}
+
+} // namespace irlens

@@ -1,0 +1,179 @@
+#include "server/features/tool/Tool.h"
+
+#include "server/features/pipeline/Chunks.h"
+#include "server/text/Lexer.h"
+
+#include "mlir/IR/DialectRegistry.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
+
+namespace irlens::tool {
+namespace {
+
+bool usesUnknownDialect(std::string_view text, const mlir::DialectRegistry &registry) {
+  text::Lexer lexer(text);
+  text::Token previous;
+  for (text::Token token = lexer.nextCode(), next; token.kind != text::TokenKind::end;
+       previous = token, token = next) {
+    next = lexer.nextCode();
+    const bool isOp = (token.startsLine || previous.is('=') || previous.is('{')) &&
+                      (token.kind == text::TokenKind::word
+                           ? !next.is('=') && !next.is(',') && !next.is('}')
+                           : token.kind == text::TokenKind::string && next.is('('));
+    const bool hasSigil =
+        token.kind == text::TokenKind::type || token.kind == text::TokenKind::attribute;
+    if (!isOp && !hasSigil)
+      continue;
+    const auto [dialect, rest] = llvm::StringRef(token.text).ltrim("\"#!").split('.');
+    if (!rest.empty() && dialect != "builtin" && !registry.getDialectAllocator(dialect))
+      return true;
+  }
+  return false;
+}
+
+/// Of the latest text, by the hash of each chunk's.
+struct Known {
+  struct Entry {
+    std::shared_ptr<ChunkState> state;
+    bool isForeign = false;
+  };
+  std::map<std::uint64_t, Entry> chunks;
+};
+
+std::vector<std::string> genericForm(const std::string &passes) {
+  return {"--mlir-print-op-generic", "--mlir-print-debuginfo",
+          "--pass-pipeline=builtin.module(" + passes + ")"};
+}
+
+} // namespace
+
+Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
+  auto &known = snapshot.caches().get<Known>().chunks;
+  auto earlier = std::exchange(known, {});
+  for (const auto &chunk : snapshot.source.chunks()) {
+    const text::Span extent = pipeline::chunkExtent(snapshot.source, *chunk);
+    std::string text = snapshot.source.text(extent);
+    const std::uint64_t hash = llvm::xxh3_64bits(text);
+    known.insert(earlier.extract(hash));
+    Known::Entry &entry = known[hash];
+    if (!entry.state) {
+      entry.isForeign = usesUnknownDialect(text, snapshot.registry());
+      entry.state = std::make_shared<ChunkState>();
+      entry.state->input = withoutLocations(std::move(text));
+    }
+    isForeign = isForeign || entry.isForeign;
+    chunks.push_back({snapshot, program, extent, entry.state});
+  }
+}
+
+Expected<std::vector<Chunk>> Tool::validChunks(text::Span selection) const {
+  std::vector<Chunk> valid;
+  for (const Chunk &chunk : chunks) {
+    if (!pipeline::overlaps(chunk.extent, selection))
+      continue;
+    const Expected<const Reading *> reading = chunk.after("");
+    if (!reading)
+      return reading.error();
+    const Output &output = (*reading)->output;
+    if ((*reading)->listing)
+      valid.push_back(chunk);
+    else if (output.end != Output::End::failed || chunk.diagnostics(output, "").empty())
+      return protocol::Error{protocol::ErrorCode::requestFailed, output.message};
+  }
+  return valid;
+}
+
+Expected<Reading> Chunk::run(std::vector<std::string> arguments, std::string_view input,
+                             bool sandboxed) const {
+  arguments.insert(arguments.end(), {"--allow-unregistered-dialect", "--mlir-disable-threading",
+                                     "--mlir-print-op-on-diagnostic=false", "-"});
+  Expected<Output> output = tool::run(
+      program, {std::move(arguments), input, sandboxed, [&] { return snapshot.checkpoint(0, 1); }});
+  if (!output)
+    return output.error();
+  Reading reading{std::move(*output)};
+  if (reading.output.end == Output::End::succeeded)
+    reading.listing.emplace(reading.output.out, state->input);
+  return reading;
+}
+
+Expected<const Reading *> Chunk::after(const std::string &passes, bool sandboxed) const {
+  const std::vector<std::string> arguments = genericForm(passes);
+  if (const auto found = state->readings.find(arguments); found != state->readings.end())
+    return &found->second;
+  Expected<Reading> reading = run(arguments, state->input, sandboxed);
+  if (!reading)
+    return reading.error();
+  if (reading->listing) {
+    if (reading->listing->ops.empty() || reading->listing->ops.front().name.empty())
+      return protocol::Error{protocol::ErrorCode::requestFailed,
+                             "the --opt-tool '" + program.path + "' printed no IR in generic form"};
+    if (passes.empty())
+      state->spans = findSpans(*reading->listing, snapshot.source.text(extent));
+    reading->listing->plain = {};
+  }
+  reading->output.out = {};
+  return &state->readings.try_emplace(arguments, std::move(*reading)).first->second;
+}
+
+const std::vector<ListedOp> &Chunk::ops() const {
+  return state->readings.at(genericForm("")).listing->ops;
+}
+
+std::optional<text::Span> Chunk::span(std::size_t op) const {
+  const std::optional<text::Span> &span = state->spans[op];
+  return span ? std::optional(span->shifted(extent.begin)) : std::nullopt;
+}
+
+protocol::Range Chunk::range(std::size_t op) const {
+  return snapshot.range(span(op).value_or(extent));
+}
+
+std::vector<protocol::Diagnostic> Chunk::diagnostics(const Output &output,
+                                                     const std::string &code) const {
+  static const llvm::Regex pattern(
+      "^(<stdin>:([0-9]+):([0-9]+)|[^ ]+:[0-9]+): (error|warning|remark|note): (.*)$");
+  std::vector<protocol::Diagnostic> found;
+  for (const llvm::StringRef text : llvm::split(output.err, '\n')) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (!pattern.match(text, &parts))
+      continue;
+    unsigned line = 1;
+    unsigned column = 1;
+    parts[2].getAsInteger(10, line);
+    parts[3].getAsInteger(10, column);
+    const protocol::Range range =
+        snapshot.range(pipeline::tokenAt(snapshot.source, extent, line, column));
+    if (parts[4] != "note") {
+      const protocol::Severity severity = parts[4] == "error"     ? protocol::Severity::error
+                                          : parts[4] == "warning" ? protocol::Severity::warning
+                                                                  : protocol::Severity::information;
+      found.push_back(
+          {range, severity, code, llvm::sys::path::filename(program.path).str(), parts[5].str()});
+    } else if (!found.empty()) {
+      auto &notes = found.back().relatedInformation;
+      (notes ? *notes : notes.emplace()).push_back({{snapshot.client.uri, range}, parts[5].str()});
+    }
+  }
+  return found;
+}
+
+Expected<protocol::DiagnosticsResult> diagnose(const Tool &tool, const protocol::DocumentParams &) {
+  protocol::DiagnosticsResult result{tool.snapshot.client.uri, tool.snapshot.version, {}};
+  for (const Chunk &chunk : tool.chunks) {
+    const Expected<const Reading *> reading = chunk.after("");
+    if (!reading)
+      return reading.error();
+    const Output &output = (*reading)->output;
+    std::vector<protocol::Diagnostic> found = chunk.diagnostics(output, "optTool");
+    if (output.end != Output::End::succeeded && found.empty())
+      return protocol::Error{protocol::ErrorCode::requestFailed, output.message};
+    llvm::append_range(result.diagnostics, found);
+  }
+  return result;
+}
+
+} // namespace irlens::tool

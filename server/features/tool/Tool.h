@@ -1,0 +1,82 @@
+/// Answers from a project's own `*-opt` program, for text in dialects that irlens lacks.
+#pragma once
+
+#include "protocol/CallGraph.h"
+#include "protocol/Cse.h"
+#include "protocol/Findings.h"
+#include "protocol/Pipeline.h"
+#include "server/features/tool/Listing.h"
+#include "server/features/tool/Program.h"
+#include "server/ir/Snapshot.h"
+
+namespace irlens::tool {
+
+using protocol::Expected;
+
+/// What one run of the tool gave.
+struct Reading {
+  Output output;
+  /// If it succeeded.
+  std::optional<Listing> listing;
+};
+
+/// One chunk's text and what the tool has made of it. Lasts until that text changes.
+struct ChunkState {
+  /// Has the same offsets as the chunk.
+  std::string input;
+  /// By arguments.
+  std::map<std::vector<std::string>, Reading> readings;
+  /// For the ops of the reading with no passes.
+  std::vector<std::optional<text::Span>> spans;
+  /// The state after each step of one pipeline, from 0 steps.
+  std::string pipeline;
+  std::vector<std::shared_ptr<const Reading>> states;
+};
+
+/// A chunk, for one request.
+struct Chunk {
+  /// Runs the tool on `input`, which is this chunk's or an earlier output.
+  Expected<Reading> run(std::vector<std::string> arguments, std::string_view input,
+                        bool sandboxed) const;
+  /// The chunk in generic form after `passes`, which go inside `builtin.module(...)`.
+  Expected<const Reading *> after(const std::string &passes, bool sandboxed = false) const;
+
+  /// The next three need `after("")` to have succeeded.
+  const std::vector<ListedOp> &ops() const;
+  /// In the document. Nothing for an op that has no text of its own.
+  std::optional<text::Span> span(std::size_t op) const;
+  protocol::Range range(std::size_t op) const;
+  /// What the tool reported on its standard error.
+  std::vector<protocol::Diagnostic> diagnostics(const Output &output,
+                                                const std::string &code) const;
+
+  Snapshot &snapshot;
+  const Program &program;
+  text::Span extent;
+  std::shared_ptr<ChunkState> state;
+};
+
+/// A document, for one request.
+struct Tool {
+  Tool(Snapshot &snapshot, const Program &program);
+  /// The chunks that overlap `selection` and that the tool accepts.
+  Expected<std::vector<Chunk>> validChunks(text::Span selection) const;
+
+  Snapshot &snapshot;
+  std::vector<Chunk> chunks;
+  /// The text has an op, type or attribute of a dialect that is not registered.
+  bool isForeign = false;
+};
+
+Expected<protocol::DiagnosticsResult> diagnose(const Tool &tool, const protocol::DocumentParams &);
+Expected<protocol::CseResult> cseCandidates(const Tool &tool, const protocol::QueryParams &params);
+Expected<protocol::CallGraphResult> callGraph(const Tool &tool,
+                                              const protocol::CallGraphParams &params);
+Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
+                                                      const protocol::InlineHistoryParams &params);
+Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
+                                                  const protocol::RunPipelineParams &params);
+Expected<protocol::PipelineStepResult> pipelineStep(const Tool &tool,
+                                                    const protocol::PipelineStepParams &params);
+
+} // namespace irlens::tool
