@@ -1,97 +1,48 @@
 #include "protocol/JsonRpc.h"
 
-#include <boost/nowide/utf/utf.hpp>
-#include <nlohmann/json.hpp>
+#include "protocol/LiftedStrings.h"
 
-#include <charconv>
+#include <nlohmann/json.hpp>
 
 namespace irlens::protocol {
 namespace {
 
-using Utf8 = boost::nowide::utf::utf_traits<char>;
+constexpr std::size_t longStringBytes = 1024;
 
-/// Editors send what their buffer holds, be it bytes that are not UTF-8 or half a surrogate pair.
-/// The parser refuses both, which would lose the edit. So each stray byte passes through it as one
-/// of the last private-use characters, and each half pair as U+FFFD, which is as wide.
-constexpr char32_t strayByteBase = 0x10FF00;
-
-char32_t escapeAt(std::string_view text) {
-  unsigned unit = 0;
-  if (text.size() >= 6 && text.starts_with("\\u"))
-    std::from_chars(text.begin() + 2, text.begin() + 6, unit, 16);
-  return unit;
-}
-
-std::string disguiseStrays(std::string_view text) {
-  std::string out;
-  out.reserve(text.size());
-  while (!text.empty()) {
-    const char32_t half = escapeAt(text) >> 10;
-    constexpr char32_t high = 0xD800 >> 10;
-    constexpr char32_t low = 0xDC00 >> 10;
-    const char *end = text.begin();
-    if (half == high && escapeAt(text.substr(6)) >> 10 == low) {
-      out.append(text.begin(), end += 12);
-    } else if (half == high || half == low) {
-      out += "\\ufffd";
-      end += 6;
-    } else if (text.starts_with("\\\\")) {
-      out.append(text.begin(), end += 2);
-    } else if (boost::nowide::utf::is_valid_codepoint(Utf8::decode(end, text.end()))) {
-      out.append(text.begin(), end);
-    } else {
-      Utf8::encode(strayByteBase + static_cast<unsigned char>(text[0]), std::back_inserter(out));
-      end = text.begin() + 1;
-    }
-    text = {end, text.end()};
-  }
-  return out;
-}
-
-std::string restoreStrays(const std::string &text) {
-  std::string out;
-  for (auto at = text.begin(); at != text.end();) {
-    const char32_t character = Utf8::decode_valid(at);
-    if (character >= strayByteBase + 0x80)
-      out += static_cast<char>(character - strayByteBase);
-    else
-      Utf8::encode(character, std::back_inserter(out));
-  }
-  return out;
-}
-
-/// Builds a tree within the limits, and takes each string from the parser without a copy.
+/// Builds a tree within the limits, and puts the lifted strings back.
 class TreeBuilder final : public Json::json_sax_t {
 public:
-  TreeBuilder(Json &root, const PacketLimits &limits, bool hasStrays)
-      : slot(&root), limits(limits), hasStrays(hasStrays) {}
+  TreeBuilder(Json &root, const PacketLimits &limits, std::map<std::size_t, std::string> lifted)
+      : slot(&root), limits(limits), lifted(std::move(lifted)) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
   bool number_integer(number_integer_t value) override { return add(value); }
   bool number_unsigned(number_unsigned_t value) override { return add(value); }
   bool number_float(number_float_t value, const string_t & /*text*/) override { return add(value); }
-  bool string(string_t &value) override {
-    return add(hasStrays ? restoreStrays(value) : std::move(value));
-  }
+  bool string(string_t &value) override { return add(take(value)); }
   bool binary(binary_t & /*value*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return enter(Json::object()); }
   bool start_array(std::size_t /*size*/) override { return enter(Json::array()); }
   bool end_object() override { return leave(); }
   bool end_array() override { return leave(); }
   bool key(string_t &name) override {
-    slot = &(*open.back())[std::move(name)];
+    slot = &(*open.back())[take(name)];
     return true;
   }
-  bool parse_error(std::size_t position, const std::string & /*token*/,
+  bool parse_error(std::size_t /*position*/, const std::string & /*token*/,
                    const Json::exception & /*cause*/) override {
-    error = {ErrorCode::parseError, "not valid JSON at byte " + std::to_string(position)};
     return false;
   }
 
-  Error error;
+  /// Set if the text is over a limit.
+  std::optional<Error> refusal;
 
 private:
+  std::string take(std::string &parsed) {
+    const auto found = lifted.find(stringCount++);
+    return std::move(found == lifted.end() ? parsed : found->second);
+  }
   bool add(Json value) {
     if (++count > limits.values)
       return refuse("the limit of " + std::to_string(limits.values) + " JSON values");
@@ -113,24 +64,30 @@ private:
     return true;
   }
   bool refuse(const std::string &limit) {
-    error = {ErrorCode::invalidRequest, "the message is over " + limit};
+    refusal = {ErrorCode::invalidRequest, "the message is over " + limit};
     return false;
   }
 
   /// Where the next value goes, unless that is in an array.
   Json *slot;
   PacketLimits limits;
-  bool hasStrays;
+  std::map<std::size_t, std::string> lifted;
+  std::size_t stringCount = 0;
   std::vector<Json *> open;
   std::size_t count = 0;
 };
 
+Error notJson() { return {ErrorCode::parseError, "the message is not valid JSON"}; }
+
 std::optional<Error> parseTree(std::string_view text, Json &tree, const PacketLimits &limits,
-                               bool hasStrays) {
-  TreeBuilder builder(tree, limits, hasStrays);
-  if (Json::sax_parse(text, &builder))
+                               std::size_t liftedBytes) {
+  std::optional<LiftedStrings> lifted = LiftedStrings::of(text, liftedBytes, limits.values);
+  if (!lifted)
+    return notJson();
+  TreeBuilder builder(tree, limits, std::move(lifted->strings));
+  if (Json::sax_parse(lifted->rest, &builder))
     return std::nullopt;
-  return builder.error;
+  return builder.refusal.value_or(notJson());
 }
 
 Message invalid(Error error, RawJson id = {}) {
@@ -195,10 +152,10 @@ std::string callText(const std::string &head, std::string_view method, const Raw
 
 Packet parsePacket(std::string_view text, const PacketLimits &limits) {
   Json tree;
-  std::optional<Error> error = parseTree(text, tree, limits, /*hasStrays=*/false);
-  if (error && error->code == ErrorCode::parseError &&
-      !parseTree(disguiseStrays(text), tree, limits, /*hasStrays=*/true))
-    error.reset();
+  std::optional<Error> error = parseTree(text, tree, limits, longStringBytes);
+  // A short string may hold what only lifting can take.
+  if (error && error->code == ErrorCode::parseError)
+    error = parseTree(text, tree, limits, 0);
   if (!error && tree.is_array() && tree.empty())
     error = {ErrorCode::invalidRequest, "a batch must not be empty"};
   if (!error && tree.is_array() && tree.size() > limits.batchSize)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace irlens::protocol {
+
+/// JSON text with its long strings taken out and decoded, for two things that nlohmann's parser
+/// does not do. It takes a document's text several times as fast, and in one copy instead of two.
+/// And it takes what an editor's buffer may hold: bytes that are not UTF-8 stay as they are, and
+/// half a surrogate pair becomes U+FFFD, which is as wide. To refuse those would lose the edit.
+struct LiftedStrings {
+  /// Lifts those of at least `minBytes`, among the first `maxCount`. Nothing if a string is not
+  /// valid JSON.
+  static std::optional<LiftedStrings> of(std::string_view json, std::size_t minBytes,
+                                         std::size_t maxCount);
+
+  /// With `""` for each of `strings`.
+  std::string rest;
+  /// By their place among all strings, the names of members included.
+  std::map<std::size_t, std::string> strings;
+};
+
+} // namespace irlens::protocol
