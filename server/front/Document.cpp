@@ -1,6 +1,7 @@
 #include "server/front/Document.h"
 
 #include "server/front/Supervisor.h"
+#include "server/text/Difference.h"
 
 #include <algorithm>
 
@@ -34,18 +35,11 @@ void Document::edit(text::Span replaced, std::string_view replacement, std::int6
 }
 
 void Document::replaceText(std::string_view text, std::int64_t version) {
-  const auto pieces = source().pieces();
-  text::Span replaced{0, source().size()};
-  auto first = pieces.begin();
-  for (; first != pieces.end() && text.starts_with((*first)->text); ++first) {
-    replaced.begin += (*first)->text.size();
-    text.remove_prefix((*first)->text.size());
-  }
-  for (auto last = pieces.end(); last != first && text.ends_with(last[-1]->text); --last) {
-    replaced.end -= last[-1]->text.size();
-    text.remove_suffix(last[-1]->text.size());
-  }
-  edit(replaced, text, version);
+  const std::vector<text::Hunk> hunks = text::difference(source(), text);
+  for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk)
+    edit(hunk->replaced, hunk->replacement, version);
+  if (hunks.empty())
+    edit({}, "", version);
 }
 
 Document::Ticket Document::ask(WorkerRequest request) {

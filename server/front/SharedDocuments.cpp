@@ -3,6 +3,7 @@
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
 #include "server/front/Server.h"
+#include "server/text/Difference.h"
 
 #include <deque>
 
@@ -16,6 +17,8 @@ static constexpr auto patience = 250ms;
 /// File times are coarse, so a file this fresh can change again and keep its stamp.
 static constexpr auto stampGrain = 20ms;
 static constexpr auto sweepDelay = 100ms;
+/// An edit is lexed on the event loop, and a new document off it.
+static constexpr std::size_t largestEdit = 32 * mebibyte;
 
 struct SharedDocuments::Waiter {
   protocol::TextDocument document;
@@ -40,17 +43,6 @@ struct SharedDocuments::Entry {
   /// Set while the first waiter waits for the leases to end.
   std::shared_ptr<std::function<void()>> onReturn = std::make_shared<std::function<void()>>();
 };
-
-static bool holds(const text::Source &source, std::string_view text) {
-  if (source.size() != text.size())
-    return false;
-  for (const auto &piece : source.pieces()) {
-    if (!text.starts_with(piece->text))
-      return false;
-    text.remove_prefix(piece->text.size());
-  }
-  return true;
-}
 
 SharedDocuments::SharedDocuments(Server &server, Roots roots)
     : server(server), roots(std::move(roots)) {}
@@ -128,7 +120,15 @@ void SharedDocuments::update(Entry &entry) {
     return;
   }
   Document &document = entry.resident->document;
-  if (!holds(document.source(), entry.wantedText)) {
+  const std::vector<text::Hunk> hunks = text::difference(document.source(), entry.wantedText);
+  std::size_t newBytes = 0;
+  for (const text::Hunk &hunk : hunks)
+    newBytes += hunk.replacement.size();
+  if (newBytes > largestEdit) {
+    rebuild(entry);
+    return;
+  }
+  if (!hunks.empty()) {
     if (!entry.lent.expired()) {
       *entry.onReturn = [this, &entry] {
         entry.step = server.loop.soon([this, &entry] { update(entry); });

@@ -1,0 +1,68 @@
+#include "server/text/Difference.h"
+
+#include <cstring>
+#include <optional>
+
+namespace irlens::text {
+namespace {
+
+using Pieces = std::span<const std::unique_ptr<Piece>>;
+
+/// An edit can cost a pass over all the pieces, so many small ones are no bargain.
+constexpr std::size_t maxHunks = 16;
+constexpr std::size_t firstReach = std::size_t{64} * 1024;
+
+/// Where the old pieces and the new text agree again.
+struct Meeting {
+  std::size_t pieceCount;
+  std::size_t textBytes;
+};
+
+/// Tries a piece ever further on. One that defines a name is unlikely to be found by chance.
+std::optional<Meeting> findMeeting(Pieces pieces, std::string_view text) {
+  std::size_t reach = firstReach;
+  std::size_t passed = 0;
+  for (std::size_t count = 0; count < pieces.size(); passed += pieces[count++]->text.size()) {
+    const Piece &piece = *pieces[count];
+    if (passed < reach || piece.shape.defines == 0)
+      continue;
+    reach = 2 * passed;
+    const std::string_view window = text.substr(0, reach + piece.text.size());
+    if (const void *found =
+            ::memmem(window.data(), window.size(), piece.text.data(), piece.text.size()))
+      return Meeting{count,
+                     static_cast<std::size_t>(static_cast<const char *>(found) - text.data())};
+  }
+  return std::nullopt;
+}
+
+Hunk withoutCommonEnd(Offset begin, Pieces pieces, std::string_view text) {
+  for (; !pieces.empty() && text.ends_with(pieces.back()->text);
+       pieces = pieces.first(pieces.size() - 1))
+    text.remove_suffix(pieces.back()->text.size());
+  Offset end = begin;
+  for (const std::unique_ptr<Piece> &piece : pieces)
+    end += piece->text.size();
+  return {{begin, end}, text};
+}
+
+} // namespace
+
+std::vector<Hunk> difference(const Source &source, std::string_view text) {
+  std::vector<Hunk> hunks;
+  for (Pieces pieces = source.pieces();;) {
+    for (; !pieces.empty() && text.starts_with(pieces.front()->text); pieces = pieces.subspan(1))
+      text.remove_prefix(pieces.front()->text.size());
+    if (pieces.empty() && text.empty())
+      return hunks;
+    const auto found = hunks.size() + 1 < maxHunks ? findMeeting(pieces, text) : std::nullopt;
+    const Meeting meeting = found.value_or(Meeting{pieces.size(), text.size()});
+    hunks.push_back(withoutCommonEnd(pieces.empty() ? source.size() : source.start(*pieces.front()),
+                                     pieces.first(meeting.pieceCount),
+                                     text.substr(0, meeting.textBytes)));
+    pieces = pieces.subspan(meeting.pieceCount);
+    text.remove_prefix(meeting.textBytes);
+  }
+}
+
+} // namespace irlens::text
