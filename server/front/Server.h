@@ -19,23 +19,12 @@ struct Toolkit {
 class Server {
 public:
   explicit Server(const Toolkit &toolkit, Limits limits = Limits::forOwner(),
-                  Roots roots = Roots::everywhere(), WorkerLimits workerLimits = {})
-      : methods(withStatus(toolkit.methods, *this)), limits(limits),
-        zygote(toolkit.registry, methods), spawner(loop.io(), zygote, workerLimits),
-        shared(*this, std::move(roots)) {}
+                  Roots roots = Roots::everywhere(), WorkerLimits workerLimits = {});
 
   std::shared_ptr<Resident> makeResident(std::string uri, Origin origin, text::Source source,
-                                         std::int64_t version) {
-    return std::make_shared<Resident>(census, spawner, std::move(uri), origin, std::move(source),
-                                      version);
-  }
-
-  std::uint64_t documentBytes() const {
-    std::uint64_t bytes = 0;
-    for (const Resident *resident : census.residents)
-      bytes += resident->memoryBytes();
-    return bytes;
-  }
+                                         std::int64_t version);
+  /// Text and workers.
+  std::uint64_t documentBytes() const;
 
   const MethodTable methods;
   const Limits limits;
