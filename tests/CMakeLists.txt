@@ -2,9 +2,9 @@ find_package(doctest REQUIRED)
 
 # Drives programs from outside. It knows no test framework, so the benchmarks use it too.
 add_library(irlens_driver STATIC
-  support/Environment.cpp support/Files.cpp support/LspClient.cpp support/Marked.cpp
-  support/Process.cpp support/Stream.cpp)
-target_link_libraries(irlens_driver PUBLIC irlens_options irlens_protocol)
+  support/Daemon.cpp support/Environment.cpp support/Files.cpp support/LspClient.cpp
+  support/Marked.cpp support/Process.cpp support/Soak.cpp support/Stream.cpp)
+target_link_libraries(irlens_driver PUBLIC irlens_options irlens_protocol Threads::Threads)
 set_source_files_properties(support/Environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "IRLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IRLENS_LLVM_TOOLS_DIR=\"${LLVM_TOOLS_BINARY_DIR}\"")
 
@@ -24,10 +24,7 @@ foreach(area IN LISTS areas)
   file(GLOB sources ${area}/*.cpp)
   add_executable(test_${area} ${sources})
   target_link_libraries(test_${area} PRIVATE irlens_test_main)
-  get_target_property(unlinkable irlens EXCLUDE_FROM_ALL)
-  if(NOT unlinkable)
-    add_dependencies(test_${area} irlens)
-  endif()
+  add_dependencies(test_${area} irlens)
   add_test(NAME ${area} COMMAND test_${area})
   file(GLOB extras CONFIGURE_DEPENDS ${area}/CMakeLists.txt)
   if(extras)

@@ -1,28 +1,22 @@
 // The shared daemon.
 #include "tests/bench/Editor.h"
 #include "tests/bench/Rows.h"
+#include "tests/support/Daemon.h"
+#include "tests/support/Soak.h"
 
 namespace irlens::bench {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view token = "a-token-for-the-benchmark";
-
 /// Posts one request on a connection that stays open, and returns how long the reply took.
 double post(Stream &connection, const std::string &method, const Json &params) {
-  const std::string body =
-      Json{{"jsonrpc", "2.0"}, {"id", 1}, {"method", method}, {"params", params}}.dump();
+  const std::string body = requestOf(method, params).dump();
   const auto start = Clock::now();
-  connection.write("POST /rpc HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
-                   "Authorization: Bearer " +
-                   std::string(token) + "\r\nContent-Length: " + std::to_string(body.size()) +
-                   "\r\n\r\n" + body);
-  connection.readUntil("Content-Length: ");
-  const std::string reply = connection.read(std::stoull(connection.readUntil("\r\n\r\n")));
+  const HttpResponse response = Daemon::post(connection, body);
   const double time = millisecondsBetween(start, Clock::now());
-  if (!Json::parse(reply, nullptr, false).contains("result"))
-    throw std::runtime_error(method + " failed: " + reply);
+  if (!response.json().contains("result"))
+    throw std::runtime_error(method + " failed: " + response.body);
   return time;
 }
 
@@ -33,9 +27,8 @@ void measureHttp(const Workload &workload, Report &report) {
   const TempFolder folder;
   Process daemon(workload.irlens({"serve", "--listen", "http://127.0.0.1:0", "--root",
                                   workload.path().parent_path(), "--token-file",
-                                  folder.write("token", token)}));
-  daemon.stream().readUntil("listening on ");
-  Stream connection = Stream::connect(daemon.stream().readUntil("\n"));
+                                  folder.write("token", Daemon::token)}));
+  Stream connection = Stream::connect(listeningAddress(daemon));
 
   RandomEdits text(workload.text());
   const std::string method = "irlens/cseCandidates";
@@ -47,6 +40,18 @@ void measureHttp(const Workload &workload, Report &report) {
   });
   report.add({"HTTP: CSE candidates of 60 lines, warm", queries.median(),
               Comparison{"`--cse`", opt, timesLess(100)}});
+}
+
+void measureSoak(const Workload & /*workload*/, Report &report) {
+  const auto start = Clock::now();
+  const StressOutcome outcome = runStress(64, 100'000);
+  report.add({"64 clients, 100,000 edits and queries, " + std::to_string(outcome.workerRestarts) +
+                  " workers killed, nothing lost",
+              millisecondsBetween(start, Clock::now())});
+  constexpr double megabyte = 1e6;
+  const MemoryGrowth growth = runConstantEdits(1000, 50'000);
+  report.add({"Peak private memory over 50,000 new constants", growth.peakBytes / megabyte,
+              Comparison{"after 1,000", growth.earlyBytes / megabyte, atMostTimes(1.5)}, "MB"});
 }
 
 } // namespace irlens::bench

@@ -27,6 +27,7 @@ const std::vector<Row> rows = {
     {"inline", "inline history from cold", {"real"}, measureInlining},
     {"pipeline", "edit to a function's pipeline output", {"real"}, measurePipeline},
     {"http", "warm queries to the daemon", {"real"}, measureHttp},
+    {"soak", "the daemon under many clients and many edits", {"small"}, measureSoak},
     {"scale", "the same file at ten times the size", {"cpp"}, measureTenTimes},
     {"huge", "one huge function", {"huge"}, measureHugeFunction},
     {"growth", "each analysis against the length of a function", {"model"}, measureGrowth},

@@ -25,5 +25,7 @@ void measureCommands(const Workload &workload, Report &report);
 
 // DaemonRows.cpp
 void measureHttp(const Workload &workload, Report &report);
+/// It writes its own small documents.
+void measureSoak(const Workload &workload, Report &report);
 
 } // namespace irlens::bench

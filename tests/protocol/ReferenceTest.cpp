@@ -1,0 +1,117 @@
+// The manual and every transport against the method table.
+#include "server/features/Features.h"
+#include "tests/support/Daemon.h"
+#include "tests/support/Test.h"
+
+#include <set>
+
+namespace irlens::test {
+namespace {
+
+constexpr std::string_view kernel = "func.func @f(%m: memref<i8>) {\n"
+                                    "  %v = memref.load %m[] : memref<i8>\n"
+                                    "  call @f(%m) : (memref<i8>) -> ()\n  return\n}\n";
+
+std::vector<std::string> publicMethods() {
+  std::vector<std::string> names;
+  for (const MethodTable table = makeMethodTable(); const auto &[name, method] : table.methods)
+    if (method.prepare)
+      names.push_back(name);
+  return names;
+}
+
+std::vector<std::string> blocksOf(const std::string &page, const std::string &language) {
+  const std::string text = readFile(sourceFolder() / "docs" / page);
+  const std::string fence = "```" + language + "\n";
+  std::vector<std::string> blocks;
+  for (std::size_t at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {
+    at += fence.size();
+    blocks.push_back(text.substr(at, text.find("```", at) - at));
+  }
+  REQUIRE(!blocks.empty());
+  return blocks;
+}
+
+/// Objects in `shown` may leave members out.
+bool matches(const Json &shown, const Json &actual) {
+  if (shown.is_array())
+    return actual.is_array() && std::ranges::equal(shown, actual, matches);
+  if (!shown.is_object())
+    return shown == actual;
+  for (const auto &member : shown.items())
+    if (!actual.contains(member.key()) || !matches(member.value(), actual[member.key()]))
+      return false;
+  return true;
+}
+
+TEST_CASE("the reference lists every method of irlens's own, and no other") {
+  std::set<std::string> listed;
+  const std::string page = readFile(sourceFolder() / "docs/protocol.md");
+  for (const std::string_view line : split(page))
+    if (line.starts_with("| `irlens/"))
+      listed.emplace(split(line, '`').at(1));
+  CHECK(listed.erase("irlens/status") == 1);
+  for (const std::string &name : publicMethods())
+    CHECK_MESSAGE(listed.erase(name) == (name.starts_with("irlens/") ? 1 : 0), name);
+  CHECK(std::vector(listed.begin(), listed.end()) == std::vector<std::string>());
+}
+
+TEST_CASE("the reference's examples hold") {
+  for (const std::string &block : blocksOf("protocol.md", "jsonrpc")) {
+    const std::size_t arrow = block.find("\n<-- ");
+    const Json reply = Daemon().post(Json::parse(block.substr(4, arrow - 4)));
+    CHECK_MESSAGE(matches(Json::parse(block.substr(arrow + 5)), reply), block, reply.dump());
+  }
+}
+
+TEST_CASE("the daemon's examples run") {
+  if (!findProgram("curl"))
+    return;
+  const TempFolder folder;
+  folder.write("kernel.mlir", kernel);
+  const std::string path = Path(irlensProgram()).parent_path().string() + ":" + std::getenv("PATH");
+  for (const std::string &block : blocksOf("daemon.md", "sh"))
+    CHECK(contains(outputOf({"bash", "-ec", "trap 'kill $! 2>/dev/null || true' EXIT\n" + block},
+                            {.folder = folder.path(),
+                             .environment = {{"PATH", path},
+                                             {"XDG_RUNTIME_DIR", folder.path()},
+                                             {"no_proxy", "*"}}}),
+                   R"("diagnostics":[])"));
+}
+
+TEST_CASE("every method gives the same reply over each transport") {
+  const Daemon daemon;
+  const std::string uri = fileUri(daemon.root.write("kernel.mlir", kernel));
+  const protocol::Range range{{1, 3}, {3, 0}};
+  const Json params = {{"textDocument", {{"uri", uri}}},
+                       {"uri", uri},
+                       {"position", range.start},
+                       {"range", range},
+                       {"newName", "w"},
+                       {"query", ""},
+                       {"context", {{"diagnostics", Json::array()}, {"includeDeclaration", true}}},
+                       {"pipeline", "builtin.module(cse)"}};
+  LspClient stdio;
+  LspClient local = daemon.connect();
+  LspClient tcp = daemon.connect(daemon.tcp);
+  // Times differ from one run to the next.
+  const auto steady = [](const Json &reply) {
+    Json flat = reply.flatten();
+    for (Json &value : flat)
+      value = value.is_number_float() ? Json() : value;
+    flat.erase("/id");
+    return flat;
+  };
+  for (const std::string &method : publicMethods()) {
+    CAPTURE(method);
+    const Json expected = daemon.post(requestOf(method, params));
+    // Those that take the result of another method cannot be asked with these params.
+    if (expected.contains("error"))
+      CHECK_MESSAGE(expected["error"]["code"] == -32602, expected.dump());
+    for (LspClient *client : {&stdio, &local, &tcp})
+      CHECK(steady(client->reply(client->send(method, params))) == steady(expected));
+  }
+}
+
+} // namespace
+} // namespace irlens::test
