@@ -48,7 +48,8 @@ const std::vector<std::string> analyses = {"irlens/callGraph", "irlens/inlineHis
                                            "irlens/allocaHoists"};
 
 /// Every method that takes a document, with params for it.
-std::vector<std::pair<std::string, Json>> sampleRequests(RandomEdits &text) {
+std::vector<std::pair<std::string, Json>> sampleRequests(Editor &editor) {
+  RandomEdits &text = editor.text;
   const Cursor cursor = text.cursor();
   const Json value = {{"position", cursor.onOperand}};
   const Json symbol = {{"position", text.symbolUse()},
@@ -56,6 +57,8 @@ std::vector<std::pair<std::string, Json>> sampleRequests(RandomEdits &text) {
                        {"newName", "renamed"}};
   const Json view = {{"range", text.viewAround(cursor.onName.line)},
                      {"context", {{"diagnostics", Json::array()}}}};
+  const Json item = {
+      {"item", editor.client.query("textDocument/prepareCallHierarchy", editor.uri, symbol).at(0)}};
   const Json whole = Json::object();
   std::vector<std::pair<std::string, Json>> requests = {
       {"textDocument/hover", {{"position", cursor.onName}}},
@@ -64,15 +67,25 @@ std::vector<std::pair<std::string, Json>> sampleRequests(RandomEdits &text) {
       {"textDocument/completion", value},
       {"textDocument/references", symbol},
       {"textDocument/rename", symbol},
+      {"textDocument/prepareRename", symbol},
       {"textDocument/prepareCallHierarchy", symbol},
+      {"callHierarchy/incomingCalls", item},
+      {"callHierarchy/outgoingCalls", item},
+      {"workspace/symbol", {{"query", "a"}}},
       {"textDocument/inlayHint", view},
       {"textDocument/codeAction", view},
       {"textDocument/semanticTokens/range", view},
+      {"textDocument/semanticTokens/full", whole},
+      {"textDocument/documentLink", whole},
       {"textDocument/documentSymbol", whole},
       {"textDocument/foldingRange", whole},
       {"textDocument/codeLens", whole},
       {"irlens/traceOp", {{"position", cursor.onName}, {"pipeline", "cse"}}},
       {"irlens/runPipeline", {{"pipeline", "cse"}}},
+      {"irlens/pipelineStep", {{"pipeline", "cse"}, {"step", 0}, {"range", view["range"]}}},
+      {"irlens/afterInlining", {{"position", cursor.onName}}},
+      {"irlens/findings", view},
+      {"irlens/fixAll", whole},
   };
   for (const std::string &method : analyses)
     requests.emplace_back(method, whole);
@@ -132,7 +145,7 @@ void measureGrowth(const Workload &workload, Report &report) {
 void measureMethods(const Workload &workload, Report &report) {
   Editor editor(workload, Server::irlens);
   editor.open().untilDiagnostics();
-  for (const auto &[method, params] : sampleRequests(editor.text)) {
+  for (const auto &[method, params] : sampleRequests(editor)) {
     try {
       const double first = editor.timeOf(method, params);
       const double again = Samples(5, 1s, [&] { return editor.timeOf(method, params); }).median();

@@ -1,6 +1,7 @@
 // The manual and every transport against the method table.
 #include "server/features/Features.h"
 #include "tests/support/Daemon.h"
+#include "tests/support/Manual.h"
 #include "tests/support/Test.h"
 
 #include <set>
@@ -8,28 +9,12 @@
 namespace irlens::test {
 namespace {
 
-constexpr std::string_view kernel = "func.func @f(%m: memref<i8>) {\n"
-                                    "  %v = memref.load %m[] : memref<i8>\n"
-                                    "  call @f(%m) : (memref<i8>) -> ()\n  return\n}\n";
-
 std::vector<std::string> publicMethods() {
   std::vector<std::string> names;
   for (const MethodTable table = makeMethodTable(); const auto &[name, method] : table.methods)
     if (method.prepare)
       names.push_back(name);
   return names;
-}
-
-std::vector<std::string> blocksOf(const std::string &page, const std::string &language) {
-  const std::string text = readFile(sourceFolder() / "docs" / page);
-  const std::string fence = "```" + language + "\n";
-  std::vector<std::string> blocks;
-  for (std::size_t at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {
-    at += fence.size();
-    blocks.push_back(text.substr(at, text.find("```", at) - at));
-  }
-  REQUIRE(!blocks.empty());
-  return blocks;
 }
 
 /// Objects in `shown` may leave members out.
@@ -57,30 +42,18 @@ TEST_CASE("the reference lists every method of irlens's own, and no other") {
 }
 
 TEST_CASE("the reference's examples hold") {
-  for (const std::string &block : blocksOf("protocol.md", "jsonrpc")) {
+  const std::vector<std::string> blocks = blocksOf("docs/protocol.md", "jsonrpc");
+  REQUIRE(!blocks.empty());
+  for (const std::string &block : blocks) {
     const std::size_t arrow = block.find("\n<-- ");
     const Json reply = Daemon().post(Json::parse(block.substr(4, arrow - 4)));
     CHECK_MESSAGE(matches(Json::parse(block.substr(arrow + 5)), reply), block, reply.dump());
   }
 }
 
-TEST_CASE("the daemon's examples run") {
-  if (!findProgram("curl"))
-    return;
-  const TempFolder folder;
-  folder.write("kernel.mlir", kernel);
-  const std::string path = Path(irlensProgram()).parent_path().string() + ":" + std::getenv("PATH");
-  for (const std::string &block : blocksOf("daemon.md", "sh"))
-    CHECK(contains(outputOf({"bash", "-ec", "trap 'kill $! 2>/dev/null || true' EXIT\n" + block},
-                            {.folder = folder.path(),
-                             .environment = {{"PATH", path},
-                                             {"XDG_RUNTIME_DIR", folder.path()},
-                                             {"no_proxy", "*"}}}),
-                   R"("diagnostics":[])"));
-}
-
 TEST_CASE("every method gives the same reply over each transport") {
   const Daemon daemon;
+  const std::string kernel = readFile(sourceFolder() / "docs/examples/kernel.mlir");
   const std::string uri = fileUri(daemon.root.write("kernel.mlir", kernel));
   const protocol::Range range{{1, 3}, {3, 0}};
   const Json params = {{"textDocument", {{"uri", uri}}},

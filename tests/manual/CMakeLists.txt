@@ -1,0 +1,13 @@
+target_compile_definitions(test_manual PRIVATE IRLENS_CMAKE="${CMAKE_COMMAND}")
+if(TARGET irlens_fir)
+  add_dependencies(test_manual irlens_fir)
+endif()
+
+# The project that is built against the installed package uses this build's tools.
+get_directory_property(link_options LINK_OPTIONS)
+file(CONFIGURE OUTPUT Toolchain.cmake @ONLY CONTENT [[
+set(CMAKE_GENERATOR "@CMAKE_GENERATOR@" CACHE INTERNAL "")
+set(CMAKE_C_COMPILER "@CMAKE_C_COMPILER@" CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER "@CMAKE_CXX_COMPILER@" CACHE FILEPATH "")
+set(CMAKE_EXE_LINKER_FLAGS "@CMAKE_EXE_LINKER_FLAGS@ @link_options@" CACHE STRING "")
+]])

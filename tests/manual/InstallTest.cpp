@@ -1,0 +1,33 @@
+#include "tests/support/LspClient.h"
+#include "tests/support/Manual.h"
+#include "tests/support/Test.h"
+
+namespace irlens::test {
+namespace {
+
+void checkThatItServes(const Path &program) {
+  LspClient client({.command = {program}});
+  const Marked marked("func.func @f() -> i8 {\n  return ‸%missing : i8\n}\n");
+  const Json diagnostics = client.diagnostics(client.open(marked.text));
+  CHECK(diagnostics.at(0).at("range").at("start").get<Position>() == marked.point());
+}
+
+TEST_CASE("an installed tree can be moved, and the manual's CMake project builds against it") {
+  const TempFolder folder;
+  const Path prefix = folder.path() / "moved here";
+  outputOf({IRLENS_CMAKE, "--install", buildFolder(), "--prefix", folder.path() / "first"});
+  std::filesystem::rename(folder.path() / "first", prefix);
+  checkThatItServes(prefix / "bin/irlens");
+
+  folder.write("CMakeLists.txt", blocksOf("docs/install.md", "cmake").at(0));
+  folder.write("main.cpp", readFile(sourceFolder() / "server/main.cpp"));
+  const Launch inFolder{.folder = folder.path()};
+  outputOf({IRLENS_CMAKE, "-C", buildFolder() / "tests/manual/Toolchain.cmake", "-B", "build",
+            "-DCMAKE_PREFIX_PATH=" + prefix.string()},
+           inFolder);
+  outputOf({IRLENS_CMAKE, "--build", "build"}, inFolder);
+  checkThatItServes(folder.path() / "build/my-server");
+}
+
+} // namespace
+} // namespace irlens::test
