@@ -31,7 +31,7 @@ bool quotesLocations(mlir::Operation *function) {
   bool quotes = false;
   forEachAttribute(function, [&](mlir::Attribute attribute) {
     if (const auto text = llvm::dyn_cast<mlir::StringAttr>(attribute))
-      quotes = quotes || text.getValue().contains("loc(");
+      quotes = quotes || text.getValue().contains("loc(\"");
   });
   return quotes;
 }

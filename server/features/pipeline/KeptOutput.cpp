@@ -162,7 +162,9 @@ void KeptOutput::keep(Snapshot &snapshot, const text::Chunk &chunk, const Plan &
       !input.diagnostics.empty() || StringRef(output).contains(snapshot.client.uri))
     return;
   const Printed printed(output);
-  if (printed.ops.size() != outcome.parts.size())
+  // Values in a function are numbered on from those of the module.
+  const auto hasResults = [](StringRef op) { return op.starts_with("  %"); };
+  if (printed.ops.size() != outcome.parts.size() || llvm::any_of(printed.ops, hasResults))
     return;
 
   slot = std::make_shared<KeptOutput>();
@@ -227,7 +229,8 @@ bool KeptOutput::rerun(Snapshot &snapshot, const text::Piece &piece, Function &f
     return false;
   const std::string alone = input.print(false).text;
   const Printed printed(alone);
-  if (printed.ops.size() != 1 || printed.ops.front().contains("loc("))
+  // An excerpt's locations are not those of the document, so no string may quote one.
+  if (printed.ops.size() != 1 || printed.ops.front().contains("loc(\\22"))
     return false;
   Part &part = parts[function.part];
   std::optional<std::string> renamed =

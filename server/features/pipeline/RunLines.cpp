@@ -52,26 +52,38 @@ void addPasses(llvm::ArrayRef<StringRef> arguments, std::vector<std::string> &pa
   }
 }
 
-/// What the `*-opt` programs at the start of a shell pipe do, one after the other.
+/// The stages of the first pipe in a shell command.
+std::vector<StringRef> stagesOf(StringRef command) {
+  std::vector<StringRef> stages;
+  std::size_t start = 0;
+  std::size_t at = 0;
+  for (; at < command.size(); ++at) {
+    const StringRef rest = command.substr(at);
+    if (rest.starts_with(";") || rest.starts_with("&&") || rest.starts_with("||"))
+      break;
+    if (rest[0] == '\'' || rest[0] == '"')
+      at = std::min(command.find(rest[0], at + 1), command.size() - 1);
+    else if (rest[0] == '|')
+      stages.push_back(command.slice(std::exchange(start, at + 1), at));
+  }
+  stages.push_back(command.slice(start, at));
+  return stages;
+}
+
+/// What the `*-opt` programs at the start of a pipe do, one after the other.
 std::string pipelineOf(StringRef command) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char *> tokens;
-  llvm::cl::TokenizeGNUCommandLine(command, saver, tokens);
-  const std::vector<StringRef> all(tokens.begin(), tokens.end());
-
   std::vector<std::string> passes;
-  for (llvm::ArrayRef<StringRef> words = all; !words.empty();) {
-    const auto stage = words.take_until(
-        [](StringRef word) { return word.starts_with("|") || word == "&&" || word == ";"; });
-    const auto program =
-        stage.drop_until([](StringRef word) { return word.ends_with("-opt") && word[0] != '-'; });
+  for (const StringRef stage : stagesOf(command)) {
+    llvm::SmallVector<const char *> tokens;
+    llvm::cl::TokenizeGNUCommandLine(stage, saver, tokens);
+    const std::vector<StringRef> words(tokens.begin(), tokens.end());
+    const auto program = llvm::ArrayRef(words).drop_until(
+        [](StringRef word) { return word.ends_with("-opt") && word[0] != '-'; });
     if (program.empty())
       break;
     addPasses(program.drop_front(), passes);
-    words = words.drop_front(stage.size());
-    if (words.empty() || words.consume_front() != "|")
-      break;
   }
   if (passes.size() > 1)
     for (std::string &pass : passes)

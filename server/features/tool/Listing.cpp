@@ -171,7 +171,7 @@ private:
         op.symbol = text::unquote(token.text);
       else if (key == "sym_visibility")
         op.isPublic = token.text == "\"public\"";
-      else if (key == "function_type")
+      else if (key == "function_type" || key == "functionType")
         op.hasFunctionType = true;
       if (token.kind != TokenKind::symbol)
         continue;

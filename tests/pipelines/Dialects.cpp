@@ -1,0 +1,239 @@
+#include "tests/pipelines/Helpers.h"
+
+using namespace irlens::test;
+
+namespace {
+
+const Marked toyText(R"(func.func @f(%a: i32) -> (i32, i32) {
+  «%b = toy.twice %a : i32»
+  «%c = toy.twice %a : i32»
+  «%unused = toy.twice %c : i32 loc("elsewhere.c":7:1)»
+  return %b, %c : i32, i32
+}
+)");
+
+void checkToyCse(LspClient &client) {
+  const std::string uri = client.open(toyText.text);
+  CHECK(client.diagnostics(uri) == Json::array());
+  const Json found = client.query("irlens/cseCandidates", uri)["candidates"];
+  REQUIRE(column(found, "kind") == Json{"duplicate", "dead"});
+  CHECK(column(found, "range") == Json{toyText.ranges[1], toyText.ranges[2]});
+  CHECK(found[0]["existing"] == Json(toyText.ranges[0]));
+}
+
+std::string script(const TempFolder &folder, const std::string &body) {
+  const std::string path = folder.write("my opt", "#!/bin/sh\n" + body + '\n');
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  return path;
+}
+
+/// A client of an irlens that lacks the toy dialect, and has a tool that knows it.
+struct WithToyTool {
+  TempFolder folder;
+  LspClient client{
+      {.arguments = {"--opt-tool",
+                     script(folder, "exec '" + llvmTool("mlir-opt") +
+                                        "' '--load-dialect-plugin=" + toyPlugin() +
+                                        "' '--load-pass-plugin=" + toyPlugin() + "' \"$@\"")}}};
+};
+
+const char *const fortran = R"(
+recursive function fib(n) result(r)
+  integer, intent(in) :: n
+  integer :: r
+  r = n
+  if (n > 1) r = fib(n - 1) + fib(n - 2)
+end function
+subroutine scale(a, n, s)
+  integer :: n, i
+  integer, external :: fib
+  real :: a(n), s
+  !$omp parallel do
+  do i = 1, n
+    a(i) = a(i) * s + a(i) * fib(i)
+  end do
+end subroutine
+)";
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  return std::ranges::count_if(split(text),
+                               [&](std::string_view line) { return contains(line, part); });
+}
+
+} // namespace
+
+TEST_CASE("a plugin gives the full analyses") {
+  LspClient client({.arguments = toyArguments()});
+  checkToyCse(client);
+}
+
+TEST_CASE("so does a server of ten lines") {
+  CHECK(split(readFile(sourceFolder() / "tests/pipelines/toy/Server.cpp")).size() <= 12);
+  LspClient client({.command = {buildFolder() / "bin/toy-server"}});
+  checkToyCse(client);
+}
+
+TEST_CASE("a dialect in IRDL is verified, in every worker") {
+  const TempFolder folder;
+  const std::string irdl = folder.write("unit.irdl.mlir", R"(irdl.dialect @unit {
+    irdl.type @metre
+    irdl.operation @measure {
+      %metre = irdl.base @unit::@metre
+      irdl.results(length: %metre)
+    }
+  })");
+  LspClient client({.arguments = {"--irdl-file", irdl}});
+  const std::string good =
+      "func.func @f() {\n  %0 = \"unit.measure\"() : () -> !unit.metre\n  return\n}";
+  const std::string uri = client.open(good);
+  CHECK(client.diagnostics(uri) == Json::array());
+  CHECK(runPipeline(client, uri, "cse")["output"] ==
+        runMlirOpt({"--irdl-file", irdl, "--cse"}, good).out);
+  client.change(uri, rangeOf(good, "!unit.metre"), "i32");
+  CHECK(contains(messageOf(client.diagnostics(uri).at(0)), "unit.metre"));
+}
+
+TEST_CASE("a plugin or IRDL file that cannot be loaded is misuse") {
+  const TempFolder folder;
+  for (const auto &[option, text, cause] :
+       {std::tuple{"--load-dialect-plugin", "text", "bad.file"},
+        {"--load-pass-plugin", "text", "bad.file"},
+        {"--irdl-file", "irdl.dialect @a { oops }", "bad.file:1:19"},
+        {"--irdl-file", "irdl.dialect @arith {}", "named 'arith' already"}}) {
+    const Outcome outcome = runIrlens({"lsp", option, folder.write("bad.file", text)});
+    CHECK(outcome.status == 2);
+    CHECK(contains(outcome.err, cause));
+  }
+}
+
+TEST_CASE_FIXTURE(WithToyTool, "the tool gives diagnostics and CSE") {
+  checkToyCse(client);
+  const std::string uri = client.open(toyText.text);
+  const Json hints =
+      client.query("textDocument/inlayHint", uri, {{"range", Range{{0, 0}, {6, 0}}}});
+  CHECK(contains(hints.dump(), "duplicate"));
+
+  client.change(uri, rangeOf(toyText.text, "%b, %c"), "%b, %missing");
+  const Json problems = client.diagnostics(uri);
+  REQUIRE(problems.size() == 1);
+  CHECK(problems[0]["severity"] == 1);
+  CHECK(problems[0]["range"] == Json(Range{{4, 13}, {4, 21}}));
+}
+
+TEST_CASE_FIXTURE(WithToyTool, "the tool gives calls, SCCs and inlining chains") {
+  const Marked marked(R"(func.func private @far(i32)
+func.func private @leaf(%a: i32) {
+  «call @far(%a) : (i32) -> ()»
+  return
+}
+func.func private @same(%a: i32) -> i32 { return %a : i32 }
+func.func private @mid(%a: i32) {
+  call @leaf(%a) : (i32) -> ()
+  return
+}
+func.func @"toy box"(%a: i32) -> i32 {
+  %b = toy.twice %a : i32
+  %c = call @"toy box"(%b) : (i32) -> i32
+  return %c : i32
+}
+func.func @main(%a: i32) -> i32 {
+  %b = call @same(%a) : (i32) -> i32
+  call @mid(%b) : (i32) -> ()
+  %no = arith.constant false
+  scf.if %no { func.call @far(%a) : (i32) -> () }
+  return %b : i32
+}
+func.func private @unused() { return }
+)");
+  const std::string uri = client.open(marked.text);
+  const Json graph = client.query("irlens/callGraph", uri);
+  CHECK(column(graph["nodes"], "name") ==
+        Json{"far", "leaf", "same", "mid", "toy box", "main", "unused"});
+  CHECK(column(graph["nodes"], "reachable") == Json{true, true, true, true, true, true, false});
+  CHECK(graph["edges"].size() == 6);
+  CHECK(graph["edges"][0]["ranges"] == Json::array({marked.range()}));
+  CHECK(column(graph["sccs"], "recursive") == Json{false, false, false, false, true, false, false});
+
+  const Json calls = client.query("irlens/inlineHistory", uri)["calls"];
+  REQUIRE(column(calls, "outcome") ==
+          Json{"kept", "inlined", "kept", "inlined", "inlined", "removed"});
+  CHECK(calls[2]["reason"]["code"] == "toolDecided");
+  const Json exposed = calls[4]["exposed"].at(0);
+  CHECK(exposed["range"] == Json(marked.range()));
+  CHECK(exposed["history"] == Json::array({"mid", "leaf"}));
+}
+
+TEST_CASE_FIXTURE(WithToyTool, "the tool runs pipelines, in the sandbox") {
+  const std::string uri = client.open(toyText.text);
+  const std::string pipeline = "builtin.module(func.func(toy-act{do=remark},cse))";
+  const Json result = runPipeline(client, uri, pipeline);
+  CHECK(column(result["steps"], "changed") == Json{false, true});
+  CHECK(result["output"] ==
+        runMlirOpt({"--load-dialect-plugin=" + toyPlugin(), "--cse"}, toyText.text).out);
+  CHECK(result["diagnostics"].size() == 3);
+  const Json step = client.query("irlens/pipelineStep", uri, {{"pipeline", pipeline}, {"step", 1}});
+  CHECK(step["after"]["origins"].at(1) == Json{{"line", 2}, {"range", toyText.ranges[0]}});
+
+  const auto statuses = [&](const std::string &passes) {
+    return column(runPipeline(client, uri, passes)["steps"], "status");
+  };
+  CHECK(statuses("affine-scalrep,toy-act{do=crash},cse") == Json{"ran", "crashed", "skipped"});
+  CHECK(statuses("toy-act{do=spawn}") == Json{"failed"});
+  const Path file = folder.path() / "snapshot.mlir";
+  CHECK(statuses("snapshot-op-locations{filename=" + file.string() + "}") == Json{"failed"});
+  CHECK(!std::filesystem::exists(file));
+}
+
+TEST_CASE("a missing, slow or crashing tool gives a message, and upstream IR does not need it") {
+  const TempFolder folder;
+  for (const auto &[body, cause] : {std::pair<std::string, std::string>{"", "cannot be run"},
+                                    {"exec sleep 1000", "did not finish within"},
+                                    {"kill -SEGV $$", "crashed"},
+                                    {"echo hello", "printed no IR"}}) {
+    const bool slow = contains(body, "sleep");
+    LspClient client(
+        {.arguments = {"--opt-tool", body.empty() ? "no-such-opt" : script(folder, body),
+                       "--opt-tool-timeout", slow ? "0.2" : "100"}});
+    const std::string uri = client.open(toyText.text);
+    CHECK(contains(messageOf(client.diagnostics(uri).back()), cause));
+    CHECK(contains(refusal(client, "irlens/cseCandidates", uri), cause));
+    const std::string upstream = client.open("func.func @f() { return }");
+    CHECK(client.diagnostics(upstream).empty());
+    CHECK(client.query("irlens/callGraph", upstream)["nodes"].size() == 1);
+  }
+}
+
+TEST_CASE("Fortran, through fir-opt and through the plugin") {
+  const std::string plugin = buildFolder() / "lib/irlens-fir.so";
+  const std::string firOpt = llvmTool("fir-opt");
+  if (!std::filesystem::exists(plugin) || !std::filesystem::exists(firOpt))
+    return saySkipped("Fortran, for want of Flang");
+  const TempFolder folder;
+  const std::string text = outputOf({llvmTool("flang"), "-fc1", "-emit-hlfir", "-fopenmp", "-o",
+                                     "-", folder.write("a.f90", fortran)});
+  const auto opsAfter = [&](const std::string &flag) {
+    return occurrences(outputOf({firOpt, "--mlir-print-op-generic", flag}, {.input = text}), "\"(");
+  };
+
+  LspClient viaTool({.arguments = {"--opt-tool", firOpt}});
+  LspClient viaPlugin({.arguments = {"--load-dialect-plugin", plugin}});
+  std::vector<Json> erased;
+  for (LspClient *client : {&viaTool, &viaPlugin}) {
+    const std::string uri = client->open(text, "untitled:a");
+    CHECK(client->diagnostics(uri) == Json::array());
+    erased.push_back(Json::array());
+    for (const Json &found : Json(client->query("irlens/cseCandidates", uri)["candidates"]))
+      if (found["kind"] != "blocked")
+        erased.back().push_back({found["range"], found["kind"], found.value("existing", Json())});
+    CHECK(erased.back().size() == opsAfter("-") - opsAfter("--cse"));
+    CHECK(column(client->query("irlens/callGraph", uri)["sccs"], "recursive") == Json{true, false});
+    const Json calls = client->query("irlens/inlineHistory", uri)["calls"];
+    CHECK(column(calls, "outcome") == Json{"kept", "kept", "kept"});
+    CHECK(occurrences(outputOf({firOpt, "--inline"}, {.input = text}), "fir.call") == calls.size());
+    CHECK((calls[0]["reason"]["code"] == "toolDecided") == (client == &viaTool));
+  }
+  CHECK(!erased[0].empty());
+  CHECK(erased[0] == erased[1]);
+  CHECK(!viaPlugin.query("irlens/nextAccess", "untitled:a")["accesses"].empty());
+  CHECK(!viaPlugin.query("irlens/allocaHoists", "untitled:a")["allocas"].empty());
+}

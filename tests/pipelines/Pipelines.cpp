@@ -1,0 +1,297 @@
+#include "tests/pipelines/Helpers.h"
+
+#include <random>
+
+using namespace irlens::test;
+
+namespace {
+
+const std::string perFunction = "builtin.module(func.func(cse,canonicalize))";
+
+const Marked sample(R"(func.func @first(%a: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  «%x = arith.addi %a, %one : i32»
+  «%y = arith.addi %a, %one : i32»
+  «%z = arith.muli %x, %y : i32»
+  return %z : i32
+}
+«func.func @second(%a: i32) -> i32 {
+  %r = call @first(%a) : (i32) -> i32
+  %zero = arith.constant 0 : i32
+  %s = arith.addi %r, %zero : i32
+  return %s : i32
+}»
+)");
+
+/// Functions that share a compile unit, which must stay one `distinct` attribute.
+std::string withDebugInfo(int functions) {
+  std::string text = R"(#file = #llvm.di_file<"a.c" in "/">
+#unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = #file,
+  isOptimized = true, emissionKind = Full>
+)";
+  for (int i = 1; i <= functions; ++i) {
+    const std::string n = std::to_string(i);
+    text += "#sub" + n + " = #llvm.di_subprogram<id = distinct[" + n +
+            "]<>, compileUnit = #unit, scope = #file, name = \"f\", file = #file, subprogramFlags "
+            "= Definition>\n#var" +
+            n + " = #llvm.di_local_variable<scope = #sub" + n + ", name = \"v\">\nllvm.func @f" +
+            n + "(%a: i32) -> i32 {\n" +
+            "  %c = llvm.mlir.constant(100 : i32) : i32 loc(\"a.c\":1:1)\n"
+            "  %d = llvm.mlir.constant(100 : i32) : i32 loc(\"a.c\":1:1)\n"
+            "  %s = llvm.add %c, %d : i32 loc(unknown)\n  llvm.intr.dbg.value #var" +
+            n + " = %s : i32\n  llvm.return %s : i32\n} loc(fused<#sub" + n + ">[\"a.c\":1:1])\n";
+  }
+  return text;
+}
+
+} // namespace
+
+TEST_CASE("a pipeline gives mlir-opt's output, and marks the steps that changed the IR") {
+  LspClient client;
+  const std::string text = sample.text + "// -----\nfunc.func @bad() { %x }\n// -----\nmodule {}";
+  const std::string uri = client.open(text);
+  const std::string pipeline = "builtin.module(func.func(cse,cse),inline,any(canonicalize))";
+  const Json result = runPipeline(client, uri, pipeline);
+  CHECK(result["output"] == mlirOptOutput(pipeline, text));
+  CHECK(column(result["steps"], "pass") == Json{"cse", "cse", "inline", "canonicalize"});
+  CHECK(column(result["steps"], "changed") == Json{true, false, true, false});
+  REQUIRE(result["diagnostics"].size() == 1);
+  CHECK(result["diagnostics"][0]["range"]["start"]["line"] == 14);
+}
+
+TEST_CASE("line ends and a byte order mark make no difference") {
+  LspClient client;
+  std::string text = "\xEF\xBB\xBF";
+  for (const std::string_view line : split(sample.text))
+    (text += line) += "\r\n";
+  CHECK(runPipeline(client, client.open(text), perFunction)["output"] ==
+        mlirOptOutput(perFunction, sample.text));
+}
+
+TEST_CASE("passes without an anchor are nested as mlir-opt's flags are") {
+  LspClient client;
+  const std::string uri = client.open(sample.text);
+  const Json result = runPipeline(client, uri, "affine-scalrep,buffer-deallocation-pipeline");
+  CHECK(result["steps"][0]["anchor"] == "builtin.module/func.func");
+  CHECK(result["steps"].size() > 3);
+  CHECK(result["output"] ==
+        runMlirOpt({"--affine-scalrep", "--buffer-deallocation-pipeline"}, sample.text).out);
+}
+
+TEST_CASE("a bad pipeline is refused with the cause") {
+  LspClient client;
+  const std::string uri = client.open(sample.text);
+  const auto why = [&](const char *pipeline) {
+    return refusal(client, "irlens/runPipeline", uri, {{"pipeline", pipeline}});
+  };
+  CHECK(contains(why("builtin.module(no-such)"), "'no-such' is not a registered pass"));
+  CHECK(contains(why("builtin.module(cse"), "lacks a closing ')'"));
+  CHECK(contains(why("canonicalize{colour=red}"), "colour"));
+  CHECK(contains(why("builtin.module(affine-scalrep)"), "write func.func(affine-scalrep)"));
+}
+
+TEST_CASE("a function-level pipeline reruns only on edited functions") {
+  LspClient client;
+  const std::string pipeline = "builtin.module(llvm.func(cse,canonicalize))";
+  constexpr int functions = 5;
+  std::string text = withDebugInfo(functions);
+  const std::string uri = client.open(text);
+  CHECK(runPipeline(client, uri, pipeline)["ranOn"] == functions);
+  std::mt19937 random(seed());
+  for (int round = 0; round < scaled(4); ++round) {
+    const std::size_t function = text.find("@f" + std::to_string(1 + random() % functions));
+    const std::size_t at = text.find("constant(", function) + 9;
+    const std::size_t end = text.find(' ', at);
+    const std::string number = "\n" + std::to_string(200 + round);
+    client.change(uri, {positionAt(text, at), positionAt(text, end)}, number);
+    text.replace(at, end - at, number);
+    const Json result = runPipeline(client, uri, pipeline);
+    CHECK(result["output"] == mlirOptOutput(pipeline, text));
+    CHECK(result["ranOn"] == 1);
+    CHECK(result["reused"] == functions - 1);
+  }
+}
+
+TEST_CASE("the output follows edits that change its aliases, or a function's users") {
+  LspClient client;
+  std::string text = R"(func.func @a(%i: index) -> index {
+  %0 = affine.apply affine_map<(d0) -> (d0 * 2)>(%i)
+  %1 = affine.apply affine_map<(d0) -> (d0 * 3)>(%i)
+  %2 = arith.subi %0, %1 : index
+  return %2 : index
+}
+func.func @b(%i: index) -> index {
+  %0 = affine.apply affine_map<(d0) -> (d0 * 5)>(%i)
+  %1 = affine.apply affine_map<(d0) -> (d0 * 3 )>(%i)
+  %2 = arith.muli %0, %1 : index
+  %3 = call @a(%2) : (index) -> index
+  return %3 : index
+})";
+  const std::string pipeline = "builtin.module(func.func(cse))";
+  const std::string uri = client.open(text);
+  runPipeline(client, uri, pipeline);
+  for (const auto &[from, to] : {std::pair<std::string, std::string>{"muli", "addi"},
+                                 {"* 5", "* 7"},
+                                 {"* 7", "* 2"},
+                                 {"* 3 ", "* 2 "},
+                                 {"subi %0, %1", "subi %1, %1"},
+                                 {"@a(%i: index)", "@a(%i: index, %j: index)"},
+                                 {", %j: index", ""},
+                                 {"func.func @b", "%m = \"value\"() : () -> i1\nfunc.func @b"},
+                                 {"addi", "xori"},
+                                 {"call @a", "call @missing"}}) {
+    INFO(to);
+    client.change(uri, rangeOf(text, from), to);
+    text.replace(text.find(from), from.size(), to);
+    const std::string expected = mlirOptOutput(pipeline, text);
+    const Json result = runPipeline(client, uri, pipeline);
+    CHECK(result["output"] == expected);
+    CHECK(result["steps"][0]["changed"] == (expected != mlirOptOutput("builtin.module()", text)));
+  }
+}
+
+TEST_CASE("a range shows its functions, even if another is broken") {
+  LspClient client;
+  const std::string uri = client.open(sample.text + "func.func @broken() { %x }\n");
+  const Json result = runPipeline(client, uri, perFunction, {{"range", sample.ranges[3]}});
+  const std::string whole = mlirOptOutput(perFunction, sample.text);
+  CHECK(result["output"] == "module {\n" + whole.substr(whole.find("  func.func @second")));
+  CHECK(result["ranOn"] == 1);
+  CHECK(runPipeline(client, uri, perFunction, {{"range", sample.ranges[3]}})["reused"] == 1);
+}
+
+TEST_CASE("the IR around a step maps back to the source") {
+  LspClient client;
+  const std::string uri = client.open(sample.text);
+  const Json step =
+      client.query("irlens/pipelineStep", uri, {{"pipeline", perFunction}, {"step", 1}});
+  CHECK(step["before"]["text"] == mlirOptOutput("builtin.module(func.func(cse))", sample.text));
+  const std::string after = step["after"]["text"];
+  CHECK(after == mlirOptOutput(perFunction, sample.text));
+  const Json origin{{"line", rangeOf(after, "arith.muli").start.line}, {"range", sample.ranges[2]}};
+  CHECK(std::ranges::count(step["after"]["origins"], origin) == 1);
+  CHECK(contains(refusal(client, "irlens/pipelineStep", uri, {{"pipeline", "cse"}, {"step", 1}}),
+                 "no step 1"));
+}
+
+TEST_CASE("an op is traced to the steps that rewrote or removed it") {
+  LspClient client;
+  const std::string uri = client.open(sample.text);
+  const auto trace = [&](const std::string &uri, Position at, const char *pipeline) {
+    return client.at("irlens/traceOp", uri, at, {{"pipeline", pipeline}})["events"];
+  };
+  const char *lower = "canonicalize,cse,convert-arith-to-llvm";
+  CHECK(trace(uri, sample.ranges[1].start, lower) ==
+        Json::parse(R"([{"step":1,"pass":"cse","fate":"removed","ops":[]}])"));
+  const Json product = trace(uri, sample.ranges[2].start, lower);
+  CHECK(column(product, "fate") == Json{"modified", "replaced"});
+  CHECK(product[1]["ops"] == Json{"llvm.mul"});
+
+  // Hoisting a constant drops its location.
+  const Marked loop(R"(func.func @f(%c: i1) {
+    scf.if %c {
+      ‸%k = arith.constant 7 : i32
+      "use"(%k) : (i32) -> ()
+    }
+    return
+  })");
+  CHECK(column(trace(client.open(loop.text), loop.point(), "canonicalize"), "fate") ==
+        Json{"moved"});
+}
+
+TEST_CASE("remarks land on their ops, also when the result is reused") {
+  LspClient client({.arguments = toyArguments()});
+  const Marked marked("func.func @f(%a: i32) {\n  «%b = toy.twice %a : i32»\n  return\n}\n");
+  const std::string uri = client.open(marked.text);
+  const std::string pipeline = "builtin.module(func.func(toy-act{do=remark}))";
+  const Json remark = runPipeline(client, uri, pipeline)["diagnostics"].at(0);
+  CHECK(remark["range"] == Json(marked.range()));
+  CHECK(remark["severity"] == 3);
+  CHECK(remark["code"] == "toy-act");
+
+  client.change(uri, {}, "func.func private @g()\n");
+  const Json again = runPipeline(client, uri, pipeline);
+  CHECK(again["reused"] == 1);
+  CHECK(again["diagnostics"].at(0)["range"]["start"]["line"] == 2);
+  CHECK(runPipeline(client, uri, "toy-act{do=print}")["log"] == "hello from a pass\n");
+}
+
+TEST_CASE("a pass that fails, crashes or hangs is named, and the steps before it are intact") {
+  LspClient client({.arguments = toyArguments()});
+  const std::string uri = client.open(sample.text);
+  for (const auto &[action, status] : {std::pair<std::string, std::string>{"fail", "failed"},
+                                       {"crash", "crashed"},
+                                       {"hang", "deadline"}}) {
+    const std::string pipeline = "builtin.module(func.func(cse,toy-act{do=" + action + "},cse))";
+    const Json result = runPipeline(client, uri, pipeline);
+    CHECK(column(result["steps"], "status") == Json{"ran", status, "skipped"});
+    CHECK(result["steps"][0]["changed"] == true);
+    CHECK(contains(messageOf(result["diagnostics"].at(0)), "toy-act"));
+    const Json step =
+        client.query("irlens/pipelineStep", uri, {{"pipeline", pipeline}, {"step", 1}});
+    CHECK(step["before"]["text"] == mlirOptOutput("builtin.module(func.func(cse))", sample.text));
+  }
+}
+
+TEST_CASE("passes can neither write files nor start processes") {
+  const TempFolder folder;
+  const Path file = folder.path() / "snapshot.mlir";
+  const std::string snapshot = "snapshot-op-locations{filename=" + file.string() + "}";
+  LspClient client({.arguments = toyArguments()});
+  const std::string uri = client.open(sample.text);
+  CHECK(runPipeline(client, uri, snapshot)["steps"][0]["status"] == "failed");
+  CHECK(runPipeline(client, uri, "toy-act{do=spawn}")["steps"][0]["status"] == "failed");
+  client.reply(client.send("irlens/inlineHistory", {{"textDocument", {{"uri", uri}}},
+                                                    {"options", {{"defaultPipeline", snapshot}}}}));
+  CHECK(!std::filesystem::exists(file));
+
+  mlirOptOutput("builtin.module(" + snapshot + ")", sample.text);
+  CHECK(std::filesystem::exists(file));
+}
+
+TEST_CASE("RUN lines offer their pass flags, and nothing else") {
+  LspClient client;
+  const std::string uri = client.open(R"(// RUN: mlir-opt %s -split-input-file --cse -o %t \
+// RUN:   -canonicalize="top-down=false max-iterations=2" | FileCheck %s --check-prefix=A
+// RUN: not my-opt -pass-pipeline='builtin.module(func.func(cse))' --mlir-print-op-generic %s 2>&1
+// RUN: mlir-opt %s --load-pass-plugin=x.so -p 'builtin.module(inline)' | mlir-opt --sccp; rm -f x
+// RUN: mlir-opt %s --verify-diagnostics | FileCheck %s
+// RUN: touch -c x
+)" + sample.text);
+  Json offered = Json::array();
+  for (const Json &lens : client.query("textDocument/codeLens", uri))
+    if (lens["command"]["command"] == "irlens.runPipeline")
+      offered.push_back(Json::array(
+          {lens["range"]["start"]["line"], lens["command"]["arguments"][0]["pipeline"]}));
+  CHECK(offered == Json::parse(R"json([[0, "cse,canonicalize{top-down=false max-iterations=2}"],
+    [2, "builtin.module(func.func(cse))"], [3, "inline,sccp"]])json"));
+}
+
+TEST_CASE("the command line shows a diff for each pass") {
+  const Outcome diffs = runIrlens({"pipeline", "-p", "cse,cse", "-"}, {.input = sample.text});
+  CHECK(diffs.status == 0);
+  CHECK(contains(diffs.out, "# 1/2 cse on builtin.module: changed\n--- before cse\n+++ after cse"));
+  CHECK(contains(diffs.out, "\n+    %1 = arith.muli %0, %0 : i32\n"));
+  CHECK(diffs.out.ends_with("# 2/2 cse on builtin.module: unchanged\n"));
+  CHECK(
+      runIrlens({"pipeline", "--format=ir", "-p", perFunction, "-"}, {.input = sample.text}).out ==
+      mlirOptOutput(perFunction, sample.text));
+  CHECK(runIrlens({"pipeline", "-p", "cse", "-"}, {.input = "%x"}).status == 1);
+  CHECK(runIrlens({"pipeline", "-p", "nope", "-"}, {.input = sample.text}).status == 2);
+}
+
+TEST_CASE("the corpus gives mlir-opt's output") {
+  std::vector<CorpusFile> files = corpus("a");
+  std::erase_if(files, [](const CorpusFile &file) { return file.bytes > 100'000; });
+  std::ranges::shuffle(files, std::mt19937(seed()));
+  files.resize(std::min<std::size_t>(files.size(), scaled(12)));
+  LspClient client;
+  for (const CorpusFile &file : files) {
+    INFO(file.name);
+    const std::string text = readFile(file.path);
+    const std::string uri = client.open(text);
+    for (const std::string &pipeline : {perFunction, std::string("builtin.module(cse,sccp)")})
+      CHECK(runPipeline(client, uri, pipeline)["output"] == mlirOptOutput(pipeline, text));
+    client.close(uri);
+  }
+}
