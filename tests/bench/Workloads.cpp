@@ -61,8 +61,11 @@ std::optional<std::string> fortranText() {
     return std::nullopt;
   }
   const TempFolder folder;
-  return outputOf({llvmTool("flang"), "-fc1", "-emit-hlfir", "-fopenmp", "-o", "-",
-                   folder.write("solver.f90", instances("solver.f90.in", 1, 150))});
+  std::string text = outputOf({llvmTool("flang"), "-fc1", "-emit-hlfir", "-fopenmp", "-o", "-",
+                               folder.write("solver.f90", instances("solver.f90.in", 1, 150))});
+  // fir-lsp-server 22 rejects the data layout that Flang writes.
+  const std::size_t layout = text.find("dlti.dl_spec");
+  return text.erase(layout, text.find("fir.defaultkind") - layout);
 }
 
 std::optional<std::string> fromCorpus(const Path &name) {
