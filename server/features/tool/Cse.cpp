@@ -51,28 +51,28 @@ private:
     return std::nullopt;
   }
 
-  /// For those whose users went too: the last op that stays and reads the same.
+  /// For those whose users went too: the op that stays and reads the same, if there is only one
+  /// that it can be.
   void fillInFromShapes() {
-    llvm::DenseMap<llvm::hash_code, std::size_t> lastAlike;
+    // By parent and shape. Empty where there are several.
+    llvm::DenseMap<llvm::hash_code, std::optional<std::size_t>> alike;
     for (const auto [index, op] : llvm::enumerate(before)) {
-      llvm::hash_code key = llvm::hash_combine(op.name, op.shapeHash);
+      llvm::hash_code shape = llvm::hash_combine(op.name, op.shapeHash);
       for (const std::optional<std::size_t> &operand : op.operands)
-        key = llvm::hash_combine(key, operand && replacements[*operand] ? replacements[*operand]
-                                                                        : operand);
-      if (survivor[index])
-        lastAlike[key] = index;
-      else if (const auto alike = lastAlike.find(key);
-               alike != lastAlike.end() && !replacements[index] && isDuplicate(index) &&
-               encloses(before[alike->second].parent, index))
-        replacements[index] = alike->second;
+        shape = llvm::hash_combine(shape, operand && replacements[*operand] ? replacements[*operand]
+                                                                            : operand);
+      if (survivor[index]) {
+        if (const auto [entry, isNew] =
+                alike.try_emplace(llvm::hash_combine(op.parent, shape), index);
+            !isNew)
+          entry->second.reset();
+      } else if (isDuplicate(index) && !replacements[index]) {
+        int candidates = 0;
+        for (auto scope = op.parent; scope; scope = before[*scope].parent)
+          if (const auto found = alike.find(llvm::hash_combine(scope, shape)); found != alike.end())
+            replacements[index] = ++candidates == 1 ? found->second : std::nullopt;
+      }
     }
-  }
-
-  bool encloses(std::optional<std::size_t> outer, std::size_t op) const {
-    std::optional<std::size_t> parent = before[op].parent;
-    while (parent && parent != outer)
-      parent = before[*parent].parent;
-    return parent == outer;
   }
 
   const std::vector<ListedOp> &before;
