@@ -2,6 +2,7 @@
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
 
 #ifdef IRLENS_TEST_DIALECT
 // These libraries are packaged without their headers.
@@ -19,6 +20,8 @@ namespace irlens {
 void registerUpstreamDialects(mlir::DialectRegistry &registry) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
+  // The passes that serialise GPU modules need these.
+  mlir::registerAllGPUToLLVMIRTranslations(registry);
 #ifdef IRLENS_TEST_DIALECT
   test::registerTestDialect(registry);
   test::registerTestDynDialect(registry);
