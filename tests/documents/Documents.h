@@ -21,9 +21,10 @@ inline std::optional<bool> isRejected(const Json &diagnostics) {
 }
 
 inline bool mlirRejects(const std::string &text) {
+  // mlir-opt cannot split at the very first byte.
   return runMlirOpt({"--split-input-file", "--allow-unregistered-dialect",
                      "--mlir-disable-threading", "--emit-bytecode", "-o", "/dev/null"},
-                    text)
+                    "\n" + text)
              .status != 0;
 }
 
