@@ -1,5 +1,5 @@
 irlens_library(irlens_text text)
-target_link_libraries(irlens_text PUBLIC irlens_protocol)
+target_link_libraries(irlens_text PUBLIC irlens_protocol PRIVATE Threads::Threads)
 irlens_forbid_includes(irlens_text text mlir/ llvm/ passes/ boost/asio
   "server/(cli|features|front|ir|transport|worker)/" tests/)
 

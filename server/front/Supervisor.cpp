@@ -1,5 +1,6 @@
 #include "server/front/Supervisor.h"
 
+#include "server/text/Packing.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Spawner.h"
 
@@ -103,14 +104,17 @@ void Supervisor::start() {
       WorkerProcess::Callbacks{
           [this](Message message) { onMessage(std::move(message)); },
           [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
-  std::string text = shared.source.text();
-  for (auto entry = journal.rbegin(); entry != journal.rend(); ++entry)
+  worker->setBusy(true, shared.source.size());
+  for (std::string &packet : text::pack(shared.source.pieces()))
+    worker->send({{Kind::pieces}, std::move(packet)});
+  const auto version = static_cast<std::uint64_t>(journal.front().version);
+  worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane)}});
+  for (auto entry = journal.rbegin(); entry != journal.rend(); ++entry) {
+    const Message::Header &edit = entry->message.header;
     if (!entry->isRequest())
-      text.replace(entry->message.header.first, entry->message.body.size(), entry->replacedText);
-  worker->setBusy(true, text.size());
-  worker->send({{Kind::open, static_cast<std::uint64_t>(journal.front().version),
-                 static_cast<std::uint64_t>(lane)},
-                std::move(text)});
+      worker->send(
+          {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry->replacedText});
+  }
   casualtiesSent = 0;
   shareCasualties();
   for (const Entry &entry : journal)

@@ -1,5 +1,6 @@
 #include "server/ir/Aliases.h"
 
+#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/UnitText.h"
 #include "server/ir/UnknownDialects.h"
@@ -24,153 +25,189 @@ AliasValue valueIn(const mlir::AsmParserState &state, llvm::StringRef name, cons
 
 } // namespace
 
-const text::Piece *Aliases::definitionOf(text::NameKey name) const {
+Aliases::Alias &Aliases::add(const text::Piece &definition, std::vector<Job> &jobs) {
+  std::unique_ptr<Alias> &alias = byUnit[definition.unit->id];
+  if (!alias) {
+    alias = std::make_unique<Alias>(Alias{&definition, definition.shape.defines});
+    jobs.push_back({alias.get()});
+  }
+  return *alias;
+}
+
+Aliases::Alias *Aliases::find(text::NameKey name, std::vector<Job> &jobs) {
+  if (Alias *known = byName.lookup(name))
+    return known;
   const text::Piece *first = nullptr;
   for (auto [entry, end] = site.chunk.definitions.equal_range(name); entry != end; ++entry)
     if (entry->second->shape.kind == text::PieceKind::alias &&
         (!first || entry->second->index < first->index))
       first = entry->second;
-  return first;
-}
-
-std::vector<const text::Piece *> Aliases::definitionsUsedBy(const text::Unit &unit) const {
-  const bool isAlias = unit.kind == text::UnitKind::alias;
-  std::vector<const text::Piece *> definitions;
-  for (const text::Piece *piece : unit.pieces)
-    for (const text::NameKey name : piece->aliases)
-      if (const text::Piece *found = definitionOf(name);
-          found && (!isAlias || found->index < unit.first().index))
-        definitions.push_back(found);
-  if (unit.pieces.size() > 1) {
-    std::ranges::sort(definitions, {}, &text::Piece::index);
-    definitions.erase(llvm::unique(definitions), definitions.end());
-  }
-  return definitions;
+  return first ? byName[name] = &add(*first, jobs) : nullptr;
 }
 
 std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
-  const std::vector<const text::Piece *> definitions = definitionsUsedBy(unit);
-  std::vector<const text::Unit *> units;
-  units.reserve(definitions.size());
-  for (const text::Piece *definition : definitions)
-    units.push_back(definition->unit);
-  resolve(units);
+  resolve(&unit);
+  std::vector<Job> none;
   std::vector<Use> uses;
-  for (const text::Piece *definition : definitions) {
-    const Alias &alias = parsed.at(definition->unit->id);
-    const bool isLater = definition->index > unit.first().index;
-    if (!isLater || !alias.value ||
-        llvm::isa_and_present<mlir::LocationAttr>(alias.value.attribute))
-      uses.push_back({definition, &alias, isLater});
+  llvm::SmallDenseSet<const Alias *> seen;
+  for (const text::Piece *piece : unit.pieces) {
+    for (const text::NameKey name : piece->aliases) {
+      const Alias *alias = find(name, none);
+      if (!alias || (unit.pieces.size() > 1 && !seen.insert(alias).second))
+        continue;
+      const bool isLater = alias->definition->index > unit.first().index;
+      if (!isLater || !alias->value ||
+          llvm::isa_and_present<mlir::LocationAttr>(alias->value.attribute))
+        uses.push_back({alias, isLater});
+    }
   }
   return uses;
 }
 
 void Aliases::resolve(llvm::ArrayRef<const text::Unit *> units) {
-  std::vector<const text::Unit *> missing;
-  const auto add = [&](const text::Unit *unit) {
-    if (parsed.try_emplace(unit->id).second)
-      missing.push_back(unit);
-  };
-  llvm::for_each(units, add);
-  for (std::size_t index = 0; index < missing.size();
-       ++index) // NOLINT(modernize-loop-convert): grows
-    for (const text::Piece *definition : definitionsUsedBy(*missing[index]))
-      add(definition->unit);
-  std::ranges::sort(missing, {}, [](const text::Unit *unit) { return unit->first().index; });
-  for (llvm::ArrayRef<const text::Unit *> rest = missing; !rest.empty();)
-    rest = rest.drop_front(parseBatch(rest.take_front(maxBatch)));
+  std::vector<Job> jobs;
+  for (const text::Unit *unit : units) {
+    if (unit->kind == text::UnitKind::alias)
+      add(unit->first(), jobs);
+    else
+      for (const text::Piece *piece : unit->pieces)
+        for (const text::NameKey name : piece->aliases)
+          find(name, jobs);
+  }
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const text::Piece &definition = *jobs[index].alias->definition;
+    for (const text::Piece *piece : definition.unit->pieces) {
+      for (const text::NameKey name : piece->aliases) {
+        Alias *used = find(name, jobs);
+        if (used && used->definition->index < definition.index)
+          jobs[index].uses.push_back(used);
+        else if (used && used != jobs[index].alias)
+          jobs[index].looksAhead = true;
+      }
+    }
+  }
+
+  std::vector<std::pair<std::uint32_t, const Job *>> inTextOrder;
+  inTextOrder.reserve(jobs.size());
+  for (const Job &job : jobs)
+    inTextOrder.emplace_back(job.alias->definition->index, &job);
+  std::ranges::sort(inTextOrder);
+  std::vector<std::vector<const Job *>> levels;
+  for (const auto &[index, job] : inTextOrder) {
+    std::uint32_t below = 0;
+    for (const Alias *used : job->uses)
+      below = std::max(below, used->level);
+    job->alias->level = below + 1;
+    levels.resize(std::max<std::size_t>(levels.size(), below + 1));
+    levels[below].push_back(job);
+  }
+  for (std::vector<const Job *> &level : levels) {
+    std::erase_if(level, [&](const Job *job) { return !prepare(*job); });
+    parseLevel(level);
+  }
 }
 
-/// Settles one or more of the leading units, and says how many. What they use is either settled
-/// or comes earlier among them.
-std::size_t Aliases::parseBatch(llvm::ArrayRef<const text::Unit *> units) {
-  std::vector<Problem> problems;
-  std::vector<AliasValue> values;
-  std::optional<passes::Casualty> casualty;
-  {
-    ParseInput input(site.context, site.distinct);
-    llvm::SmallDenseSet<const text::Piece *> defined;
-    passes::Step step{"parsing"};
-    for (std::size_t index = 0; index < units.size(); ++index) {
-      const text::Unit &unit = *units[index];
-      Alias &alias = parsed.at(unit.id);
-      alias.fingerprint = UnitText(site.source, unit).fingerprint();
-      alias.symbols = unit.first().symbols;
-      bool isBlocked = false;
-      for (const text::Piece *definition : definitionsUsedBy(unit)) {
-        const Alias &used = parsed.at(definition->unit->id);
-        alias.fingerprint = mix(alias.fingerprint, used.fingerprint);
-        llvm::append_range(alias.symbols, used.symbols);
-        if (defined.contains(definition))
-          continue;
-        isBlocked |= !used.value;
-        if (used.value && defined.insert(definition).second)
-          input.define(definition->nameToken(), used.value);
-      }
-      std::ranges::sort(alias.symbols);
-      alias.symbols.erase(llvm::unique(alias.symbols), alias.symbols.end());
-      const std::optional<Problem> refusal = site.refusal(unit);
-      if (index == 0 && (isBlocked || refusal)) {
-        finish(unit, {}, refusal ? std::vector{*refusal} : std::vector<Problem>());
-        return 1;
-      }
-      if (isBlocked || refusal) {
-        units = units.take_front(index);
-        break;
-      }
-      defined.insert(&unit.first());
-      step.fingerprint = mix(step.fingerprint, alias.fingerprint);
-    }
-
-    std::string &text = input.startBody();
-    const std::size_t bodyStart = text.size();
-    std::vector<text::Offset> heads;
-    for (const text::Unit *unit : units) {
-      if (!heads.empty())
-        text += '\n';
-      heads.push_back(text.size() - bodyStart + unit->first().head);
-      UnitText(site.source, *unit).appendTo(text);
-    }
-    input.endBody();
-    step.bytes = text.size();
-    casualty = site.guard.run(step, [&] {
-      mlir::Block ops;
-      mlir::AsmParserState state;
-      problems = input.parse(ops, &state);
-      for (const auto [unit, head] : llvm::zip(units, heads))
-        values.push_back(valueIn(state, unit->first().nameToken(), input.body() + head));
-    });
+/// False if there is nothing for the parser to do.
+bool Aliases::prepare(const Job &job) {
+  Alias &alias = *job.alias;
+  const text::Unit &unit = *alias.definition->unit;
+  alias.level = 0;
+  alias.fingerprint = UnitText(site.source, unit).fingerprint();
+  alias.symbols = alias.definition->symbols;
+  for (const Alias *used : job.uses) {
+    alias.fingerprint = mix(alias.fingerprint, used->fingerprint);
+    llvm::append_range(alias.symbols, used->symbols);
   }
+  std::ranges::sort(alias.symbols);
+  alias.symbols.erase(llvm::unique(alias.symbols), alias.symbols.end());
+  if (std::optional<Problem> refusal = site.refusal(unit)) {
+    report(alias, {std::move(*refusal)});
+    return false;
+  }
+  // A broken alias has its own error, so its users get none.
+  return llvm::all_of(job.uses, [](const Alias *used) { return static_cast<bool>(used->value); });
+}
+
+void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
+  const auto batch = [&](std::size_t index) {
+    return level.drop_front(index * maxBatch).take_front(maxBatch);
+  };
+  Jobs batches{{"parsing aliases"}};
+  for (std::size_t index = 0; level.size() > 1 && index * maxBatch < level.size(); ++index) {
+    Jobs members;
+    for (const Job *job : batch(index))
+      members.add(job->alias->fingerprint, job->alias->definition->text.size());
+    batches.add(members.step.fingerprint, members.step.bytes);
+  }
+  const UnloadedDialects unloaded(site.context, batches.areWorthSharing());
+  const std::vector<char> succeeded =
+      attemptAll(site.context, site.guard, batches, [&](std::size_t index) {
+        return llvm::none_of(batch(index),
+                             [&](const Job *job) {
+                               return job->looksAhead ||
+                                      unloaded.areNamedBy(*job->alias->definition->unit);
+                             }) &&
+               parse(batch(index)).empty();
+      });
 
   // A problem is reported from a parse of its definition alone, whatever the neighbours are.
-  if (units.size() > 1 && (casualty || !problems.empty())) {
-    for (const text::Unit *unit : units)
-      parseBatch(unit);
-  } else if (casualty) {
-    finish(*units[0], {}, {toProblem(*casualty, UnitText(site.source, *units[0]).head())});
-  } else {
-    site.noteTypeConflicts(problems);
-    for (const auto [unit, value] : llvm::zip(units, values))
-      finish(*unit, value, problems);
+  site.guard.status.parsedUnits += level.size();
+  for (const auto [index, job] : llvm::enumerate(level)) {
+    Alias &alias = *job->alias;
+    std::vector<Problem> found;
+    if (succeeded.empty() || !succeeded[index / maxBatch]) {
+      alias.value = {};
+      const UnitText text(site.source, *alias.definition->unit);
+      if (const auto casualty = site.guard.run({"parsing", alias.fingerprint, text.size()},
+                                               [&] { found = parse(level[index]); }))
+        found.push_back(toProblem(*casualty, text.head()));
+    }
+    report(alias, std::move(found));
   }
-  return units.size();
 }
 
-void Aliases::finish(const text::Unit &unit, AliasValue value, std::vector<Problem> problems) {
-  ++site.guard.status.parsedUnits;
-  Alias &alias = parsed.at(unit.id);
-  alias.value = value;
-  excuseUnknownDialects(site, unit, problems);
-  warnOfUnknownDialects(site, unit, problems);
-  alias.problems = std::move(problems);
-  if (!alias.problems.empty())
-    withProblems.insert(unit.id);
+/// Any thread.
+std::vector<Problem> Aliases::parse(llvm::ArrayRef<const Job *> jobs) {
+  ParseInput input(site.context, site.distinct);
+  llvm::SmallDenseSet<const Alias *> defined;
+  for (const Job *job : jobs)
+    for (const Alias *used : job->uses)
+      if (defined.insert(used).second)
+        input.define(used->definition->nameToken(), used->value);
+  std::string &text = input.startBody();
+  const std::size_t bodyStart = text.size();
+  std::vector<text::Offset> heads;
+  for (const Job *job : jobs) {
+    if (!heads.empty())
+      text += '\n';
+    heads.push_back(text.size() - bodyStart + job->alias->definition->head);
+    UnitText(site.source, *job->alias->definition->unit).appendTo(text);
+  }
+  input.endBody();
+  mlir::Block ops;
+  mlir::AsmParserState state;
+  std::vector<Problem> found = input.parse(ops, &state);
+  for (const auto [job, head] : llvm::zip(jobs, heads))
+    job->alias->value = valueIn(state, job->alias->definition->nameToken(), input.body() + head);
+  return found;
+}
+
+void Aliases::report(const Alias &alias, std::vector<Problem> found) {
+  const text::Unit &unit = *alias.definition->unit;
+  site.noteTypeConflicts(found);
+  excuseUnknownDialects(site, unit, found);
+  warnOfUnknownDialects(site, unit, found);
+  if (!found.empty())
+    problems[unit.id] = std::move(found);
 }
 
 void Aliases::forget(std::uint64_t unitId) {
-  parsed.erase(unitId);
-  withProblems.erase(unitId);
+  const auto found = byUnit.find(unitId);
+  if (found == byUnit.end())
+    return;
+  byName.erase(found->second->name);
+  byUnit.erase(found);
+  problems.erase(unitId);
 }
 
 std::vector<const text::Unit *> Aliases::usersOf(llvm::DenseSet<text::NameKey> &names) const {

@@ -4,7 +4,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 
-#include <set>
+#include <map>
 
 namespace irlens::ir {
 
@@ -13,15 +13,17 @@ namespace irlens::ir {
 class Aliases {
 public:
   struct Alias {
+    const text::Piece *definition = nullptr;
+    text::NameKey name = 0;
     /// Empty if the definition is broken, or uses one that is.
     AliasValue value;
     std::uint64_t fingerprint = 0;
     /// Those that it names, itself or through other aliases.
     std::vector<text::NameKey> symbols;
-    std::vector<Problem> problems;
+    /// While it is being resolved, the length of the longest chain of such aliases from it.
+    std::uint32_t level = 0;
   };
   struct Use {
-    const text::Piece *definition;
     const Alias *alias;
     /// It is defined after the unit, which is allowed for locations.
     bool isLater;
@@ -31,26 +33,37 @@ public:
 
   /// The aliases that `unit` names and may use. Good until the next `forget`.
   std::vector<Use> usedBy(const text::Unit &unit);
-  /// Parses the definitions that are not yet.
+  /// Parses the definitions that are not yet, and those that the other units use.
   void resolve(llvm::ArrayRef<const text::Unit *> units);
 
   void forget(std::uint64_t unitId);
   /// Extends `names` by the aliases that are defined through them, and gives all units that use
   /// any.
   std::vector<const text::Unit *> usersOf(llvm::DenseSet<text::NameKey> &names) const;
-  /// The definitions that have problems.
-  const std::set<std::uint64_t> &troubled() const { return withProblems; }
-  const Alias &get(std::uint64_t unitId) const { return parsed.at(unitId); }
+
+  /// By the id of the definition's unit.
+  std::map<std::uint64_t, std::vector<Problem>> problems;
 
 private:
-  const text::Piece *definitionOf(text::NameKey name) const;
-  std::vector<const text::Piece *> definitionsUsedBy(const text::Unit &unit) const;
-  std::size_t parseBatch(llvm::ArrayRef<const text::Unit *> units);
-  void finish(const text::Unit &unit, AliasValue value, std::vector<Problem> problems);
+  struct Job {
+    Alias *alias;
+    llvm::SmallVector<Alias *, 2> uses;
+    /// It names a later alias, which a batch might happen to define.
+    bool looksAhead = false;
+  };
+
+  /// The first definition of a name. If it is not yet parsed, it is added to `jobs`.
+  Alias *find(text::NameKey name, std::vector<Job> &jobs);
+  Alias &add(const text::Piece &definition, std::vector<Job> &jobs);
+  bool prepare(const Job &job);
+  void parseLevel(llvm::ArrayRef<const Job *> jobs);
+  std::vector<Problem> parse(llvm::ArrayRef<const Job *> jobs);
+  void report(const Alias &alias, std::vector<Problem> found);
 
   ParseSite &site;
-  std::unordered_map<std::uint64_t, Alias> parsed;
-  std::set<std::uint64_t> withProblems;
+  llvm::DenseMap<std::uint64_t, std::unique_ptr<Alias>> byUnit;
+  /// Spares the look-up through the text's index.
+  llvm::DenseMap<text::NameKey, Alias *> byName;
 };
 
 } // namespace irlens::ir

@@ -7,8 +7,14 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
+#include <mutex>
+
 namespace irlens::ir {
 namespace {
+
+thread_local CarryOver *current = nullptr;
+/// Over the distinct attributes and the resources.
+std::mutex sharedNames;
 
 /// `#irlens<3>` and `!irlens<3>` are entries of the current `CarryOver`; `#irlens<+3, attribute>`
 /// is a distinct attribute, and `#irlens<*name>` a resource.
@@ -33,8 +39,6 @@ public:
     return current ? parseEntry(parser, current->types) : Dialect::parseType(parser);
   }
 
-  CarryOver *current = nullptr;
-
 private:
   template <typename Entry>
   static Entry parseEntry(mlir::DialectAsmParser &parser, const std::vector<Entry> &entries) {
@@ -53,6 +57,7 @@ private:
     if (mlir::failed(parser.parseOptionalGreater()) &&
         (parser.parseAttribute(referenced) || parser.parseGreater()))
       return {};
+    const std::scoped_lock lock(sharedNames);
     mlir::Attribute &known = current->distinct[{id, referenced}];
     if (!known)
       known = mlir::DistinctAttr::create(referenced);
@@ -70,6 +75,7 @@ private:
     }
     using Handle = mlir::DenseResourceElementsHandle;
     auto &resources = Handle::getManagerInterface(getContext());
+    const std::scoped_lock lock(sharedNames);
     auto *entry = resources.getBlobManager().lookup(name);
     return mlir::DenseResourceElementsAttr::get(
         shaped, entry ? Handle(entry, getContext()->getLoadedDialect<mlir::BuiltinDialect>())
@@ -84,12 +90,18 @@ void overwrite(std::string &text, const text::Token &token, std::string_view wit
 
 } // namespace
 
-CarryOver::CarryOver(mlir::MLIRContext &context, DistinctAttributes &distinct)
-    : distinct(distinct), context(context) {
-  context.getOrLoadDialect<CarryOverDialect>()->current = this;
+void CarryOver::load(mlir::MLIRContext &context) {
+  if (!context.getLoadedDialect<CarryOverDialect>())
+    context.loadDialect<CarryOverDialect>();
 }
 
-CarryOver::~CarryOver() { context.getOrLoadDialect<CarryOverDialect>()->current = nullptr; }
+CarryOver::CarryOver(mlir::MLIRContext &context, DistinctAttributes &distinct)
+    : distinct(distinct) {
+  load(context);
+  current = this;
+}
+
+CarryOver::~CarryOver() { current = nullptr; }
 
 void CarryOver::spell(std::string &out, mlir::Attribute attribute) {
   ((out += "#irlens<") += std::to_string(attributes.size())) += '>';

@@ -14,13 +14,16 @@ namespace irlens::ir {
 using DistinctAttributes =
     llvm::DenseMap<std::pair<std::uint64_t, mlir::Attribute>, mlir::Attribute>;
 
-/// Serves the parses of `context` for as long as it lives.
+/// Serves this thread's parses for as long as it lives.
 class CarryOver {
 public:
   CarryOver(mlir::MLIRContext &context, DistinctAttributes &distinct);
   ~CarryOver();
   CarryOver(const CarryOver &) = delete;
   CarryOver &operator=(const CarryOver &) = delete;
+
+  /// Call before threads share the context.
+  static void load(mlir::MLIRContext &context);
 
   /// Appends text that parses as the given value.
   void spell(std::string &out, mlir::Attribute attribute);
@@ -32,9 +35,6 @@ public:
   std::vector<mlir::Attribute> attributes;
   std::vector<mlir::Type> types;
   DistinctAttributes &distinct;
-
-private:
-  mlir::MLIRContext &context;
 };
 
 } // namespace irlens::ir

@@ -62,6 +62,8 @@ passes::ParsedUnit *ChunkIr::sound(const text::Unit &unit) {
 }
 
 std::vector<passes::ParsedUnit *> ChunkIr::units() {
+  if (!std::exchange(wasLoaded, true))
+    load(site.chunk.units, [](std::size_t, std::size_t) { return true; });
   std::vector<passes::ParsedUnit *> all;
   for (const text::Unit *unit : site.chunk.units) {
     if (unit->kind == text::UnitKind::module)
@@ -112,29 +114,35 @@ bool ChunkIr::finish(Snapshot::Checkpoint checkpoint) {
     for (const text::Unit *unit : site.chunk.units)
       unfinished->push_back(unit->id);
   }
-  std::vector<const text::Unit *> aliases;
-  std::vector<const text::Unit *> others;
+  std::vector<const text::Unit *> alive;
   for (const std::uint64_t id : *unfinished)
     if (const text::Unit *unit = site.source.unit(id))
-      (unit->kind == text::UnitKind::alias ? aliases : others).push_back(unit);
+      alive.push_back(unit);
+  if (!load(alive, checkpoint))
+    return false;
+  unfinished.emplace();
+  return true;
+}
 
-  // Everything is parsed first, in case the lexer missed the name of a symbol.
-  const std::size_t total = 2 * others.size();
+bool ChunkIr::load(llvm::ArrayRef<const text::Unit *> units, Snapshot::Checkpoint checkpoint) {
+  // Small enough that a request which is waiting is not held up. The first batch is smaller
+  // still, since units that load a dialect cannot share the cores.
+  constexpr std::size_t batchBytes = 1 << 20;
+  std::size_t budget = batchBytes / 64;
   std::size_t done = 0;
-  constexpr std::size_t aliasesPerStep = 1024;
-  for (std::size_t at = 0; at < aliases.size(); at += aliasesPerStep) {
-    if (!checkpoint(0, total))
-      return false;
-    resident.aliases.resolve(llvm::ArrayRef(aliases).drop_front(at).take_front(aliasesPerStep));
-  }
-  for (const Stage stage : {Stage::parsed, Stage::linked}) {
-    for (const text::Unit *unit : others) {
-      if (!checkpoint(done++, total))
+  // All are parsed first, which also covers for a symbol whose name the lexer missed.
+  for (const Stage stage : {Stage::parsed, Stage::verified, Stage::linked}) {
+    for (llvm::ArrayRef<const text::Unit *> rest = units; !rest.empty(); budget = batchBytes) {
+      if (!checkpoint(done, 3 * units.size()))
         return false;
-      resident.advance(*unit, stage);
+      std::size_t count = 0;
+      for (std::size_t bytes = 0; count < rest.size() && bytes < budget; ++count)
+        bytes += rest[count]->first().text.size();
+      resident.advance(rest.take_front(count), stage);
+      rest = rest.drop_front(count);
+      done += count;
     }
   }
-  unfinished.emplace();
   return true;
 }
 

@@ -27,6 +27,8 @@ public:
   passes::ParsedUnit *sound(const text::Unit &unit);
   /// Takes every unit through every stage. False if the checkpoint stopped that.
   bool finish(Snapshot::Checkpoint checkpoint);
+  /// The same for the given units.
+  bool load(llvm::ArrayRef<const text::Unit *> units, Snapshot::Checkpoint checkpoint);
 
   /// A named struct keeps its first body for the life of its context. After an edit, a clash
   /// with that body may be with text that is gone, and only a new context can tell.
@@ -46,6 +48,7 @@ public:
 private:
   passes::Caches analyses;
   std::uint64_t currentRevision;
+  bool wasLoaded = false;
   std::optional<const text::Unit *> rootUnit;
   /// The units that `finish` has yet to see to; absent before its first call.
   std::optional<std::vector<std::uint64_t>> unfinished;

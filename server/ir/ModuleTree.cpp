@@ -71,6 +71,15 @@ mlir::Operation *ModuleTree::symbol(std::uint64_t scope, mlir::StringAttr name) 
                                    [&](mlir::Operation *op) { return owners.lookup(op); });
 }
 
+mlir::Operation *ModuleTree::symbol(mlir::Operation *table, mlir::StringAttr name) const {
+  const auto [entry, isNew] = unitOf(table)->innerSymbols.try_emplace(table);
+  if (isNew && table->getNumRegions() > 0)
+    for (mlir::Operation &op : table->getRegion(0).getOps())
+      if (const mlir::StringAttr found = symbolName(&op))
+        entry->second.try_emplace(found, &op);
+  return entry->second.lookup(name);
+}
+
 std::vector<UnitIr *> ModuleTree::unitsIn(std::uint64_t scope) const {
   const auto found = scopes.find(scope);
   if (found == scopes.end())

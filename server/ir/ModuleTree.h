@@ -26,6 +26,8 @@ public:
   UnitIr *unitOf(mlir::Operation *op) const;
   /// The first op with this name among the parsed units of a module.
   mlir::Operation *symbol(std::uint64_t scope, mlir::StringAttr name) const;
+  /// The same, for a symbol table inside a unit.
+  mlir::Operation *symbol(mlir::Operation *table, mlir::StringAttr name) const;
   std::vector<UnitIr *> unitsIn(std::uint64_t scope) const;
 
 private:

@@ -3,9 +3,10 @@
 #include "server/text/Lexer.h"
 
 #include "mlir/AsmParser/AsmParser.h"
-#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <thread>
 
 namespace irlens::ir {
 namespace {
@@ -38,6 +39,20 @@ std::string messageOf(const mlir::Diagnostic &diagnostic) {
 }
 
 } // namespace
+
+std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
+                                            llvm::function_ref<void()> work) {
+  std::vector<mlir::Diagnostic> diagnostics;
+  const std::thread::id thread = std::this_thread::get_id();
+  const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) {
+    if (std::this_thread::get_id() != thread)
+      return mlir::failure();
+    diagnostics.push_back(std::move(diagnostic));
+    return mlir::success();
+  });
+  work();
+  return diagnostics;
+}
 
 Problem toProblem(Problem::Kind kind, const mlir::Diagnostic &diagnostic, Locator locate,
                   text::Span fallback) {
@@ -102,17 +117,19 @@ std::optional<text::Span> ParseInput::locate(mlir::Location location) const {
 
 std::vector<Problem> ParseInput::parse(mlir::Block &block, mlir::AsmParserState *state,
                                        mlir::AsmParserCodeCompleteContext *completion) {
-  std::vector<Problem> problems;
-  const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &diagnostic) {
-    problems.push_back(toProblem(Problem::Kind::parse, diagnostic,
-                                 [&](mlir::Location location) { return locate(location); }, {}));
-  });
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, bufferName), {});
   mlir::FallbackAsmResourceMap otherResources;
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &otherResources);
-  const bool failed =
-      mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, state, completion));
+  bool failed = false;
+  const std::vector<mlir::Diagnostic> diagnostics = diagnosticsOf(context, [&] {
+    failed = mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, state, completion));
+  });
+  std::vector<Problem> problems;
+  problems.reserve(diagnostics.size());
+  for (const mlir::Diagnostic &diagnostic : diagnostics)
+    problems.push_back(toProblem(Problem::Kind::parse, diagnostic,
+                                 [&](mlir::Location at) { return locate(at); }, {}));
   if (failed && !hasError(problems))
     problems.push_back({.message = "MLIR's parser rejected this without giving a reason"});
 

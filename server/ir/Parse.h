@@ -5,12 +5,12 @@
 #include "server/ir/Problem.h"
 
 #include "mlir/IR/Block.h"
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace mlir {
 class AsmParserCodeCompleteContext;
 class AsmParserState;
-class Diagnostic;
 } // namespace mlir
 
 namespace irlens::ir {
@@ -49,6 +49,10 @@ private:
   std::string text;
   text::Span bodySpan;
 };
+
+/// What MLIR reports on this thread during `work`.
+std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
+                                            llvm::function_ref<void()> work);
 
 /// Says where a location is in the unit's text, if it can.
 using Locator = llvm::function_ref<std::optional<text::Span>(mlir::Location)>;

@@ -1,6 +1,7 @@
 #include "server/ir/ParseSite.h"
 
 #include "server/ir/UnitText.h"
+#include "server/text/Cutter.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -48,6 +49,42 @@ void ParseSite::noteTypeConflicts(const std::vector<Problem> &problems) {
     sawTypeConflict |= message.contains("identified type already used") ||
                        message.contains("redeclaring defined struct");
   }
+}
+
+UnloadedDialects::UnloadedDialects(mlir::MLIRContext &context, bool matters) {
+  if (!matters)
+    return;
+  CarryOver::load(context);
+  for (const llvm::StringRef name : context.getAvailableDialects()) {
+    if (context.getLoadedDialect(name))
+      continue;
+    names.insert(name);
+    lengths[static_cast<unsigned char>(name[0])] |= std::uint64_t{1} << (name.size() % 64);
+  }
+}
+
+bool UnloadedDialects::areNamedBy(const text::Unit &unit) const {
+  const auto contains = [&](llvm::StringRef name) {
+    return !name.empty() &&
+           ((lengths[static_cast<unsigned char>(name[0])] >> (name.size() % 64)) & 1) != 0 &&
+           names.contains(name);
+  };
+  return !names.empty() && llvm::any_of(unit.pieces, [&](const text::Piece *piece) {
+    const std::string_view text = piece->text;
+    for (std::size_t dot = text.find('.'); dot != std::string_view::npos;
+         dot = text.find('.', dot + 1)) {
+      std::size_t begin = dot;
+      while (begin > 0 && (llvm::isAlnum(text[begin - 1]) || text[begin - 1] == '_'))
+        --begin;
+      const bool isOtherName =
+          begin > 0 && llvm::is_contained({'.', '%', '^', '@', '/'}, text[begin - 1]);
+      if (!isOtherName && contains(text.substr(begin, dot - begin)))
+        return true;
+    }
+    return llvm::any_of(piece->dialectUses, [&](std::uint32_t at) {
+      return contains(text::dialectAt(text.substr(at)));
+    });
+  });
 }
 
 } // namespace irlens::ir

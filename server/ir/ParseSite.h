@@ -4,6 +4,8 @@
 #include "server/text/Source.h"
 #include "server/worker/Guard.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace irlens::ir {
 
 /// Of brackets of any kind. MLIR parses, verifies and prints by recursion.
@@ -22,6 +24,20 @@ struct ParseSite {
   /// Why the unit must be kept from the parser, if it must.
   std::optional<Problem> refusal(const text::Unit &unit) const;
   void noteTypeConflicts(const std::vector<Problem> &problems);
+};
+
+/// The dialects that a parse could still load, which must not happen while other threads parse.
+class UnloadedDialects {
+public:
+  /// With `matters` false, there seem to be none.
+  UnloadedDialects(mlir::MLIRContext &context, bool matters);
+  /// Errs on the side of yes. Any thread.
+  bool areNamedBy(const text::Unit &unit) const;
+
+private:
+  llvm::StringSet<> names;
+  /// For each first letter, a bit for each length.
+  std::array<std::uint64_t, 256> lengths{};
 };
 
 } // namespace irlens::ir

@@ -13,7 +13,8 @@ struct Signature {
   std::uint64_t hash = 0;
   /// There are definitions, and each has errors.
   bool allBroken = false;
-  bool operator==(const Signature &) const = default;
+  /// Of their whole texts, for the steps that read them.
+  std::uint64_t fingerprint = 0;
 };
 
 struct UnitIr;
@@ -50,6 +51,9 @@ struct UnitIr {
   llvm::SmallVector<mlir::Operation *, 1> ops;
   std::optional<Siblings::iterator> place;
   std::optional<Positions> positions;
+  /// The symbol tables among its ops, as far as they have been asked about.
+  llvm::DenseMap<mlir::Operation *, llvm::DenseMap<mlir::StringAttr, mlir::Operation *>>
+      innerSymbols;
 
   struct Outcome {
     bool passed = false;

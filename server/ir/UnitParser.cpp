@@ -1,5 +1,6 @@
 #include "server/ir/UnitParser.h"
 
+#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/UnknownDialects.h"
 
@@ -25,7 +26,7 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   const auto define = [&](bool later) {
     for (const Aliases::Use &use : uses)
       if (use.isLater == later && use.alias->value)
-        input.define(use.definition->nameToken(), use.alias->value);
+        input.define(use.alias->definition->nameToken(), use.alias->value);
   };
   define(/*later=*/false);
   std::string &text = input.startBody();
@@ -36,8 +37,8 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   define(/*later=*/true);
 }
 
-void UnitParser::parse(UnitIr &unit, bool keepPositions) {
-  const std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
+std::optional<std::vector<Aliases::Use>> UnitParser::prepare(UnitIr &unit) {
+  std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
   unit.outcomes.resize(1);
   unit.fingerprint = unit.text.fingerprint();
   for (const text::Piece *piece : unit.unit.pieces)
@@ -49,22 +50,59 @@ void UnitParser::parse(UnitIr &unit, bool keepPositions) {
   std::ranges::sort(unit.symbols);
   unit.symbols.erase(llvm::unique(unit.symbols), unit.symbols.end());
 
-  // A broken alias has its own error, so its users get none.
-  const bool isBlocked = llvm::any_of(uses, [](const auto &use) { return !use.alias->value; });
   if (std::optional<Problem> refusal = site.refusal(unit.unit)) {
     unit.outcomes[0].problems.push_back(std::move(*refusal));
-  } else if (!isBlocked && unit.unit.kind != text::UnitKind::trivia) {
-    ++site.guard.status.parsedUnits;
-    const auto casualty = site.guard.run({"parsing", unit.fingerprint, unit.text.size()}, [&] {
-      if (unit.unit.kind == text::UnitKind::metadata)
-        parseResources(unit);
-      else
-        parseOps(unit, uses, keepPositions);
-    });
-    if (casualty)
-      unit.outcomes[0].problems.push_back(toProblem(*casualty, unit.text.head()));
+    return std::nullopt;
   }
+  // A broken alias has its own error, so its users get none.
+  if (unit.unit.kind == text::UnitKind::trivia ||
+      llvm::any_of(uses, [](const auto &use) { return !use.alias->value; }))
+    return std::nullopt;
+  return uses;
+}
 
+void UnitParser::parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions) {
+  std::vector<std::pair<UnitIr *, std::vector<Aliases::Use>>> ready;
+  Jobs jobs{{"parsing several units"}};
+  for (UnitIr *unit : units) {
+    if (auto uses = prepare(*unit)) {
+      ready.emplace_back(unit, std::move(*uses));
+      jobs.add(unit->fingerprint, unit->text.size());
+    }
+  }
+  std::vector<char> isDone(ready.size());
+  if (jobs.areWorthSharing()) {
+    const UnloadedDialects unloaded(site.context, /*matters=*/true);
+    isDone = attemptAll(site.context, site.guard, jobs, [&](std::size_t index) {
+      const auto &[unit, uses] = ready[index];
+      const bool isSafe =
+          unit->unit.kind == text::UnitKind::ops && !unloaded.areNamedBy(unit->unit);
+      if (isSafe)
+        parseOps(*unit, uses, keepPositions);
+      return isSafe;
+    });
+  }
+  site.guard.status.parsedUnits += ready.size();
+  for (const auto [index, job] : llvm::enumerate(ready))
+    if (!isDone[index])
+      parseAlone(*job.first, job.second, keepPositions);
+  for (UnitIr *unit : units)
+    conclude(*unit);
+}
+
+void UnitParser::parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions) {
+  const auto casualty = site.guard.run({"parsing", unit.fingerprint, unit.text.size()}, [&] {
+    if (unit.unit.kind == text::UnitKind::metadata)
+      parseResources(unit);
+    else
+      parseOps(unit, uses, keepPositions);
+  });
+  if (casualty)
+    unit.outcomes[0].problems.push_back(toProblem(*casualty, unit.text.head()));
+}
+
+void UnitParser::conclude(UnitIr &unit) {
+  site.noteTypeConflicts(unit.outcomes[0].problems);
   if (isUnclosedModule(unit.unit))
     unit.outcomes[0].problems.push_back(
         {.span = unit.text.head(), .message = "this module has no closing '}'"});
@@ -82,7 +120,6 @@ void UnitParser::parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool 
   if (keepPositions)
     state.emplace();
   unit.outcomes[0].problems = input.parse(block, state ? &*state : nullptr);
-  site.noteTypeConflicts(unit.outcomes[0].problems);
   for (Problem &problem : unit.outcomes[0].problems)
     if (problem.span == text::Span())
       problem.span = unit.text.head();

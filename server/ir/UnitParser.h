@@ -11,7 +11,7 @@ public:
   UnitParser(ParseSite &site, Aliases &aliases) : site(site), aliases(aliases) {}
 
   /// Fills in everything that comes of parsing. The ops are in no block.
-  void parse(UnitIr &unit, bool keepPositions);
+  void parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions);
   /// Parses again, if the positions were not kept.
   const Positions &positions(UnitIr &unit);
 
@@ -22,6 +22,11 @@ public:
 
 private:
   void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses) const;
+  /// The aliases to parse it with, unless it is not to be parsed.
+  std::optional<std::vector<Aliases::Use>> prepare(UnitIr &unit);
+  void parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
+  void conclude(UnitIr &unit);
+  /// Any thread.
   void parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
   void parseResources(UnitIr &unit);
   void addStandIn(UnitIr &unit);

@@ -3,6 +3,8 @@
 #include "server/ir/Problem.h"
 #include "server/text/Source.h"
 
+#include "llvm/ADT/SmallVector.h"
+
 namespace irlens::ir {
 
 /// Addresses the text of a unit, which is its pieces one after the other. What is known about a
@@ -29,7 +31,7 @@ private:
   const text::Source *source;
   const text::Unit *unit;
   /// Where each piece ends.
-  std::vector<text::Offset> ends;
+  llvm::SmallVector<text::Offset, 1> ends;
 };
 
 } // namespace irlens::ir

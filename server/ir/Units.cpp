@@ -1,10 +1,10 @@
 #include "server/ir/Units.h"
 
+#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/UnknownDialects.h"
 #include "server/ir/ValueClashes.h"
 
-#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace irlens::ir {
@@ -55,15 +55,71 @@ UnitIr &Units::parse(const text::Unit &unit) {
     parse(*unit.parent);
   UnitIr &parsed = units.try_emplace(unit.id, site.source, unit).first->second;
   const bool isModule = unit.kind == text::UnitKind::module;
-  parser.parse(parsed, keepPositions && !isModule);
-  tree.insert(parsed);
-  track(parsed);
-  if (!isModule &&
-      llvm::any_of(parsed.ops, [](mlir::Operation *op) { return op->getNumResults() > 0; }))
-    withValues.insert(unit.id);
+  parser.parse(&parsed, keepPositions && !isModule);
+  admit(parsed);
   if (isModule)
     check(parsed, Stage::verified); // While it is still empty.
   return parsed;
+}
+
+void Units::admit(UnitIr &unit) {
+  tree.insert(unit);
+  track(unit);
+  if (llvm::any_of(unit.ops, [](mlir::Operation *op) { return op->getNumResults() > 0; }))
+    withValues.insert(unit.id);
+}
+
+void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
+  aliases.resolve(batch);
+  for (const text::Unit *unit : batch)
+    if (unit->parent)
+      parse(*unit->parent);
+  std::vector<UnitIr *> fresh;
+  for (const text::Unit *unit : batch)
+    if (unit->kind == text::UnitKind::ops && !units.contains(unit->id))
+      fresh.push_back(&units.try_emplace(unit->id, site.source, *unit).first->second);
+  parser.parse(fresh, keepPositions);
+  for (UnitIr *unit : fresh)
+    admit(*unit);
+}
+
+void Units::verifyTogether(llvm::ArrayRef<const text::Unit *> batch) {
+  std::vector<UnitIr *> ready;
+  Jobs jobs{{"verification of several units"}};
+  for (const text::Unit *each : batch) {
+    UnitIr *unit = each->kind == text::UnitKind::ops ? &parse(*each) : nullptr;
+    if (!unit || unit->reached(Stage::verified) || unit->ops.size() != 1)
+      continue;
+    ready.push_back(unit);
+    std::uint64_t fingerprint = unit->fingerprint;
+    for (const text::NameKey symbol : unit->symbols)
+      fingerprint = mix(fingerprint, signature(symbol, Stage::parsed).fingerprint);
+    jobs.add(fingerprint, unit->text.size());
+  }
+  if (!jobs.areWorthSharing())
+    return;
+  std::vector<char> isFlawless;
+  {
+    Spotlight spotlight;
+    for (const UnitIr *unit : ready)
+      Verifier(tree, *this).anticipate(*unit, spotlight);
+    isFlawless = attemptAll(site.context, site.guard, jobs, [&](std::size_t index) {
+      return Verifier::isFlawless(ready[index]->ops[0]);
+    });
+  }
+  for (const auto [unit, passed] : llvm::zip(ready, isFlawless))
+    if (passed)
+      check(*unit, Stage::verified, /*isKnownToPass=*/true);
+}
+
+void Units::advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage) {
+  if (stage == Stage::parsed)
+    parseTogether(batch);
+  else if (stage == Stage::verified)
+    verifyTogether(batch);
+  for (const text::Unit *unit : batch)
+    if (!isAlias(*unit))
+      advance(*unit, stage);
 }
 
 UnitIr &Units::advance(const text::Unit &unit, Stage stage) {
@@ -83,6 +139,7 @@ Signature Units::signature(text::NameKey symbol, Stage seen) {
   for (const text::Piece *definer : definers) {
     const UnitIr &unit = advance(*definer->unit, seen);
     result.hash = mix(result.hash, unit.id);
+    result.fingerprint = mix(result.fingerprint, unit.fingerprint);
     if (unit.passed(seen)) {
       result.allBroken = false;
       result.hash = mix(result.hash, seen == Stage::parsed ? interfaceHash(unit) : 1);
@@ -91,7 +148,7 @@ Signature Units::signature(text::NameKey symbol, Stage seen) {
   return known[symbol] = result;
 }
 
-void Units::check(UnitIr &unit, Stage stage) {
+void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
   UnitIr::Outcome outcome;
   if (unit.passed(before(stage))) {
     const bool isHeader = unit.unit.kind == text::UnitKind::module && stage == Stage::verified;
@@ -99,12 +156,12 @@ void Units::check(UnitIr &unit, Stage stage) {
                       unit.fingerprint, unit.text.size()};
     for (const text::NameKey symbol :
          llvm::ArrayRef(unit.symbols.data(), isHeader ? 0 : unit.symbols.size())) {
-      outcome.against.push_back(signature(symbol, before(stage)).hash);
-      for (const text::Piece *definer : site.chunk.definers(symbol))
-        step.fingerprint = mix(step.fingerprint, parse(*definer->unit).fingerprint);
+      const Signature seen = signature(symbol, before(stage));
+      outcome.against.push_back(seen.hash);
+      step.fingerprint = mix(step.fingerprint, seen.fingerprint);
     }
-    if (const auto casualty =
-            site.guard.run(step, [&] { outcome.problems = runVerifier(unit, stage); }))
+    const auto verify = [&] { outcome.problems = runVerifier(unit, stage); };
+    if (const auto casualty = isKnownToPass ? std::nullopt : site.guard.run(step, verify))
       outcome.problems.push_back(toProblem(*casualty, unit.text.head()));
     outcome.passed = !hasError(outcome.problems);
     excuseUnknownDialects(site, unit.unit, outcome.problems);
@@ -140,7 +197,7 @@ void Units::track(const UnitIr &unit) {
 passes::SymbolLookup Units::find(mlir::Operation *table, mlir::StringAttr name, Stage stage) {
   const std::optional<std::uint64_t> scope = tree.scopeOf(table);
   if (!scope)
-    return {mlir::SymbolTable::lookupSymbolIn(table, name)};
+    return {tree.symbol(table, name)};
   // A dump of one op leaves out the symbols around it.
   bool mayBeBroken = *scope == 0 && site.chunk.isDump();
   for (const text::Piece *definer : site.chunk.definers(text::nameKey('@', name.getValue()))) {
@@ -203,7 +260,7 @@ bool Units::refreshModule(const text::Unit &unit) {
     return false;
   UnitIr &old = found->second;
   UnitIr fresh(site.source, unit);
-  parser.parse(fresh, /*keepPositions=*/false);
+  parser.parse(&fresh, /*keepPositions=*/false);
   const bool parses = fresh.passed(Stage::parsed);
   const bool isSame = parses == old.passed(Stage::parsed) &&
                       old.outcome(Stage::verified).problems.empty() &&
@@ -275,7 +332,7 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
       if (auto entry = known.extract(symbol))
         old.emplace_back(symbol, entry.mapped());
     for (const auto &[symbol, was] : old)
-      if (signature(symbol, before(stage)) != was)
+      if (signature(symbol, before(stage)).hash != was.hash)
         recheckUsers(symbol, stage);
   }
   changedSymbols = {};
@@ -284,8 +341,8 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
 
 std::vector<Problem> Units::problems() {
   std::vector<Problem> all;
-  for (const std::uint64_t id : aliases.troubled())
-    for (const Problem &problem : aliases.get(id).problems)
+  for (const auto &[id, problems] : aliases.problems)
+    for (const Problem &problem : problems)
       all.push_back(UnitText(site.source, *site.source.unit(id)).toDocument(problem));
   for (const std::uint64_t id : troubled) {
     const UnitIr &unit = units.at(id);

@@ -26,6 +26,8 @@ public:
 
   /// Not for an alias definition.
   UnitIr &advance(const text::Unit &unit, Stage stage);
+  /// The same for any units, on all cores. Quickest if they are all at the stage before.
+  void advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage);
   /// Gives the ids of the units that have stages to redo.
   std::vector<std::uint64_t> update(ChunkEdits edits);
 
@@ -44,7 +46,10 @@ public:
 
 private:
   UnitIr &parse(const text::Unit &unit);
-  void check(UnitIr &unit, Stage stage);
+  void admit(UnitIr &unit);
+  void parseTogether(llvm::ArrayRef<const text::Unit *> batch);
+  void verifyTogether(llvm::ArrayRef<const text::Unit *> batch);
+  void check(UnitIr &unit, Stage stage, bool isKnownToPass = false);
   std::vector<Problem> runVerifier(UnitIr &unit, Stage stage);
   /// What the stage after `seen` may rely on.
   Signature signature(text::NameKey symbol, Stage seen);

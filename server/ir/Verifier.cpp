@@ -52,14 +52,14 @@ bool mayInspectContents(mlir::NamedAttribute attribute) {
   return dialect && !llvm::is_contained({"llvm", "dlti", "spirv"}, dialect->getNamespace());
 }
 
-std::vector<mlir::Diagnostic> diagnosticsOf(mlir::Operation *op,
-                                            llvm::function_ref<mlir::LogicalResult()> check) {
-  std::vector<mlir::Diagnostic> diagnostics;
-  const mlir::ScopedDiagnosticHandler handler(op->getContext(), [&](mlir::Diagnostic &diagnostic) {
-    diagnostics.push_back(std::move(diagnostic));
-  });
-  if (mlir::failed(check()) && diagnostics.empty())
-    op->emitError("MLIR's verifier rejected this without giving a reason");
+std::vector<mlir::Diagnostic> complaintsOf(mlir::Operation *op,
+                                           llvm::function_ref<mlir::LogicalResult()> check) {
+  bool failed = false;
+  std::vector<mlir::Diagnostic> diagnostics =
+      diagnosticsOf(*op->getContext(), [&] { failed = mlir::failed(check()); });
+  if (failed && diagnostics.empty())
+    diagnostics.emplace_back(op->getLoc(), mlir::DiagnosticSeverity::Error)
+        << "MLIR's verifier rejected this without giving a reason";
   return diagnostics;
 }
 
@@ -134,7 +134,7 @@ text::Span Verifier::spanOf(mlir::Operation *op) {
 /// Each problem's spans are in the text of the unit that has `Failure::op`.
 Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
                                 llvm::function_ref<mlir::LogicalResult()> check) {
-  std::vector<mlir::Diagnostic> diagnostics = diagnosticsOf(roots[0], check);
+  std::vector<mlir::Diagnostic> diagnostics = complaintsOf(roots[0], check);
   if (diagnostics.empty())
     return {};
   llvm::DenseSet<mlir::Location> wanted;
@@ -146,7 +146,7 @@ Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
   UniqueLocations locations(roots, wanted);
   if (locations.apply()) {
     // A verifier that looks at locations may now say something else.
-    std::vector<mlir::Diagnostic> again = diagnosticsOf(roots[0], check);
+    std::vector<mlir::Diagnostic> again = complaintsOf(roots[0], check);
     if (again.size() == diagnostics.size() && again[0].str() == diagnostics[0].str())
       diagnostics = std::move(again);
   }
@@ -175,7 +175,28 @@ bool Verifier::namesBrokenSymbol(mlir::Operation *op, Stage stage) {
       .wasInterrupted();
 }
 
+bool Verifier::isFlawless(mlir::Operation *op) {
+  return complaintsOf(op, [&] { return mlir::verify(op); }).empty();
+}
+
+void Verifier::anticipate(const UnitIr &unit, Spotlight &spotlight) {
+  if (unit.symbols.empty() || unit.unit.kind != text::UnitKind::ops)
+    return;
+  for (mlir::Operation *op : unit.ops) {
+    for (const mlir::NamedAttribute attribute : op->getAttrDictionary()) {
+      const auto name = llvm::dyn_cast<mlir::SymbolRefAttr>(attribute.getValue());
+      if (!name)
+        continue;
+      mlir::Operation *symbol = surroundings.findFrom(op->getParentOp(), name, Stage::parsed).op;
+      for (; symbol && !symbol->isAncestor(op); symbol = symbol->getParentOp())
+        spotlight.add(symbol);
+    }
+  }
+}
+
 std::vector<Problem> Verifier::verifyOps(UnitIr &unit) {
+  Spotlight spotlight;
+  anticipate(unit, spotlight);
   std::vector<Problem> problems;
   for (mlir::Operation *op : unit.ops) {
     Failure failure = run(op, [&] { return mlir::verify(op); });

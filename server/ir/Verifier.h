@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/ir/ModuleTree.h"
+#include "server/ir/Spotlight.h"
 
 namespace irlens::ir {
 
@@ -26,6 +27,9 @@ public:
 
   /// The ops' own verifiers. Of a module, which must still be empty, just its header.
   std::vector<Problem> verifyOps(UnitIr &unit);
+  /// A quick look that gives no reasons. Any thread, after `anticipate`.
+  static bool isFlawless(mlir::Operation *op);
+  void anticipate(const UnitIr &unit, Spotlight &spotlight);
   /// What the module's symbol table would check: unique names and valid references.
   std::vector<Problem> verifySymbols(UnitIr &unit);
   /// Attributes such as `gpu.container_module`, which look at all that a module holds. The

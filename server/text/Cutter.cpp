@@ -54,6 +54,14 @@ void sortUnique(std::vector<NameKey> &keys) {
   keys.shrink_to_fit();
 }
 
+/// `rest` is the text after the token.
+std::string_view dialectOf(const Token &token, std::string_view rest) {
+  const std::string_view name = token.text.substr(isAliasName(token) ? 1 : 0);
+  if (const std::size_t dot = name.find('.'); dot != std::string_view::npos)
+    return name.substr(0, dot);
+  return isAliasName(token) && rest.starts_with('<') ? name : std::string_view();
+}
+
 class Cutter {
 public:
   Cutter(std::string_view text, Offset begin) : text(text), begin(begin), lexer(text, begin) {}
@@ -175,7 +183,27 @@ private:
     return token.startsLine || nothingIsOpen || symbolFollows();
   }
 
+  /// Most tokens are in the body of a function, and plainly end nothing.
+  bool isPlainlyInside(const Token &token) const {
+    if (depth == 0 || shape.kind == PieceKind::moduleHeader)
+      return false;
+    switch (token.kind) {
+    case TokenKind::punctuation:
+      return token.text[0] != '}';
+    case TokenKind::word:
+      return token.text.size() < 6 ||
+             (token.text.back() != 'c' && token.text.back() != 'l' && token.text.back() != 'e');
+    case TokenKind::attribute:
+    case TokenKind::type:
+      return !token.startsLine;
+    default:
+      return token.kind == TokenKind::value || token.kind == TokenKind::number;
+    }
+  }
+
   bool endsBefore(const Token &token) {
+    if (isPlainlyInside(token) && previous.kind != TokenKind::metadataEnd)
+      return false;
     if (token.kind == TokenKind::end || token.kind == TokenKind::comment ||
         token.kind == TokenKind::metadataBegin || previous.kind == TokenKind::metadataEnd)
       return true;
@@ -232,7 +260,7 @@ private:
   }
 
   void takeAttributeOrType(const Token &token) {
-    const std::string_view dialect = dialectAt(text.substr(token.offset));
+    const std::string_view dialect = dialectOf(token, text.substr(token.span().end));
     if (dialect.empty()) {
       if (previous.kind != TokenKind::value || previous.span().end != token.offset)
         piece.aliases.push_back(nameKey(token.text[0], token.text.substr(1)));
@@ -352,11 +380,7 @@ std::string_view dialectAt(std::string_view text) {
   const Token token = Lexer(text).next();
   if (token.offset != 0 || (token.kind != TokenKind::word && !isAliasName(token)))
     return {};
-  const std::string_view name = token.text.substr(isAliasName(token) ? 1 : 0);
-  if (const std::size_t dot = name.find('.'); dot != std::string_view::npos)
-    return name.substr(0, dot);
-  return isAliasName(token) && text.substr(token.text.size()).starts_with('<') ? name
-                                                                               : std::string_view();
+  return dialectOf(token, text.substr(token.text.size()));
 }
 
 } // namespace irlens::text

@@ -16,6 +16,7 @@ public:
 
   /// False if the braces cannot be right as they stand.
   bool run() {
+    plan.units.reserve(pieces.size());
     for (at = 0; at < pieces.size(); ++at) {
       const Piece &piece = *pieces[at];
       if (depth > 0 && isCutOffBy(piece.shape)) {

@@ -135,14 +135,13 @@ struct Source::State {
   }
 };
 
-Source::Source(std::string_view text) : state(std::make_unique<State>()) {
-  Offset offset = 0;
-  do {
-    const Piece &piece =
-        *state->pieces.emplace_back(std::make_unique<Piece>(cutPiece(text, offset)));
-    state->extents.push_back(Extent::of(piece.text));
-    offset += piece.text.size();
-  } while (offset < text.size());
+Source::Source(std::string_view text) : Source(cutAll(text)) {}
+
+Source::Source(std::vector<std::unique_ptr<Piece>> pieces) : state(std::make_unique<State>()) {
+  state->pieces = std::move(pieces);
+  state->extents.reserve(state->pieces.size());
+  for (const auto &piece : state->pieces)
+    state->extents.push_back(Extent::of(piece->text));
   state->renumber(0);
   state->structure.update(state->pieces, nullptr);
 }

@@ -29,6 +29,8 @@ struct Change {
 class Source {
 public:
   explicit Source(std::string_view text);
+  /// From the pieces of another.
+  explicit Source(std::vector<std::unique_ptr<Piece>> pieces);
   Source(Source &&) noexcept;
   Source &operator=(Source &&) noexcept;
   ~Source();

@@ -62,6 +62,8 @@ void Structure::fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_p
 
 void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *change) {
   ++generation;
+  if (!change)
+    units.reserve(pieces.size());
   std::unordered_map<const Piece *, std::unique_ptr<Chunk>> oldChunks;
   for (std::unique_ptr<Chunk> &chunk : chunkList)
     oldChunks[chunk->marker] = std::move(chunk);

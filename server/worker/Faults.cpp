@@ -7,6 +7,7 @@
 #include <string_view>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <vector>
 
 namespace irlens {
 namespace {
@@ -36,12 +37,19 @@ void onSignal(int number, siginfo_t *info, void * /*context*/) {
 
 } // namespace
 
-void reportFaultsTo(StatusPage &page) {
-  status = &page;
-  static std::array<char, 1 << 16> handlerStack;
+void prepareThreadForFaults() {
+  thread_local std::vector<char> handlerStack;
+  if (!handlerStack.empty())
+    return;
+  handlerStack.resize(1 << 16);
   const stack_t alternate{
       .ss_sp = handlerStack.data(), .ss_flags = 0, .ss_size = handlerStack.size()};
   sigaltstack(&alternate, nullptr);
+}
+
+void reportFaultsTo(StatusPage &page) {
+  status = &page;
+  prepareThreadForFaults();
   struct sigaction action{};
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;

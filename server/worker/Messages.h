@@ -10,7 +10,9 @@ namespace irlens {
 
 struct Message {
   enum class Kind : std::uint64_t {
-    /// To a worker. `id` is the version, `first` the lane; the body is the text.
+    /// To a worker. The body is some of the document's pieces, which spares it cutting them.
+    pieces,
+    /// After the last of those. `id` is the version, `first` the lane.
     open,
     /// `id` is the version, `first` and `second` the replaced span; the body is the new text.
     edit,

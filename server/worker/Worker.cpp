@@ -2,6 +2,7 @@
 
 #include "server/features/MethodTable.h"
 #include "server/ir/DocumentIr.h"
+#include "server/text/Packing.h"
 #include "server/worker/Faults.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Messages.h"
@@ -93,9 +94,9 @@ private:
 class Worker {
 public:
   Worker(Channel channel, StatusPage &status, const mlir::DialectRegistry &registry,
-         const MethodTable &methods, const Message &open)
+         const MethodTable &methods, const Message &open, text::Source source)
       : channel(channel), status(status), guard(status), registry(registry), methods(methods),
-        lane(static_cast<Lane>(open.header.first)), source(open.body),
+        lane(static_cast<Lane>(open.header.first)), source(std::move(source)),
         version(static_cast<std::int64_t>(open.header.id)) {
     resetIr();
   }
@@ -188,7 +189,6 @@ private:
     if (active.empty())
       document->update();
     active.push_back({request.header.id});
-    lastPoll = Clock::now();
     MethodTable::Result result = answer(request);
     if (active.back().isCancelled)
       reply(request.header.id, protocol::Error{protocol::ErrorCode::requestCancelled, "cancelled"});
@@ -275,7 +275,11 @@ void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry
   auto &status = *static_cast<StatusPage *>(page);
   reportFaultsTo(status);
   const Channel channel(socket);
-  Worker worker(channel, status, registry, methods, channel.receive());
+  std::vector<std::unique_ptr<text::Piece>> pieces;
+  Message message = channel.receive();
+  for (; message.header.kind == Kind::pieces; message = channel.receive())
+    text::unpack(message.body, pieces);
+  Worker worker(channel, status, registry, methods, message, text::Source(std::move(pieces)));
   worker.run();
 }
 
