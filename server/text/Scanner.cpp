@@ -336,6 +336,7 @@ private:
         current.header.back().look = current.leadingSymbol != noId && op().hasSignature
                                          ? HeaderValue::Look::declared
                                          : HeaderValue::Look::typed;
+      current.inLabel &= !current.brackets.empty();
       current.mayNameSymbol &= !current.brackets.empty();
       return;
     case '{':

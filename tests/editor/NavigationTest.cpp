@@ -58,8 +58,9 @@ TEST_CASE("values are scoped by their regions") {
   } else { scf.yield %c : i1 }
   return «%r» : i1
 })");
-  checkName(R"(«‸%x» = arith.constant 1 : i8
-func.func @f(%x: i8) -> i8 { return %x : i8 }
+  checkName(R"(func.func @f(%x: i8) -> i8 { return %x : i8 }
+«‸%x» = arith.constant 1 : i8
+func.func private @g(%y: i8)
 %y = arith.addi «%x», «%x» : i8)");
   checkName(R"(func.func @f(%a: i8, %c: i1) {
   scf.while («‸%v» = %a) : (i8) -> i8 {
@@ -166,6 +167,9 @@ TEST_CASE("rename refuses a clash and a bad name") {
   CHECK(renamed("%‸a = a.b\n%b = a.b", "b") == "%b is already defined on line 2");
   CHECK(renamed("%‸a = a.b\na.if {\n%b = a.b }", "b") == "%b is already defined on line 3");
   CHECK(renamed("%a = a.b\na.for %‸i = %a { }", "a") == "%a is already defined on line 1");
+  CHECK(renamed("%a = a.b\nfunc.func @f(%‸x: i1) { }", "a") == "%a is already defined on line 1");
+  CHECK(renamed("%‸a = a.b\nfunc.func @f(%x: i1) { }", "x") == "%x is already defined on line 2");
+  CHECK(renamed("func.func @f(%‸x: i1, %y: i1) { }", "y") == "%y is already defined on line 1");
   CHECK(renamed("a.f { ^‸x: a.end\n^y: a.end }", "y") == "^y is already defined on line 2");
   CHECK(renamed("func.func @‸f()\nfunc.func @\"g\"()", "g") == "@g is already defined on line 2");
   CHECK(renamed("!a = i1\n!‸b = i8", "a") == "!a is already defined on line 1");

@@ -32,29 +32,44 @@ protocol::Expected<std::string> spell(NameRef name, std::string_view typed) {
   return token;
 }
 
-/// Whether a value of an inner region may not have the name of `outer`. It may once its region
-/// has ended, or where the outer value is hidden.
-bool hides(const text::Scopes &scopes, text::Id outer, const text::Name &inner) {
-  const text::Id outerRegion = scopes.names[outer].region;
-  const text::Span around = scopes.regions[outerRegion].span;
-  const text::Span within = scopes.regions[inner.region].span;
-  if (outerRegion == inner.region)
-    return true;
-  if (!around.contains(within.begin) ||
-      scopes.isolatedRegion(outerRegion) != scopes.isolatedRegion(inner.region))
-    return false;
-  return std::ranges::find(scopes.names, outer, &text::Name::definition)->offset < within.end;
+/// Where no other value may have this one's name. To MLIR's parser, that includes the functions
+/// that follow a value at module level.
+text::Span scopeOf(const text::Source &source, NameRef value) {
+  if (value->region != 0)
+    return value.index->scopes->regions[value->region].span.shifted(value.index->base);
+  if (value->role == text::Name::Role::argument && value.op())
+    return value.op().span();
+  const text::Unit *module = value.index->unit.parent;
+  return module ? source.span(*module) : text::Span{0, source.size()};
 }
 
-NameRef findLocalClash(NameRef defined, std::string_view token) {
-  const text::Scopes &scopes = *defined.index->scopes;
-  for (NameRef other{defined.index, 0}; other.id < scopes.names.size(); ++other.id) {
-    if (other->definition != other.id || other->text != token)
+/// A name is free again once its region has ended.
+bool encloses(const text::Source &source, NameRef outer, NameRef inner) {
+  const text::Span around = scopeOf(source, outer);
+  const text::Span within = scopeOf(source, inner);
+  if (within.begin < around.begin || within.end > around.end)
+    return false;
+  const std::vector<text::Name> &names = outer.index->scopes->names;
+  const auto firstMention = std::ranges::find(names, outer.id, &text::Name::definition);
+  return outer.index->base + firstMention->offset < within.end;
+}
+
+NameRef findLocalClash(text::Navigator &navigator, NameRef defined, std::string_view token) {
+  const bool isBlock = defined->kind == TokenKind::block;
+  const auto mayClash = [&](const text::Piece *piece) {
+    return !isBlock && (defined->region == 0 || piece->shape.hasResults) &&
+           piece->text.find(token) != std::string::npos;
+  };
+  for (const text::Unit *unit : defined.index->unit.chunk->units) {
+    if (unit != &defined.index->unit && std::ranges::none_of(unit->pieces, mayClash))
       continue;
-    if (defined->kind == TokenKind::block ? other->region == defined->region
-                                          : hides(scopes, defined.id, scopes.names[other.id]) ||
-                                                hides(scopes, other.id, scopes.names[defined.id]))
-      return other;
+    const text::UnitIndex &index = navigator.index(*unit);
+    for (NameRef other{&index, 0}; other.id < index.scopes->names.size(); ++other.id)
+      if (other->definition == other.id && other->text == token &&
+          (isBlock ? other->region == defined->region
+                   : encloses(navigator.source, defined, other) ||
+                         encloses(navigator.source, other, defined)))
+        return other;
   }
   return {};
 }
@@ -69,7 +84,7 @@ NameRef findClash(text::Navigator &navigator, NameRef defined, std::string_view 
   case TokenKind::type:
     return navigator.alias(chunk, renamed.key());
   default:
-    return findLocalClash(defined, token);
+    return findLocalClash(navigator, defined, token);
   }
 }
 
