@@ -82,7 +82,7 @@ public:
   }
 
   bool isBloated() const {
-    constexpr std::uint64_t tolerated = std::uint64_t{6} << 20;
+    constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
     return garbage > std::max(tolerated, last / 4);
   }
 
