@@ -2,10 +2,32 @@
 
 #include "protocol/Codec.h"
 
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <climits>
+#include <mutex>
+
 namespace irlens {
+namespace {
+
+/// Drops a line that would block: a log that nobody reads must not stop the server.
+class StandardError final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg &message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    pollfd room{.fd = STDERR_FILENO, .events = POLLOUT};
+    if (::poll(&room, 1, 0) == 1)
+      std::ignore =
+          ::write(STDERR_FILENO, line.data(), std::min<std::size_t>(line.size(), PIPE_BUF));
+  }
+  void flush_() override {}
+};
+
+} // namespace
 
 static spdlog::level::level_enum toSpdlog(LogLevel level) {
   if (level == LogLevel::error)
@@ -14,7 +36,7 @@ static spdlog::level::level_enum toSpdlog(LogLevel level) {
 }
 
 void startLog(LogLevel level) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("irlens"));
+  spdlog::set_default_logger(spdlog::create<StandardError>("irlens"));
   spdlog::set_level(toSpdlog(level));
 }
 

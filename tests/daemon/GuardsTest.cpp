@@ -295,5 +295,16 @@ TEST_CASE("a client that never reads is dropped") {
             [](const Json &status) { return status["connections"] == 1; })["documents"] == 0);
 }
 
+TEST_CASE("a log that nobody reads stops nothing") {
+  const TempFolder folder;
+  const Path socket = folder.path() / "socket";
+  Process daemon({"sh", "-c", R"(exec "$0" serve --log=verbose --listen "unix:$1" 2>&1)",
+                  irlensProgram(), socket});
+  LspClient client({.address = listeningAddress(daemon)});
+  for (int line = 0; line < 1000; ++line)
+    client.notify("$/" + std::string(300, 'x'));
+  CHECK(client.request("irlens/status")["connections"] == 1);
+}
+
 } // namespace
 } // namespace irlens::test
