@@ -45,11 +45,12 @@ public:
         reply(Error{ErrorCode::requestFailed, "the request ran past the time limit of " +
                                                   std::to_string(limit.count()) + " ms"});
       });
-    if (std::optional<protocol::TextDocument> &named = request.prepared.document) {
+    if (const std::optional<protocol::TextDocument> &named = request.prepared.document) {
       client.uri = named->uri;
       const auto found = owner.opened.find(named->uri);
       if (found == owner.opened.end()) {
-        borrow(std::move(*named));
+        owner.borrowers.push_back(weak_from_this());
+        owner.startBorrowers();
         return;
       }
       resident = found->second;
@@ -97,23 +98,29 @@ public:
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
     tasks.clear();
     owner.calls.erase(place);
+    owner.borrowing -= isBorrowing ? 1 : 0;
+    owner.startBorrowers();
     server.traffic.methods[request.method].add(std::chrono::steady_clock::now() - started, !result);
     request.onReply(std::move(result));
   }
 
-private:
-  void borrow(protocol::TextDocument named) {
-    tasks.push_back(
-        server.shared.lease(std::move(named), [this](Expected<SharedDocuments::Lease> lease) {
-          if (!lease) {
-            reply(lease.error());
-            return;
-          }
-          resident = std::move(*lease);
-          enter([this] { request.prepared.run(*this); });
-        }));
+  void borrow() {
+    if (answered)
+      return;
+    isBorrowing = true;
+    ++owner.borrowing;
+    tasks.push_back(server.shared.lease(std::move(*request.prepared.document),
+                                        [this](Expected<SharedDocuments::Lease> lease) {
+                                          if (!lease) {
+                                            reply(lease.error());
+                                            return;
+                                          }
+                                          resident = std::move(*lease);
+                                          enter([this] { request.prepared.run(*this); });
+                                        }));
   }
 
+private:
   /// Runs a handler's code, which may go on after it has replied.
   void enter(const std::function<void()> &code) {
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
@@ -134,6 +141,7 @@ private:
   std::shared_ptr<Resident> resident;
   /// After `resident`, which its errands need until they end.
   std::vector<Task> tasks;
+  bool isBorrowing = false;
   bool answered = false;
 };
 
@@ -142,6 +150,14 @@ Dispatcher::~Dispatcher() = default;
 
 void Dispatcher::start(Request request) {
   std::make_shared<RunningCall>(*this, std::move(request))->start();
+}
+
+/// A batch about a thousand files would otherwise start a thousand workers at once.
+void Dispatcher::startBorrowers() {
+  constexpr std::size_t mostAtOnce = 32;
+  for (; borrowing < mostAtOnce && !borrowers.empty(); borrowers.pop_front())
+    if (const std::shared_ptr<RunningCall> call = borrowers.front().lock())
+      call->borrow();
 }
 
 void Dispatcher::cancel(const std::string &key, const Error &why) {

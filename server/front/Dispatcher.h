@@ -3,6 +3,8 @@
 #include "protocol/JsonRpc.h"
 #include "server/front/Server.h"
 
+#include <deque>
+
 namespace irlens {
 
 /// Finds the method and decodes its params. Any thread.
@@ -45,7 +47,12 @@ public:
 private:
   class RunningCall;
 
+  void startBorrowers();
+
   Server &server;
+  /// Calls about shared documents that wait for their turn, and the number that have had it.
+  std::deque<std::weak_ptr<RunningCall>> borrowers;
+  std::size_t borrowing = 0;
   std::multimap<std::string, std::shared_ptr<RunningCall>> calls;
 };
 

@@ -35,8 +35,12 @@ void Connection::start(std::function<void()> then) {
 }
 
 void Connection::pump() {
-  while (!closing && session.isReady() && wantsInput() && !unread.empty())
-    consume(unread);
+  try {
+    while (!closing && session.isReady() && wantsInput() && !unread.empty())
+      consume(unread);
+  } catch (const std::bad_alloc &) {
+    turnAway({ErrorCode::internalError, "there is no memory for a message of this size"});
+  }
   if (!closing && session.isReady() && unread.empty()) {
     // Reading goes on while no input is wanted, to notice a client that leaves.
     if (inputEnded && wantsInput()) {

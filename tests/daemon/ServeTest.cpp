@@ -170,6 +170,16 @@ TEST_CASE("one client's stuck work holds up nobody else, on the same file either
   CHECK(daemon.status()["documents"] == 2);
 }
 
+TEST_CASE("a batch about more documents than the daemon may hold takes turns") {
+  const Daemon daemon({"--max-documents=40"});
+  Json batch;
+  for (int index = 0; index < 100; ++index)
+    batch.push_back(requestOf(diagnosticsMethod, sent("", "untitled:" + std::to_string(index))));
+  const Json replies = daemon.post(batch);
+  CHECK(std::ranges::count_if(replies,
+                              [](const Json &reply) { return reply.contains("result"); }) == 100);
+}
+
 TEST_CASE("idle shared documents are evicted, and open ones are not") {
   SUBCASE("for memory") {
     const Daemon daemon({"--max-memory=1"});
