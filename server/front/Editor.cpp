@@ -2,6 +2,7 @@
 
 #include "protocol/Diagnostics.h"
 #include "server/front/Log.h"
+#include "server/text/Difference.h"
 
 namespace irlens {
 
@@ -36,11 +37,9 @@ void Editor::change(const protocol::DidChangeParams &params) {
   }
   Document &document = found->second->document;
   const std::int64_t version = params.textDocument.version.value_or(document.version());
-  const ClientContext client{.encoding = dispatcher.encoding};
   for (const protocol::ContentChange &change : params.contentChanges) {
     if (change.range)
-      document.edit(View{document.source(), version, client}.span(*change.range), change.text,
-                    version);
+      document.edit(spanOf(document, *change.range), change.text, version);
     else
       document.replaceText(change.text, version);
   }
@@ -49,6 +48,26 @@ void Editor::change(const protocol::DidChangeParams &params) {
   edited = true;
   nextRefresh.reset();
   check(uri);
+}
+
+text::Span Editor::spanOf(const Document &document, protocol::Range range) const {
+  return View{document.source(), document.version(), {.encoding = dispatcher.encoding}}.span(range);
+}
+
+std::optional<std::string>
+Editor::textAfterHugeChange(const protocol::DidChangeParams &params) const {
+  if (params.contentChanges.size() != 1 || params.contentChanges[0].text.size() <= largestEdit)
+    return std::nullopt;
+  const auto found = dispatcher.opened.find(params.textDocument.uri);
+  if (found == dispatcher.opened.end())
+    return std::nullopt;
+  const auto &[range, text] = params.contentChanges[0];
+  const text::Source &source = found->second->document.source();
+  if (!range && text::replacementBytes(text::difference(source, text)) <= largestEdit)
+    return std::nullopt;
+  const text::Span replaced =
+      range ? spanOf(found->second->document, *range) : text::Span{0, source.size()};
+  return source.text({0, replaced.begin}).append(text) + source.text({replaced.end, source.size()});
 }
 
 void Editor::close(const std::string &uri) {

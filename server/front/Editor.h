@@ -16,6 +16,8 @@ public:
 
   void open(const std::string &uri, text::Source source, std::int64_t version);
   void change(const protocol::DidChangeParams &params);
+  /// The text that a change leads to, if the change is over `largestEdit`.
+  std::optional<std::string> textAfterHugeChange(const protocol::DidChangeParams &params) const;
   void close(const std::string &uri);
 
   /// Takes the settings if `given` has them, bare or under `irlens`.
@@ -33,6 +35,7 @@ private:
     std::shared_ptr<Progress> progress;
   };
 
+  text::Span spanOf(const Document &document, protocol::Range range) const;
   void check(const std::string &uri);
   void askDiagnostics(const std::string &uri);
   void publish(const std::string &uri, const protocol::Expected<protocol::RawJson> &result);

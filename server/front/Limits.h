@@ -7,6 +7,9 @@ namespace irlens {
 
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 
+/// An edit is lexed on the event loop. For a larger one, the document is made anew off the loop.
+constexpr std::size_t largestEdit = 32 * mebibyte;
+
 /// What one client can make the front spend; docs/protocol.md states them. A time of zero is no
 /// limit.
 struct Limits {

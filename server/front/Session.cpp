@@ -1,6 +1,7 @@
 #include "server/front/Session.h"
 
 #include "server/Version.h"
+#include "server/front/Loader.h"
 #include "server/front/Log.h"
 
 namespace irlens {
@@ -93,11 +94,7 @@ struct Session::Incoming {
   Expected<MethodTable::Prepared> prepared;
   /// For a good `didOpen`.
   std::optional<text::Source> source;
-};
-
-struct Session::Delivery {
-  std::vector<Incoming> messages;
-  bool isBatch = false;
+  bool isInBatch = false;
 };
 
 Session::Session(Server &server, Link link)
@@ -112,9 +109,9 @@ Session::~Session() { --server.traffic.connections; }
 Session::Delivery Session::decode(const Server &server, std::string_view text) {
   protocol::Packet packet =
       protocol::parsePacket(text, {.batchSize = server.limits.pendingRequests});
-  Delivery delivery{.isBatch = packet.isBatch};
+  Delivery delivery;
   for (Message &message : packet.messages) {
-    Incoming incoming;
+    Incoming incoming{.isInBatch = packet.isBatch};
     if (message.kind == Message::Kind::request) {
       incoming.prepared = prepareRequest(server.methods, message.method, *message.payload);
     } else if (message.method == "textDocument/didOpen") {
@@ -122,7 +119,7 @@ Session::Delivery Session::decode(const Server &server, std::string_view text) {
         incoming.source.emplace(params->textDocument.text);
     }
     incoming.message = std::move(message);
-    delivery.messages.push_back(std::move(incoming));
+    delivery.push_back(std::move(incoming));
   }
   return delivery;
 }
@@ -142,10 +139,10 @@ void Session::receive(std::string text, Respond respond) {
 }
 
 void Session::deliver(Delivery delivery, Respond respond) {
-  const auto replies = std::make_shared<Replies>(delivery.messages.size(), delivery.isBatch,
+  const auto replies = std::make_shared<Replies>(delivery.size(), delivery.front().isInBatch,
                                                  server.limits.unreadBytes, std::move(respond));
-  for (std::size_t index = 0; index < delivery.messages.size(); ++index) {
-    const Message &message = delivery.messages[index].message;
+  for (std::size_t index = 0; index < delivery.size(); ++index) {
+    const Message &message = delivery[index].message;
     Call::OnReply reply;
     if (message.kind == Message::Kind::request || message.kind == Message::Kind::invalid ||
         !isAuthenticated()) {
@@ -154,7 +151,7 @@ void Session::deliver(Delivery delivery, Respond respond) {
         replies->add(index, id, std::move(result));
       };
     }
-    handle(delivery.messages[index], reply);
+    handle(delivery[index], reply);
   }
   replies->release();
 }
@@ -250,7 +247,7 @@ void Session::handleNotification(Incoming &incoming) {
     log(LogLevel::verbose, "dropped outside a session:", method);
   } else if (method == "textDocument/didChange") {
     if (const auto change = protocol::decode<protocol::DidChangeParams>(params); isGood(change))
-      editor.change(*change);
+      changeDocument(*change, incoming.isInBatch);
   } else if (method == "textDocument/didOpen") {
     if (const auto open = protocol::decode<protocol::DidOpenParams>(params);
         isGood(open) && incoming.source)
@@ -267,6 +264,21 @@ void Session::handleNotification(Incoming &incoming) {
     if (const auto token = protocol::decode<std::string_view>(memberAt(params, {"token"})))
       dispatcher.cancel(Progress::cancelKeyOf(*token), cancelledByClient());
   }
+}
+
+void Session::changeDocument(const protocol::DidChangeParams &params, bool isInBatch) {
+  // The rest of a batch cannot wait for another thread.
+  std::optional<std::string> text = isInBatch ? std::nullopt : editor.textAfterHugeChange(params);
+  if (!text) {
+    editor.change(params);
+    return;
+  }
+  decoding = buildSource(
+      server.loop, std::move(*text), [this, document = params.textDocument](text::Source source) {
+        decoding.reset();
+        editor.open(document.uri, std::move(source), document.version.value_or(0));
+        settle();
+      });
 }
 
 RawJson Session::initialize(const std::shared_ptr<const Json> &params) {

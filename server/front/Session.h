@@ -41,7 +41,8 @@ public:
 private:
   enum class Phase : std::uint8_t { uninitialized, running, shutDown };
   struct Incoming;
-  struct Delivery;
+  /// Never empty.
+  using Delivery = std::vector<Incoming>;
 
   static Delivery decode(const Server &server, std::string_view text);
   void deliver(Delivery delivery, Respond respond);
@@ -49,6 +50,7 @@ private:
   bool authenticate(const protocol::Message &message);
   void handleRequest(Incoming &incoming, const Call::OnReply &reply);
   void handleNotification(Incoming &incoming);
+  void changeDocument(const protocol::DidChangeParams &params, bool isInBatch);
   void dispatch(Incoming &incoming, const Call::OnReply &reply);
   protocol::RawJson initialize(const std::shared_ptr<const protocol::Json> &params);
   void shutDown(const Call::OnReply &reply);

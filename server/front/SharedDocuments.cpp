@@ -17,8 +17,6 @@ static constexpr auto patience = 250ms;
 /// File times are coarse, so a file this fresh can change again and keep its stamp.
 static constexpr auto stampGrain = 20ms;
 static constexpr auto sweepDelay = 100ms;
-/// An edit is lexed on the event loop, and a new document off it.
-static constexpr std::size_t largestEdit = 32 * mebibyte;
 
 struct SharedDocuments::Waiter {
   protocol::TextDocument document;
@@ -121,10 +119,7 @@ void SharedDocuments::update(Entry &entry) {
   }
   Document &document = entry.resident->document;
   const std::vector<text::Hunk> hunks = text::difference(document.source(), entry.wantedText);
-  std::size_t newBytes = 0;
-  for (const text::Hunk &hunk : hunks)
-    newBytes += hunk.replacement.size();
-  if (newBytes > largestEdit) {
+  if (text::replacementBytes(hunks) > largestEdit) {
     rebuild(entry);
     return;
   }

@@ -65,4 +65,11 @@ std::vector<Hunk> difference(const Source &source, std::string_view text) {
   }
 }
 
+std::size_t replacementBytes(const std::vector<Hunk> &hunks) {
+  std::size_t bytes = 0;
+  for (const Hunk &hunk : hunks)
+    bytes += hunk.replacement.size();
+  return bytes;
+}
+
 } // namespace irlens::text

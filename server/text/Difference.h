@@ -13,5 +13,6 @@ struct Hunk {
 /// A few edits that turn `source` into `text`, in text order; none if they are equal. It only
 /// compares and searches, so changes that are far apart do not cost the lexing of all between them.
 std::vector<Hunk> difference(const Source &source, std::string_view text);
+std::size_t replacementBytes(const std::vector<Hunk> &hunks);
 
 } // namespace irlens::text

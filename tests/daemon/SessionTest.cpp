@@ -143,6 +143,21 @@ TEST_CASE("a large message keeps its place in the order") {
   CHECK(result["diagnostics"].size() == 1);
 }
 
+TEST_CASE("so does an edit that is too large for the event loop") {
+  LspClient client;
+  const std::string uri = client.open("//\n" + std::string(goodText));
+  const std::size_t size = 34'000'000;
+  Json change = named(uri);
+  change["textDocument"]["version"] = 2;
+  change["contentChanges"][0] = {{"range", protocol::Range{{0, 2}, {0, 2}}}, {"text", "HUGE"}};
+  std::string body = notificationOf("textDocument/didChange", change).dump();
+  client.sendBody(body.replace(body.find("HUGE"), 4, size, 'x'));
+  client.change(uri, {{2, 2}, {2, 2}}, "?");
+  CHECK(client.query(diagnosticsMethod, uri)["diagnostics"].size() == 1);
+  CHECK(client.request("irlens/status")["perDocument"][0]["textBytes"] ==
+        size + goodText.size() + 4);
+}
+
 TEST_CASE("only the latest version is published, and closing clears it") {
   LspClient client;
   const StuckDocument document(client);

@@ -20,13 +20,10 @@ TEST_CASE("the difference of two texts turns one into the other, and is small") 
     if (round % 2 == 0)
       text.erase(0, text.find("\nfunc") + 1);
     const std::vector<text::Hunk> hunks = text::difference(source, text);
-    std::size_t bytes = 0;
-    for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk) {
+    for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk)
       source.edit(hunk->replaced, hunk->replacement);
-      bytes += hunk->replacement.size();
-    }
     REQUIRE((source.text() == text));
-    CHECK(bytes < changes * 70000);
+    CHECK(text::replacementBytes(hunks) < changes * 70000);
   }
 }
 
