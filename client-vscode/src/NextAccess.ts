@@ -79,7 +79,8 @@ export class NextAccess extends Feature {
 
   private async accessesAt({ document, position }: Place, token?: vscode.CancellationToken) {
     const range = wireLines(position.line);
-    const { accesses } = await this.server.ask(nextAccess, document, { range }, token);
+    const { accesses, undecided } = await this.server.ask(nextAccess, document, { range }, token);
+    if (undecided[0]) throw new Error(undecided[0].message);
     // Of several ops on the line, the last that starts before the cursor.
     const columns = accesses.map((access) => access.range.start.character);
     const column = columns.findLast((start) => start <= position.character) ?? columns[0];
@@ -118,7 +119,9 @@ export class NextAccess extends Feature {
       description: plain(`line ${range.start.line + 1}, ${label}`),
     }));
     if (choices.length === 0) {
-      const why = first.unknown?.message ?? `Nothing touches ${first.value} again.`;
+      const why = first.unreachable
+        ? 'No execution gets to this op.'
+        : (first.unknown?.message ?? `Nothing touches ${first.value} again.`);
       void vscode.window.showInformationMessage(plain(why));
       return;
     }

@@ -90,8 +90,8 @@ export interface InlineFunction {
   recursive: boolean;
   sizeBefore: number;
   sizeAfter?: number;
-  fate: 'kept' | 'moved' | 'erased' | 'undecided';
-  reason: Reason;
+  estimatedSize?: number;
+  growth?: string[];
 }
 
 export const inlineHistory = method<
@@ -116,11 +116,13 @@ export interface Access {
   range: Range;
   value: string;
   next: NextOp[];
-  mayEnd: boolean;
+  unreachable?: boolean;
   unknown: Reason | null;
 }
 
-export const nextAccess = method<QueryParams, { accesses: Access[] }>('irlens/nextAccess');
+export const nextAccess = method<QueryParams, { accesses: Access[]; undecided: Reason[] }>(
+  'irlens/nextAccess',
+);
 
 // Pipelines
 

@@ -52,10 +52,6 @@ export class Editor {
 
   async answer(title: string, text: string): Promise<void> {
     await expect(this.page.locator('.quick-input-title:visible')).toContainText(title);
-    await this.enter(text);
-  }
-
-  private async enter(text: string): Promise<void> {
     await this.page.locator('.quick-input-box input:visible').fill(text);
     await this.page.keyboard.press('Enter');
   }
@@ -72,8 +68,7 @@ export class Editor {
 
   async goTo(line: number, column = 5): Promise<void> {
     await this.group().locator('.tab.active').click();
-    await this.page.keyboard.press('Control+G');
-    await this.enter(`:${line}:${column}`);
+    await this.pick(`:${line}:${column}`, `line ${line} `);
     await this.expectCursorOn(line);
   }
 

@@ -41,11 +41,13 @@ const vscodeMlirStandIn = {
 export class Host {
   private readonly root = fs.mkdtempSync(path.join(os.tmpdir(), 'irlens-e2e-'));
   readonly workspace = path.join(this.root, 'workspace');
-  readonly settingsFile = path.join(this.root, 'user/User/settings.json');
+  readonly settingsFile = path.join(this.root, 'user/Machine/settings.json');
   private readonly children: ChildProcess[] = [];
   private readonly env = {
     ...process.env,
     PATH: [path.dirname(irlens), process.env.PATH].join(path.delimiter),
+    // Without it, extensions get the PATH of a login shell instead.
+    VSCODE_CLI: '1',
     XDG_CONFIG_HOME: this.root,
     XDG_DATA_HOME: this.root,
     EXTENSIONS_GALLERY: '{}',
@@ -55,6 +57,7 @@ export class Host {
   async start(): Promise<string> {
     fs.accessSync(irlens, fs.constants.X_OK);
     fs.mkdirSync(this.workspace);
+    this.write(path.join(this.root, 'user/User/settings.json'), JSON.stringify(quietEditor));
     this.configure({});
     const extensions = path.join(this.root, 'extensions');
     this.write(
@@ -81,12 +84,14 @@ export class Host {
     const child = spawn(program, args, {
       env: this.env,
       detached: true,
-      stdio: ['ignore', 'pipe', 'inherit'],
+      stdio: ['ignore', 'pipe', 'pipe'],
     });
+    let errors = '';
+    child.stderr.on('data', (chunk: Buffer) => (errors += chunk.toString()));
     await once(child, 'spawn');
     this.children.push(child);
     return new Promise((resolve, reject) => {
-      child.once('exit', () => reject(new Error(`${program} ended before it listened`)));
+      child.once('exit', () => reject(new Error(`${program} ended before it listened: ${errors}`)));
       createInterface(child.stdout).on('line', (line) => {
         const address = /listening on (\w+:\/\/\S+)/.exec(line)?.[1];
         if (address) resolve(address);
@@ -94,9 +99,9 @@ export class Host {
     });
   }
 
-  /** Replaces the user's settings. */
+  /** Replaces the user's settings for this machine, the only ones whose file code-server watches. */
   configure(settings: object): void {
-    this.write(this.settingsFile, JSON.stringify({ ...quietEditor, ...settings }, null, 2));
+    this.write(this.settingsFile, JSON.stringify(settings));
   }
 
   /** A relative `file` is in the workspace. Gives its full path. */

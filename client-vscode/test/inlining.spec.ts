@@ -6,7 +6,12 @@ test('the inline history follows the cursor, with verdicts and reasons', async (
   await editor.goTo(lineOf('%all ='));
   await editor.run('irlens: Show Inline History');
   const rows = editor.rows('Inline History');
-  await expect(rows).toContainText([/@main/, /@mid\s*inlined/, /@print\s*kept.*no body/]);
+  await expect(rows).toContainText([
+    /@main/,
+    /@mid\s*inlined/,
+    /@leaf\s*inlined into @mid/,
+    /@print\s*kept.*no body/,
+  ]);
 
   await rows.filter({ hasText: /^@print/ }).click();
   await editor.expectCursorOn(lineOf('call @print(%square)'));

@@ -19,9 +19,9 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
   await editor.insertAbove(lineOf('@ping() {') + 1, 'func.func private @unused()');
   await expect(rows).toContainText([/1\. symbol-dce\s*changed/, '1 pass changed nothing']);
 
-  await editor.goTo(lineOf('%again ='));
+  await editor.goTo(lineOf('%all ='));
   await editor.run('irlens: Trace Op Through Pipeline');
-  await expect(editor.choice('2. cse')).toContainText('replaced');
+  await expect(editor.choice('2. cse')).toContainText('removed');
 });
 
 test('a typed pipeline runs on one function, and a wrong one says why', async ({ editor }) => {

@@ -61,7 +61,7 @@ test('a daemon is used once it has the right token', async ({ editor }) => {
 test("vscode-mlir's server is noticed and turned off", async ({ editor }) => {
   await editor.open();
   editor.host.configure({ 'mlir.server_path': '/usr/bin/mlir-lsp-server' });
-  await editor.notification('second server').getByRole('button', { name: 'Clear' }).click();
+  await editor.notification('second server').getByRole('button', { name: 'Clear mlir' }).click();
   await expect
     .poll(() => fs.readFileSync(editor.host.settingsFile, 'utf8'))
     .not.toContain('server_path');

@@ -22,6 +22,7 @@ export interface Layout {
 
 const nodeHeight = 26;
 const nodePadding = 12;
+const clusterPadding = 10;
 
 export function labelOf({ name, recursive }: SceneNode): string {
   return shortened(name, 30) + (recursive ? ' ↻' : '');
@@ -30,6 +31,17 @@ export function labelOf({ name, recursive }: SceneNode): string {
 /** Scenes of one shape have one layout, whatever their verdicts. */
 export function shapeOf({ nodes, edges, clusters }: Scene): string {
   return JSON.stringify([nodes.map((n) => [n.key, labelOf(n)]), edges.map((e) => e.key), clusters]);
+}
+
+/** Tighter than the room that dagre reserves for a cluster. */
+function around(boxes: Box[]): Box {
+  const extent = (axis: 'x' | 'y', size: 'width' | 'height') => {
+    const low = Math.min(...boxes.map((box) => box[axis] - box[size] / 2));
+    const high = Math.max(...boxes.map((box) => box[axis] + box[size] / 2));
+    return [(low + high) / 2, high - low + 2 * clusterPadding] as const;
+  };
+  const [[x, width], [y, height]] = [extent('x', 'width'), extent('y', 'height')];
+  return { x, y, width, height };
 }
 
 /** Places callers to the left of their callees. */
@@ -54,6 +66,6 @@ export function layOut(scene: Scene, widthOf: (text: string) => number): Layout 
     bounds: { x: width / 2, y: height / 2, width, height },
     nodes: new Map(scene.nodes.map(({ key }) => [key, boxOf(key)])),
     edges: new Map(scene.edges.map((e) => [e.key, graph.edge(e.from, e.to, e.key).points ?? []])),
-    clusters: scene.clusters.map((_, index) => boxOf(`cluster ${index}`)),
+    clusters: scene.clusters.map((members) => around(members.map(boxOf))),
   };
 }

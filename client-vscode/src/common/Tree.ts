@@ -4,7 +4,7 @@ import { plain } from './text';
 
 export interface Row extends Pick<vscode.TreeItem, keyof vscode.TreeItem> {
   /** Made when the row is opened, as a history can have thousands. */
-  children?: () => Row[];
+  children?: () => Row[] | Promise<Row[]>;
 }
 
 export function icon(name: string, colour?: string): vscode.ThemeIcon {

@@ -5,82 +5,10 @@ import { functionAt, outsideFunction } from '../common/functionAt';
 import { asPosition, asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
 import type { Sources } from '../common/Sources';
-import { counted, shortened } from '../common/text';
-import { icon, type Row, Tree } from '../common/Tree';
-import { type CallOutcome, type InlineCall, type InlineFunction, inlineHistory } from '../protocol';
+import { Tree } from '../common/Tree';
+import { inlineHistory } from '../protocol';
 import type { Server } from '../server/Server';
-
-const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-
-/** In the colours of the call graph's edges. */
-const outcomeIcons: Record<CallOutcome, vscode.ThemeIcon> = {
-  inlined: icon('check', 'charts.green'),
-  kept: icon('circle-slash', 'charts.red'),
-  removed: icon('trash', 'descriptionForeground'),
-  undecided: icon('question', 'charts.purple'),
-};
-
-/** A history of more rows than this opens folded. */
-const mostRowsUnfolded = 30;
-
-function sizeOf(calls: InlineCall[]): number {
-  return calls.reduce((size, call) => size + 1 + sizeOf(call.exposed), 0);
-}
-
-/** Turns one function's history into rows. */
-class HistoryRows {
-  constructor(
-    private readonly goTo: (range: lsp.Range) => vscode.Command,
-    private readonly unfolded: boolean,
-  ) {}
-
-  ofFunction(info: InlineFunction, calls: InlineCall[]): Row {
-    const before = info.sizeAfter === undefined ? '' : `${info.sizeBefore.toLocaleString('en')} → `;
-    const size = before + counted(info.sizeAfter ?? info.sizeBefore, 'op');
-    return {
-      id: info.name,
-      label: `@${shortened(info.name, 48)}`,
-      description: `${size}${info.recursive ? ', recursive' : ''} · ${info.reason.message}`,
-      tooltip: `@${info.name}\n${info.reason.message}`,
-      iconPath: icon('symbol-function'),
-      command: this.goTo(info.range),
-      collapsibleState: calls.length > 0 ? Expanded : None,
-      children: () => this.ofCalls(calls, info.name),
-    };
-  }
-
-  private ofCalls(calls: InlineCall[], parentId: string): Row[] {
-    return calls.map((call, index) => {
-      const { callee, outcome, reason, round, exposed } = call;
-      const id = `${parentId}/${index} ${outcome}`;
-      const verdict = outcome + (round !== undefined && round > 1 ? ` in round ${round}` : '');
-      const description = reason ? `${verdict} · ${reason.message}` : verdict;
-      const chain = [call.caller, ...call.history, callee || '?'].join(' → ');
-      const blamed = reason?.range ? [this.ofBlame(reason.range, reason.message, id)] : [];
-      const state = exposed.length > 0 && this.unfolded ? Expanded : Collapsed;
-      return {
-        id,
-        label: callee ? `@${shortened(callee, 48)}` : 'indirect call',
-        description,
-        tooltip: `${chain}\nLine ${call.range.start.line + 1}: ${description}`,
-        iconPath: outcomeIcons[outcome],
-        command: this.goTo(call.range),
-        collapsibleState: blamed.length + exposed.length > 0 ? state : None,
-        children: () => [...blamed, ...this.ofCalls(exposed, id)],
-      };
-    });
-  }
-
-  private ofBlame(range: lsp.Range, message: string, parentId: string): Row {
-    return {
-      id: `${parentId}/cause`,
-      label: `Cause on line ${range.start.line + 1}`,
-      tooltip: message,
-      iconPath: icon('arrow-right'),
-      command: this.goTo(range),
-    };
-  }
-}
+import { HistoryRows } from './HistoryRows';
 
 /** What the inliner does with each call in the function at the cursor, and why. */
 export class InlineHistory extends Feature {
@@ -141,14 +69,7 @@ export class InlineHistory extends Feature {
     );
     const [info] = functions;
     if (!info) throw new Error(`@${node.name} has ${node.notParsed ? 'errors' : 'no body'}.`);
-    const goTo = (range: lsp.Range) => ({
-      title: 'Go to Source',
-      command: 'irlens.visitCall',
-      arguments: [document, range],
-    });
     this.shown = { document, range: asRange(node.range) };
-    this.tree.show([
-      new HistoryRows(goTo, sizeOf(calls) <= mostRowsUnfolded).ofFunction(info, calls),
-    ]);
+    this.tree.show([new HistoryRows(this.server, document).ofFunction(info, calls)]);
   }
 }

@@ -39,7 +39,8 @@ export class Server extends Feature {
   );
   private client?: lsp.LanguageClient;
   private program?: string;
-  private lastWords = '';
+  /** The end of the server's log, which says why if it exits. */
+  private lastLines: string[] = [];
   /** Starts and stops queue up here. */
   private settled = Promise.resolve();
 
@@ -100,7 +101,7 @@ export class Server extends Feature {
 
   private async start(): Promise<void> {
     this.status.set('starting', 'Starting');
-    this.lastWords = '';
+    this.lastLines = [];
     const daemon = Daemon.configured(this.secrets);
     const token = await daemon?.token();
     let options: lsp.ServerOptions;
@@ -113,7 +114,7 @@ export class Server extends Feature {
     }
     const client = this.createClient(options, token);
     await client.start().catch((error: unknown) => {
-      const cause = this.lastWords || messageOf(error);
+      const cause = this.lastLines.join(' ') || messageOf(error);
       throw daemon
         ? new SetupError(`The daemon at ${daemon.address} refused: ${cause}`, setTokenCommand)
         : new SetupError(`The irlens server did not start: ${cause}`, showLogCommand);
@@ -128,7 +129,7 @@ export class Server extends Feature {
     const relay = (stream: Readable) => {
       createInterface(stream).on('line', (line) => {
         this.log.appendLine(line);
-        if (line.trim()) this.lastWords = line;
+        this.lastLines = [...this.lastLines.slice(-2), line];
       });
     };
     const client: lsp.LanguageClient = new QuietClient('irlens', 'irlens', options, {
@@ -159,7 +160,10 @@ export class Server extends Feature {
   private onLost(afterMs: number): void {
     this.client = undefined;
     if (afterMs >= shortestHealthyRunMs) void this.restart();
-    else this.fail(new SetupError(`The irlens server ended. ${this.lastWords}`, restartCommand));
+    else
+      this.fail(
+        new SetupError(`The irlens server ended. ${this.lastLines.join(' ')}`, restartCommand),
+      );
   }
 
   private fail(error: unknown): void {

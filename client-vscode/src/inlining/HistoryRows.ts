@@ -1,0 +1,125 @@
+import * as vscode from 'vscode';
+import type * as lsp from 'vscode-languageclient';
+import { asRange } from '../common/ranges';
+import { counted, shortened } from '../common/text';
+import { icon, type Row } from '../common/Tree';
+import {
+  callGraph,
+  type CallOutcome,
+  type InlineCall,
+  type InlineFunction,
+  inlineHistory,
+} from '../protocol';
+import type { Server } from '../server/Server';
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** In the colours of the call graph's edges. */
+const outcomeIcons: Record<CallOutcome, vscode.ThemeIcon> = {
+  inlined: icon('check', 'charts.green'),
+  kept: icon('circle-slash', 'charts.red'),
+  removed: icon('trash', 'descriptionForeground'),
+  undecided: icon('question', 'charts.purple'),
+};
+
+/** A function with more calls than this opens with them folded. */
+const mostCallsUnfolded = 4;
+const mostNeighbours = 10_000;
+
+function describeGrowth({ sizeBefore, sizeAfter, estimatedSize, growth }: InlineFunction): string {
+  const from = sizeBefore.toLocaleString('en');
+  if (sizeAfter !== undefined) return `${from} → ${counted(sizeAfter, 'op')}`;
+  if (estimatedSize === undefined) return counted(sizeBefore, 'op');
+  const cause = growth ? `, mostly through ${growth.join(' → ')}` : '';
+  return `${from} → about ${counted(estimatedSize, 'op')}, over the budget${cause}`;
+}
+
+/** Turns one function's history into rows. */
+export class HistoryRows {
+  constructor(
+    private readonly server: Server,
+    private readonly document: vscode.TextDocument,
+  ) {}
+
+  ofFunction(info: InlineFunction, calls: InlineCall[]): Row {
+    const description = describeGrowth(info) + (info.recursive ? ', recursive' : '');
+    const unfolded = calls.length <= mostCallsUnfolded;
+    return {
+      id: info.name,
+      label: `@${shortened(info.name, 48)}`,
+      description,
+      tooltip: `@${info.name}\n${description}`,
+      iconPath: icon('symbol-function'),
+      command: this.goTo(info.range),
+      collapsibleState: calls.length > 0 ? Expanded : None,
+      children: () =>
+        calls.map((call, index) => this.ofCall(call, `${info.name}/${index}`, unfolded)),
+    };
+  }
+
+  private ofCall(call: InlineCall, place: string, unfolded = false): Row {
+    const { callee, outcome, reason, round = 1 } = call;
+    const id = `${place} ${outcome}`;
+    const verdict = outcome + (round > 1 ? ` in round ${round}` : '');
+    const description = reason ? `${verdict} · ${reason.message}` : verdict;
+    const chain = [call.caller, ...call.history, callee || '?'].join(' → ');
+    const row = {
+      id,
+      label: callee ? `@${shortened(callee, 48)}` : 'indirect call',
+      description,
+      tooltip: `${chain}\nLine ${call.range.start.line + 1}: ${description}`,
+      iconPath: outcomeIcons[outcome],
+      command: this.goTo(call.range),
+    };
+    if (outcome === 'inlined') {
+      const children = () => this.ofBody(call, id);
+      return { ...row, collapsibleState: unfolded ? Expanded : Collapsed, children };
+    }
+    if (!reason?.range) return row;
+    const cause = {
+      id: `${id}/cause`,
+      label: `Cause on line ${reason.range.start.line + 1}`,
+      tooltip: reason.message,
+      iconPath: icon('arrow-right'),
+      command: this.goTo(reason.range),
+    };
+    return { ...row, collapsibleState: Collapsed, children: () => [cause] };
+  }
+
+  /** What came with an inlined callee: the calls that it had inlined, and those that it had not. */
+  private async ofBody(call: InlineCall, id: string): Promise<Row[]> {
+    const inCallee = await this.callsInCallee(call).catch((error: unknown) => {
+      // An edit is about to replace the tree.
+      if (error instanceof vscode.CancellationError) return [];
+      throw error;
+    });
+    const earlier = inCallee
+      .filter(({ outcome }) => outcome === 'inlined')
+      .map((inner, index) => ({
+        ...this.ofCall(inner, `${id}/earlier ${index}`),
+        description: `inlined into @${shortened(inner.caller, 32)} first`,
+      }));
+    return [
+      ...earlier,
+      ...call.exposed.map((inner, index) => this.ofCall(inner, `${id}/${index}`)),
+    ];
+  }
+
+  private async callsInCallee({ range }: InlineCall): Promise<InlineCall[]> {
+    const { server, document } = this;
+    const around = { position: range.start, maxNodes: mostNeighbours };
+    const { nodes, edges } = await server.ask(callGraph, document, around);
+    const isThisCall = (other: lsp.Range) => asRange(other).isEqual(asRange(range));
+    const edge = edges.find(({ kind, ranges }) => kind === 'call' && ranges.some(isThisCall));
+    const callee = edge && nodes[edge.to];
+    return callee ? (await server.ask(inlineHistory, document, { range: callee.range })).calls : [];
+  }
+
+  private goTo(range: lsp.Range): vscode.Command {
+    return {
+      title: 'Go to Source',
+      command: 'irlens.visitCall',
+      arguments: [this.document, range],
+    };
+  }
+}
