@@ -40,7 +40,7 @@ TEST_CASE("an error is annotated source, and exit code 1") {
   CHECK(outcome.status == 1);
   CHECK(outcome.out == "-:1:34: error: use of undeclared SSA value name\n"
                        "    1 | func.func @\"é\"() -> i8 { return %gone : i8 }\n"
-                       "      |                                 ^~~~~\n"
+                       "      |                                 ^~~~~\n\n"
                        "1 error, 0 warnings and 0 findings in 1 file\n");
 }
 

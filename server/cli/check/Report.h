@@ -33,7 +33,8 @@ std::unique_ptr<Printer> makeSarifPrinter();
 
 /// Such as `cse.duplicate`.
 inline std::string sortOf(const protocol::Finding &finding) {
-  return std::string(protocol::nameOf(finding.kind)) + "." + finding.code;
+  const std::string kind(protocol::nameOf(finding.kind));
+  return finding.code == kind ? kind : kind + "." + finding.code;
 }
 
 } // namespace irlens::check

@@ -99,7 +99,7 @@ public:
     }
     std::ranges::stable_sort(entries, {}, [](const auto &entry) { return entry.first; });
     for (const auto &[position, text] : entries)
-      std::cout << text;
+      std::cout << text << '\n';
     std::cout.flush();
   }
 
@@ -175,13 +175,16 @@ private:
   std::string render(const FileReport &report, const text::Source &source,
                      const protocol::Finding &finding) const {
     constexpr std::size_t maxLinks = 4;
+    // Most ops have a detail, so those take as few lines as they can.
+    const bool isDetail = finding.importance == Importance::detail;
     std::string out = headline(report.path, finding.range.start, styleOf(finding.importance),
                                finding.message + " [" + sortOf(finding) + "]") +
-                      quote(source, finding.range, /*underlines=*/true);
+                      quote(source, finding.range, /*underlines=*/!isDetail);
     for (std::size_t index = 0; index < std::min(finding.links.size(), maxLinks); ++index) {
       const protocol::Link &link = finding.links[index];
-      out += headline(report.path, link.range.start, note, link.message) +
-             quote(source, link.range, /*underlines=*/false);
+      out += headline(report.path, link.range.start, note, link.message);
+      if (!isDetail)
+        out += quote(source, link.range, /*underlines=*/false);
     }
     return out;
   }
