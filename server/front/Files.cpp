@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/LSP/Protocol.h"
+#include "llvm/Support/Path.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -19,8 +20,9 @@ using protocol::Expected;
 
 std::string uriOfPath(const std::string &path) {
   std::error_code ignored;
-  const fs::path absolute = fs::absolute(path, ignored);
-  const auto uri = llvm::expectedToOptional(llvm::lsp::URIForFile::fromFile(absolute.string()));
+  llvm::SmallString<256> absolute(fs::absolute(path, ignored).string());
+  llvm::sys::path::remove_dots(absolute);
+  const auto uri = llvm::expectedToOptional(llvm::lsp::URIForFile::fromFile(absolute));
   return uri ? uri->uri().str() : path;
 }
 

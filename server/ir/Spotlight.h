@@ -6,29 +6,28 @@
 
 namespace irlens::ir {
 
-/// Some verifiers find a symbol by scanning its table from the start, which is quadratic over a
-/// module. This keeps the symbols that they are about to look for at the start, while it lives.
+/// Some verifiers scan a whole module, or a symbol table from its start, which is quadratic over
+/// all units. This keeps the ops that matter where they are found at once, while it lives.
 class Spotlight {
 public:
   Spotlight() = default;
   ~Spotlight() {
-    for (const auto &[op, next] : llvm::reverse(moved))
-      op->moveBefore(op->getBlock(), next);
+    for (const auto &[op, block, next] : llvm::reverse(moved))
+      op->moveBefore(block, next);
   }
   Spotlight(const Spotlight &) = delete;
   Spotlight &operator=(const Spotlight &) = delete;
 
-  void add(mlir::Operation *symbol) {
-    mlir::Block *table = symbol->getBlock();
+  void moveToFront(mlir::Operation *op, mlir::Block &block) {
     // A terminator has to stay last.
-    if (symbol == &table->front() || symbol->mightHaveTrait<mlir::OpTrait::IsTerminator>())
+    if (op->getIterator() == block.begin() || op->mightHaveTrait<mlir::OpTrait::IsTerminator>())
       return;
-    moved.emplace_back(symbol, std::next(symbol->getIterator()));
-    symbol->moveBefore(table, table->begin());
+    moved.emplace_back(op, op->getBlock(), std::next(op->getIterator()));
+    op->moveBefore(&block, block.begin());
   }
 
 private:
-  std::vector<std::pair<mlir::Operation *, mlir::Block::iterator>> moved;
+  std::vector<std::tuple<mlir::Operation *, mlir::Block *, mlir::Block::iterator>> moved;
 };
 
 } // namespace irlens::ir

@@ -46,10 +46,11 @@ mlir::LogicalResult verifySymbolUses(mlir::Operation *op, ResidentSymbols &symbo
   return mlir::success();
 }
 
-/// The verifiers of these dialects' module attributes read nothing but the attribute.
+/// The module attributes of these dialects are verified by themselves, but for the one that
+/// `verifyLaunches` sees to.
 bool mayInspectContents(mlir::NamedAttribute attribute) {
   const mlir::Dialect *dialect = attribute.getNameDialect();
-  return dialect && !llvm::is_contained({"llvm", "dlti", "spirv"}, dialect->getNamespace());
+  return dialect && !llvm::is_contained({"llvm", "dlti", "spirv", "gpu"}, dialect->getNamespace());
 }
 
 std::vector<mlir::Diagnostic> complaintsOf(mlir::Operation *op,
@@ -189,7 +190,7 @@ void Verifier::anticipate(const UnitIr &unit, Spotlight &spotlight) {
         continue;
       mlir::Operation *symbol = surroundings.findFrom(op->getParentOp(), name, Stage::parsed).op;
       for (; symbol && !symbol->isAncestor(op); symbol = symbol->getParentOp())
-        spotlight.add(symbol);
+        spotlight.moveToFront(symbol, *symbol->getBlock());
     }
   }
 }
@@ -233,7 +234,41 @@ std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
     if (failure.op && !symbols.sawBroken && !namesBrokenSymbol(op, Stage::verified))
       llvm::append_range(problems, failure.problems);
   }
+  llvm::append_range(problems, verifyLaunches(unit));
   return problems;
+}
+
+/// `gpu.container_module` checks every launch in its module against its kernel. Here it is shown
+/// a module of just this unit and the kernel modules that it names.
+std::vector<Problem> Verifier::verifyLaunches(UnitIr &unit) {
+  mlir::Operation *parent = unit.ops[0]->getParentOp();
+  const auto container = parent->getDiscardableAttrDictionary().getNamed("gpu.container_module");
+  if (!container || !container->getNameDialect() || unit.unit.kind != text::UnitKind::ops)
+    return {};
+  std::vector<mlir::Operation *> cast;
+  for (mlir::Operation *root : unit.ops) {
+    root->walk([&](mlir::Operation *op) {
+      if (op->getName().getStringRef() != "gpu.launch_func")
+        return;
+      cast.push_back(root);
+      if (const auto kernel = op->getAttrOfType<mlir::SymbolRefAttr>("kernel"))
+        if (mlir::Operation *kernels =
+                surroundings.find(parent, kernel.getRootReference(), Stage::verified).op)
+          cast.push_back(kernels);
+    });
+  }
+  if (cast.empty())
+    return {};
+  Failure failure = run(unit.ops, [&] {
+    mlir::OwningOpRef<mlir::ModuleOp> stage = mlir::ModuleOp::create(parent->getLoc());
+    Spotlight spotlight;
+    for (mlir::Operation *op : cast)
+      spotlight.moveToFront(op, *stage->getBody());
+    return container->getNameDialect()->verifyOperationAttribute(*stage, *container);
+  });
+  if (!failure.op || namesBrokenSymbol(failure.op, Stage::verified))
+    return {};
+  return std::move(failure.problems);
 }
 
 bool Verifier::inspectsContents(mlir::Operation *module) {

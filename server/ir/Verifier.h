@@ -32,7 +32,7 @@ public:
   void anticipate(const UnitIr &unit, Spotlight &spotlight);
   /// What the module's symbol table would check: unique names and valid references.
   std::vector<Problem> verifySymbols(UnitIr &unit);
-  /// Attributes such as `gpu.container_module`, which look at all that a module holds. The
+  /// Attributes such as `transform.with_named_sequence`, which look at all that a module holds. The
   /// problems are in the document's offsets.
   std::vector<Problem> verifyContents(UnitIr &module);
   static bool inspectsContents(mlir::Operation *module);
@@ -45,6 +45,7 @@ private:
   };
   Failure run(llvm::ArrayRef<mlir::Operation *> roots,
               llvm::function_ref<mlir::LogicalResult()> check);
+  std::vector<Problem> verifyLaunches(UnitIr &unit);
   bool namesBrokenSymbol(mlir::Operation *op, UnitIr::Stage stage);
   text::Span spanOf(mlir::Operation *op);
 

@@ -91,6 +91,13 @@ TEST_CASE("symbols are checked across units and modules") {
   }
 })",
                    {{"is undefined"}});
+  checkDiagnostics(R"(module attributes {transform.with_named_sequence} {
+  «transform.named_sequence» @again() {
+    transform.include @again failures(suppress) () : () -> ()
+    transform.yield
+  }
+})",
+                   {{"recursion not allowed"}});
 }
 
 TEST_CASE("a function may not reuse the name of a module-level value that comes before it") {
