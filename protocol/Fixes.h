@@ -22,4 +22,74 @@ struct FixAllResult {
 };
 BOOST_DESCRIBE_STRUCT(FixAllResult, (), (version, edits, fixed))
 
+enum class FixKind : std::uint8_t { merge, removeDeadOp, removeDeadStore, hoist, inlineCall };
+BOOST_DESCRIBE_ENUM(FixKind, merge, removeDeadOp, removeDeadStore, hoist, inlineCall)
+
+/// A diagnostic as a client sends it back. It may come from another server.
+struct ClientDiagnostic {
+  Range range;
+  std::optional<Severity> severity;
+  std::optional<std::string> source;
+  std::string message;
+  std::optional<std::vector<RelatedInformation>> relatedInformation;
+};
+BOOST_DESCRIBE_STRUCT(ClientDiagnostic, (), (range, severity, source, message, relatedInformation))
+
+struct CodeActionContext {
+  std::optional<std::vector<ClientDiagnostic>> diagnostics;
+  /// The kinds of action that are wanted, with those below them.
+  std::optional<std::vector<std::string>> only;
+};
+BOOST_DESCRIBE_STRUCT(CodeActionContext, (), (diagnostics, only))
+
+struct CodeActionParams : DocumentParams {
+  Range range;
+  std::optional<CodeActionContext> context;
+};
+BOOST_DESCRIBE_STRUCT(CodeActionParams, (DocumentParams), (range, context))
+
+struct VersionedDocument {
+  std::string uri;
+  std::int64_t version = 0;
+};
+BOOST_DESCRIBE_STRUCT(VersionedDocument, (), (uri, version))
+
+struct DocumentEdit {
+  VersionedDocument textDocument;
+  std::vector<TextEdit> edits;
+};
+BOOST_DESCRIBE_STRUCT(DocumentEdit, (), (textDocument, edits))
+
+/// LSP's `WorkspaceEdit`, in one of its two forms. The second lets a client refuse a stale edit.
+struct ActionEdit {
+  std::optional<std::map<std::string, std::vector<TextEdit>>> changes;
+  std::optional<std::vector<DocumentEdit>> documentChanges;
+};
+BOOST_DESCRIBE_STRUCT(ActionEdit, (), (changes, documentChanges))
+
+/// What `codeAction/resolve` needs to find a fix again.
+struct ActionData {
+  VersionedDocument document;
+  /// Of the function's text, since a document that is opened again counts its versions anew.
+  std::string fingerprint;
+  /// In bytes, where the op starts.
+  std::int64_t offset = 0;
+  std::vector<FixKind> kinds;
+  bool wholeFunction = false;
+};
+BOOST_DESCRIBE_STRUCT(ActionData, (), (document, fingerprint, offset, kinds, wholeFunction))
+
+struct CodeAction {
+  std::string title;
+  std::optional<std::string> kind;
+  std::optional<ActionEdit> edit;
+  std::optional<ActionData> data;
+
+  /// For `codeAction/resolve`, whose params these are.
+  std::optional<TextDocument> document() const {
+    return data ? std::optional(TextDocument{data->document.uri}) : std::nullopt;
+  }
+};
+BOOST_DESCRIBE_STRUCT(CodeAction, (), (title, kind, edit, data))
+
 } // namespace irlens::protocol

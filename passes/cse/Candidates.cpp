@@ -1,6 +1,7 @@
 #include "passes/cse/Candidates.h"
 
 #include "passes/cse/NearMisses.h"
+#include "passes/nextaccess/Aliasing.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Dominance.h"
@@ -93,36 +94,37 @@ std::vector<CseCandidate> findCandidates(Program &program, ParsedUnit &unit,
   for (Operation *op : recorder.erasedInOrder)
     if (!recorder.isInsideErased(op))
       candidates.push_back(describeErased(op, recorder.replacements.lookup(op)));
-  const auto isUnaffected = [](Operation *, Operation *) { return false; };
-  findNearMisses({copy.root(), dominance, recorder.erased, isUnaffected}, candidates);
+  findNearMisses({copy.root(), dominance, recorder.erased}, candidates);
 
-  for (CseCandidate &candidate : candidates)
+  for (CseCandidate &candidate : candidates) {
     for (Operation **op : {&candidate.op, &candidate.existing, &candidate.blocker})
       *op = copy.original(*op);
+    for (Operation *&write : candidate.writes)
+      write = copy.original(write);
+  }
   std::erase_if(candidates, [&](const CseCandidate &candidate) {
     return ops.size() > unit.ops.size() && program.unitOf(candidate.op) != &unit;
   });
   return candidates;
 }
 
-/// A function between two reads at module level keeps them apart, though it is another unit.
-std::vector<Operation *> withOpsBetween(Program &program, ParsedUnit &unit) {
-  program.units();
-  std::vector<Operation *> ops = {unit.ops.front()};
-  while (ops.back() != unit.ops.back())
-    ops.push_back(ops.back()->getNextNode());
-  return ops;
-}
-
 } // namespace
 
-const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit) {
+const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
+                                          ModuleOrder moduleOrder) {
   return cachedReport<CseCandidate>(program, unit, "CSE", [&](bool &readOtherUnits) {
     readOtherUnits = llvm::count_if(unit.ops, isRead) > 1;
     if (readOtherUnits)
-      return findCandidates(program, unit, withOpsBetween(program, unit));
+      return findCandidates(program, unit, moduleOrder());
     return findCandidates(program, unit, unit.ops);
   });
+}
+
+WriteVerdict judgeWrites(Program &program, const CseCandidate &miss) {
+  for (Operation *write : miss.writes)
+    if (!write || !touchDifferentMemory(program, miss.op, write))
+      return {write ? write : miss.blocker, false};
+  return {miss.blocker, true};
 }
 
 } // namespace irlens::passes

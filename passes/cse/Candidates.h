@@ -37,13 +37,28 @@ struct CseCandidate {
   mlir::Operation *blocker = nullptr;
   /// The attribute that differs.
   llvm::StringRef attribute;
-  /// The obstacle is only a formality: every write between the two reads provably touches other
-  /// memory, or the attribute is discardable.
-  bool harmless = false;
+  bool isDiscardable = false;
+  /// The writes between two equal reads, in order. Past a limit, a null stands for the rest.
+  std::vector<mlir::Operation *> writes;
 };
+
+/// Gives a unit's ops in text order, together with the ops of other units that stand between them.
+using ModuleOrder = llvm::function_ref<std::vector<mlir::Operation *>()>;
 
 /// Runs MLIR's own CSE on a copy of the unit. Gives at most one candidate for each op and none
 /// inside an op that is erased, in no particular order. Cached, and good until the next edit.
-const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit);
+/// `moduleOrder` is needed only for reads at module level, which a function can keep apart.
+const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
+                                          ModuleOrder moduleOrder);
+
+struct WriteVerdict {
+  /// The first write that may matter, or failing that the first.
+  mlir::Operation *blamed = nullptr;
+  /// Every write provably touches other memory, so merging the reads would be safe.
+  bool harmless = false;
+};
+
+/// For an `interveningWrite`. It is not part of the report, since it may read other units.
+WriteVerdict judgeWrites(Program &program, const CseCandidate &miss);
 
 } // namespace irlens::passes

@@ -15,7 +15,7 @@ using Equivalence = mlir::OperationEquivalence;
 
 /// These keep the search linear. Past them a near miss goes unreported, or unproven.
 constexpr std::size_t maxLookalikes = 16;
-constexpr std::size_t maxWritesToClear = 64;
+constexpr std::size_t maxWrites = 64;
 
 constexpr auto exactly = Equivalence::IgnoreLocations;
 constexpr auto butForDiscardable = exactly | Equivalence::IgnoreDiscardableAttrs;
@@ -76,10 +76,21 @@ bool isFreshMemory(Operation *op) {
          op->getName().stripDialect() == "alloca";
 }
 
-bool mayWrite(Operation *op) {
-  const auto effects = mlir::getEffectsRecursively(op);
-  return !effects || llvm::any_of(*effects, [](const mlir::MemoryEffects::EffectInstance &effect) {
-    return llvm::isa<mlir::MemoryEffects::Write>(effect.getEffect());
+struct Write {
+  Operation *op;
+  /// It, or the op around it that is in the block of the reads.
+  Operation *inBlock;
+};
+
+/// An op that declares no effects counts as a write.
+void collectWrites(Operation *root, std::vector<Write> &writes) {
+  root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
+    const bool isRecursive = op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>();
+    if (llvm::isa<mlir::MemoryEffectOpInterface>(op)
+            ? mlir::hasEffect<mlir::MemoryEffects::Write>(op)
+            : !isRecursive)
+      writes.push_back({op, root});
+    return isRecursive ? mlir::WalkResult::advance() : mlir::WalkResult::skip();
   });
 }
 
@@ -224,39 +235,19 @@ private:
     if (!isPure) {
       if (op->getBlock() != twin.op->getBlock())
         return blocked(CseCause::differentBlock, twin.op);
-      if (const auto writes = writesBetween(twin.op, op); !writes.empty())
-        return explainWrites(blocked(CseCause::interveningWrite, writes.front()), writes);
+      if (const auto writes = writesBetween(twin.op, op); !writes.empty()) {
+        CseCandidate miss = blocked(CseCause::interveningWrite, writes.front().op);
+        for (const Write &write : writes.take_front(maxWrites))
+          miss.writes.push_back(write.op);
+        if (writes.size() > maxWrites)
+          miss.writes.push_back(nullptr);
+        return miss;
+      }
     }
     // Only a graph region is left. In one, a use can keep a value, or change after its visit.
     if (ir.dominance.hasSSADominance(op->getBlock()))
       return blocked(CseCause::usedBeforeDef, nullptr);
     return CseCandidate{op, CseKind::partial, CseCause::usedBeforeDef, twin.op, firstUser(op)};
-  }
-
-  /// Blames the first write that may matter, or failing that the first.
-  CseCandidate explainWrites(CseCandidate miss, llvm::ArrayRef<Operation *> writes) const {
-    std::size_t budget = maxWritesToClear;
-    const auto *harmful = llvm::find_if(
-        writes, [&](Operation *write) { return !leavesAlone(write, miss.op, budget); });
-    miss.harmless = harmful == writes.end();
-    if (!miss.harmless && budget != 0)
-      miss.blocker = *harmful;
-    return miss;
-  }
-
-  bool leavesAlone(Operation *write, Operation *read, std::size_t &budget) const {
-    if (budget == 0)
-      return false;
-    --budget;
-    if (!write->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
-        llvm::isa<mlir::MemoryEffectOpInterface>(write))
-      return ir.isUnaffected(read, write);
-    for (mlir::Region &region : write->getRegions())
-      for (mlir::Block &block : region)
-        for (Operation *nested : writesIn(&block))
-          if (!leavesAlone(nested, read, budget))
-            return false;
-    return true;
   }
 
   std::optional<CseCandidate> explainAlike(Seen seen, llvm::ArrayRef<Seen> alike) {
@@ -317,18 +308,15 @@ private:
     return entry->second;
   }
 
-  llvm::ArrayRef<Operation *> writesIn(mlir::Block *block) const {
-    const auto [entry, isNew] = writers.try_emplace(block);
+  llvm::ArrayRef<Write> writesBetween(Operation *from, Operation *to) {
+    const auto [entry, isNew] = writesByBlock.try_emplace(from->getBlock());
     if (isNew)
-      llvm::copy_if(llvm::make_pointer_range(*block), std::back_inserter(entry->second), mayWrite);
-    return entry->second;
-  }
-
-  llvm::ArrayRef<Operation *> writesBetween(Operation *from, Operation *to) const {
-    const llvm::ArrayRef<Operation *> all = writesIn(from->getBlock());
+      for (Operation &op : *from->getBlock())
+        collectWrites(&op, entry->second);
+    const llvm::ArrayRef<Write> all = entry->second;
     const auto firstAfter = [&](Operation *op) {
-      return llvm::partition_point(all,
-                                   [&](Operation *write) { return write->isBeforeInBlock(op); });
+      return llvm::partition_point(
+          all, [&](const Write &write) { return write.inBlock->isBeforeInBlock(op); });
     };
     return {firstAfter(from), firstAfter(to)};
   }
@@ -338,8 +326,7 @@ private:
   llvm::DenseMap<OpClass, Twins, OpClassInfo> twins;
   llvm::DenseMap<OpClass, Chain, OpClassInfo> lookalikes;
   llvm::DenseMap<Operation *, std::array<mlir::DictionaryAttr, 2>> attributes;
-  /// A vector's elements stay where they are when the map grows.
-  mutable llvm::DenseMap<mlir::Block *, std::vector<Operation *>> writers;
+  llvm::DenseMap<mlir::Block *, std::vector<Write>> writesByBlock;
 };
 
 } // namespace

@@ -15,8 +15,6 @@ struct MergedIr {
   mlir::Operation *root;
   mlir::DominanceInfo &dominance;
   const llvm::DenseSet<mlir::Operation *> &erased;
-  /// Whether `write` provably leaves alone what `read` reads.
-  llvm::function_ref<bool(mlir::Operation *read, mlir::Operation *write)> isUnaffected;
 };
 
 /// It reads memory and does nothing else, so CSE merges it if no write intervenes.

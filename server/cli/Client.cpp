@@ -32,6 +32,11 @@ void Client::openText(const std::string &uri, std::string_view text) {
   dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, text::Source(text), 1);
 }
 
+void Client::replaceText(const std::string &uri, std::string_view text) {
+  Document &document = dispatcher.opened.at(uri)->document;
+  document.replaceText(text, document.version() + 1);
+}
+
 const text::Source &Client::source(const std::string &uri) const {
   return dispatcher.opened.at(uri)->document.source();
 }

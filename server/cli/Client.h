@@ -15,6 +15,7 @@ public:
   /// Opens a text or bytecode file, or `-` for standard input, and gives the URI to ask about.
   void open(const std::string &path, std::function<void(protocol::Expected<std::string>)> then);
   void openText(const std::string &uri, std::string_view text);
+  void replaceText(const std::string &uri, std::string_view text);
   /// Of an open document.
   const text::Source &source(const std::string &uri) const;
   /// Its workers end once its requests have their replies.

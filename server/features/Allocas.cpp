@@ -97,10 +97,13 @@ protocol::Alloca onTheWire(Snapshot &snapshot, const AllocaHoist &alloca) {
   return wire;
 }
 
+const passes::UnitReport<AllocaHoist> &allocaReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
+  return passes::allocaReport(snapshot.program(unit.ops.front()), unit);
+}
+
 protocol::AllocasResult allocaHoists(Snapshot &snapshot, const protocol::QueryParams &params) {
   protocol::AllocasResult result{snapshot.version};
-  result.allocas =
-      listItems(snapshot, params.range, passes::allocaReport, onTheWire, result.undecided);
+  result.allocas = listItems(snapshot, params.range, allocaReport, onTheWire, result.undecided);
   return result;
 }
 
@@ -131,7 +134,7 @@ void addAllocas(MethodTable &methods) {
 void reportAllocas(const FindingScope &scope) {
   constexpr auto kind = protocol::FindingKind::alloca;
   Snapshot &snapshot = scope.snapshot;
-  for (const AllocaHoist &alloca : itemsOf(scope, kind, passes::allocaReport)) {
+  for (const AllocaHoist &alloca : itemsOf(scope, kind, allocaReport)) {
     if (importanceOf(alloca) < scope.atLeast || !scope.wants(alloca.op))
       continue;
     protocol::Finding finding{.kind = kind,

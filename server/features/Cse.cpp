@@ -1,5 +1,6 @@
+#include "server/features/Cse.h"
+
 #include "protocol/Cse.h"
-#include "passes/cse/Candidates.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 
@@ -20,17 +21,18 @@ struct Explanation {
   std::string message;
   /// What the blocker is to the op.
   const char *role = "";
+  mlir::Operation *blocker = nullptr;
+  std::optional<bool> safeToMerge;
 };
 
-std::string explainWrite(const CseCandidate &miss) {
-  const std::string write = kindOf(miss.blocker);
-  if (miss.harmless)
-    return "--cse stops at the " + write +
-           " between them. Every write there provably touches other memory, so merging them would "
-           "be safe.";
-  if (mlir::hasUnknownEffects(miss.blocker) && miss.blocker->getNumRegions() == 0)
-    return "the " + write + " between them does not declare its effects, so it may write anything.";
-  return "the " + write + " between them may write that memory.";
+std::string explainWrite(const passes::WriteVerdict &verdict) {
+  const std::string write = "the " + kindOf(verdict.blamed) + " between them";
+  if (verdict.harmless)
+    return "--cse stops at " + write +
+           ". Every write there provably touches other memory, so merging them would be safe.";
+  if (mlir::hasUnknownEffects(verdict.blamed))
+    return write + " does not declare its effects, so it may write anything.";
+  return write + " may write that memory.";
 }
 
 std::string explainEffects(mlir::Operation *op) {
@@ -43,7 +45,7 @@ std::string explainEffects(mlir::Operation *op) {
   return kindOf(op) + " has side effects.";
 }
 
-Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
+Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   const std::string op = nameOf(snapshot, candidate.op);
   const std::string twin = candidate.existing ? nameOf(snapshot, candidate.existing) : "";
   const auto replaced = [&](const std::string &why) {
@@ -62,8 +64,11 @@ Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
             replaced(" up to operand order, and " + kindOf(candidate.op) + " is commutative")};
   case CseCause::sameRead:
     return {"sameRead", replaced(", and nothing writes memory between the two reads")};
-  case CseCause::interveningWrite:
-    return {"interveningWrite", kept(explainWrite(candidate)), "the write between them"};
+  case CseCause::interveningWrite: {
+    const auto verdict = passes::judgeWrites(snapshot.program(candidate.op), candidate);
+    return {"interveningWrite", kept(explainWrite(verdict)), "the write between them",
+            verdict.blamed, verdict.harmless};
+  }
   case CseCause::differentBlock:
     return {"differentBlock", kept("--cse merges reads only within one block.")};
   case CseCause::notDominated:
@@ -81,8 +86,9 @@ Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
     return {"sideEffects", kept(explainEffects(candidate.op))};
   case CseCause::attributeDiffers:
     return {"attributeDiffers", op + " differs from " + twin + " only in the " +
-                                    (candidate.harmless ? "discardable " : "") + "attribute '" +
-                                    candidate.attribute.str() + "', which stops --cse."};
+                                    (candidate.isDiscardable ? "discardable " : "") +
+                                    "attribute '" + candidate.attribute.str() +
+                                    "', which stops --cse."};
   case CseCause::usedBeforeDef:
     return {"usedBeforeDef",
             kept(candidate.blocker
@@ -95,6 +101,13 @@ Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
     return {"multiBlock", kept("--cse does not compare ops with a region of several blocks.")};
   }
   llvm_unreachable("every cause is explained");
+}
+
+Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
+  Explanation explanation = explainCause(snapshot, candidate);
+  if (!explanation.blocker)
+    explanation.blocker = candidate.blocker;
+  return explanation;
 }
 
 protocol::CseKind wireKind(CseKind kind) {
@@ -117,17 +130,15 @@ protocol::CseCandidate onTheWire(Snapshot &snapshot, const CseCandidate &candida
   if (candidate.existing)
     wire.existing = snapshot.range(candidate.existing);
   wire.reason = {explanation.code, std::move(explanation.message)};
-  if (candidate.blocker)
-    wire.reason.range = snapshot.range(candidate.blocker);
-  if (candidate.cause == CseCause::interveningWrite)
-    wire.safeToMerge = candidate.harmless;
+  if (explanation.blocker)
+    wire.reason.range = snapshot.range(explanation.blocker);
+  wire.safeToMerge = explanation.safeToMerge;
   return wire;
 }
 
 protocol::CseResult cseCandidates(Snapshot &snapshot, const protocol::QueryParams &params) {
   protocol::CseResult result{snapshot.version};
-  result.candidates =
-      listItems(snapshot, params.range, passes::cseReport, onTheWire, result.undecided);
+  result.candidates = listItems(snapshot, params.range, cseReport, onTheWire, result.undecided);
   return result;
 }
 
@@ -153,27 +164,41 @@ protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
     return finding;
   const std::string twin = nameOf(snapshot, candidate.existing);
   finding.label = (isErased(candidate) ? "duplicate of " : "not merged with ") + twin;
-  if (candidate.blocker &&
-      !llvm::is_contained({candidate.op, candidate.existing}, candidate.blocker))
-    finding.links.push_back({snapshot.range(candidate.blocker), explanation.role});
+  if (mlir::Operation *blocker = explanation.blocker;
+      blocker && blocker != candidate.op && blocker != candidate.existing)
+    finding.links.push_back({snapshot.range(blocker), explanation.role});
   finding.links.push_back({snapshot.range(candidate.existing), twin + " is defined here"});
   return finding;
 }
 
 } // namespace
 
+const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
+  passes::Program &program = snapshot.program(unit.ops.front());
+  return passes::cseReport(program, unit, [&] {
+    program.units();
+    const text::Span extent{snapshot.span(unit.ops.front()).begin,
+                            snapshot.span(unit.ops.back()).end};
+    std::vector<mlir::Operation *> ops;
+    for (mlir::Operation &op : *unit.ops.front()->getBlock())
+      if (extent.contains(snapshot.span(&op).begin))
+        ops.push_back(&op);
+    std::ranges::sort(ops, {}, [&](mlir::Operation *op) { return snapshot.span(op).begin; });
+    return ops;
+  });
+}
+
 void addCse(MethodTable &methods) {
   methods.add("irlens/cseCandidates", Lane::analyser, cseCandidates);
 }
 
 void reportCse(const FindingScope &scope) {
-  const auto &candidates = itemsOf(scope, protocol::FindingKind::cse, passes::cseReport);
+  const auto &candidates = itemsOf(scope, protocol::FindingKind::cse, cseReport);
   const bool hasFewMisses = llvm::count_if(candidates, [](const CseCandidate &candidate) {
                               return !isErased(candidate) && !isRoutine(candidate);
                             }) <= maxNearMissRemarks;
   for (const CseCandidate &candidate : candidates) {
-    const bool isRemark = candidate.kind != CseKind::blocked ||
-                          (candidate.cause == CseCause::attributeDiffers && candidate.harmless) ||
+    const bool isRemark = candidate.kind != CseKind::blocked || candidate.isDiscardable ||
                           (hasFewMisses && !isRoutine(candidate));
     const auto importance = isRemark ? protocol::Importance::remark : protocol::Importance::detail;
     if (importance < scope.atLeast || !scope.wants(candidate.op))

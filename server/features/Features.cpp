@@ -31,6 +31,8 @@ MethodTable makeMethodTable() {
   // Redundant ops and fixes
   addCse(methods);
   addAllocas(methods);
+  addFixAll(methods);
+  addCodeActions(methods);
 
   // Memory
   addNextAccess(methods);

@@ -42,6 +42,8 @@ void addCse(MethodTable &methods);
 void reportCse(const FindingScope &scope);
 void addAllocas(MethodTable &methods);
 void reportAllocas(const FindingScope &scope);
+void addFixAll(MethodTable &methods);
+void addCodeActions(MethodTable &methods);
 
 // Memory
 void addNextAccess(MethodTable &methods);

@@ -24,7 +24,7 @@ inline const char *codeOf(const passes::Casualty &casualty) {
 }
 
 template <typename Item>
-using Analysis = const passes::UnitReport<Item> &(*)(passes::Program &, passes::ParsedUnit &);
+using Analysis = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedUnit &);
 
 /// The items whose ops start in `range`, in text order. Adds the units that MLIR did not survive
 /// to `undecided`.
@@ -34,8 +34,8 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
                             std::vector<protocol::Reason> &undecided) {
   std::vector<Wire> list;
   const text::Span selection = snapshot.selection(range);
-  snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
-    const passes::UnitReport<Item> &report = analysis(program, unit);
+  snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
+    const passes::UnitReport<Item> &report = analysis(snapshot, unit);
     if (report.casualty)
       undecided.push_back(
           {codeOf(*report.casualty), report.casualty->message, snapshot.range(unit.ops.front())});
@@ -60,7 +60,7 @@ inline void reportCasualty(const FindingScope &scope, protocol::FindingKind kind
 template <typename Item>
 const std::vector<Item> &itemsOf(const FindingScope &scope, protocol::FindingKind kind,
                                  Analysis<Item> analysis) {
-  const passes::UnitReport<Item> &report = analysis(scope.program, scope.unit);
+  const passes::UnitReport<Item> &report = analysis(scope.snapshot, scope.unit);
   if (report.casualty)
     reportCasualty(scope, kind, *report.casualty);
   return report.items;

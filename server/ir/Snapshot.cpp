@@ -170,6 +170,13 @@ void Snapshot::complete(text::Offset offset, ir::UnitParser::MakeCompletion make
   chunk.resident.parser.complete(unit, inUnit + (offset > 0 ? 1 : 0), makeContext);
 }
 
+bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation *op,
+                             mlir::Operation *donor) {
+  ir::Units &units = document.chunkOf(op).resident;
+  return units.parser.verifiesAfter(*units.tree.unitOf(op), edits,
+                                    donor ? units.tree.unitOf(donor) : nullptr);
+}
+
 const mlir::DialectRegistry &Snapshot::registry() const { return document.registry; }
 
 std::optional<passes::Casualty> Snapshot::guard(const passes::Step &step,

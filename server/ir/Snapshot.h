@@ -14,6 +14,9 @@ class Value;
 } // namespace mlir
 
 namespace irlens {
+namespace text {
+struct Edit;
+} // namespace text
 namespace ir {
 class DocumentIr;
 } // namespace ir
@@ -58,6 +61,11 @@ public:
                 llvm::function_ref<std::unique_ptr<mlir::AsmParserCodeCompleteContext>(
                     const char *cursor, mlir::MLIRContext &context)>
                     makeContext);
+
+  /// Whether the unit around `op` would parse and verify after `edits`, which are in text order.
+  /// They may use the aliases of the unit around `donor`, if that is not null.
+  bool verifiesAfter(std::span<const text::Edit> edits, mlir::Operation *op,
+                     mlir::Operation *donor);
 
   /// For work that needs a context of its own.
   const mlir::DialectRegistry &registry() const;

@@ -7,6 +7,7 @@
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/AsmParser/CodeComplete.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Verifier.h"
 
 namespace irlens::ir {
 namespace {
@@ -19,10 +20,20 @@ bool isUnclosedModule(const text::Unit &unit) {
   return unit.kind == text::UnitKind::module && unit.pieces.size() == 1;
 }
 
+/// In generic form, a module without ops has no block either, which is an error.
+bool isAllOfGenericModule(const text::Unit &unit) {
+  return unit.parent && unit.parent->first().text[unit.parent->first().head] == '"' &&
+         llvm::none_of(unit.chunk->units, [&](const text::Unit *other) {
+           return other != &unit && other->parent == unit.parent &&
+                  other->kind != text::UnitKind::trivia;
+         });
+}
+
 } // namespace
 
 void UnitParser::compose(ParseInput &input, const text::Unit &unit,
-                         llvm::ArrayRef<Aliases::Use> uses) const {
+                         llvm::ArrayRef<Aliases::Use> uses,
+                         std::span<const text::Edit> edits) const {
   const auto define = [&](bool later) {
     for (const Aliases::Use &use : uses)
       if (use.isLater == later && use.alias->value)
@@ -30,7 +41,7 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   };
   define(/*later=*/false);
   std::string &text = input.startBody();
-  UnitText(site.source, unit).appendTo(text);
+  UnitText(site.source, unit).appendTo(text, edits);
   if (isUnclosedModule(unit))
     text += unit.first().text[unit.first().head] == '"' ? "}) : () -> ()" : "}";
   input.endBody();
@@ -195,6 +206,42 @@ void UnitParser::complete(const text::Unit &unit, text::Offset cursor, MakeCompl
     mlir::AsmParserState state;
     input.parse(block, &state, makeContext(input.body() + cursor, site.context).get());
   });
+}
+
+bool UnitParser::verifiesAfter(const UnitIr &unit, std::span<const text::Edit> edits,
+                               const UnitIr *donor) {
+  std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
+  passes::Step step{"trying a fix", unit.fingerprint, unit.text.size()};
+  if (donor) {
+    for (Aliases::Use use : aliases.usedBy(donor->unit)) {
+      use.isLater = use.alias->definition->index > unit.unit.first().index;
+      uses.push_back(use);
+    }
+    std::ranges::stable_sort(uses, {},
+                             [](const Aliases::Use &use) { return use.alias->definition->index; });
+    uses.erase(std::ranges::unique(uses, {}, &Aliases::Use::alias).begin(), uses.end());
+  }
+  for (const text::Edit &edit : edits) {
+    step.fingerprint = mix(mix(step.fingerprint, edit.span.begin), fingerprintOf(edit.text));
+    step.bytes += edit.text.size();
+  }
+  bool verifies = false;
+  site.guard.run(step, [&] {
+    ParseInput input(site.context, site.distinct);
+    compose(input, unit.unit, uses, edits);
+    mlir::Block block;
+    if (hasError(input.parse(block)) || (block.empty() && isAllOfGenericModule(unit.unit)))
+      return;
+    // Verifiers look at an op's parents, and at the symbols beside it.
+    const auto ops = opsOf(block);
+    for (mlir::Operation *op : ops)
+      op->moveBefore(unit.ops.front());
+    const mlir::ScopedDiagnosticHandler quiet(&site.context, [](mlir::Diagnostic &) {});
+    verifies = llvm::all_of(ops, [](mlir::Operation *op) { return succeeded(mlir::verify(op)); });
+    for (mlir::Operation *op : ops)
+      op->moveBefore(&block, block.end());
+  });
+  return verifies;
 }
 
 } // namespace irlens::ir

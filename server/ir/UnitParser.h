@@ -20,8 +20,12 @@ public:
   /// `cursor` is in the text of the unit.
   void complete(const text::Unit &unit, text::Offset cursor, MakeCompletion makeContext);
 
+  /// As `Snapshot::verifiesAfter`.
+  bool verifiesAfter(const UnitIr &unit, std::span<const text::Edit> edits, const UnitIr *donor);
+
 private:
-  void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses) const;
+  void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses,
+               std::span<const text::Edit> edits = {}) const;
   /// The aliases to parse it with, unless it is not to be parsed.
   std::optional<std::vector<Aliases::Use>> prepare(UnitIr &unit);
   void parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);

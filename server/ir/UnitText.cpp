@@ -13,11 +13,14 @@ UnitText::UnitText(const text::Source &source, const text::Unit &unit)
     ends.push_back(end += piece->text.size());
 }
 
-void UnitText::appendTo(std::string &out) const {
+void UnitText::appendTo(std::string &out, std::span<const text::Edit> edits) const {
   const std::size_t start = out.size();
-  bool hasParseScopedNames = false;
+  bool hasParseScopedNames = !edits.empty();
   for (const text::Piece *piece : unit->pieces) {
-    out += piece->text;
+    if (edits.empty())
+      out += piece->text;
+    else
+      out += text::applyEdits(piece->text, source->start(*piece), edits);
     hasParseScopedNames |= piece->hasParseScopedNames;
   }
   if (unit->first().index == 0 && unit->first().text.starts_with(text::byteOrderMark))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/ir/Problem.h"
+#include "server/text/Edit.h"
 #include "server/text/Source.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -14,8 +15,8 @@ public:
   UnitText(const text::Source &source, const text::Unit &unit);
 
   std::size_t size() const { return ends.back(); }
-  /// Appends the text as MLIR's parser can take it.
-  void appendTo(std::string &out) const;
+  /// Appends the text as MLIR's parser can take it, after any edits of the document.
+  void appendTo(std::string &out, std::span<const text::Edit> edits = {}) const;
   std::uint64_t fingerprint() const;
   /// The first token.
   text::Span head() const;

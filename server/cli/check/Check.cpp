@@ -71,6 +71,9 @@ private:
     if (std::ranges::count(check.report.diagnostics, protocol::Severity::error,
                            &protocol::Diagnostic::severity) > 0)
       exitCode = std::max(exitCode, exitFailure);
+    if (check.fixed > 0 && !check.refusal && check.failures.empty())
+      complain(printable("fixed " + std::to_string(check.fixed) +
+                         (check.fixed == 1 ? " op in " : " ops in ") + check.report.path));
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
@@ -138,6 +141,9 @@ public:
          {"--only", &only, "Only findings of this kind; errors are always reported. Repeats",
           "KIND", kinds},
          {"--function", &functions, "Only this function, in full detail. Repeats", "NAME"},
+         {"--fix", &fixes,
+          "First merge duplicates, remove dead ops and stores, and hoist allocas, in the files "
+          "themselves"},
          {"--all", &showsAll, "Show every finding, however large the file"},
          {"--inline-threshold", &inliner.threshold, "As inlining-threshold in mlir-opt --inline",
           "PERCENT"},
@@ -150,6 +156,8 @@ public:
   }
 
   int run(const Toolkit &toolkit) override {
+    if (fixes && std::ranges::count(arguments, "-") > 0)
+      return complain("--fix rewrites files, so it cannot take standard input");
     protocol::Expected<std::vector<std::string>> paths = expand(arguments);
     if (!paths)
       return complain(printable(paths.error().message));
@@ -161,7 +169,7 @@ public:
 private:
   Scope makeScope() const {
     constexpr std::uint32_t readableLines = 1000;
-    Scope scope;
+    Scope scope{.fixes = fixes};
     protocol::codec::forEachEnumerator<protocol::FindingKind>([&](auto kind) {
       if (only.empty() || std::ranges::find(only, kind.name) != only.end())
         scope.kinds.push_back(kind.value);
@@ -186,6 +194,7 @@ private:
   std::string format = "text";
   std::vector<std::string> only;
   std::vector<std::string> functions;
+  bool fixes = false;
   bool showsAll = false;
   protocol::InlinerOptions inliner;
 };

@@ -1,5 +1,8 @@
 #include "server/cli/check/FileCheck.h"
 
+#include "protocol/Fixes.h"
+#include "server/cli/check/Replace.h"
+
 #include <algorithm>
 
 namespace irlens::check {
@@ -65,6 +68,8 @@ void FileCheck::start(std::function<void()> onChange) {
     else if (isBinary(client.source(report.uri)))
       refusal = report.path +
                 " is a binary file, not MLIR text or bytecode (or it is UTF-16: save it as UTF-8)";
+    else if (scope.fixes)
+      fix();
     else
       ask();
     --pending;
@@ -103,6 +108,41 @@ void FileCheck::onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
       });
     });
   report.diagnostics = std::move(diagnostics);
+}
+
+/// One round of fixes, each of which can bring about another.
+void FileCheck::fix() {
+  std::vector<std::optional<Range>> ranges(scope.functions.empty() ? 1 : 0);
+  std::ranges::copy(functionRanges(), std::back_inserter(ranges));
+  const auto edits = std::make_shared<std::vector<text::Edit>>();
+  for (const std::optional<Range> &range : ranges) {
+    const protocol::FixAllParams params{{{{report.uri}}, range}, scope.kinds};
+    request<protocol::FixAllResult>("irlens/fixAll", params, [this, edits](auto result) {
+      const text::Source &source = client.source(report.uri);
+      for (protocol::TextEdit &edit : result.edits)
+        edits->push_back(
+            {{source.offset(edit.range.start, bytes), source.offset(edit.range.end, bytes)},
+             std::move(edit.newText)});
+      fixed += result.fixed;
+      if (pending == 1 && failures.empty())
+        applyFixes(std::move(*edits));
+    });
+  }
+}
+
+void FileCheck::applyFixes(std::vector<text::Edit> edits) {
+  const std::string text = client.source(report.uri).text();
+  std::ranges::sort(edits, {}, &text::Edit::span);
+  if (const std::string edited = text::applyEdits(text, 0, edits); edited != text) {
+    if (!unfixed)
+      unfixed = text;
+    client.replaceText(report.uri, edited);
+    return fix();
+  }
+  if (const auto problem = unfixed ? replaceFile(report.path, *unfixed, text) : std::nullopt)
+    refusal = "cannot fix " + report.path + ": " + *problem;
+  else
+    ask();
 }
 
 void FileCheck::ask() {

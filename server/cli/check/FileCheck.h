@@ -2,6 +2,7 @@
 
 #include "server/cli/Client.h"
 #include "server/cli/check/Report.h"
+#include "server/text/Edit.h"
 
 namespace irlens::check {
 
@@ -13,6 +14,8 @@ struct Scope {
   std::vector<std::string> functions;
   /// Details are wanted for files of at most this many lines.
   std::uint32_t maxDetailedLines = 0;
+  /// Apply the safe fixes first, and report on the result.
+  bool fixes = false;
 };
 
 /// Gathers the report of one file.
@@ -32,9 +35,13 @@ public:
   std::vector<std::string> failures;
   /// Those of the scope's functions that the file has.
   std::vector<std::string> functionsFound;
+  /// How many ops the file has been rid of, or had moved.
+  std::size_t fixed = 0;
   double progress = 0;
 
 private:
+  void fix();
+  void applyFixes(std::vector<text::Edit> edits);
   void ask();
   std::vector<protocol::Range> functionRanges();
   void onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
@@ -46,6 +53,8 @@ private:
   const Scope &scope;
   std::function<void()> changed;
   std::size_t pending = 1;
+  /// The text that was read, once a fix has changed it.
+  std::optional<std::string> unfixed;
 };
 
 } // namespace irlens::check

@@ -1,0 +1,263 @@
+#include "server/features/Features.h"
+#include "server/features/Reporting.h"
+#include "server/features/fixes/Fixes.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace irlens::fixes {
+namespace {
+
+using protocol::CodeAction;
+using protocol::ErrorCode;
+
+/// More than a menu can show.
+constexpr std::size_t maxActions = 100;
+/// In a function up to this size, trying a fix takes so little time that it is done when listing.
+constexpr std::size_t maxBytesToTry = 32 * 1024;
+
+constexpr std::string_view quickFix = "quickfix";
+constexpr std::string_view refactorInline = "refactor.inline";
+/// Not under `source.fixAll`, which editors run on saving: in a test, dead ops are on purpose.
+constexpr std::string_view sourceFix = "source.irlens";
+
+/// The parts of the client's capabilities that matter here.
+struct ResolveSupport {
+  std::vector<std::string> properties;
+};
+BOOST_DESCRIBE_STRUCT(ResolveSupport, (), (properties))
+struct ActionSupport {
+  std::optional<bool> dataSupport;
+  std::optional<ResolveSupport> resolveSupport;
+};
+BOOST_DESCRIBE_STRUCT(ActionSupport, (), (dataSupport, resolveSupport))
+struct DocumentSupport {
+  std::optional<ActionSupport> codeAction;
+};
+BOOST_DESCRIBE_STRUCT(DocumentSupport, (), (codeAction))
+struct EditSupport {
+  std::optional<bool> documentChanges;
+};
+BOOST_DESCRIBE_STRUCT(EditSupport, (), (documentChanges))
+struct WorkspaceSupport {
+  std::optional<EditSupport> workspaceEdit;
+};
+BOOST_DESCRIBE_STRUCT(WorkspaceSupport, (), (workspaceEdit))
+struct Capabilities {
+  std::optional<DocumentSupport> textDocument;
+  std::optional<WorkspaceSupport> workspace;
+};
+BOOST_DESCRIBE_STRUCT(Capabilities, (), (textDocument, workspace))
+
+/// A request as the worker gets it, with what the client can do.
+template <typename Params>
+struct Request {
+  Params params;
+  bool resolvesEdits = false;
+  bool checksVersions = false;
+  BOOST_DESCRIBE_CLASS(Request, (), (params, resolvesEdits, checksVersions), (), ())
+};
+
+template <typename Params>
+void askAnalyser(Call &call, const char *method, const Params &params) {
+  Request<Params> request{params};
+  if (const auto client = protocol::decode<Capabilities>(call.clientCapabilities())) {
+    const ActionSupport actions =
+        client->textDocument.value_or(DocumentSupport()).codeAction.value_or(ActionSupport());
+    request.resolvesEdits = actions.dataSupport == true && actions.resolveSupport &&
+                            llvm::is_contained(actions.resolveSupport->properties, "edit");
+    request.checksVersions = client->workspace && client->workspace->workspaceEdit &&
+                             client->workspace->workspaceEdit->documentChanges == true;
+  }
+  call.ask(Lane::analyser, method, protocol::encode(request),
+           [&call](MethodTable::Result result) { call.reply(std::move(result)); });
+}
+
+protocol::ActionEdit toActionEdit(const View &view, std::vector<protocol::TextEdit> edits,
+                                  bool withVersion) {
+  protocol::ActionEdit edit;
+  if (withVersion)
+    edit.documentChanges.emplace().push_back({{view.client.uri, view.version}, std::move(edits)});
+  else
+    edit.changes.emplace()[view.client.uri] = std::move(edits);
+  return edit;
+}
+
+std::vector<text::Edit> editsOf(Snapshot &snapshot, passes::ParsedUnit &unit,
+                                const protocol::ActionData &data) {
+  const auto offset = static_cast<text::Offset>(data.offset);
+  const text::Span selection =
+      data.wholeFunction ? snapshot.selection(std::nullopt) : text::Span{offset, offset + 1};
+  std::vector<FixKind> kinds = data.kinds;
+  if (data.wholeFunction)
+    std::erase(kinds, FixKind::inlineCall);
+  const bool cascade = data.wholeFunction && llvm::is_contained(kinds, FixKind::removeDeadOp);
+  return applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection), cascade).edits;
+}
+
+std::string symbolOf(mlir::Operation *op) {
+  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+  return name ? "@" + name.str() : "this module";
+}
+
+std::string titleOf(Snapshot &snapshot, const Fix &fix) {
+  const std::string op = nameOf(snapshot, fix.op);
+  switch (fix.kind) {
+  case FixKind::merge:
+    return "Merge duplicate " + op + " into " + nameOf(snapshot, fix.other);
+  case FixKind::removeDeadOp:
+    return "Remove dead op " + op;
+  case FixKind::removeDeadStore:
+    return "Remove dead store (" + op + ")";
+  case FixKind::hoist:
+    return "Hoist alloca " + op + " to the entry block";
+  case FixKind::inlineCall:
+    return "Inline this call to " + symbolOf(fix.other);
+  }
+  llvm_unreachable("every fix has a title");
+}
+
+const char *titleOfAll(FixKind kind) {
+  constexpr std::array<const char *, safeKinds.size()> titles = {
+      "Merge all duplicates", "Remove all dead ops", "Remove all dead stores", "Hoist all allocas"};
+  return titles.at(llvm::find(safeKinds, kind) - safeKinds.begin());
+}
+
+class Menu {
+public:
+  Menu(Snapshot &snapshot, const Request<protocol::CodeActionParams> &request)
+      : snapshot(snapshot), request(request) {}
+
+  /// For the ops that start in `lines`, and for the function around them.
+  void addFixes(passes::ParsedUnit &unit, text::Span lines) {
+    std::vector<FixKind> kinds;
+    if (wants(quickFix))
+      llvm::append_range(kinds, safeKinds);
+    if (wants(refactorInline))
+      kinds.push_back(FixKind::inlineCall);
+    const std::vector<Fix> here = findFixes(snapshot, unit, kinds, lines);
+    for (const Fix &fix : here)
+      add(titleOf(snapshot, fix), fix.kind == FixKind::inlineCall ? refactorInline : quickFix, unit,
+          {fix.kind}, fix.op);
+
+    // Offering these on every line would keep the editor's light bulb on.
+    const bool isOnHeader = lines.contains(snapshot.span(unit.ops.front()).begin);
+    const bool wantsAll =
+        wants(sourceFix) && request.params.context && request.params.context->only;
+    if (here.empty() && !isOnHeader && !wantsAll)
+      return;
+    const std::vector<Fix> all =
+        findFixes(snapshot, unit, safeKinds, snapshot.selection(std::nullopt));
+    const std::string where = " in " + symbolOf(unit.ops.front());
+    for (const FixKind kind : safeKinds) {
+      const auto isOfKind = [&](const Fix &fix) { return fix.kind == kind; };
+      const auto count = llvm::count_if(all, isOfKind);
+      if (llvm::any_of(here, isOfKind) ? count > 1 : isOnHeader && count > 0)
+        add(titleOfAll(kind) + where, quickFix, unit, {kind});
+    }
+    if (!all.empty())
+      add("Apply all safe fixes" + where, sourceFix, unit, {safeKinds.begin(), safeKinds.end()});
+  }
+
+  /// An action whose edits are already known.
+  void add(std::string title, std::string_view kind, std::vector<protocol::TextEdit> edits) {
+    if (wants(kind))
+      actions.push_back({std::move(title), std::string(kind),
+                         toActionEdit(snapshot, std::move(edits), request.checksVersions)});
+  }
+
+  bool isFull() const { return actions.size() >= maxActions; }
+
+  std::vector<CodeAction> actions;
+
+private:
+  bool wants(llvm::StringRef kind) const {
+    const auto &context = request.params.context;
+    return !context || !context->only || llvm::any_of(*context->only, [&](const std::string &only) {
+      return only.empty() || kind == only || kind.starts_with(only + ".");
+    });
+  }
+
+  /// Without `op`, for the whole function.
+  void add(std::string title, std::string_view kind, passes::ParsedUnit &unit,
+           std::vector<FixKind> kinds, mlir::Operation *op = nullptr) {
+    if (isFull() || !wants(kind))
+      return;
+    protocol::ActionData data{
+        {snapshot.client.uri, snapshot.version},
+        std::to_string(unit.fingerprint),
+        static_cast<std::int64_t>(snapshot.span(op ? op : unit.ops.front()).begin),
+        std::move(kinds),
+        op == nullptr};
+    if (!request.resolvesEdits || unit.textBytes <= maxBytesToTry) {
+      const std::vector<text::Edit> edits = editsOf(snapshot, unit, data);
+      if (edits.empty())
+        return;
+      if (!request.resolvesEdits)
+        return add(std::move(title), kind, toTextEdits(snapshot, edits));
+    }
+    actions.push_back({std::move(title), std::string(kind), std::nullopt, std::move(data)});
+  }
+
+  Snapshot &snapshot;
+  const Request<protocol::CodeActionParams> &request;
+};
+
+/// The lines of the range, and from the start of an op that the cursor is in the middle of.
+text::Span selectedLines(Snapshot &snapshot, protocol::Range range) {
+  const bool endsAtLineStart = range.end.character == 0 && range.end.line > range.start.line;
+  text::Span lines = snapshot.span(
+      {{range.start.line, 0}, {range.end.line - (endsAtLineStart ? 1 : 0), UINT32_MAX}});
+  if (mlir::Operation *op = snapshot.opAt(snapshot.offset(range.start));
+      op && op->getNumRegions() == 0)
+    lines.begin = std::min(lines.begin, snapshot.span(op).begin);
+  return lines;
+}
+
+std::vector<CodeAction> listActions(Snapshot &snapshot,
+                                    const Request<protocol::CodeActionParams> &request) {
+  Menu menu(snapshot, request);
+  const text::Span lines = selectedLines(snapshot, request.params.range);
+  for (const text::Unit *written : snapshot.source.unitsIn(lines))
+    if (passes::ParsedUnit *unit = menu.isFull() ? nullptr : snapshot.parsed(*written))
+      menu.addFixes(*unit, lines);
+  return std::move(menu.actions);
+}
+
+protocol::Expected<CodeAction> resolveAction(Snapshot &snapshot,
+                                             const Request<CodeAction> &request) {
+  CodeAction action = request.params;
+  const protocol::ActionData &data = *action.data;
+  passes::ParsedUnit *unit =
+      data.document.version == snapshot.version
+          ? snapshot.parsed(*snapshot.source.pieceAt(static_cast<text::Offset>(data.offset)).unit)
+          : nullptr;
+  if (!unit || std::to_string(unit->fingerprint) != data.fingerprint)
+    return protocol::Error{ErrorCode::contentModified,
+                           "the document has changed since this action was offered"};
+  const std::vector<text::Edit> edits = editsOf(snapshot, *unit, data);
+  if (edits.empty())
+    return protocol::Error{ErrorCode::requestFailed,
+                           "this fix would leave IR that does not verify, so it was not made"};
+  action.edit = toActionEdit(snapshot, toTextEdits(snapshot, edits), request.checksVersions);
+  return action;
+}
+
+} // namespace
+} // namespace irlens::fixes
+
+void irlens::addCodeActions(MethodTable &methods) {
+  static constexpr const char *list = "textDocument/codeAction";
+  static constexpr const char *resolve = "codeAction/resolve";
+  methods.addPart(list, fixes::listActions);
+  methods.addAsync<protocol::CodeActionParams>(
+      list, [](Call &call, const auto &params) { fixes::askAnalyser(call, list, params); });
+  methods.addPart(resolve, fixes::resolveAction);
+  methods.addAsync<protocol::CodeAction>(resolve, [](Call &call, const auto &action) {
+    if (action.data)
+      fixes::askAnalyser(call, resolve, action);
+    else
+      call.reply(protocol::encode(action));
+  });
+  methods.offer("codeActionProvider", R"({"resolveProvider":true,
+    "codeActionKinds":["quickfix","refactor.inline","source.irlens"]})");
+}

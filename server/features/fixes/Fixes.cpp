@@ -1,0 +1,246 @@
+#include "server/features/fixes/Fixes.h"
+
+#include "passes/alloca/Hoists.h"
+#include "passes/nextaccess/DeadStores.h"
+#include "server/features/Cse.h"
+#include "server/features/Features.h"
+#include "server/features/fixes/InlineCall.h"
+#include "server/features/fixes/Rewriter.h"
+
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace irlens::fixes {
+namespace {
+
+using mlir::Operation;
+
+/// Each attempt parses the unit, so a unit in which most fixes fail gets only some of the others.
+constexpr unsigned maxAttempts = 100;
+
+/// Follows the removals up the chains of ops that they leave without a use.
+std::uint32_t eraseOrphans(Snapshot &snapshot, Rewriter &rewriter, llvm::ArrayRef<Fix> fixes) {
+  const auto countUses = [](Operation *op) { return llvm::range_size(op->getUses()); };
+  llvm::DenseMap<Operation *, std::size_t> uses;
+  const auto usesOf = [&](Operation *op) -> std::size_t & {
+    const auto [entry, isNew] = uses.try_emplace(op);
+    return isNew ? entry->second = countUses(op) : entry->second;
+  };
+  std::vector<Operation *> pending;
+  for (const Fix &fix : fixes) {
+    if (fix.kind == FixKind::merge)
+      usesOf(fix.other) += countUses(fix.op);
+    if (fix.kind != FixKind::hoist)
+      pending.push_back(fix.op);
+  }
+  std::uint32_t orphans = 0;
+  while (!pending.empty()) {
+    Operation *root = pending.back();
+    pending.pop_back();
+    root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
+      if (op != root && rewriter.isErased(op))
+        return mlir::WalkResult::skip();
+      for (const mlir::Value operand : op->getOperands()) {
+        Operation *source = rewriter.resolve(operand).getDefiningOp();
+        if (!source || --usesOf(source) != 0 || rewriter.isInsideErased(source) ||
+            !snapshot.isWritten(source) || !mlir::wouldOpBeTriviallyDead(source))
+          continue;
+        rewriter.erase(source);
+        pending.push_back(source);
+        ++orphans;
+      }
+      return mlir::WalkResult::advance();
+    });
+  }
+  return orphans;
+}
+
+/// Once hoisted, a `cir.alloca` is initialised many times, so it is no longer constant.
+void dropConstantMark(Snapshot &snapshot, Rewriter &rewriter, Operation *op) {
+  if (op->getName().getStringRef() != "cir.alloca" || !op->hasAttr("constant"))
+    return;
+  std::vector<text::Token> tokens;
+  rewriter.excerpt().forEachToken(snapshot.span(op), [&](const text::Token &token) {
+    if (token.kind != text::TokenKind::comment)
+      tokens.push_back(token);
+  });
+  for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+    const text::Token &previous = tokens[at - 1];
+    // The custom syntax says `const`.
+    if (!tokens[at].isWord("const") &&
+        (text::unquote(tokens[at].text) != "constant" || !(previous.is('{') || previous.is(','))))
+      continue;
+    const std::size_t last = at + (tokens[at + 1].is('=') && at + 3 < tokens.size() ? 2 : 0);
+    if (previous.is(','))
+      rewriter.edit({previous.offset, tokens[last].span().end}, "");
+    else
+      rewriter.edit({tokens[at].offset, tokens[last + (tokens[last + 1].is(',') ? 2 : 1)].offset},
+                    "");
+    return;
+  }
+}
+
+void hoist(Snapshot &snapshot, Rewriter &rewriter, Operation *op, Operation *target) {
+  for (const mlir::Value size : op->getOperands()) {
+    Operation *constant = rewriter.resolve(size).getDefiningOp();
+    const bool isAvailable =
+        constant->getBlock() == target->getBlock()
+            ? constant->isBeforeInBlock(target)
+            : !target->getParentRegion()->isAncestor(constant->getParentRegion());
+    if (!isAvailable)
+      rewriter.moveBefore(constant, target);
+  }
+  dropConstantMark(snapshot, rewriter, op);
+  rewriter.moveBefore(op, target);
+}
+
+Outcome rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
+                bool cascade) {
+  Rewriter rewriter(snapshot, unit);
+  for (const Fix &fix : fixes) {
+    if (fix.kind == FixKind::inlineCall)
+      inlineCall(snapshot, rewriter, fix.op, fix.other);
+    else if (fix.kind != FixKind::hoist)
+      rewriter.erase(fix.op);
+    if (fix.kind == FixKind::merge)
+      for (const auto [from, to] : llvm::zip(fix.op->getResults(), fix.other->getResults()))
+        rewriter.replace(from, to);
+  }
+  std::uint32_t fixed = cascade ? eraseOrphans(snapshot, rewriter, fixes) : 0;
+  for (const Fix &fix : fixes) {
+    const bool isHoist = fix.kind == FixKind::hoist;
+    if (isHoist && rewriter.isInsideErased(fix.op))
+      continue;
+    if (isHoist)
+      hoist(snapshot, rewriter, fix.op, fix.other);
+    ++fixed;
+  }
+  return {rewriter.finish(), fixed};
+}
+
+std::vector<FixKind> safeKindsOf(const protocol::FixAllParams &params) {
+  const auto analysisOf = [](FixKind kind) {
+    if (kind == FixKind::hoist)
+      return protocol::FindingKind::alloca;
+    return kind == FixKind::removeDeadStore ? protocol::FindingKind::nextAccess
+                                            : protocol::FindingKind::cse;
+  };
+  std::vector<FixKind> kinds;
+  llvm::copy_if(safeKinds, std::back_inserter(kinds), [&](FixKind kind) {
+    return !params.kinds || llvm::is_contained(*params.kinds, analysisOf(kind));
+  });
+  return kinds;
+}
+
+protocol::FixAllResult fixAll(Snapshot &snapshot, const protocol::FixAllParams &params) {
+  const std::vector<FixKind> kinds = safeKindsOf(params);
+  const text::Span selection = snapshot.selection(params.range);
+  Outcome all;
+  snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
+    // An op that is left without a use may be anywhere in the unit.
+    const bool cascade = llvm::is_contained(kinds, FixKind::removeDeadOp) &&
+                         selection.begin <= snapshot.span(unit.ops.front()).begin &&
+                         snapshot.span(unit.ops.back()).end <= selection.end;
+    Outcome outcome =
+        applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection), cascade);
+    std::ranges::move(outcome.edits, std::back_inserter(all.edits));
+    all.fixed += outcome.fixed;
+  });
+  normalise(all.edits);
+  return {snapshot.version, toTextEdits(snapshot, all.edits), all.fixed};
+}
+
+} // namespace
+
+std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
+                           llvm::ArrayRef<FixKind> kinds, text::Span selection) {
+  passes::Program &program = snapshot.program(unit.ops.front());
+  const auto wants = [&](FixKind kind) { return llvm::is_contained(kinds, kind); };
+  const auto isWritten = [&](Operation *op) { return snapshot.isWritten(op); };
+  const auto isSelected = [&](Operation *op) {
+    return isWritten(op) && selection.contains(snapshot.span(op).begin);
+  };
+  // At most one for each op: removing it makes the others moot.
+  llvm::MapVector<Operation *, Fix> found;
+  const auto add = [&](FixKind kind, Operation *op, Operation *other = nullptr) {
+    // The text does not show what an implicit terminator uses, so that cannot be edited.
+    if (wants(kind) && isSelected(op) &&
+        (kind == FixKind::hoist || llvm::all_of(op->getUsers(), isWritten)))
+      found.insert({op, {kind, op, other}});
+  };
+
+  if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
+    for (const passes::CseCandidate &candidate : cseReport(snapshot, unit).items) {
+      if (candidate.kind == passes::CseKind::dead)
+        add(FixKind::removeDeadOp, candidate.op);
+      if (candidate.kind == passes::CseKind::duplicate)
+        add(FixKind::merge, candidate.op, candidate.existing);
+    }
+  if (wants(FixKind::hoist))
+    for (const passes::AllocaHoist &alloca : passes::allocaReport(program, unit).items)
+      if (alloca.verdict == passes::AllocaVerdict::hoistable)
+        add(FixKind::hoist, alloca.op, alloca.target);
+  if (wants(FixKind::removeDeadStore) || wants(FixKind::inlineCall))
+    for (Operation *root : unit.ops)
+      root->walk([&](Operation *op) {
+        if (!isSelected(op))
+          return;
+        if (wants(FixKind::removeDeadStore) && op->use_empty() &&
+            mlir::hasEffect<mlir::MemoryEffects::Write>(op) && passes::isDeadStore(program, op))
+          add(FixKind::removeDeadStore, op);
+        if (Operation *callee =
+                wants(FixKind::inlineCall) ? inlinableCallee(snapshot, op) : nullptr)
+          add(FixKind::inlineCall, op, callee);
+      });
+
+  std::vector<Fix> fixes;
+  llvm::append_range(fixes, llvm::make_second_range(found));
+  std::ranges::sort(fixes, {}, [&](const Fix &fix) { return snapshot.span(fix.op).begin; });
+  return fixes;
+}
+
+Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
+                   bool cascade) {
+  const auto attempt = [&](llvm::ArrayRef<Fix> some, bool withOrphans) -> std::optional<Outcome> {
+    Outcome outcome = rewrite(snapshot, unit, some, withOrphans);
+    Operation *callee = some[0].kind == FixKind::inlineCall ? some[0].other : nullptr;
+    if (!snapshot.verifiesAfter(outcome.edits, unit.ops.front(), callee))
+      return std::nullopt;
+    return outcome;
+  };
+  if (fixes.empty())
+    return {};
+  if (std::optional<Outcome> outcome = attempt(fixes, cascade))
+    return std::move(*outcome);
+
+  // Halving finds the few that the verifier objects to.
+  Outcome best;
+  std::vector<Fix> accepted;
+  std::vector<llvm::ArrayRef<Fix>> pending = {fixes};
+  for (unsigned attempts = 0; !pending.empty() && attempts < maxAttempts; ++attempts) {
+    const llvm::ArrayRef<Fix> part = pending.back();
+    pending.pop_back();
+    llvm::append_range(accepted, part);
+    if (std::optional<Outcome> outcome = attempt(accepted, /*withOrphans=*/false)) {
+      best = std::move(*outcome);
+      continue;
+    }
+    accepted.resize(accepted.size() - part.size());
+    if (part.size() > 1)
+      pending.insert(pending.end(),
+                     {part.drop_front(part.size() / 2), part.take_front(part.size() / 2)});
+  }
+  return best;
+}
+
+std::vector<protocol::TextEdit> toTextEdits(const View &view, llvm::ArrayRef<text::Edit> edits) {
+  std::vector<protocol::TextEdit> wire;
+  for (const text::Edit &edit : edits)
+    wire.push_back({view.range(edit.span), edit.text});
+  return wire;
+}
+
+} // namespace irlens::fixes
+
+void irlens::addFixAll(MethodTable &methods) {
+  methods.add("irlens/fixAll", Lane::analyser, fixes::fixAll);
+}
