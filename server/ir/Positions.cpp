@@ -4,6 +4,26 @@
 
 namespace irlens::ir {
 
+/// The parser skips the `<...>` of an unregistered type or attribute without making tokens of it,
+/// so an op that ends with one is recorded as ending before it.
+static llvm::SMLoc pastOpaqueBody(llvm::SMLoc end) {
+  const char *at = end.getPointer();
+  if (*at != '<')
+    return end;
+  bool inString = false;
+  for (int depth = 0; *at != '\0'; ++at) {
+    if (*at == '"')
+      inString = !inString;
+    else if (inString ? *at == '\\' : *at == '-' && at[1] == '>')
+      ++at;
+    else if (!inString && *at == '<')
+      ++depth;
+    else if (!inString && *at == '>' && --depth == 0)
+      return llvm::SMLoc::getFromPointer(at + 1);
+  }
+  return end;
+}
+
 Positions::Positions(llvm::ArrayRef<mlir::Operation *> roots,
                      llvm::ArrayRef<mlir::Operation *> parsed, const mlir::AsmParserState &state,
                      const char *text) {
@@ -24,7 +44,8 @@ Positions::Positions(llvm::ArrayRef<mlir::Operation *> roots,
                                     ? written->loc.Start
                                     : written->resultGroups.front().definition.loc.Start;
       ops.emplace_back(op, OpText{offsetOf(begin), offsetOf(written->loc.Start),
-                                  offsetOf(written->loc.End), offsetOf(written->scopeLoc.End)});
+                                  offsetOf(written->loc.End),
+                                  offsetOf(pastOpaqueBody(written->scopeLoc.End))});
     }
     for (const auto [region, twinRegion] : llvm::zip(op->getRegions(), twin->getRegions())) {
       for (const auto [block, twinBlock] : llvm::zip(region, twinRegion)) {

@@ -239,6 +239,15 @@ TEST_CASE("a function between two reads at module level keeps them apart, edits 
   CHECK(candidatesOf(file) == std::vector<std::string>{"%b duplicate sameRead %a"});
 }
 
+TEST_CASE("an op's range takes in the body of an unregistered type") {
+  const Opened file(R"(func.func @f(%x: i8) {
+  «%a = builtin.unrealized_conversion_cast %x : i8 to !some.type<(i8) -> t<"\">">>»
+  return
+})");
+  const Json result = file.client.query("irlens/cseCandidates", file.uri);
+  CHECK(each<Range>(result["candidates"], "range") == file.ranges);
+}
+
 TEST_CASE("many equal reads get one near miss each, as details") {
   constexpr int count = 300;
   std::string text = "func.func @f(%m: memref<i8>) {\n";
