@@ -1,7 +1,5 @@
 target_compile_definitions(test_manual PRIVATE IRLENS_CMAKE="${CMAKE_COMMAND}")
-if(TARGET irlens_fir)
-  add_dependencies(test_manual irlens_fir)
-endif()
+add_dependencies(test_manual irlens_installed)
 
 # The project that is built against the installed package uses this build's tools.
 get_directory_property(link_options LINK_OPTIONS)
