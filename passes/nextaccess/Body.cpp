@@ -237,12 +237,14 @@ Moment Body::momentOf(Index node, Index event) const {
 }
 
 llvm::ArrayRef<Index> Body::eventsWith(std::uint8_t concerns) const {
-  const auto [entry, isNew] = eventsByConcern.try_emplace(concerns);
-  if (isNew)
-    for (const auto [index, event] : llvm::enumerate(events))
-      if ((event.concerns & concerns) != 0)
-        entry->second.push_back(index);
-  return entry->second;
+  for (const auto &[known, indices] : eventsByConcern)
+    if (known == concerns)
+      return indices;
+  std::vector<Index> indices;
+  for (const auto [index, event] : llvm::enumerate(events))
+    if ((event.concerns & concerns) != 0)
+      indices.push_back(index);
+  return eventsByConcern.emplace_back(concerns, std::move(indices)).second;
 }
 
 const Accessor *Body::accessorOf(mlir::Operation *op) const {

@@ -3,9 +3,9 @@
 #include "passes/common/Program.h"
 #include "passes/nextaccess/Bases.h"
 #include "passes/nextaccess/OpFacts.h"
+#include "passes/nextaccess/Shortcuts.h"
 
 #include <deque>
-#include <map>
 
 namespace irlens::passes::access {
 
@@ -93,6 +93,8 @@ struct Accessor {
 class Body {
 public:
   Body(mlir::Operation *function, FlowGraph flow, const FlowGraph::Contents &contents);
+  Body(const Body &) = delete;
+  Body &operator=(const Body &) = delete;
 
   llvm::ArrayRef<Touch> touchesOf(const Event &event) const {
     return llvm::ArrayRef(touches).slice(event.firstTouch, event.endTouch - event.firstTouch);
@@ -116,6 +118,7 @@ public:
   /// Null for loose ops.
   mlir::Operation *function;
   FlowGraph graph;
+  mutable Shortcuts shortcuts{graph};
   std::vector<Base> bases;
   /// Parallel to `bases`; empty for a choice.
   std::vector<RootUses> uses;
@@ -132,7 +135,7 @@ private:
   class Builder;
   llvm::SmallVector<Index> parameters;
   llvm::DenseSet<mlir::Block *> loopBlocks;
-  mutable std::map<std::uint8_t, std::vector<Index>> eventsByConcern;
+  mutable llvm::SmallVector<std::pair<std::uint8_t, std::vector<Index>>, 2> eventsByConcern;
   mutable llvm::DenseMap<mlir::Operation *, const Accessor *> accessorsByOp;
 };
 

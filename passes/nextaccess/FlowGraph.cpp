@@ -6,7 +6,6 @@
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace irlens::passes::access {
@@ -83,6 +82,10 @@ private:
       link(node, exit);
     for (const Index node : halting)
       link(node, halt);
+    for (Node &node : graph.nodes) {
+      llvm::sort(node.successors);
+      node.successors.erase(llvm::unique(node.successors), node.successors.end());
+    }
     graph.components = Components(
         graph.size(), 1, [&](Index node) { return llvm::ArrayRef(graph[node].successors); });
   }
@@ -268,42 +271,6 @@ FlowGraph::FlowGraph(mlir::Region &body, Contents &contents) {
 
 FlowGraph::FlowGraph(llvm::ArrayRef<mlir::Operation *> ops, Contents &contents) {
   Builder(*this, contents).addLooseOps(ops);
-}
-
-/// At each level the nodes are cut into stretches four times as long as at the one below.
-static std::pair<Index, Index> stretchAround(Index node, unsigned level) {
-  const Index length = Index{1} << (2 * level);
-  const Index first = node & ~(length - 1);
-  return {first, first + length};
-}
-
-llvm::ArrayRef<Index> FlowGraph::skipAhead(Index node, Index first, Index last) const {
-  unsigned level = 0;
-  for (;; ++level)
-    if (const auto [begin, end] = stretchAround(node, level + 1); begin < first || end > last)
-      break;
-  return waysOut(node, level);
-}
-
-llvm::ArrayRef<Index> FlowGraph::waysOut(Index node, unsigned level) const {
-  if (level == 0)
-    return nodes[node].successors;
-  if (const auto found = shortcuts.find({node, level}); found != shortcuts.end())
-    return found->second;
-
-  // A stretch with more ways out saves little, and storing them could take quadratic room.
-  constexpr std::size_t widest = 16;
-  const auto [begin, end] = stretchAround(node, level);
-  llvm::SmallSetVector<Index, 16> inside;
-  llvm::SmallSetVector<Index, 16> outside;
-  inside.insert(node);
-  for (std::size_t done = 0; done < inside.size() && outside.size() <= widest; ++done)
-    for (const Index next : waysOut(inside[done], level - 1))
-      (begin <= next && next < end ? inside : outside).insert(next);
-  const llvm::ArrayRef<Index> ways = outside.size() <= widest
-                                         ? outside.getArrayRef().copy(shortcutStorage)
-                                         : waysOut(node, level - 1);
-  return shortcuts[{node, level}] = ways;
 }
 
 } // namespace irlens::passes::access

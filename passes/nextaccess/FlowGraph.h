@@ -4,7 +4,6 @@
 
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/Support/Allocator.h"
 
 namespace irlens::passes::access {
 
@@ -13,6 +12,7 @@ namespace irlens::passes::access {
 class FlowGraph {
 public:
   struct Node {
+    /// Ascending.
     llvm::SmallVector<Index, 2> successors;
     /// Stand for the innermost region that other threads run too, and for the innermost that may
     /// run later than it is written. 0 outside of any.
@@ -70,20 +70,13 @@ public:
   Index haltNode() const { return size() - 1; }
   bool isReachable(Index node) const { return components.numbers[node] != none; }
 
-  /// Where control can get to from `node`, if the nodes in [first, last) need not be looked at.
-  /// `node` is among them. It takes a logarithmic number of these steps to cross such a stretch.
-  llvm::ArrayRef<Index> skipAhead(Index node, Index first, Index last) const;
-
   Components components;
   std::vector<Branching> branchings;
 
 private:
   class Builder;
-  llvm::ArrayRef<Index> waysOut(Index node, unsigned level) const;
 
   std::vector<Node> nodes;
-  mutable llvm::DenseMap<std::pair<Index, unsigned>, llvm::ArrayRef<Index>> shortcuts;
-  mutable llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512> shortcutStorage;
 };
 
 } // namespace irlens::passes::access

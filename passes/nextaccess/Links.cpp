@@ -3,7 +3,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace irlens::passes::access {
 namespace {
@@ -205,27 +205,32 @@ std::variant<Links::Root, bool> Links::receiverOf(mlir::Operation *call, Index p
 }
 
 bool Links::isCaptured(Root parameter) {
-  llvm::SmallSetVector<Root, 8> reached;
-  reached.insert(parameter);
-  for (std::size_t done = 0; done < reached.size(); ++done) {
-    const auto [body, root] = reached[done];
-    if (const auto known = captured.find(reached[done]); known != captured.end()) {
-      if (known->second)
-        return captured[parameter] = true;
-      continue;
-    }
-    const RootUses &uses = body->uses[root];
+  // Each parameter that the address is passed on to, with the one that passed it.
+  llvm::SmallMapVector<Root, Root, 8> reached;
+  reached.try_emplace(parameter);
+  const auto keepsIt = [&](Root root) {
+    if (const auto known = captured.find(root); known != captured.end())
+      return known->second;
+    const RootUses &uses = root.first->uses[root.second];
     if (uses.escapes != never || uses.isReturned)
-      return captured[parameter] = true;
+      return true;
     for (const auto &[event, position] : uses.calls) {
-      const std::variant<Root, bool> receiver = receiverOf(body->events[event].op, position);
+      const std::variant<Root, bool> receiver = receiverOf(root.first->events[event].op, position);
       if (const Root *next = std::get_if<Root>(&receiver))
-        reached.insert(*next);
+        reached.try_emplace(*next, root);
       else if (std::get<bool>(receiver))
-        return captured[parameter] = true;
+        return true;
+    }
+    return false;
+  };
+  for (std::size_t done = 0; done < reached.size(); ++done) {
+    if (Root root = reached.begin()[done].first; keepsIt(root)) {
+      for (; root.first; root = reached.lookup(root))
+        captured[root] = true;
+      return true;
     }
   }
-  for (const Root &root : reached)
+  for (const Root &root : reached.keys())
     captured[root] = false;
   return false;
 }

@@ -3,6 +3,7 @@
 #include "passes/nextaccess/Body.h"
 
 #include <array>
+#include <map>
 #include <variant>
 
 namespace irlens::passes::access {

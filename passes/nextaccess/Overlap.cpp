@@ -20,6 +20,10 @@ bool Overlap::haveSameAnchor(const Place &first, const Place &second, Index base
 }
 
 bool Overlap::areDisjoint(const Touch &first, const Touch &second) const {
+  // Most loads of a local have the very pointer of its store, and then no place is needed.
+  const mlir::Value address = first.operand->get();
+  if (address == second.operand->get() && !llvm::isa<mlir::MemRefType>(address.getType()))
+    return false;
   const Place &one = places.of(*first.operand);
   const Place &other = places.of(*second.operand);
   return access::areDisjoint(one, other,

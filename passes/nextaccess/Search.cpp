@@ -87,13 +87,24 @@ private:
       queue.push_back(point);
   }
 
-  void pushNodes(Index context, llvm::ArrayRef<Index> nodes) {
-    for (const Index node : nodes)
-      push({context, {node, contexts[context].body->firstEvents[node]}});
+  void pushNode(Index context, Index node) {
+    push({context, {node, contexts[context].body->firstEvents[node]}});
   }
 
-  /// The nearest events that matter before `event`, or `none`, and from it on.
-  static std::pair<Index, Index> eventsAround(const Context &context, Index event) {
+  /// A long list, as of the cases of a switch, is crossed by shortcuts too.
+  void pushNodes(Index context, llvm::ArrayRef<Index> nodes) {
+    constexpr std::size_t longList = 16;
+    const Body &body = *contexts[context].body;
+while (nodes.size() >= longList) {
+const Shortcuts::Gap gap = lookAround(contexts[context], body.firstEvents[nodes.front()]).second;
+if (gap.last == nodes.front()) pushNode(context, nodes.consume_front());
+else for (const Index node : body.shortcuts.fromFirstOf(nodes, gap)) pushNode(context, node);
+}
+for (const Index node : nodes) pushNode(context, node);
+}
+
+  /// The first event that matters from `event` on, and the nodes between it and the one before.
+  static std::pair<Index, Shortcuts::Gap> lookAround(const Context &context, Index event) {
     Index before = none;
     Index after = none;
     const auto narrow = [&](llvm::ArrayRef<Index> events) {
@@ -106,7 +117,8 @@ private:
     narrow(context.concerning);
     for (const Index root : context.target.roots)
       narrow(context.body->uses[root].events);
-    return {before, after};
+    const std::vector<Event> &events = context.body->events;
+    return {after, {before == none ? 0 : events[before].node + 1, events[after].node}};
   }
 
   void scan(Point point) {
@@ -114,15 +126,12 @@ private:
     const Index node = point.position.node;
     Index context = point.context;
     for (Index event = point.position.event;;) {
-      const auto [before, after] = eventsAround(contexts[context], event);
-      const Index nextNode = body.events[after].node;
-      if (nextNode != node) {
-        const Index first = before == none ? 0 : body.events[before].node + 1;
-        return pushNodes(context, body.graph.skipAhead(node, first, nextNode));
-      }
-      if (!takeStep() || (context = visit(context, after)) == none)
+      const auto [next, gap] = lookAround(contexts[context], event);
+      if (gap.last != node)
+        return pushNodes(context, body.shortcuts.from(node, gap));
+      if (!takeStep() || (context = visit(context, next)) == none)
         return;
-      event = after + 1;
+      event = next + 1;
     }
   }
 
@@ -225,7 +234,7 @@ private:
     if (contexts[inside].returns)
       return context;
     contexts[inside].waiting.push_back({context, {event.node, index + 1}});
-    pushNodes(inside, {0});
+    pushNode(inside, 0);
     return none;
   }
 

@@ -1,6 +1,7 @@
 #include "tests/support/LspClient.h"
 #include "tests/support/Test.h"
 
+#include <random>
 #include <regex>
 #include <set>
 
@@ -12,14 +13,15 @@ std::size_t lineOf(const Json &entry) { return entry["range"]["start"]["line"]; 
 /// A document whose ops are named by the comments after them, as cases/objects.mlir explains.
 class Document {
 public:
-  explicit Document(std::string source) : text(std::move(source)), uri(client.open(text)) {}
+  explicit Document(std::string source)
+      : text(std::move(source)), lines(split(text)), uri(client.open(text)) {}
 
   Json ask(const Json &options = Json::object()) {
     return client.query("irlens/nextAccess", uri, {{"options", options}});
   }
 
   std::string commentOn(std::size_t line) const {
-    const std::string_view whole = split(text)[line];
+    const std::string_view whole = lines[line];
     const std::size_t start = whole.find(" // ");
     return start == std::string_view::npos ? "" : std::string(whole.substr(start + 4));
   }
@@ -43,6 +45,7 @@ public:
   std::map<std::string, std::string> summaries(const Json &options = Json::object()) {
     std::map<std::string, std::string> byName;
     const Json answer = ask(options);
+    CHECK(answer["undecided"] == Json::array());
     for (const Json &access : answer["accesses"]) {
       std::string &summary = byName[nameOf(access)];
       summary += (summary.empty() ? "" : " ; ") + summaryOf(access);
@@ -53,10 +56,12 @@ public:
   void replace(std::string_view from, std::string_view to) {
     client.change(uri, rangeOf(text, from), to);
     text.replace(text.find(from), from.size(), to);
+    lines = split(text);
   }
 
   LspClient client;
   std::string text;
+  std::vector<std::string_view> lines;
   std::string uri;
 };
 
@@ -102,7 +107,7 @@ TEST_CASE("next accesses are those that the cases state") {
     Document document(readCase(name));
     REQUIRE(document.client.diagnostics(document.uri) == Json::array());
     auto summaries = document.summaries();
-    for (std::size_t line = 0; line < split(document.text).size(); ++line) {
+    for (std::size_t line = 0; line < document.lines.size(); ++line) {
       const std::string comment = document.commentOn(line);
       const std::string op = comment.substr(0, comment.find(' '));
       if (op != comment)
@@ -115,7 +120,7 @@ TEST_CASE("dead stores are those that the cases mark") {
   Document document(readCase("stores.mlir"));
   REQUIRE(document.client.diagnostics(document.uri) == Json::array());
   std::vector<std::size_t> marked;
-  for (std::size_t line = 0; line < split(document.text).size(); ++line)
+  for (std::size_t line = 0; line < document.lines.size(); ++line)
     if (document.commentOn(line) == "dead")
       marked.push_back(line + 1);
   std::vector<std::size_t> found;
@@ -198,21 +203,50 @@ TEST_CASE("a long list is cut, and says so") {
         -32602);
 }
 
-TEST_CASE("a search crosses any number of branches that do not concern it") {
-  constexpr int count = 700;
-  Document document("func.func @f(%v: i8, %c: i1) {\n" +
-                    repeated(count, "%m# = memref.alloca() : memref<i8>\n"
-                                    "memref.store %v, %m#[] : memref<i8>\n") +
-                    repeated(count, "cf.cond_br %c, ^out#, ^on#\n^out#:\nreturn\n^on#:\n") +
-                    repeated(count, "%x# = memref.load %m#[] : memref<i8>\n") + "return\n}\n");
-  const Json accesses = document.ask()["accesses"];
-  int exact = 0;
-  for (int index = 0; index < count; ++index) {
-    const Json &store = accesses[index];
-    exact += store["next"].size() == 1 && store["mayEnd"] == true && store["unknown"].is_null() &&
-             store["next"][0]["range"] == accesses[count + index]["range"];
+TEST_CASE("shortcuts through a large graph find what a plain walk finds") {
+  constexpr int blockCount = 600;
+  constexpr int objectCount = 60;
+  std::mt19937 random(seed());
+  std::string text = "func.func @f(%n: i32) {\n" +
+                     repeated(objectCount, "%m# = memref.alloca() : memref<i8>\n") + "cf.br ^b0\n";
+  std::vector<std::vector<int>> successors(blockCount);
+  std::vector<int> objects;
+  for (int block = 0; block < blockCount; ++block) {
+    const std::string name = std::to_string(block);
+    text += "^b" + name + ":\n%x" + name + " = memref.load %m" +
+            std::to_string(objects.emplace_back(random() % objectCount)) + "[] : memref<i8> // " +
+            name + "\n";
+    if (block + 1 == blockCount)
+      break;
+    successors[block] = {block + 1};
+    text += "cf.switch %n : i32, [default: ^b" + std::to_string(block + 1);
+    const bool isWide = random() % 150 == 0;
+    for (int count = isWide ? 40 : static_cast<int>(random() % 4 == 0); count > 0; --count) {
+      successors[block].push_back((block + random() % (isWide ? 150 : 12)) % blockCount);
+      text += ", " + std::to_string(count) + ": ^b" + std::to_string(successors[block].back());
+    }
+    text += "]\n";
   }
-  CHECK(exact == count);
+
+  Document document(text + "return\n}\n");
+  REQUIRE(document.client.diagnostics(document.uri) == Json::array());
+  auto found = document.summaries();
+  for (int start = 0; start < blockCount; ++start) {
+    std::set<int> reached;
+    for (std::vector<int> open = successors[start]; !open.empty();) {
+      const int block = open.back();
+      open.pop_back();
+      if (reached.insert(block).second && objects[block] != objects[start])
+        open.insert(open.end(), successors[block].begin(), successors[block].end());
+    }
+    std::string expected;
+    for (const int block : reached)
+      expected += objects[block] == objects[start] ? " " + std::to_string(block) : "";
+    if (start == blockCount - 1 ||
+        (reached.contains(blockCount - 1) && objects.back() != objects[start]))
+      expected += " end";
+    REQUIRE(" " + found[std::to_string(start)] == expected);
+  }
 }
 
 TEST_CASE("what upstream's test marks as known is the same here") {
@@ -233,10 +267,9 @@ TEST_CASE("what upstream's test marks as known is the same here") {
                                       " assume-func-reads=" + std::to_string(reads ? 1 : 0)},
                                  readFile(file->path))
                           .out);
-    const std::vector<std::string_view> lines = split(document.text);
     const auto find = [&](const Json &entry, const std::regex &pattern) {
       std::smatch match;
-      const std::string line(lines[lineOf(entry)]);
+      const std::string line(document.lines[lineOf(entry)]);
       return std::regex_search(line, match, pattern) ? match.str(1) : "";
     };
     int compared = 0;
@@ -247,7 +280,7 @@ TEST_CASE("what upstream's test marks as known is the same here") {
       if (theirs.empty())
         continue;
       ++compared;
-      INFO(flags, ": ", lines[lineOf(access)]);
+      INFO(flags, ": ", document.lines[lineOf(access)]);
       CHECK(access["unknown"].is_null());
       CHECK(access["next"].size() == split(theirs, ',').size());
       for (const Json &next : access["next"])
