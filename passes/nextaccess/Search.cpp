@@ -95,13 +95,18 @@ private:
   void pushNodes(Index context, llvm::ArrayRef<Index> nodes) {
     constexpr std::size_t longList = 16;
     const Body &body = *contexts[context].body;
-while (nodes.size() >= longList) {
-const Shortcuts::Gap gap = lookAround(contexts[context], body.firstEvents[nodes.front()]).second;
-if (gap.last == nodes.front()) pushNode(context, nodes.consume_front());
-else for (const Index node : body.shortcuts.fromFirstOf(nodes, gap)) pushNode(context, node);
-}
-for (const Index node : nodes) pushNode(context, node);
-}
+    while (nodes.size() >= longList) {
+      const Shortcuts::Gap gap =
+          lookAround(contexts[context], body.firstEvents[nodes.front()]).second;
+      if (gap.last == nodes.front())
+        pushNode(context, nodes.consume_front());
+      else
+        for (const Index node : body.shortcuts.fromFirstOf(nodes, gap))
+          pushNode(context, node);
+    }
+    for (const Index node : nodes)
+      pushNode(context, node);
+  }
 
   /// The first event that matters from `event` on, and the nodes between it and the one before.
   static std::pair<Index, Shortcuts::Gap> lookAround(const Context &context, Index event) {

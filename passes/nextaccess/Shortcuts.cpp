@@ -37,7 +37,7 @@ llvm::ArrayRef<Index> Shortcuts::fromFirstOf(llvm::ArrayRef<Index> &nodes, Gap g
       nodes.begin(), llvm::lower_bound(nodes, stretchAround(nodes.front(), level).last));
   nodes = nodes.drop_front(starts.size());
   if (starts.size() == 1)
-    return from(starts.front(), gap);
+    return starts;
   const auto [entry, isNew] = byList.try_emplace({starts.data(), level});
   if (isNew)
     entry->second = explore(starts, level);
