@@ -11,7 +11,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - ccache
-  - libboost-headers
+  - libboost-devel
   - nlohmann_json
   - spdlog
   - cli11
