@@ -22,7 +22,8 @@ public:
 
   /// Where control can get to from `node`, without leaving `gap` on the way.
   llvm::ArrayRef<Index> from(Index node, Gap gap);
-  /// Drops some of the first of `nodes`, and gives nodes to visit in their place. The very first is in the gap.
+  /// Drops some of the first of `nodes`, and gives nodes to visit in their place. The very first is
+  /// in the gap.
   llvm::ArrayRef<Index> fromFirstOf(llvm::ArrayRef<Index> &nodes, Gap gap);
 
 private:

@@ -205,8 +205,18 @@ private:
   /// Loads or stores one element, or two as a vector.
   void addAccess(bool stores) {
     const int address = pick(anyAddress());
-    const std::size_t count = sorts[address] == Sort::array && below(4) == 0 ? 2 : 1;
-    const int offset = index();
+    addAccess(stores, address, index(), sorts[address] == Sort::array && below(4) == 0 ? 2 : 1);
+  }
+
+  /// Writes an element that only a later iteration reads.
+  void addStencil() {
+    const int array = pick(Sort::array);
+    const int here = pick(Sort::index);
+    addAccess(true, array, arithmetic("addi", here, 1), 1);
+    addAccess(false, array, here, 1);
+  }
+
+  void addAccess(bool stores, int address, int offset, std::size_t count) {
     OpNumber op = 0;
     const std::string attribute = tag(op);
     const std::string moved = count == 1 ? "i32" : "vector<2xi32>";
@@ -363,7 +373,8 @@ private:
 
   void addStatement() {
     const std::uint32_t roll = below(100);
-    const std::array<std::pair<std::uint32_t, std::function<void()>>, 16> table = {{
+    const std::array<std::pair<std::uint32_t, std::function<void()>>, 17> table = {{
+        {4, [&] { addStencil(); }},
         {22, [&] { addAccess(true); }},
         {36, [&] { addAccess(false); }},
         {45, [&] { allocation(Sort::array); }},
@@ -395,7 +406,7 @@ private:
       const int variable = current == 0 ? global(2) : allocation(Sort::variable);
       addAssignment(variable);
     }
-    for (std::uint32_t count = depth == 0 ? 3 + below(12) : below(7); count > 0; --count)
+    for (std::uint32_t count = below(depth == 0 ? lengths[current] : 7); count > 0; --count)
       addStatement();
     // A function that returned its own stack would end most runs early.
     const int yielded = depth == 0 && below(2) == 0 ? arguments.back() : pick(sort);
@@ -440,6 +451,8 @@ private:
   std::vector<Sort> sorts;
   std::vector<int> scope;
   std::vector<Action> actions;
+  /// Short callees often leave their arguments alone, so that searches come out of them again.
+  static constexpr std::array<std::size_t, 4> lengths = {24, 14, 8, 4};
   std::size_t current = 0;
   /// Of regions inside the function's own.
   int depth = -1;

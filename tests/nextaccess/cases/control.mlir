@@ -133,3 +133,17 @@ llvm.func @unwinds(%v: i32) attributes {personality = @personality} {
   %x = llvm.load %p : !llvm.ptr -> i32 // handler -> end
   llvm.resume %e : !llvm.struct<(ptr, i32)>
 }
+
+// -----
+
+func.func private @same(%m: memref<i8>) -> memref<i8> {
+  return %m : memref<i8>
+}
+
+func.func @comes_back(%v: i8) {
+  %m = memref.alloca() : memref<i8>
+  memref.store %v, %m[] : memref<i8> // beforeCall -> ?throughResult end
+  %back = call @same(%m) : (memref<i8>) -> memref<i8>
+  %x = memref.load %back[] : memref<i8> // throughResult
+  return
+}
