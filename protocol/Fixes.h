@@ -29,11 +29,14 @@ BOOST_DESCRIBE_ENUM(FixKind, merge, removeDeadOp, removeDeadStore, hoist, inline
 struct ClientDiagnostic {
   Range range;
   std::optional<Severity> severity;
+  /// A string or a number.
+  std::optional<RawJson> code;
   std::optional<std::string> source;
   std::string message;
   std::optional<std::vector<RelatedInformation>> relatedInformation;
 };
-BOOST_DESCRIBE_STRUCT(ClientDiagnostic, (), (range, severity, source, message, relatedInformation))
+BOOST_DESCRIBE_STRUCT(ClientDiagnostic, (),
+                      (range, severity, code, source, message, relatedInformation))
 
 struct CodeActionContext {
   std::optional<std::vector<ClientDiagnostic>> diagnostics;

@@ -21,7 +21,8 @@ public:
   /// The labels have the sigil unless it has been typed.
   void addAliases(char sigil);
   /// A label that is there already only gains the detail.
-  void add(std::string label, protocol::CompletionKind kind, Rank rank, std::string detail = {});
+  void add(std::string label, protocol::CompletionKind kind, Rank rank,
+           std::string_view detail = {});
   /// Leaves the first `count` typed bytes in place, so labels need not repeat them.
   void keep(std::size_t count);
   protocol::CompletionList finish();

@@ -46,7 +46,8 @@ Completer::Completer(const View &view, protocol::Position position)
 
 void Completer::keep(std::size_t count) { kept = count; }
 
-void Completer::add(std::string label, CompletionKind itemKind, Rank rank, std::string detail) {
+void Completer::add(std::string label, CompletionKind itemKind, Rank rank,
+                    std::string_view detail) {
   std::optional<std::string> shown;
   if (!detail.empty())
     shown = markdown::clip(detail, maxDetailBytes);
@@ -103,7 +104,7 @@ void Completer::addValues() {
     if (name.role != text::Name::Role::result)
       add(std::string(name.text), CompletionKind::variable, Rank::usual, "argument");
     else if (const text::WrittenOp &op = scopes.ops[name.op]; op.end <= at)
-      add(std::string(name.text), CompletionKind::variable, Rank::usual, std::string(op.name));
+      add(std::string(name.text), CompletionKind::variable, Rank::usual, op.name);
   }
 }
 
@@ -133,7 +134,7 @@ void Completer::addSymbols() {
   const auto addSymbol = [&](std::string_view token, std::string_view opName) {
     add(text::symbolToken(text::unquote(token)),
         opName.ends_with("func") ? CompletionKind::function : CompletionKind::constant, Rank::usual,
-        std::string(opName));
+        opName);
   };
 
   if (table && table.index->unit.kind != text::UnitKind::module) {
@@ -162,7 +163,7 @@ void Completer::addAliases(char sigil) {
     text::Lexer lexer(piece.text, piece.nameOffset + piece.nameSize);
     lexer.nextCode();
     add(std::string(piece.nameToken().substr(kept)), CompletionKind::constant, Rank::alias,
-        piece.text.substr(lexer.nextCode().offset, maxDetailBytes + 1));
+        std::string_view(piece.text).substr(lexer.nextCode().offset));
   }
 }
 

@@ -117,7 +117,7 @@ private:
 
   std::string blockName(mlir::Block *block) {
     const std::optional<text::Span> span = snapshot.span(block);
-    const std::string label = span ? snapshot.source.text(*span) : "";
+    std::string label = span ? snapshot.source.text(*span) : "";
     if (label.starts_with('^'))
       return label;
     return block->isEntryBlock() ? "entry" : numberOf(block);

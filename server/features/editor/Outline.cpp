@@ -4,6 +4,8 @@
 #include "server/features/Features.h"
 #include "server/text/Navigator.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <cctype>
 
@@ -68,8 +70,8 @@ Symbols outlineOf(const View &view, const text::Chunk &chunk) {
   Symbols flat;
   // A module that has not been closed yet reaches to the last unit in it.
   std::unordered_map<const text::Unit *, text::Offset> moduleEnds;
-  for (auto next = chunk.units.rbegin(); next != chunk.units.rend(); ++next) {
-    const text::Unit &unit = **next;
+  for (const text::Unit *next : llvm::reverse(chunk.units)) {
+    const text::Unit &unit = *next;
     if (unit.kind != text::UnitKind::ops && unit.kind != text::UnitKind::module)
       continue;
     const bool isModule = unit.kind == text::UnitKind::module;

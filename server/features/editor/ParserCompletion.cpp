@@ -58,7 +58,7 @@ public:
   void appendSSAValueCompletion(llvm::StringRef name, std::string type) override {
     expected.isKnown = true;
     if (completer.kind == TokenKind::value || completer.kind == TokenKind::end)
-      completer.add(name.str(), CompletionKind::variable, Rank::usual, std::move(type));
+      completer.add(name.str(), CompletionKind::variable, Rank::usual, type);
   }
   void appendBlockCompletion(llvm::StringRef name) override {
     expected.isKnown = true;

@@ -24,7 +24,7 @@ protocol::Expected<std::string> spell(NameRef name, std::string_view typed) {
     return refusal("The new name is empty");
   if (name->kind == TokenKind::symbol)
     return text::symbolToken(typed.starts_with('"') ? text::unquote(typed) : typed);
-  const std::string token = sigil + std::string(typed);
+  std::string token = sigil + std::string(typed);
   if (text::Lexer(token).next().text != token)
     return refusal(token + " is not a valid name");
   if ((sigil == '#' || sigil == '!') && typed.find('.') != std::string_view::npos)

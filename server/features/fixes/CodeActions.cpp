@@ -1,5 +1,6 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/editor/Expectations.h"
 #include "server/features/fixes/Fixes.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -216,6 +217,10 @@ text::Span selectedLines(Snapshot &snapshot, protocol::Range range) {
 std::vector<CodeAction> listActions(Snapshot &snapshot,
                                     const Request<protocol::CodeActionParams> &request) {
   Menu menu(snapshot, request);
+  if (const auto &context = request.params.context; context && context->diagnostics)
+    for (const protocol::ClientDiagnostic &diagnostic : *context->diagnostics)
+      if (auto edits = announceDiagnostic(snapshot, diagnostic); !edits.empty() && !menu.isFull())
+        menu.add("Add expected-* diagnostic checks", quickFix, std::move(edits));
   const text::Span lines = selectedLines(snapshot, request.params.range);
   for (const text::Unit *written : snapshot.source.unitsIn(lines))
     if (passes::ParsedUnit *unit = menu.isFull() ? nullptr : snapshot.parsed(*written))
