@@ -44,7 +44,7 @@ test('a quick fix merges a duplicate', async ({ editor }) => {
   await expect(editor.line('%again =')).toContainText(/i32\s*\S.*%sum/);
   await editor.goTo(lineOf('%again ='));
   await editor.page.keyboard.press('Control+.');
-  await expect(editor.page.locator('.action-widget .focused')).toContainText('%sum');
+  await expect(editor.page.locator('.action-widget .focused')).toContainText('Merge duplicate');
   await editor.page.keyboard.press('Enter');
   await expect(editor.line('arith.subi %r, %sum')).toBeVisible();
   await expect(editor.line('%again')).toHaveCount(0);

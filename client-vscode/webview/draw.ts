@@ -1,15 +1,9 @@
 /** Turns a scene into SVG. The user's names go in through `text` and attributes, never as markup. */
 import { type BaseType, select, type Selection } from 'd3-selection';
-import { curveBasis, line } from 'd3-shape';
 import type { Scene, SceneEdge, SceneNode } from '../src/graph/messages';
 import { tell } from './host';
 import { type Box, labelOf, type Layout, type Point } from './layout';
 import { drawLegend, edgeStyles, styleOf, traitsOf } from './legend';
-
-const curve = line<Point>()
-  .x(({ x }) => x)
-  .y(({ y }) => y)
-  .curve(curveBasis);
 
 export const nodeShapes = () => select('#nodes').selectAll<SVGGElement, SceneNode>('.node');
 export const edgeShapes = () => select('#edges').selectAll<SVGGElement, SceneEdge>('.edge');
@@ -68,7 +62,7 @@ function drawEdges(edges: SceneEdge[], layout: Layout): void {
       return group;
     })
     .attr('class', (edge) => `edge ${styleOf(edge)}`);
-  const route = ({ key }: SceneEdge) => curve(layout.edges.get(key) ?? []);
+  const route = ({ key }: SceneEdge) => layout.edges.get(key) ?? '';
   shapes.select('title').text(({ description }) => description);
   shapes.select('.target').attr('d', route);
   shapes
@@ -102,7 +96,7 @@ function drawNodes(nodes: SceneNode[], layout: Layout, actions: NodeActions): vo
       group.append('text').attr('class', 'label');
       const more = group.append('g').attr('class', 'more');
       more.append('title').text('Show more callers and callees (Space)');
-      more.append('circle').attr('r', 7);
+      more.append('circle').attr('r', 6.5);
       more.append('path').attr('d', 'M-3.5,0H3.5M0,-3.5V3.5');
       more.on('click', (event: Event, node) => {
         event.stopPropagation();
@@ -119,7 +113,7 @@ function drawNodes(nodes: SceneNode[], layout: Layout, actions: NodeActions): vo
   size(shapes.select('rect'), boxOf);
   shapes
     .select('.more')
-    .attr('transform', (node) => translation({ x: (boxOf(node)?.width ?? 0) / 2, y: 0 }));
+    .attr('transform', (node) => translation({ x: (boxOf(node)?.width ?? 0) / 2, y: -10 }));
 }
 
 /** Dims the edges that do not touch a node. */

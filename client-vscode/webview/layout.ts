@@ -1,6 +1,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
 import { shortened } from '../src/common/text';
-import type { Scene, SceneNode } from '../src/graph/messages';
+import type { Scene, SceneEdge, SceneNode } from '../src/graph/messages';
+import { loopOn, Router } from './Router';
 
 export interface Point {
   x: number;
@@ -16,7 +17,8 @@ export interface Box extends Point {
 export interface Layout {
   bounds: Box;
   nodes: Map<string, Box>;
-  edges: Map<string, Point[]>;
+  /** SVG paths. */
+  edges: Map<string, string>;
   clusters: Box[];
 }
 
@@ -47,7 +49,7 @@ function around(boxes: Box[]): Box {
 /** Places callers to the left of their callees. */
 export function layOut(scene: Scene, widthOf: (text: string) => number): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 44, marginx: 16, marginy: 16 });
+  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 56, marginx: 16, marginy: 16 });
   for (const node of scene.nodes)
     graph.setNode(node.key, {
       width: widthOf(labelOf(node)) + 2 * nodePadding,
@@ -61,11 +63,16 @@ export function layOut(scene: Scene, widthOf: (text: string) => number): Layout 
   if (scene.nodes.length > 0) layout(graph);
 
   const boxOf = (key: string): Box => ({ x: 0, y: 0, ...graph.node(key) });
+  const router = new Router(scene.nodes.map(({ key }) => boxOf(key)));
+  const routeOf = ({ from, to, key }: SceneEdge) =>
+    from === to
+      ? loopOn(boxOf(from))
+      : router.route(boxOf(from), boxOf(to), graph.edge(from, to, key).points ?? []);
   const { width = 0, height = 0 } = graph.graph();
   return {
     bounds: { x: width / 2, y: height / 2, width, height },
     nodes: new Map(scene.nodes.map(({ key }) => [key, boxOf(key)])),
-    edges: new Map(scene.edges.map((e) => [e.key, graph.edge(e.from, e.to, e.key).points ?? []])),
+    edges: new Map(scene.edges.map((edge) => [edge.key, routeOf(edge)])),
     clusters: scene.clusters.map((members) => around(members.map(boxOf))),
   };
 }

@@ -64,10 +64,6 @@ export class Picture {
       if (!node.frontier && !(truncated && node.id === focus)) added.expandable = false;
       return added;
     });
-    for (const edge of edges) {
-      const [from, to] = [shown[edge.from], shown[edge.to]];
-      if (from && to) this.addEdge(edge, from.key, to.key);
-    }
     for (const scc of sccs.filter(({ recursive }) => recursive)) {
       const members = scc.nodes.flatMap((id) => shown[id] ?? []);
       // Two neighbourhoods can each hold a part of one SCC.
@@ -75,6 +71,13 @@ export class Picture {
       const cluster = new Set([...known].flatMap((keys) => [...keys]));
       for (const key of cluster) this.clusterOf.set(key, cluster);
       for (const member of members) member.recursive = true;
+    }
+    for (const edge of edges) {
+      const [from, to] = [shown[edge.from], shown[edge.to]];
+      if (!from || !to) continue;
+      // Calls among mere neighbours would bury those of the function itself, but cycles matter.
+      const aside = nodes[edge.from]?.frontier && nodes[edge.to]?.frontier;
+      if (!aside || this.clusterOf.get(from.key)?.has(to.key)) this.addEdge(edge, from.key, to.key);
     }
   }
 

@@ -15,6 +15,9 @@ import { StatusItem } from './StatusItem';
 /** A server that ends sooner than this would only end again, so the user is told instead. */
 const shortestHealthyRunMs = 10_000;
 
+/** The semantic tokens of a whole file are asked for at every edit, and take a CSE of all of it. */
+const mostLinesColouredWhole = 2000;
+
 const restartCommand = { title: 'Restart', command: 'irlens.restart' };
 const showLogCommand = { title: 'Show Log', command: 'irlens.showLog' };
 
@@ -147,6 +150,11 @@ export class Server extends Feature {
         },
       },
       middleware: {
+        // Unlike an empty answer, a cancellation leaves VS Code asking for the range in sight.
+        provideDocumentSemanticTokens: (document, cancellation, next) => {
+          if (document.lineCount > mostLinesColouredWhole) throw new vscode.CancellationError();
+          return next(document, cancellation);
+        },
         handleWorkDoneProgress: (job, progress, next) => {
           this.status.onProgress(job, progress);
           // The library forgets the job at its end, and would show it a second time otherwise.
