@@ -23,7 +23,10 @@ public:
     add(SCMP_ACT_ALLOW, call, {{argument, SCMP_CMP_MASKED_EQ, mask, value}});
   }
   void pretendMissing(int call) { add(SCMP_ACT_ERRNO(ENOSYS), call, {}); }
-  bool load() { return good && seccomp_load(context.get()) == 0; }
+  bool load() {
+    return good && seccomp_attr_set(context.get(), SCMP_FLTATR_CTL_TSYNC, 1) == 0 &&
+           seccomp_load(context.get()) == 0;
+  }
 
 private:
   void add(std::uint32_t action, int call, std::initializer_list<scmp_arg_cmp> conditions) {
@@ -51,6 +54,13 @@ void allowComputing(Filter &filter) {
   filter.allowIf(SCMP_SYS(tgkill), 0, wholeInt, getpid());
 }
 
+void allowThreads(Filter &filter) {
+  filter.allow({SCMP_SYS(set_robust_list), SCMP_SYS(rseq)});
+  // A filter cannot see the flags of `clone3`. Without it, the C library uses `clone`.
+  filter.pretendMissing(SCMP_SYS(clone3));
+  filter.allowIf(SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD);
+}
+
 void allowOpenDescriptors(Filter &filter) {
   filter.allow({SCMP_SYS(read), SCMP_SYS(readv), SCMP_SYS(pread64), SCMP_SYS(write),
                 SCMP_SYS(writev), SCMP_SYS(lseek), SCMP_SYS(close), SCMP_SYS(fstat),
@@ -60,18 +70,15 @@ void allowOpenDescriptors(Filter &filter) {
 }
 
 void allowRunningAProgram(Filter &filter) {
-  filter.allow({SCMP_SYS(execve), SCMP_SYS(arch_prctl), SCMP_SYS(set_tid_address),
-                SCMP_SYS(set_robust_list), SCMP_SYS(rseq), SCMP_SYS(uname), SCMP_SYS(getuid),
-                SCMP_SYS(geteuid), SCMP_SYS(getgid), SCMP_SYS(getegid), SCMP_SYS(getpgrp)});
+  filter.allow({SCMP_SYS(execve), SCMP_SYS(arch_prctl), SCMP_SYS(set_tid_address), SCMP_SYS(uname),
+                SCMP_SYS(getuid), SCMP_SYS(geteuid), SCMP_SYS(getgid), SCMP_SYS(getegid),
+                SCMP_SYS(getpgrp)});
   filter.allow({SCMP_SYS(access), SCMP_SYS(faccessat), SCMP_SYS(faccessat2), SCMP_SYS(stat),
                 SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(readlink), SCMP_SYS(readlinkat),
                 SCMP_SYS(getcwd), SCMP_SYS(getdents64), SCMP_SYS(fcntl)});
   filter.allowIf(SCMP_SYS(openat), 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY);
   // Reading limits, not setting them.
   filter.allowIf(SCMP_SYS(prlimit64), 2, ~scmp_datum_t{0}, 0);
-  // A filter cannot see the flags of `clone3`. Without it, the C library uses `clone`.
-  filter.pretendMissing(SCMP_SYS(clone3));
-  filter.allowIf(SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD);
 }
 
 } // namespace
@@ -79,6 +86,7 @@ void allowRunningAProgram(Filter &filter) {
 bool enterSandbox(Sandbox kind) {
   Filter filter;
   allowComputing(filter);
+  allowThreads(filter);
   allowOpenDescriptors(filter);
   if (kind == Sandbox::program)
     allowRunningAProgram(filter);

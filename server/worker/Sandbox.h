@@ -7,14 +7,15 @@
 namespace irlens {
 
 enum class Sandbox : std::uint8_t {
-  /// May use memory, clocks and the descriptors that are open already.
+  /// May use memory, clocks, threads and the descriptors that are open already.
   worker,
-  /// May also read files, start threads, and turn into another program under the same limits.
+  /// May also read files, and turn into another program under the same limits.
   program,
 };
 
-/// Lasts for the life of the process. A refused system call fails with EPERM. False if the kernel
-/// would not take the filter, and then the caller must run nothing that a client named.
+/// Lasts for the life of the process, in all its threads. A refused system call fails with EPERM.
+/// False if the kernel would not take the filter, and then the caller must run nothing that a
+/// client named.
 [[nodiscard]] bool enterSandbox(Sandbox kind);
 
 } // namespace irlens

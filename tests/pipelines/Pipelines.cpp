@@ -241,6 +241,7 @@ TEST_CASE("passes can neither write files nor start processes") {
   const std::string uri = client.open(sample.text);
   CHECK(runPipeline(client, uri, snapshot)["steps"][0]["status"] == "failed");
   CHECK(runPipeline(client, uri, "toy-act{do=spawn}")["steps"][0]["status"] == "failed");
+  CHECK(runPipeline(client, uri, "toy-act{do=thread}")["steps"][0]["status"] == "ran");
   client.reply(client.send("irlens/inlineHistory", {{"textDocument", {{"uri", uri}}},
                                                     {"options", {{"defaultPipeline", snapshot}}}}));
   CHECK(!std::filesystem::exists(file));

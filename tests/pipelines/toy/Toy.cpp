@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <thread>
 
 namespace toy {
 namespace {
@@ -42,6 +43,8 @@ struct ActPass : mlir::PassWrapper<ActPass, mlir::OperationPass<>> {
       getOperation()->walk([](TwiceOp op) { op.emitRemark("could be a shift"); });
     if (action == "print")
       llvm::outs() << "hello from a pass\n";
+    if (action == "thread")
+      std::thread([] {}).join();
     if (action == "crash")
       std::abort();
     for (std::atomic<bool> forever = action == "hang"; forever;) {

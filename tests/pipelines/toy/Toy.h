@@ -12,8 +12,8 @@ struct ToyDialect : mlir::Dialect {
   static llvm::StringRef getDialectNamespace() { return "toy"; }
 };
 
-/// `toy-act{do=...}` does what a real pass might: `remark`, `fail`, `print`, `crash`, `hang`, or
-/// `spawn`, which fails unless it can start a process.
+/// `toy-act{do=...}` does what a real pass might: `remark`, `fail`, `print`, `thread`, `crash`,
+/// `hang`, or `spawn`, which fails unless it can start a process.
 void registerPasses();
 
 } // namespace toy
