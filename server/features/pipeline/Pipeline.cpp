@@ -228,7 +228,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   if (!plan)
     return plan.error();
   const text::Offset offset = snapshot.offset(params.position);
-  const protocol::Error noOp{protocol::ErrorCode::requestFailed, "there is no op at this position"};
+  protocol::Error noOp{protocol::ErrorCode::requestFailed, "there is no op at this position"};
   const auto chunks = pipeline::chunksIn(snapshot.source, text::Span{offset, offset});
   if (chunks.empty())
     return noOp;

@@ -246,6 +246,7 @@ private:
 
   std::vector<std::string> namesOf(const auto &functions) const {
     std::vector<std::string> names;
+    names.reserve(llvm::range_size(functions));
     for (const std::size_t function : functions)
       names.push_back(*ops[function].symbol);
     return names;

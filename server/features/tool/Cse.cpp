@@ -51,27 +51,35 @@ private:
     return std::nullopt;
   }
 
-  /// For those whose users went too: the op that stays and reads the same, if there is only one
-  /// that it can be.
+  /// For those whose users went too: an op that stays and reads the same, if it surely dominates.
   void fillInFromShapes() {
-    // By parent and shape. Empty where there are several.
-    llvm::DenseMap<llvm::hash_code, std::optional<std::size_t>> alike;
+    // The last in each block, and the only one in each parent, by shape.
+    llvm::DenseMap<llvm::hash_code, std::optional<std::size_t>> inBlock, inParent;
     for (const auto [index, op] : llvm::enumerate(before)) {
       llvm::hash_code shape = llvm::hash_combine(op.name, op.shapeHash);
       for (const std::optional<std::size_t> &operand : op.operands)
         shape = llvm::hash_combine(shape, operand && replacements[*operand] ? replacements[*operand]
                                                                             : operand);
       if (survivor[index]) {
-        if (const auto [entry, isNew] =
-                alike.try_emplace(llvm::hash_combine(op.parent, shape), index);
-            !isNew)
+        inBlock[llvm::hash_combine(op.block, shape)] = index;
+        const auto [entry, isNew] =
+            inParent.try_emplace(llvm::hash_combine(op.parent, shape), index);
+        if (!isNew)
           entry->second.reset();
-      } else if (isDuplicate(index) && !replacements[index]) {
-        int candidates = 0;
-        for (auto scope = op.parent; scope; scope = before[*scope].parent)
-          if (const auto found = alike.find(llvm::hash_combine(scope, shape)); found != alike.end())
-            replacements[index] = ++candidates == 1 ? found->second : std::nullopt;
+        continue;
       }
+      if (!isDuplicate(index))
+        continue;
+      std::optional<std::size_t> &found = replacements[index];
+      std::vector<std::optional<std::size_t>> elsewhere;
+      for (std::optional<std::size_t> at = index; at && !found; at = before[*at].parent) {
+        found = inBlock.lookup(llvm::hash_combine(before[*at].block, shape));
+        if (const llvm::hash_code key = llvm::hash_combine(before[*at].parent, shape);
+            inParent.contains(key))
+          elsewhere.push_back(inParent.lookup(key));
+      }
+      if (!found && elsewhere.size() == 1)
+        found = elsewhere.front();
     }
   }
 

@@ -69,6 +69,8 @@ private:
   struct Open {
     std::size_t op = 0;
     std::size_t indent = 0;
+    /// The line that opened the block that is being read.
+    std::uint32_t block = 0;
     /// The names of the values that its children define.
     std::vector<std::string_view> values;
   };
@@ -101,7 +103,7 @@ private:
     inMetadata = first.kind == TokenKind::metadataBegin || inMetadata;
     const bool starts = first.kind == TokenKind::value || first.kind == TokenKind::string ||
                         first.kind == TokenKind::word;
-    if (inMetadata || (!starts && !isOneOf(first, "})]")))
+    if (inMetadata || (!starts && !isOneOf(first, "})]") && first.kind != TokenKind::block))
       return;
     while (!open.empty() && open.back().indent >= first.offset + (starts ? 0 : 1)) {
       for (const std::string_view value : open.back().values)
@@ -111,6 +113,9 @@ private:
     if (starts)
       tokens = startOp(tokens, number);
     if (open.empty())
+      return;
+    open.back().block = number;
+    if (first.kind == TokenKind::block)
       return;
     readAttributes(tokens, listing.ops[open.back().op]);
     if (!location.empty())
@@ -124,6 +129,7 @@ private:
     listing.ops.push_back({.line = line});
     if (!open.empty()) {
       listing.ops[index].parent = open.back().op;
+      listing.ops[index].block = open.back().block;
       listing.ops[open.back().op].hasBody = true;
     }
     for (; !tokens.empty() && tokens.front().kind != TokenKind::string; tokens.consume_front())

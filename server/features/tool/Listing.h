@@ -28,6 +28,8 @@ struct ListedOp {
   /// In `Listing::plain`, from 0.
   std::uint32_t line = 0;
   std::optional<std::size_t> parent;
+  /// The same number for the ops of one block.
+  std::uint32_t block = 0;
   /// Where in the input its name was, then the calls that it was inlined at, innermost first.
   std::vector<text::Offset> places;
   /// The op that defines each operand, if one does.
