@@ -58,6 +58,16 @@ llvm::StringRef Excerpt::indent(Offset offset) const {
   return text({line, skipBlanks(line)});
 }
 
+bool Excerpt::startsLine(Offset offset) const {
+  const Offset first = skipBlanksBack(offset);
+  return first == start || lineEnds.contains(lines[first - start - 1]);
+}
+
+bool Excerpt::endsLine(Offset offset) const {
+  const Offset next = skipBlanks(offset) - start;
+  return next == lines.size() || lineEnds.contains(lines[next]);
+}
+
 Offset Excerpt::startOfComments(Offset offset) const {
   Offset first = lineStart(offset);
   while (first > start) {

@@ -25,7 +25,9 @@ public:
 
   /// The white space at the start of the line.
   llvm::StringRef indent(text::Offset offset) const;
-  bool startsLine(text::Offset offset) const { return skipBlanksBack(offset) == lineStart(offset); }
+  /// Only blanks are before it, or after it, on its line. Neither reads the whole line.
+  bool startsLine(text::Offset offset) const;
+  bool endsLine(text::Offset offset) const;
   /// The start of the comments and empty lines right above the line.
   text::Offset startOfComments(text::Offset offset) const;
   /// LF, CRLF or CR, as the document has it.

@@ -87,7 +87,7 @@ public:
     }
     std::string spliced = reindent(trimmed, source.indent(first), lines.indent(place.begin)) + tail;
     // What follows the call on its line must not end up in a comment.
-    if (lastIsComment && lines.skipBlanks(place.end) != lines.endOfLine(place.end))
+    if (lastIsComment && !lines.endsLine(place.end))
       spliced += lines.lineEnd() + lines.indent(place.begin).str();
     rewriter.edit(place, std::move(spliced));
   }

@@ -169,7 +169,7 @@ void Rewriter::respellOperands(Operation *user) {
 
 void Rewriter::remove(Span span, bool keepComments) {
   const Offset after = lines.skipBlanks(span.end);
-  const bool endsLine = after == lines.endOfLine(after);
+  const bool endsLine = lines.endsLine(after);
   const bool hasOwnLines = endsLine && lines.startsLine(span.begin);
   std::string comments;
   if (keepComments)
