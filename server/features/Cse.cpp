@@ -146,11 +146,19 @@ bool isErased(const CseCandidate &candidate) {
   return candidate.kind == CseKind::duplicate || candidate.kind == CseKind::dead;
 }
 
-/// Equal constants in two branches, and ops that an attribute gives another meaning, surprise
-/// nobody.
+/// Unoptimised C loads its local variables over and over, until mem2reg removes them.
+bool loadsLocalVariable(mlir::Operation *op) {
+  if (op->getName().getStringRef() != "llvm.load")
+    return false;
+  mlir::Operation *address = op->getOperand(0).getDefiningOp();
+  return address && address->getName().getStringRef() == "llvm.alloca";
+}
+
+/// It surprises nobody, like equal constants in two branches.
 bool isRoutine(const CseCandidate &miss) {
   return (miss.cause == CseCause::notDominated && miss.op->getNumOperands() == 0) ||
-         (miss.cause == CseCause::attributeDiffers && miss.attribute == "predicate");
+         (miss.cause == CseCause::attributeDiffers && miss.attribute == "predicate") ||
+         loadsLocalVariable(miss.op);
 }
 
 protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
