@@ -14,10 +14,10 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
 
-/** Cuts the middle out, as mangled names differ at both ends. */
+/** Cuts the middle out, and keeps more of the end, where mangled names differ most. */
 export function shortened(name: string, limit: number): string {
   const letters = Array.from(name);
   if (letters.length <= limit) return name;
-  const tail = Math.floor(limit / 3);
+  const tail = Math.floor(limit * 0.6);
   return `${letters.slice(0, limit - tail - 1).join('')}…${letters.slice(-tail).join('')}`;
 }

@@ -31,7 +31,7 @@ function describeGrowth({ sizeBefore, sizeAfter, estimatedSize, growth }: Inline
   if (sizeAfter !== undefined) return `${from} → ${counted(sizeAfter, 'op')}`;
   if (estimatedSize === undefined) return counted(sizeBefore, 'op');
   const cause = growth ? `, mostly through ${growth.join(' → ')}` : '';
-  return `${from} → about ${counted(estimatedSize, 'op')}, over the budget${cause}`;
+  return `${from} → about ${counted(estimatedSize, 'op')}, undecided${cause}`;
 }
 
 /** Turns one function's history into rows. */
