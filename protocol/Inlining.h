@@ -58,6 +58,8 @@ struct InlineFunction {
   /// In ops. There is no `sizeAfter` where the function's calls are undecided.
   std::uint64_t sizeBefore = 0;
   std::optional<std::uint64_t> sizeAfter;
+  /// Why there is no `sizeAfter`.
+  std::optional<Reason> undecided;
   /// Past the budget: roughly the size that it would reach, and the calls that add the most, as
   /// a chain of callees that starts with this function.
   std::optional<std::uint64_t> estimatedSize;
@@ -70,7 +72,7 @@ struct InlineFunction {
 };
 BOOST_DESCRIBE_STRUCT(InlineFunction, (),
                       (name, range, scc, recursive, callers, callees, sizeBefore, sizeAfter,
-                       estimatedSize, growth, fate, movedInto, reason))
+                       undecided, estimatedSize, growth, fate, movedInto, reason))
 
 /// `irlens/inlineHistory`. With a `range`, it costs the functions there and their callees.
 struct InlineHistoryParams : QueryParams {

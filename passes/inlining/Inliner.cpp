@@ -2,6 +2,7 @@
 
 #include "passes/callgraph/Components.h"
 #include "passes/inlining/Legality.h"
+#include "passes/inlining/Retention.h"
 #include "passes/inlining/Workspace.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -13,15 +14,13 @@ namespace {
 using callgraph::Edge;
 using callgraph::EdgeKind;
 
+constexpr std::size_t maxOptionSets = 4;
+
 /// Kept with an outermost callable.
 struct Memo {
   /// One for each set of options.
   std::vector<std::shared_ptr<Result>> results;
-  std::unique_ptr<Result> asWritten;
-};
-
-struct Serials {
-  std::uint64_t last = 0;
+  std::shared_ptr<Result> asWritten;
 };
 
 std::vector<Node *> callablesOf(const Group &group) {
@@ -34,7 +33,9 @@ std::vector<Node *> callablesOf(const Group &group) {
 } // namespace
 
 Inliner::Inliner(Program &program, Options options)
-    : program(program), graph(callgraph::CallGraph::of(program)), options(std::move(options)) {}
+    : program(program), graph(callgraph::CallGraph::of(program)), options(std::move(options)) {
+  program.caches().get<Retention>().enter(program.revision());
+}
 
 Result *Inliner::stored(Node &outermost) const {
   for (const std::shared_ptr<Result> &result : outermost.caches.get<Memo>().results)
@@ -61,6 +62,8 @@ Group Inliner::groupOf(Node &outermost) {
 
 /// Those whose bodies the group is likely to want. Any other is fetched when it turns out to be.
 std::vector<Node *> Inliner::calleesOf(const Group &group) {
+  if (options.threshold == 0U)
+    return {};
   llvm::SetVector<Node *> callees;
   const Legality legality(&program.context());
   for (Node *node : callablesOf(group))
@@ -124,12 +127,13 @@ void Inliner::settle(const Group &group, llvm::ArrayRef<Node *> callees) {
 
   const std::shared_ptr<Result> result = compute(setting, callees);
   result->key = key;
-  result->serial = ++program.caches().get<Serials>().last;
+  program.caches().get<Retention>().add(result);
   result->checkedAt = program.revision();
   for (Node *member : group.members) {
     auto &results = member->caches.get<Memo>().results;
+    const bool isCrowded = results.size() >= maxOptionSets;
     std::erase_if(results, [&](const std::shared_ptr<Result> &other) {
-      return other->checkedAt != program.revision();
+      return other->options == options || (isCrowded && other->checkedAt != program.revision());
     });
     results.push_back(result);
   }
@@ -148,8 +152,9 @@ bool Inliner::stillHolds(const Result &result, const SccSetting &setting) {
 
 std::shared_ptr<Result> Inliner::compute(const SccSetting &setting,
                                          llvm::ArrayRef<Node *> callees) {
-  llvm::hash_code fingerprint = llvm::hash_combine(options.threshold, options.maxIterations,
-                                                   options.defaultPipeline, options.budget);
+  llvm::hash_code fingerprint =
+      llvm::hash_combine(options.threshold, options.maxIterations, options.defaultPipeline,
+                         options.budget, options.showsLocations);
   std::size_t bytes = 0;
   for (Node *member : setting.group.members) {
     fingerprint = llvm::hash_combine(fingerprint, member->unit->fingerprint, member->index);
@@ -197,13 +202,14 @@ const Result &Inliner::asWritten(Node &outermost) {
   for (Node &node : graph.nodesOf(*outermost.unit))
     if (&node.outermost() == &outermost)
       key = llvm::hash_combine(key, graph.signature(node));
-  std::unique_ptr<Result> &copy = outermost.caches.get<Memo>().asWritten;
+  std::shared_ptr<Result> &copy = outermost.caches.get<Memo>().asWritten;
   if (!copy || copy->key != key) {
-    copy = std::make_unique<Result>();
+    copy = std::make_shared<Result>();
     copy->key = key;
-    copy->serial = ++program.caches().get<Serials>().last;
     const Workspace workspace(program, &outermost, *copy);
+    program.caches().get<Retention>().add(copy);
   }
+  copy->checkedAt = program.revision();
   return *copy;
 }
 

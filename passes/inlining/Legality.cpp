@@ -50,6 +50,11 @@ Operation *Legality::firstIllegalOp(mlir::Region &region, mlir::Region *destinat
   return nullptr;
 }
 
+bool Legality::holdsIllegalOp(mlir::Region &body) const {
+  mlir::IRMapping none;
+  return firstIllegalOp(body, &body, none) != nullptr;
+}
+
 std::optional<Refusal> Legality::ofBody(mlir::CallOpInterface call, mlir::Region &body) const {
   auto callee = llvm::cast<mlir::CallableOpInterface>(body.getParentOp());
   if (body.empty())

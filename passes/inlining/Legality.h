@@ -21,6 +21,8 @@ public:
   /// Whether the body's blocks fit into the region around the call.
   static std::optional<Refusal> ofBlocks(mlir::Operation *call, mlir::Region &body);
   std::optional<Refusal> ofBody(mlir::CallOpInterface call, mlir::Region &body) const;
+  /// For a dialect whose answers do not depend on the call.
+  bool holdsIllegalOp(mlir::Region &body) const;
 
 private:
   Refusal refuse(Refusal::Code code, mlir::Operation *op) const;

@@ -6,28 +6,6 @@
 
 namespace irlens::passes::inlining {
 
-static std::vector<mlir::Operation *> callsBehind(const Site &site) {
-  // The calls behind a site are those behind its call, that call, and those behind it in there.
-  struct Step {
-    const Site *site;
-    bool isCall;
-  };
-  std::vector<mlir::Operation *> calls;
-  for (std::vector<Step> pending{{&site, false}}; !pending.empty();) {
-    const Step step = pending.back();
-    pending.pop_back();
-    if (step.isCall && step.site->written != nullptr)
-      calls.push_back(step.site->written);
-    if (step.isCall || step.site->via == nullptr)
-      continue;
-    if (step.site->inner != nullptr)
-      pending.push_back({step.site->inner, false});
-    pending.push_back({step.site->via, true});
-    pending.push_back({step.site->via, false});
-  }
-  return calls;
-}
-
 Listing list(const Result &result, Node &node) {
   // Only an op with no parent is printed with aliases.
   const mlir::OwningOpRef<mlir::Operation *> copy = result.functionOf.lookup(&node)->op->clone();

@@ -15,6 +15,9 @@ struct Options {
   std::string defaultPipeline = "canonicalize";
   /// The size in ops that inlining may bring a function to.
   std::uint32_t budget = 20000;
+  /// Lets dialects see the user's locations, which the LLVM dialect copies into loop annotations.
+  /// That is slow and changes no verdict, so it is only for bodies that are shown.
+  bool showsLocations = false;
 
   bool operator==(const Options &) const = default;
 };

@@ -103,11 +103,13 @@ Reason explain(const Refusal &refusal, llvm::StringRef callerName, llvm::StringR
                        "structured control flow in the callee, or lower '{1}' first.",
                        callee, obstacle));
   case Code::threshold:
+    if (refusal.callerSize == 0)
+      return say("threshold", "A threshold of 0 lets nothing be inlined.");
     return say("threshold",
                formatv("{0} has {1} ops, which is {2}% of the {3} in {4}: too much for the "
                        "threshold. Raise the threshold to inline it.",
                        callee, refusal.calleeSize,
-                       std::uint64_t{refusal.calleeSize} * 100 / std::max(refusal.callerSize, 1U),
+                       std::uint64_t{refusal.calleeSize} * 100 / refusal.callerSize,
                        refusal.callerSize, caller));
   case Code::regionIllegal:
     return say("regionIllegal",

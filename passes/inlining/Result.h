@@ -6,6 +6,7 @@
 #include "passes/inlining/Refusal.h"
 #include "passes/inlining/UseLedger.h"
 
+#include "mlir/IR/Operation.h"
 #include "mlir/IR/OwningOpRef.h"
 
 namespace irlens::passes::inlining {

@@ -1,5 +1,6 @@
 #include "passes/inlining/SccRun.h"
 
+#include "passes/alloca/Sizes.h"
 #include "passes/common/Loops.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Simplifier.h"
@@ -125,7 +126,7 @@ bool SccRun::canSimplify(const Function &function) const {
 
 bool SccRun::simplify(Operation *op, const Function &function) {
   const std::optional<std::string> error =
-      setting.program.caches().get<Simplifier>().run(op, options.defaultPipeline, function.size);
+      setting.program.caches().get<Simplifier>().run(op, options.defaultPipeline);
   if (error)
     giveUp({"pipelineFailed",
             "The default pipeline fails on " + mention(function.node->name) + ": " + *error,
@@ -276,7 +277,7 @@ std::optional<Refusal> SccRun::refuseByThreshold(Function &caller, const Functio
   for (Function *function : {&caller, result.functionOf.lookup(callee.node)})
     if (function != nullptr && !std::exchange(demands[function].counted, true))
       workspace.survey(*function);
-  if (*options.threshold != 0 && callee.size * 100 / caller.size <= *options.threshold)
+  if (callee.size * 100 / caller.size <= *options.threshold)
     return std::nullopt;
   return Refusal{.code = Code::threshold,
                  .blamed = callee.node->op,
@@ -303,6 +304,9 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
     refusal->blamed = refusal->blamed == target.op ? target.op : call.written;
     return refusal;
   }
+
+  if (options.threshold == 0U)
+    return Refusal{Code::threshold, target.op};
 
   const bool isMember = result.functionOf.contains(&target);
   const bool dynamic =
@@ -361,8 +365,7 @@ void SccRun::markIterationLimit(const Function &function) {
     return;
   const mlir::OwningOpRef<Operation *> trial = function.op->clone();
   function.op->getBlock()->push_back(*trial);
-  if (setting.program.caches().get<Simplifier>().run(*trial, options.defaultPipeline,
-                                                     function.size))
+  if (setting.program.caches().get<Simplifier>().run(*trial, options.defaultPipeline))
     return;
   trial.get()->walk([&](mlir::CallOpInterface op) {
     const Site *site = siteOf(result, op);
@@ -389,7 +392,8 @@ void SccRun::takeStock(const Function &function, llvm::DenseSet<const Call *> &r
         site->call->refusal =
             refuseByGraph(prepare(op, *site->call->caller)).value_or(Refusal{Code::indirect});
     }
-    if (!site->isAlloca || op->getBlock() == &bodyOf(function).front())
+    // Lifetime markers have the location of their alloca.
+    if (!site->isAlloca || !isAlloca(op) || op->getBlock() == &bodyOf(function).front())
       return;
     Operation *loop = loops.around(op);
     if (loop == nullptr || std::exchange(site->inLoop, true) || site->via == nullptr)

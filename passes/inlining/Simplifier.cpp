@@ -3,11 +3,32 @@
 #include "passes/inlining/Options.h"
 #include "passes/pipeline/Plan.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace irlens::passes::inlining {
+
+namespace {
+
+/// In a loop that has just become unreachable, an op can end up using its own result, and folding
+/// it then never ends. Such a block is about to be erased, so any other operand does as well.
+struct SelfUseBreaker : mlir::RewriterBase::Listener {
+  void notifyOperationModified(mlir::Operation *op) override {
+    for (mlir::OpOperand &operand : op->getOpOperands()) {
+      if (operand.get().getDefiningOp() != op || mlir::mayBeGraphRegion(*op->getParentRegion()))
+        continue;
+      mlir::OpBuilder builder(op);
+      operand.set(mlir::UnrealizedConversionCastOp::create(
+                      builder, op->getLoc(), operand.get().getType(), mlir::ValueRange())
+                      .getResult(0));
+    }
+  }
+};
+
+} // namespace
 
 static bool needsPassManager(const std::string &pipeline) {
   return !pipeline.empty() && pipeline != "canonicalize";
@@ -23,7 +44,7 @@ std::optional<std::string> checkPipeline(const std::string &pipeline) {
 }
 
 /// As the canonicalizer pass, without its verifier run.
-void Simplifier::canonicalize(mlir::Operation *callable, std::uint64_t size) {
+void Simplifier::canonicalize(mlir::Operation *callable) {
   if (!patterns) {
     mlir::MLIRContext *context = callable->getContext();
     mlir::RewritePatternSet all(context);
@@ -36,15 +57,13 @@ void Simplifier::canonicalize(mlir::Operation *callable, std::uint64_t size) {
   mlir::GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(
       mlir::GreedySimplifyRegionLevel::Normal);
-  // Patterns can chase a value round a block that has just become unreachable for ever. A limit
-  // far above any useful amount of work ends that sweep, and the next starts without the block.
-  config.setMaxNumRewrites(static_cast<std::int64_t>(5000 + 20 * size));
+  SelfUseBreaker breaker;
+  config.setListener(&breaker);
   // Not converging is no failure of the pass either.
   (void)mlir::applyPatternsGreedily(callable, *patterns, config);
 }
 
-std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std::string &pipeline,
-                                           std::uint64_t size) {
+std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std::string &pipeline) {
   mlir::MLIRContext *context = callable->getContext();
   const std::size_t loaded = context->getLoadedDialects().size();
   if (std::exchange(dialectCount, loaded) != loaded) {
@@ -58,7 +77,7 @@ std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std:
   });
   if (!needsPassManager(pipeline)) {
     if (!pipeline.empty())
-      canonicalize(callable, size);
+      canonicalize(callable);
     return std::nullopt;
   }
 

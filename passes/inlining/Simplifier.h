@@ -10,12 +10,11 @@ namespace irlens::passes::inlining {
 /// Runs the inliner's default pipeline on callables that are not resident. For one context.
 class Simplifier {
 public:
-  /// What went wrong, if anything. `size` is roughly how many ops it has.
-  std::optional<std::string> run(mlir::Operation *callable, const std::string &pipeline,
-                                 std::uint64_t size);
+  /// What went wrong, if anything.
+  std::optional<std::string> run(mlir::Operation *callable, const std::string &pipeline);
 
 private:
-  void canonicalize(mlir::Operation *callable, std::uint64_t size);
+  void canonicalize(mlir::Operation *callable);
 
   /// Both are made from the dialects that are loaded, and so go stale as more are.
   std::size_t dialectCount = 0;

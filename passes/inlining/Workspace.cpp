@@ -57,6 +57,21 @@ void forgetArgumentLocations(Operation *op, mlir::Location unknown) {
       forgetArgumentLocations(block, unknown);
 }
 
+mlir::Attribute metadataOf(mlir::Location location) {
+  auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
+  return fused ? fused.getMetadata() : nullptr;
+}
+
+/// The location that MLIR would have given an op.
+mlir::Location userLocationOf(const Site &site) {
+  std::vector<Operation *> frames = callsBehind(site);
+  frames.push_back(site.written);
+  mlir::Location location = frames.front()->getLoc();
+  for (Operation *frame : llvm::drop_begin(frames))
+    location = mlir::CallSiteLoc::get(frame->getLoc(), location);
+  return location;
+}
+
 std::uint64_t sizeOf(mlir::Region &region) {
   std::uint64_t size = 0;
   region.walk([&](Operation *) { ++size; });
@@ -75,6 +90,28 @@ const Site *siteOf(const Result &result, Operation *op) {
   return &result.sites[tag.getUnderlyingLocation()];
 }
 
+std::vector<Operation *> callsBehind(const Site &site) {
+  // The calls behind a site are those behind its call, that call, and those behind it in there.
+  struct Step {
+    const Site *site;
+    bool isCall;
+  };
+  std::vector<Operation *> calls;
+  for (std::vector<Step> pending{{&site, false}}; !pending.empty();) {
+    const Step step = pending.back();
+    pending.pop_back();
+    if (step.isCall && step.site->written != nullptr)
+      calls.push_back(step.site->written);
+    if (step.isCall || step.site->via == nullptr)
+      continue;
+    if (step.site->inner != nullptr)
+      pending.push_back({step.site->inner, false});
+    pending.push_back({step.site->via, true});
+    pending.push_back({step.site->via, false});
+  }
+  return calls;
+}
+
 Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result)
     : program(program), graph(callgraph::CallGraph::of(program)), result(result),
       tags(program.caches().get<Tags>().locations) {
@@ -90,6 +127,7 @@ Workspace::~Workspace() {
   if (result.trouble == nullptr)
     return;
   result.shells.clear();
+  result.sites.clear();
   for (Function &function : result.functions)
     function.op = nullptr;
 }
@@ -156,6 +194,9 @@ void Workspace::copyIn(Node &member) {
     if (Call *call = tag(op, site, *callers.lookup_or(original, &member)).call)
       result.writtenCalls[original] = call;
   });
+  if (result.options.showsLocations)
+    copy->setLoc(
+        mlir::FusedLoc::get({copy->getLoc()}, metadataOf(member.op->getLoc()), &program.context()));
 }
 
 Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
@@ -257,7 +298,8 @@ bool Workspace::splice(mlir::CallOpInterface call, const Result &source, const F
   };
   const auto copyBody = [&](mlir::OpBuilder &, mlir::Region *body, mlir::Block *before,
                             mlir::Block *after, mlir::IRMapping &mapping, bool) {
-    call->setLoc(location);
+    call->setLoc(result.options.showsLocations && via->written != nullptr ? userLocationOf(*via)
+                                                                          : location);
     body->cloneInto(before->getParent(), after->getIterator(), mapping);
     for (mlir::Block *block = before->getNextNode(); block != after; block = block->getNextNode()) {
       forgetArgumentLocations(*block, unknown);

@@ -11,6 +11,9 @@ namespace irlens::passes::inlining {
 /// Null for an op whose origin was dropped.
 const Site *siteOf(const Result &result, mlir::Operation *op);
 
+/// The resident calls that were inlined to bring it, outermost first.
+std::vector<mlir::Operation *> callsBehind(const Site &site);
+
 /// The working copies of one result, and the record of where their ops came from.
 class Workspace {
 public:

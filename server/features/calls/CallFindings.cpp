@@ -2,6 +2,7 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/inlining/Frames.h"
+#include "passes/inlining/Shortcut.h"
 #include "server/features/Features.h"
 #include "server/features/Findings.h"
 #include "server/features/calls/DocumentGraph.h"
@@ -40,27 +41,29 @@ std::string calleeOf(const inlining::Call &call) {
   return call.callee.empty() ? "an indirect callee" : mention(call.callee);
 }
 
-void describeInlined(Snapshot &snapshot, const inlining::Call &call, Finding &finding) {
-  finding.label = call.round == 1 ? "inlined" : "inlined in round " + std::to_string(call.round);
-  finding.message = mention(call.callee) + " is inlined into " + mention(call.caller->name) +
-                    " in round " + std::to_string(call.round);
-  finding.message +=
-      call.exposed.empty() ? "." : ", and brings " + counted(call.exposed.size(), "call") + ".";
-  finding.links.push_back({snapshot.range(call.target->op), "the callee"});
+Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
+  Finding finding{FindingKind::inlining, "exposed", Importance::detail};
+  finding.message = "The body of " + mention(call.callee) + " brings " +
+                    counted(call.exposed.size(), "call") + " to be judged again here.";
   for (const inlining::Call *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
     std::string verdict(protocol::nameOf(outcomeOf(*exposed)));
     if (exposed->round == 0)
       verdict += " (" + exposed->reason().code + ")";
-    finding.links.push_back({snapshot.range(exposed->written),
-                             "brings this call of " + calleeOf(*exposed) + ": " + verdict});
+    finding.links.push_back(
+        {snapshot.range(exposed->written), "the call of " + calleeOf(*exposed) + " is " + verdict});
   }
+  return finding;
 }
 
 Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance importance) {
   const protocol::CallOutcome outcome = outcomeOf(call);
   Finding finding{FindingKind::inlining, std::string(protocol::nameOf(outcome)), importance};
   if (outcome == protocol::CallOutcome::inlined) {
-    describeInlined(snapshot, call, finding);
+    const std::string inRound = " in round " + std::to_string(call.round);
+    finding.label = call.round == 1 ? "inlined" : "inlined" + inRound;
+    finding.message =
+        mention(call.callee) + " is inlined into " + mention(call.caller->name) + inRound + ".";
+    finding.links.push_back({snapshot.range(call.target->op), "the callee"});
     return finding;
   }
   const passes::Reason reason = call.reason();
@@ -97,13 +100,27 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   for (const callgraph::Edge &edge : callgraph::CallGraph::of(scope.program).edges(node))
     if (edge.kind == callgraph::EdgeKind::call && edge.target && edge.target->body == nullptr)
       external.insert(edge.site);
+  const bool wantsDetail = scope.atLeast == Importance::detail;
+  std::vector<mlir::Operation *> wanted;
+  for (mlir::Operation *op : node.calls)
+    if ((wantsDetail || !external.contains(op)) && scope.wants(op))
+      wanted.push_back(op);
+  if (!wantsDetail && !wanted.empty()) {
+    if (const auto verdicts =
+            inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot), node, wanted)) {
+      for (const inlining::Call &call : *verdicts)
+        scope.report(call.written, findingFor(scope.snapshot, call, Importance::remark));
+      return;
+    }
+  }
+
   llvm::DenseSet<mlir::Operation *> inlined;
-  for (mlir::Operation *op : node.calls) {
-    const Importance importance = external.contains(op) ? Importance::detail : Importance::remark;
-    if ((importance == Importance::detail && scope.atLeast != importance) || !scope.wants(op))
-      continue;
+  for (mlir::Operation *op : wanted) {
     const inlining::Call call = inliner.verdictOn(node, op);
-    scope.report(op, findingFor(scope.snapshot, call, importance));
+    scope.report(op, findingFor(scope.snapshot, call,
+                                external.contains(op) ? Importance::detail : Importance::remark));
+    if (wantsDetail && !call.exposed.empty())
+      scope.report(op, describeExposed(scope.snapshot, call));
     if (call.round != 0)
       inlined.insert(op);
   }

@@ -100,7 +100,10 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
                                      .sizeBefore = function.sizeBefore};
   if (result.trouble == nullptr) {
     described.sizeAfter = function.size;
-  } else if (result.trouble->code == "overBudget") {
+    return described;
+  }
+  described.undecided = snapshot.reason(*result.trouble);
+  if (result.trouble->code == "overBudget") {
     described.estimatedSize = function.size;
     described.growth = namesOf(function.growth());
   }
@@ -188,7 +191,7 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   const auto failure = [](std::string message) {
     return protocol::Error{protocol::ErrorCode::requestFailed, std::move(message)};
   };
-  const inlining::Options options = optionsFor(snapshot, params.options);
+  inlining::Options options = optionsFor(snapshot, params.options);
   if (const std::optional<protocol::Error> error = checkOptions(options))
     return *error;
   DocumentGraph document(snapshot);
@@ -200,6 +203,8 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   Node &node = vertex->node->outermost();
   if (node.body == nullptr)
     return failure(inlining::mention(node.name) + " has no body.");
+  // Without debug information, no dialect has a use for them.
+  options.showsLocations = llvm::isa<mlir::FusedLoc>(node.op->getLoc());
   const inlining::Result &result =
       inlining::Inliner(document.programOf(*vertex), options).resultOf(node);
   if (result.trouble != nullptr)

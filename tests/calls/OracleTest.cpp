@@ -1,0 +1,299 @@
+/// The call graph and the inliner against `mlir-opt`, and after edits against a fresh open.
+
+#include "tests/calls/RandomCalls.h"
+#include "tests/support/LspClient.h"
+#include "tests/support/Test.h"
+
+#include <set>
+
+using namespace irlens::test;
+
+namespace {
+
+const CommandLine lenient{"--split-input-file", "--allow-unregistered-dialect"};
+
+Outcome runPass(const std::string &pass, const std::string &text) {
+  CommandLine arguments = lenient;
+  arguments.insert(arguments.end(), {"--mlir-disable-threading", pass});
+  return runMlirOpt(arguments, text);
+}
+
+std::string inlinerPass(const Json &options) {
+  std::string given;
+  if (options.contains("threshold"))
+    given += " inlining-threshold=" + options["threshold"].dump();
+  if (options.contains("maxIterations"))
+    given += " max-iterations=" + options["maxIterations"].dump();
+  if (options.contains("defaultPipeline"))
+    given += " default-pipeline={" + options["defaultPipeline"].get<std::string>() + "}";
+  return given.empty() ? "--inline" : "--inline=" + given.substr(1);
+}
+
+/// What is left of a document: its functions in order, and its calls.
+struct Remains {
+  std::vector<std::string> names;
+  std::vector<std::string> bodies;
+  std::vector<std::string> calls;
+};
+
+void addCalls(const Json &call, bool all, std::vector<std::string> &found) {
+  CHECK(call["outcome"] != "undecided");
+  if (all || call["outcome"] == "kept")
+    found.push_back(call["caller"].get<std::string>() + " calls " +
+                    call["callee"].get<std::string>());
+  for (const Json &exposed : call["exposed"])
+    addCalls(exposed, all, found);
+}
+
+/// With `asWritten`, the inliner is told to leave everything alone, and only prints.
+Remains remainsOf(LspClient &client, const std::string &text, Json options, bool asWritten) {
+  if (asWritten)
+    options = {{"threshold", 0}, {"defaultPipeline", ""}};
+  const std::string uri = client.open(text);
+  const Json history = client.query("irlens/inlineHistory", uri, {{"options", options}});
+  Remains remains;
+  std::vector<Range> gone;
+  for (const Json &function : history["functions"]) {
+    const Range range = function["range"];
+    if (!asWritten && function["fate"] != "kept") {
+      gone.push_back(range);
+      continue;
+    }
+    remains.names.push_back(function["name"]);
+    remains.bodies.push_back(
+        client.at("irlens/afterInlining", uri, range.start, {{"options", options}})["text"]);
+  }
+  for (const Json &call : history["calls"]) {
+    const Position start = call["range"]["start"];
+    if (std::ranges::none_of(gone,
+                             [&](Range range) { return range.start < start && start < range.end; }))
+      addCalls(call, asWritten, remains.calls);
+  }
+  std::ranges::sort(remains.calls);
+  client.close(uri);
+  return remains;
+}
+
+void checkInlining(LspClient &client, const std::string &text, const Json &options) {
+  const std::string pass = inlinerPass(options);
+  CAPTURE(pass);
+  const Outcome oracle = runPass(pass, text);
+  REQUIRE_MESSAGE(oracle.status == 0, oracle.err);
+  const Remains expected = remainsOf(client, oracle.out, options, true);
+  const Remains found = remainsOf(client, text, options, false);
+  std::vector<std::string> differentNames;
+  std::ranges::set_symmetric_difference(std::multiset(found.names.begin(), found.names.end()),
+                                        std::multiset(expected.names.begin(), expected.names.end()),
+                                        std::back_inserter(differentNames));
+  std::vector<std::string> differentCalls;
+  std::ranges::set_symmetric_difference(found.calls, expected.calls,
+                                        std::back_inserter(differentCalls));
+  CHECK(differentCalls == std::vector<std::string>());
+  CHECK(differentNames == std::vector<std::string>());
+  for (std::size_t i = 0; i < found.bodies.size() && differentNames.empty(); ++i)
+    CHECK(found.bodies[i] == expected.bodies[i]);
+}
+
+using Sccs = std::vector<std::vector<std::string>>;
+
+/// In order, each sorted, and without MLIR's stand-ins for the outside.
+Sccs parseSccs(std::string_view printed) {
+  Sccs sccs;
+  for (const std::string_view line : split(printed)) {
+    if (line.starts_with("// - SCC"))
+      sccs.emplace_back();
+    if (!line.starts_with("// -- Node :'"))
+      continue;
+    const std::size_t symbol = line.find("sym_name = \"");
+    const std::size_t start = symbol == std::string_view::npos ? line.find('\'') + 1 : symbol + 12;
+    sccs.back().emplace_back(line.substr(start, line.find_first_of("'\"", start) - start));
+    std::ranges::sort(sccs.back());
+  }
+  std::erase(sccs, std::vector<std::string>());
+  return sccs;
+}
+
+void checkSccs(LspClient &client, const std::string &text) {
+  const Outcome oracle = runPass("--test-print-callgraph", text);
+  REQUIRE_MESSAGE(oracle.status == 0, oracle.err);
+  const std::string uri = client.open(text);
+  const Json graph = client.query("irlens/callGraph", uri);
+  Sccs found;
+  for (const Json &scc : graph["sccs"]) {
+    if (graph["nodes"][scc["nodes"][0].get<std::size_t>()]["declaration"] == true)
+      continue;
+    found.emplace_back();
+    for (const std::size_t id : scc["nodes"])
+      found.back().push_back(graph["nodes"][id]["name"]);
+    std::ranges::sort(found.back());
+  }
+  CHECK(found == parseSccs(oracle.err));
+  client.close(uri);
+}
+
+std::string joined(const std::vector<std::string> &parts, std::string_view separator = {}) {
+  std::string text;
+  for (const std::string &part : parts)
+    text.append(text.empty() ? "" : separator).append(part);
+  return text;
+}
+
+/// Without the graphs that explode, which `mlir-opt` would not finish.
+std::string randomGraphs(LspClient &client, std::uint32_t first, std::size_t count, Json options) {
+  std::map<std::string, std::string> graphs;
+  std::vector<std::string> chunks;
+  for (std::uint32_t number = first; number < first + count; ++number) {
+    const std::string prefix = "g" + std::to_string(number) + "_";
+    chunks.push_back(graphs[prefix] = joined(RandomCalls(number, prefix).module()));
+  }
+  const std::string uri = client.open(joined(chunks, "// -----\n"));
+  options["budget"] = 1500;
+  const Json history = client.query("irlens/inlineHistory", uri, {{"options", options}});
+  client.close(uri);
+  for (const Json &function : history["functions"]) {
+    const std::string name = function["name"];
+    if (function.contains("estimatedSize"))
+      std::erase(chunks, graphs[name.substr(0, name.find('_') + 1)]);
+  }
+  CHECK(chunks.size() > count * 3 / 4);
+  return joined(chunks, "// -----\n");
+}
+
+} // namespace
+
+TEST_CASE("random call graphs are inlined as by mlir-opt") {
+  const std::vector<Json> variants{Json::object(),
+                                   {{"defaultPipeline", ""}},
+                                   {{"threshold", 120}},
+                                   {{"maxIterations", 1}},
+                                   {{"maxIterations", 2}, {"defaultPipeline", "cse,canonicalize"}}};
+  constexpr std::size_t batch = 25;
+  LspClient client;
+  std::uint32_t first = seed() * 100000;
+  for (int round = 0; round < scaled(1); ++round) {
+    for (const Json &options : variants) {
+      const std::string text = randomGraphs(client, first, batch, options);
+      first += batch;
+      checkInlining(client, text, options);
+      if (options.empty())
+        checkSccs(client, text);
+    }
+  }
+}
+
+TEST_CASE("the corpus is inlined as by mlir-opt") {
+  LspClient client;
+  std::size_t number = 0;
+  for (const CorpusFile &file : corpus("a")) {
+    // A sample, unless the tests are scaled up. Upstream's own tests are always in it.
+    const bool isSampled = scaled(1) > 1 || file.name.starts_with("llvm-project") ||
+                           (file.calls > 0 && file.bytes < 50000 && ++number % 6 == 0);
+    if (file.inlineOutcome != "ok" || !isSampled)
+      continue;
+    CAPTURE(file.name);
+    const std::string text = readFile(file.path);
+    checkSccs(client, text);
+    checkInlining(client, text, Json::object());
+  }
+}
+
+TEST_CASE("where mlir-opt's inliner crashes, at most the guilty function is undecided") {
+  // The canonicalizer dies on each of these by itself.
+  const std::set<std::string> guilty{
+      "no_crash_dim_of_ambiguous_subview", "from_elements_with_poison", "bitcast_index_no_fold",
+      "insert_scalar_poison_idx_dense_dest", "no_fold_alltrue_mask_empty_body_scalar_result"};
+  LspClient client;
+  for (const CorpusFile &file : corpus("a")) {
+    // One function of that file uses up a worker's whole memory.
+    if (file.inlineOutcome == "ok" || (scaled(1) == 1 && contains(file.name, "Vector/canon")))
+      continue;
+    CAPTURE(file.name);
+    const std::string uri = client.open(readFile(file.path));
+    const Json history = client.query("irlens/inlineHistory", uri);
+    for (const Json &function : history["functions"])
+      CHECK_MESSAGE((function.contains("sizeAfter") || guilty.contains(function["name"])),
+                    function.dump());
+    client.close(uri);
+  }
+}
+
+TEST_CASE("after edits, and in any order of asking, answers are those of a fresh open") {
+  LspClient client;
+  const Json params{{"options", {{"budget", 300}}}, {"verdicts", true}};
+  const auto answers = [&](const std::string &uri) {
+    Json all{client.query("irlens/inlineHistory", uri, params),
+             client.query("irlens/callGraph", uri, params)};
+    for (Json &answer : all)
+      answer.erase("version");
+    return all;
+  };
+  for (int round = 0; round < scaled(6); ++round) {
+    RandomCalls calls(seed() * 100000 + round, "");
+    std::vector<std::string> parts = calls.module();
+    const std::string edited = client.open(joined(parts));
+    for (int edit = 0; edit < 8; ++edit) {
+      const unsigned index = calls.below(calls.size());
+      const auto part = std::find_if(parts.begin() + 1, parts.end(), [&](const std::string &text) {
+        return contains(split(text).front(), calls.nameOf(index) + "(");
+      });
+      *part = calls.function(index);
+      if (calls.below(8) == 0)
+        part->insert(part->rfind("return"), "%half = typed\n");
+      if (calls.below(4) == 0)
+        std::swap(*part, parts.back());
+      const std::string text = joined(parts);
+      CAPTURE(text);
+      client.replaceAll(edited, text);
+
+      const Range range = rangeOf(text, parts[1 + calls.below(calls.size())]);
+      Json ranged = params;
+      ranged.update({{"range", range}, {"withUsers", true}});
+      const Json some = client.query("irlens/inlineHistory", edited, ranged);
+      const std::string fresh = client.open(text);
+      const Json expected = answers(fresh);
+      client.close(fresh);
+      for (const char *list : {"calls", "functions"})
+        for (const Json &entry : some[list])
+          CHECK_MESSAGE(std::count(expected[0][list].begin(), expected[0][list].end(), entry) == 1,
+                        entry.dump());
+      if (calls.below(3) != 0)
+        CHECK(Json::diff(expected, answers(edited)).dump() == "[]");
+    }
+    client.close(edited);
+  }
+}
+
+TEST_CASE("the verdicts that hints take a shortcut to are the inliner's") {
+  const std::string source = R"(
+    void ext(int *);
+    struct Big { long words[8]; };
+    static int leaf(struct Big big, int *restrict p) { int a[4]; ext(a); return a[*p] + big.words[1]; }
+    static int sized(int n) { int a[n]; ext(a); return a[0]; }
+    static int sum(int n, ...) { return n; }
+    static int down(int n) { return n ? down(n - 1) : 0; }
+    static int mid(int n) { struct Big big = {{n}}; return n ? leaf(big, &n) : leaf(big, &n) + 1; }
+    static int upper(int n) { return mid(n) + mid(n + 1) + mid(n + 2); }
+    int tame(int n) { while (n < 9) n += upper(n); return n; }
+    int growing(int n) { while (n < 9) n += sized(n); return n; }
+    int refused(int n) { return sum(n, n) + down(n) + mid(n); })";
+  const std::string llvm = outputOf({llvmTool("clang"), "-O1", "-Xclang", "-disable-llvm-passes",
+                                     "-S", "-emit-llvm", "-xc", "-", "-o", "-"},
+                                    {.input = source});
+  const std::string text = outputOf({llvmTool("mlir-translate"), "--import-llvm"}, {.input = llvm});
+  for (const int budget : {40, 150, 250, 20000}) {
+    CAPTURE(budget);
+    LspClient client({.initializationOptions = {{"irlens", {{"inliner", {{"budget", budget}}}}}}});
+    const std::string uri = client.open(text);
+    const Json quick =
+        client.query("irlens/findings", uri, {{"kinds", {"inlining"}}, {"atLeast", "remark"}});
+    const Json all = client.query("irlens/findings", uri, {{"kinds", {"inlining"}}});
+    Json full = Json::array();
+    for (const Json &finding : all["findings"])
+      if (finding["importance"] != "detail")
+        full.push_back(finding);
+    CHECK(full.size() > 10);
+    CHECK(Json::diff(full, quick["findings"]).dump() == "[]");
+    if (budget == 20000)
+      checkInlining(client, text, Json::object());
+  }
+}
