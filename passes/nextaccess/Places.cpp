@@ -8,8 +8,6 @@
 
 namespace irlens::passes::access {
 
-namespace LLVM = mlir::LLVM;
-
 std::optional<std::int64_t> Places::Layout::strideOf(mlir::Type type) {
   const auto [entry, isNew] = strides.try_emplace(type);
   if (isNew)
@@ -26,7 +24,7 @@ Places::Layout &Places::layoutAround(mlir::Operation *op) {
 }
 
 std::optional<Linear> Places::offsetOf(mlir::Operation *op, Layout &layout) {
-  auto gep = llvm::cast<LLVM::GEPOp>(op);
+  auto gep = llvm::cast<mlir::LLVM::GEPOp>(op);
   mlir::Type type = gep.getElemType();
   if (!layout.strideOf(type))
     return std::nullopt;
@@ -35,7 +33,7 @@ std::optional<Linear> Places::offsetOf(mlir::Operation *op, Layout &layout) {
     const auto value = llvm::dyn_cast<mlir::Value>(index);
     const Linear position =
         value ? linearOf(value) : Linear{llvm::cast<mlir::IntegerAttr>(index).getInt()};
-    const auto record = llvm::dyn_cast<LLVM::LLVMStructType>(type);
+    const auto record = llvm::dyn_cast<mlir::LLVM::LLVMStructType>(type);
     if (depth > 0 && record) {
       std::int64_t bytes = 0;
       for (const mlir::Type field : record.getBody().take_front(position.constant + 1)) {
@@ -48,7 +46,7 @@ std::optional<Linear> Places::offsetOf(mlir::Operation *op, Layout &layout) {
       continue;
     }
     if (depth > 0) {
-      const auto array = llvm::dyn_cast<LLVM::LLVMArrayType>(type);
+      const auto array = llvm::dyn_cast<mlir::LLVM::LLVMArrayType>(type);
       if (!array)
         return std::nullopt;
       type = array.getElementType();
@@ -64,9 +62,9 @@ Place Places::pointerPlaceOf(mlir::OpOperand &operand) {
   Layout &layout = layoutAround(op);
   std::optional<std::int64_t> bytes;
   bool isExact = true;
-  if (llvm::isa<LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>(op)) {
+  if (llvm::isa<mlir::LLVM::MemcpyOp, mlir::LLVM::MemmoveOp, mlir::LLVM::MemsetOp>(op)) {
     bytes = smallConstant(op->getOperand(2));
-  } else if (llvm::isa<LLVM::LoadOp, LLVM::StoreOp>(op)) {
+  } else if (llvm::isa<mlir::LLVM::LoadOp, mlir::LLVM::StoreOp>(op)) {
     const mlir::Type type =
         op->getNumResults() == 1 ? op->getResult(0).getType() : op->getOperand(0).getType();
     bytes = layout.strideOf(type);
@@ -74,7 +72,7 @@ Place Places::pointerPlaceOf(mlir::OpOperand &operand) {
     const auto vector = llvm::dyn_cast<mlir::VectorType>(type);
     const mlir::Type scalar = vector ? vector.getElementType() : type;
     isExact =
-        llvm::isa<LLVM::LLVMPointerType>(type) ||
+        llvm::isa<mlir::LLVM::LLVMPointerType>(type) ||
         (bytes && scalar.isIntOrFloat() &&
          scalar.getIntOrFloatBitWidth() * (vector ? vector.getNumElements() : 1) == *bytes * 8);
   }
@@ -83,7 +81,7 @@ Place Places::pointerPlaceOf(mlir::OpOperand &operand) {
 
   Place place{.anchor = operand.get(), .extents = {{.count = *bytes}}, .isExact = isExact};
   for (int steps = 0; steps < longestChain; ++steps) {
-    auto gep = place.anchor.getDefiningOp<LLVM::GEPOp>();
+    auto gep = place.anchor.getDefiningOp<mlir::LLVM::GEPOp>();
     std::optional<Linear> start = gep ? offsetOf(gep, layout) : std::nullopt;
     if (!start || !start->add(place.extents.front().start, 1))
       break;
@@ -96,7 +94,7 @@ Place Places::pointerPlaceOf(mlir::OpOperand &operand) {
 const Place &Places::of(mlir::OpOperand &operand) {
   const auto [entry, isNew] = places.try_emplace(&operand);
   if (isNew)
-    entry->second = llvm::isa<LLVM::LLVMPointerType>(operand.get().getType())
+    entry->second = llvm::isa<mlir::LLVM::LLVMPointerType>(operand.get().getType())
                         ? pointerPlaceOf(operand)
                         : memrefPlaceOf(operand);
   return entry->second;

@@ -25,7 +25,8 @@ private:
   };
   Layout &layoutAround(mlir::Operation *op);
   Place pointerPlaceOf(mlir::OpOperand &operand);
-  static std::optional<Linear> offsetOf(mlir::Operation *gep, Layout &layout);
+  /// `op` is an `llvm.getelementptr`.
+  static std::optional<Linear> offsetOf(mlir::Operation *op, Layout &layout);
 
   std::unordered_map<mlir::OpOperand *, Place> places;
   std::unordered_map<mlir::Operation *, Layout> layouts;

@@ -109,9 +109,8 @@ Target Namer::inCaller(const Body &callee, const Target &target, const CallSite 
     outside = {.global = target.global,
                .isSurelyGlobal = target.isSurelyGlobal,
                .mayBeAnyGlobal = target.mayBeAnyGlobal,
-               .mayBeCalleesHeap = target.mayBeCalleesHeap ||
-                                   hasRootOfKind(callee, target, Kind::heap) ||
-                                   hasRootOfKind(callee, target, Kind::untraced),
+               .mayBeCalleesHeap =
+                   target.mayBeCalleesHeap || hasRootOfKind(callee, target, Kind::heap),
                .exposed = target.exposed,
                .untraced = target.untraced};
     for (const Touch &argument : arguments)
@@ -162,10 +161,12 @@ std::uint8_t Namer::concernsOf(const Body &body, const Target &target) {
 }
 
 bool Namer::outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results) {
-  const bool isOnOwnStack =
-      !target.roots.empty() && !target.untraced && !target.global && !target.mayBeAnyGlobal &&
-      !target.mayBeCalleesHeap &&
-      llvm::all_of(target.roots, [&](Index root) { return body.bases[root].kind == Kind::stack; });
+  // Unless the object is untraced, such a root is a call's result, and just another name for it.
+  const auto endsHere = [&](Index root) {
+    return body.bases[root].kind == Kind::stack || body.bases[root].kind == Kind::untraced;
+  };
+  const bool isOnOwnStack = !target.untraced && !target.global && !target.mayBeAnyGlobal &&
+                            !target.mayBeCalleesHeap && llvm::all_of(target.roots, endsHere);
   return !isOnOwnStack && (target.exposed || !results.empty());
 }
 

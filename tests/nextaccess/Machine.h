@@ -70,10 +70,7 @@ public:
     objects[address.object].isAlive = false;
   }
 
-  void endLifeOf(int object) {
-    objects[object].isAlive = false;
-    witness.ends(object);
-  }
+  void endLifeOf(int object) { objects[object].isAlive = false; }
 
   /// Outside code keeps `address`. It reads some of what it can reach, as `choice` says.
   void runOutside(Datum address, std::uint64_t choice) {

@@ -147,3 +147,14 @@ func.func @comes_back(%v: i8) {
   %x = memref.load %back[] : memref<i8> // throughResult
   return
 }
+
+func.func private @touch_and_return(%m: memref<i8>) -> memref<i8> {
+  %x = memref.load %m[] : memref<i8> // onCallersStack -> end
+  return %m : memref<i8>
+}
+
+func.func @lends_its_stack() {
+  %m = memref.alloca() : memref<i8>
+  %back = call @touch_and_return(%m) : (memref<i8>) -> memref<i8>
+  return
+}
