@@ -26,12 +26,11 @@ AliasValue valueIn(const mlir::AsmParserState &state, llvm::StringRef name, cons
 } // namespace
 
 Aliases::Alias &Aliases::add(const text::Piece &definition, std::vector<Job> &jobs) {
-  std::unique_ptr<Alias> &alias = byUnit[definition.unit->id];
-  if (!alias) {
-    alias = std::make_unique<Alias>(Alias{&definition, definition.shape.defines});
-    jobs.push_back({alias.get()});
-  }
-  return *alias;
+  const auto [entry, isNew] =
+      byUnit.try_emplace(definition.unit->id, Alias{&definition, definition.shape.defines});
+  if (isNew)
+    jobs.push_back({&entry->second});
+  return entry->second;
 }
 
 Aliases::Alias *Aliases::find(text::NameKey name, std::vector<Job> &jobs) {
@@ -66,6 +65,10 @@ std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
 
 void Aliases::resolve(llvm::ArrayRef<const text::Unit *> units) {
   std::vector<Job> jobs;
+  if (units.size() > 1 && byName.empty()) {
+    byName.reserve(site.chunk.definitions.size());
+    byUnit.reserve(site.chunk.definitions.size());
+  }
   for (const text::Unit *unit : units) {
     if (unit->kind == text::UnitKind::alias)
       add(unit->first(), jobs);
@@ -112,7 +115,9 @@ bool Aliases::prepare(const Job &job) {
   Alias &alias = *job.alias;
   const text::Unit &unit = *alias.definition->unit;
   alias.level = 0;
-  alias.fingerprint = UnitText(site.source, unit).fingerprint();
+  for (const text::Piece *piece : unit.pieces)
+    alias.fingerprint =
+        mix(alias.fingerprint, fingerprintOf(llvm::StringRef(piece->text).substr(piece->head)));
   alias.symbols = alias.definition->symbols;
   for (const Alias *used : job.uses) {
     alias.fingerprint = mix(alias.fingerprint, used->fingerprint);
@@ -132,7 +137,7 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
   const auto batch = [&](std::size_t index) {
     return level.drop_front(index * maxBatch).take_front(maxBatch);
   };
-  Jobs batches{{"parsing aliases"}};
+  Jobs batches{.step = {"parsing aliases"}, .keepOrder = site.keepsOrder};
   for (std::size_t index = 0; level.size() > 1 && index * maxBatch < level.size(); ++index) {
     Jobs members;
     for (const Job *job : batch(index))
@@ -205,7 +210,7 @@ void Aliases::forget(std::uint64_t unitId) {
   const auto found = byUnit.find(unitId);
   if (found == byUnit.end())
     return;
-  byName.erase(found->second->name);
+  byName.erase(found->second.name);
   byUnit.erase(found);
   problems.erase(unitId);
 }

@@ -61,7 +61,7 @@ private:
   void report(const Alias &alias, std::vector<Problem> found);
 
   ParseSite &site;
-  llvm::DenseMap<std::uint64_t, std::unique_ptr<Alias>> byUnit;
+  std::unordered_map<std::uint64_t, Alias> byUnit;
   /// Spares the look-up through the text's index.
   llvm::DenseMap<text::NameKey, Alias *> byName;
 };

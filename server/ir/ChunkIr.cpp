@@ -25,7 +25,7 @@ ChunkIr::ChunkIr(const text::Source &source, const text::Chunk &chunk,
 
 void ChunkIr::update(ChunkEdits edits) {
   currentRevision = nextSerial();
-  isPristine = false;
+  site.keepsOrder = false;
   if (edits.layoutChanged)
     rootUnit.reset();
   if (needsNewContext())
@@ -36,6 +36,11 @@ void ChunkIr::update(ChunkEdits edits) {
   llvm::append_range(*unfinished, redo);
   if (unfinished->size() > site.chunk.units.size())
     unfinished.reset();
+}
+
+void ChunkIr::settleTypeConflicts() {
+  site.keepsOrder = true;
+  finish([](std::size_t, std::size_t) { return true; });
 }
 
 mlir::Operation *ChunkIr::root() {
@@ -118,6 +123,9 @@ bool ChunkIr::finish(Snapshot::Checkpoint checkpoint) {
   for (const std::uint64_t id : *unfinished)
     if (const text::Unit *unit = site.source.unit(id))
       alive.push_back(unit);
+  // Aliases are quickest in text order, rather than in the order of their uses.
+  std::ranges::stable_partition(
+      alive, [](const text::Unit *unit) { return unit->kind == text::UnitKind::alias; });
   if (!load(alive, checkpoint))
     return false;
   unfinished.emplace();

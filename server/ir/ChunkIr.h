@@ -32,9 +32,9 @@ public:
 
   /// A named struct keeps its first body for the life of its context. After an edit, a clash
   /// with that body may be with text that is gone, and only a new context can tell.
-  bool needsNewContext() const { return site.sawTypeConflict && !isPristine; }
-  /// It has had a context to itself, and no edit.
-  bool isPristine = false;
+  bool needsNewContext() const { return site.sawTypeConflict && !site.keepsOrder; }
+  /// For a chunk that is new, in a context of its own: finds the clashes that its text has.
+  void settleTypeConflicts();
   /// What was assumed when its units were checked.
   const bool isDump;
 

@@ -27,7 +27,7 @@ void Jobs::add(std::uint64_t fingerprint, std::size_t size) {
 
 bool Jobs::areWorthSharing() const {
   constexpr std::size_t minBytes = 48 << 10;
-  return bytes.size() > 1 && step.bytes >= minBytes;
+  return !keepOrder && bytes.size() > 1 && step.bytes >= minBytes;
 }
 
 std::vector<char> attemptAll(mlir::MLIRContext &context, Guard &guard, const Jobs &jobs,

@@ -10,6 +10,7 @@ namespace irlens::ir {
 struct Jobs {
   /// Covers all of them.
   passes::Step step;
+  bool keepOrder = false;
   /// The size of each. The largest are started first.
   std::vector<std::size_t> bytes;
 

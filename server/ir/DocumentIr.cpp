@@ -76,9 +76,7 @@ void DocumentIr::update() {
       discard(chunk->id);
       if (sharedContext.use_count() == 1)
         sharedContext.reset();
-      ChunkIr &rebuilt = create(*chunk, makeContext());
-      rebuilt.isPristine = true;
-      rebuilt.finish([](std::size_t, std::size_t) { return true; });
+      create(*chunk, makeContext()).settleTypeConflicts();
     }
   }
   // What is left are the edits of chunks that are gone.

@@ -2,6 +2,7 @@
 
 #include "server/ir/UnitText.h"
 #include "server/text/Cutter.h"
+#include "server/text/PieceMetrics.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -9,12 +10,9 @@
 namespace irlens::ir {
 
 static std::optional<text::Offset> firstInvalidByte(const std::string &text) {
-  unsigned char bits = 0;
-  for (const char c : text)
-    bits |= static_cast<unsigned char>(c);
   const auto *begin = reinterpret_cast<const llvm::UTF8 *>(text.data());
   const llvm::UTF8 *at = begin;
-  if (bits < 0x80 || llvm::isLegalUTF8String(&at, begin + text.size()))
+  if (text::isAscii(text) || llvm::isLegalUTF8String(&at, begin + text.size()))
     return std::nullopt;
   return static_cast<text::Offset>(at - begin);
 }

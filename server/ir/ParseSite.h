@@ -20,6 +20,8 @@ struct ParseSite {
   DistinctAttributes distinct = DistinctAttributes();
   /// Some text gave a named struct another body than it has in this context.
   bool sawTypeConflict = false;
+  /// Parse on one thread, so that it is always the same text that gives a struct its body.
+  bool keepsOrder = false;
 
   /// Why the unit must be kept from the parser, if it must.
   std::optional<Problem> refusal(const text::Unit &unit) const;

@@ -29,6 +29,17 @@ bool isAllOfGenericModule(const text::Unit &unit) {
          });
 }
 
+/// Where the parser has no place or no helpful words for a problem.
+void explain(const UnitIr &unit, Problem &problem) {
+  if (problem.span == text::Span())
+    problem.span = unit.text.head();
+  std::int64_t openBraces = 0;
+  for (const text::Piece *piece : unit.unit.pieces)
+    openBraces += piece->shape.netBraces;
+  if (openBraces > 0 && problem.span.begin >= unit.text.size())
+    problem.message += "; a '{' above is never closed";
+}
+
 } // namespace
 
 void UnitParser::compose(ParseInput &input, const text::Unit &unit,
@@ -74,7 +85,7 @@ std::optional<std::vector<Aliases::Use>> UnitParser::prepare(UnitIr &unit) {
 
 void UnitParser::parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions) {
   std::vector<std::pair<UnitIr *, std::vector<Aliases::Use>>> ready;
-  Jobs jobs{{"parsing several units"}};
+  Jobs jobs{.step = {"parsing several units"}, .keepOrder = site.keepsOrder};
   for (UnitIr *unit : units) {
     if (auto uses = prepare(*unit)) {
       ready.emplace_back(unit, std::move(*uses));
@@ -132,8 +143,7 @@ void UnitParser::parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool 
     state.emplace();
   unit.outcomes[0].problems = input.parse(block, state ? &*state : nullptr);
   for (Problem &problem : unit.outcomes[0].problems)
-    if (problem.span == text::Span())
-      problem.span = unit.text.head();
+    explain(unit, problem);
   if (hasError(unit.outcomes[0].problems) || block.empty())
     return;
 

@@ -8,13 +8,6 @@ namespace {
 
 constexpr std::size_t milestoneBytes = 128;
 
-bool isAscii(std::string_view text) {
-  unsigned char bits = 0;
-  for (const char c : text)
-    bits |= static_cast<unsigned char>(c);
-  return bits < 0x80;
-}
-
 Extent countCharacters(std::string_view text) {
   Extent extent{.bytes = text.size()};
   for (const char c : text) {
@@ -45,6 +38,13 @@ void forEachLineStart(std::string_view text, Visit visit) {
 std::size_t lowestBit(std::size_t number) { return number & (~number + 1); }
 
 } // namespace
+
+bool isAscii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text)
+    bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
 
 Extent Extent::of(std::string_view text) {
   Extent extent =

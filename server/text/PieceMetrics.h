@@ -8,6 +8,8 @@
 
 namespace irlens::text {
 
+bool isAscii(std::string_view text);
+
 /// The size of a text in every unit that positions use. Differences wrap around, and so add up.
 struct Extent {
   std::size_t bytes = 0;

@@ -64,6 +64,8 @@ private:
     if (!trustsIndent || !current)
       return false;
     const PieceShape &open = shapeOf(*current);
+    if (!open.startsLine)
+      return false;
     if (shape.kind == PieceKind::op)
       return plan.units[*current].kind == UnitKind::ops && shape.indent >= open.indent &&
              (shape.indent > open.indent || (shape.defines == 0 && shape.hasValues));
@@ -81,7 +83,7 @@ private:
 
   void noteDefinition(const Piece &piece) {
     if (piece.shape.defines != 0)
-      plan.definitions.push_back(&piece);
+      plan.definitions.emplace_back(piece.shape.defines, &piece);
   }
 
   UnitKind kindOfUnit(const PieceShape &shape) {

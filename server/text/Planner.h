@@ -2,6 +2,8 @@
 
 #include "server/text/Layout.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <optional>
 #include <span>
 
@@ -9,7 +11,7 @@ namespace irlens::text {
 
 struct UnitPlan {
   UnitKind kind = UnitKind::ops;
-  std::vector<const Piece *> pieces;
+  boost::container::small_vector<const Piece *, 1> pieces;
   /// An index into the same list, of an earlier plan.
   std::optional<std::size_t> parent;
 };
@@ -17,7 +19,8 @@ struct UnitPlan {
 struct ChunkPlan {
   /// Ordered by first piece.
   std::vector<UnitPlan> units;
-  std::vector<const Piece *> definitions;
+  /// In text order.
+  std::vector<std::pair<NameKey, const Piece *>> definitions;
 };
 
 /// Groups the pieces of one chunk into units. Text whose braces match is read by its braces

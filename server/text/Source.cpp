@@ -45,7 +45,14 @@ struct Source::State {
     piece.reach = fresh.reach;
     if (keepsShape && piece.text == fresh.text)
       return true;
-    Structure::note(*piece.unit, change);
+    // A comment before an alias is nothing to its users.
+    const bool keepsTokens = std::string_view(piece.text).substr(piece.head) ==
+                             std::string_view(fresh.text).substr(fresh.head);
+    if (keepsTokens && piece.unit->kind == UnitKind::alias && isAscii(piece.text) &&
+        isAscii(fresh.text))
+      change.units.push_back({piece.unit->chunk->id, piece.unit->id});
+    else
+      Structure::note(*piece.unit, change);
     removeMentions(piece);
     fresh.index = piece.index;
     fresh.unit = piece.unit;

@@ -20,7 +20,7 @@ bool Chunk::isDump() const {
 
 const Unit *Structure::unit(std::uint64_t id) const {
   const auto found = units.find(id);
-  return found == units.end() ? nullptr : &found->second.unit;
+  return found == units.end() ? nullptr : &found->second;
 }
 
 void Structure::note(const Unit &unit, Change &change) {
@@ -35,29 +35,47 @@ void Structure::note(const Unit &unit, Change &change) {
 void Structure::fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_ptr<Piece>> all,
                      Change *change) {
   chunk.units.clear();
-  for (UnitPlan &planned : plan.units) {
+  for (const UnitPlan &planned : plan.units) {
     const Unit *parent = planned.parent ? chunk.units[*planned.parent] : nullptr;
-    const Unit *old = planned.pieces[0]->unit;
+    const auto *old = static_cast<const Entry *>(planned.pieces[0]->unit);
     const bool survives = old && old->pieces[0] == planned.pieces[0] && old->kind == planned.kind &&
                           old->parent == parent && old->chunk == &chunk;
-    const std::uint64_t id = survives ? old->id : nextId++;
-    Entry &entry = units[id];
-    entry.lastSeen = generation;
-    chunk.units.push_back(&entry.unit);
-    if (survives && old->pieces == planned.pieces)
+    if (survives && std::ranges::equal(old->pieces, planned.pieces)) {
+      old->lastSeen = generation;
+      chunk.units.push_back(old);
       continue;
+    }
     if (survives)
       note(*old, *change);
-    entry.unit = {planned.kind, std::move(planned.pieces), parent, &chunk, id};
-    for (const Piece *piece : entry.unit.pieces)
-      all[piece->index]->unit = &entry.unit;
+    const std::uint64_t id = survives ? old->id : nextId++;
+    Entry &entry = units[id];
+    entry = {{planned.kind, {planned.pieces.begin(), planned.pieces.end()}, parent, &chunk, id},
+             generation};
+    chunk.units.push_back(&entry);
+    for (const Piece *piece : entry.pieces)
+      all[piece->index]->unit = &entry;
     if (change)
-      note(entry.unit, *change);
+      note(entry, *change);
   }
-  chunk.definitions.clear();
-  chunk.definitions.reserve(plan.definitions.size());
-  for (const Piece *piece : plan.definitions)
-    chunk.definitions.emplace(piece->shape.defines, piece);
+  updateDefinitions(chunk, std::move(plan.definitions));
+}
+
+/// An edit changes a few among what may be very many.
+void Structure::updateDefinitions(Chunk &chunk, Definitions now) {
+  Definitions &was = definitions[chunk.id];
+  auto [gone, added] = std::ranges::mismatch(was, now);
+  const auto [goneEnd, addedEnd] = std::mismatch(was.rbegin(), std::make_reverse_iterator(gone),
+                                                 now.rbegin(), std::make_reverse_iterator(added));
+  for (; gone != goneEnd.base(); ++gone) {
+    auto entry = chunk.definitions.equal_range(gone->first).first;
+    while (entry->second != gone->second)
+      ++entry;
+    chunk.definitions.erase(entry);
+  }
+  if (was.empty())
+    chunk.definitions.reserve(now.size());
+  chunk.definitions.insert(added, addedEnd.base());
+  was = std::move(now);
 }
 
 void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *change) {
@@ -65,8 +83,11 @@ void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *c
   if (!change)
     units.reserve(pieces.size());
   std::unordered_map<const Piece *, std::unique_ptr<Chunk>> oldChunks;
-  for (std::unique_ptr<Chunk> &chunk : chunkList)
+  std::vector<const Unit *> oldUnits;
+  for (std::unique_ptr<Chunk> &chunk : chunkList) {
+    oldUnits.insert(oldUnits.end(), chunk->units.begin(), chunk->units.end());
     oldChunks[chunk->marker] = std::move(chunk);
+  }
   chunkList.clear();
 
   const auto isMarker = [](const auto &piece) { return piece->shape.kind == PieceKind::marker; };
@@ -82,14 +103,15 @@ void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *c
     begin = end;
   }
 
-  if (!change)
-    return;
-  std::erase_if(units, [&](const auto &entry) {
-    const bool isGone = entry.second.lastSeen != generation;
-    if (isGone)
-      note(entry.second.unit, *change);
-    return isGone;
-  });
+  for (const Unit *unit : oldUnits) {
+    if (static_cast<const Entry *>(unit)->lastSeen != generation) {
+      note(*unit, *change);
+      units.erase(std::uint64_t{unit->id});
+    }
+  }
+  for (const auto &[marker, gone] : oldChunks)
+    if (gone)
+      definitions.erase(gone->id);
 }
 
 } // namespace irlens::text

@@ -20,16 +20,19 @@ public:
   static void note(const Unit &unit, Change &change);
 
 private:
-  struct Entry {
-    Unit unit;
-    std::uint64_t lastSeen = 0;
+  struct Entry : Unit {
+    mutable std::uint64_t lastSeen = 0;
   };
+  using Definitions = std::vector<std::pair<NameKey, const Piece *>>;
 
   void fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_ptr<Piece>> all,
             Change *change);
+  void updateDefinitions(Chunk &chunk, Definitions now);
 
   std::vector<std::unique_ptr<Chunk>> chunkList;
   std::unordered_map<std::uint64_t, Entry> units;
+  /// What each chunk's table of definitions was made from, by its id.
+  std::unordered_map<std::uint64_t, Definitions> definitions;
   std::uint64_t nextId = 1;
   std::uint64_t generation = 0;
 };

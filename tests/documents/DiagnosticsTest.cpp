@@ -57,7 +57,7 @@ func.func @caller(%x: i32) {
 })",
                    {{"expected SSA operand"},
                     {"doesn't match"},
-                    {"expected operation"},
+                    {"is never closed"},
                     {"'missing' does not reference"}});
 }
 

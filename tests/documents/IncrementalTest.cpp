@@ -226,6 +226,7 @@ TEST_CASE("an edit costs the units that it touches, and those that depend on wha
   CHECK(client.diagnostics(buffer.uri).size() == 1);
   CHECK(buffer.edit(", %more: i8)", ")") == Cost{1, 2});
   CHECK(buffer.edit("!word = i32", "!word =  i32") == Cost{2, 1});
+  CHECK(buffer.edit("!word =", "// A comment.\n!word =") == Cost{1, 0});
   CHECK(buffer.edit("  }\n}", "  }\n  func.func private @added()\n}") == Cost{1, 1});
   CHECK(buffer.edit("\n}", "\n\n}") == Cost{1, 1});
   CHECK(client.diagnostics(buffer.uri).empty());

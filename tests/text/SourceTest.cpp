@@ -101,6 +101,11 @@ TEST_CASE("a brace or a quote too many or too few stays in its function") {
   }
 }
 
+TEST_CASE("a module on one line keeps its closing brace when another function is unclosed") {
+  CHECK(outline("module {\n  gpu.module @k { gpu.func @g() { gpu.return } }\n  func.func @a() {\n"
+                "  func.func @b() {\n  }\n}\n") == Lines{"module", ">@k", ">>@g", ">@a", ">@b"});
+}
+
 TEST_CASE("only an exact marker or a dump's banner splits") {
   CHECK(text::Source("a\n// -----\nb\n// ----- \r\nc\n// -----// IR Dump After CSE //----- //\n")
             .chunks()
