@@ -56,6 +56,15 @@ Value storedInto(mlir::OpOperand &use) {
   return written;
 }
 
+/// `user` may run later than the code around it, as a task that `origin` is not part of.
+bool isDeferred(Operation *user, Operation *origin) {
+  for (Operation *op = user; op; op = op->getParentOp())
+    if (llvm::is_contained({"async.call", "async.execute", "omp.task"},
+                           op->getName().getStringRef()))
+      return !origin || !op->isProperAncestor(origin);
+  return false;
+}
+
 /// A local variable that is only ever loaded from and stored to, as in unoptimised C.
 bool isPlainVariable(Value memory) {
   if (!memory.getDefiningOp() || !isAlloca(memory.getDefiningOp()))
@@ -103,6 +112,7 @@ private:
 
   void follow(mlir::OpOperand &use) {
     Operation *op = use.getOwner();
+    escaped |= isDeferred(op, alloca);
     if (auto call = llvm::dyn_cast<mlir::CallOpInterface>(op)) {
       followCall(call, use);
     } else if (const Value memory = storedInto(use)) {

@@ -118,13 +118,19 @@ TEST_CASE("an alloca never leaves a parallel region") {
                 "%h stays 1 unregisteredParent \"some.region\""});
 }
 
-TEST_CASE("an address that a structured loop carries or stores outlives its iteration") {
+TEST_CASE(
+    "an address that a structured loop carries, stores or gives to a task outlives its iteration") {
   checkAllocas(R"(func.func private @use(memref<4xi8>)
 func.func @f(%n: index, %c: i1, %init: memref<?xi8>, %box: memref<memref<4xi8>>) {
   %r:2 = scf.for %i = %n to %n step %n iter_args(%m = %init, %s = %n) -> (memref<?xi8>, index) {
     %carried = memref.alloca() : memref<4xi8>
     %stored = memref.alloca() : memref<4xi8>
     %local = memref.alloca() : memref<4xi8>
+    %lent = memref.alloca() : memref<4xi8>
+    omp.task {
+      func.call @use(%lent) : (memref<4xi8>) -> ()
+      omp.terminator
+    }
     %view = memref.cast %carried : memref<4xi8> to memref<?xi8>
     %either = arith.select %c, %view, %m : memref<?xi8>
     memref.store %stored, %box[] : memref<memref<4xi8>>
@@ -141,7 +147,7 @@ func.func @f(%n: index, %c: i1, %init: memref<?xi8>, %box: memref<memref<4xi8>>)
 })",
                {"%carried stays loop 4 outlivesIteration scf.yield",
                 "%stored stays loop 4 outlivesIteration memref.store",
-                "%local hoistable loop 4 %r:2"});
+                "%local hoistable loop 4 %r:2", "%lent stays loop 4 outlivesIteration func.call"});
 }
 
 TEST_CASE("loops of branches, variables and callees, edits included") {
