@@ -36,7 +36,7 @@ bool canRun(const std::string &block) {
 Outcome runExample(const std::string &script) {
   const TempFolder folder;
   fs::copy(sourceFolder() / "docs/examples", folder.path(), fs::copy_options::recursive);
-  fs::create_directory_symlink(sourceFolder() / "docs", folder.path() / "docs");
+  fs::copy(sourceFolder() / "docs", folder.path() / "docs", fs::copy_options::recursive);
   fs::create_directory_symlink(buildFolder(), folder.path() / "build");
   fs::permissions(folder.write("dev", "#!/bin/sh\n[ $1 != run ] || { shift; irlens \"$@\"; }\n"),
                   fs::perms::owner_all);
