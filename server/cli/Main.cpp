@@ -8,6 +8,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 namespace irlens {
@@ -83,7 +86,15 @@ static std::vector<std::string> normalise(std::vector<std::string> args, const C
   return args;
 }
 
+/// A socket of ours would otherwise take the number of a standard stream that the parent closed.
+static void fillStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", O_RDWR);
+}
+
 int main(int argc, char **argv, mlir::DialectRegistry &registry) {
+  fillStandardStreams();
   CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
   app.set_version_flag("--version", "irlens " + std::string(version));
   app.require_subcommand(0, 1);

@@ -14,7 +14,7 @@ public:
   Stdio(EventLoop &loop, int output)
       : Stream(loop), inputFlags(::fcntl(STDIN_FILENO, F_GETFL)),
         outputFlags(::fcntl(output, F_GETFL)), in(loop.io()), out(loop.io()) {
-    // If either is closed, its first use fails and ends the session.
+    // If either is unfit, its first use fails and ends the session.
     error_code error;
     error = in.assign(STDIN_FILENO, error);
     error = out.assign(output, error);

@@ -90,6 +90,10 @@ TEST_CASE("a script gets every answer, from a pipe or a file") {
   }
 }
 
+TEST_CASE("a closed input is an empty one") {
+  CHECK(run({"sh", "-c", R"(exec "$0" <&-)", irlensProgram()}).status == 1);
+}
+
 TEST_CASE("mlir-lsp-server's flags give indented replies in order") {
   std::string input = "// RUN: irlens -lit-test < %s\n";
   for (const Json &message : script())
