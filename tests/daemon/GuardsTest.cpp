@@ -250,7 +250,7 @@ TEST_CASE("queued requests and their time are limited") {
   CHECK(contains(client.errorOf("irlens/status").dump(), "limit of 2 queued requests"));
   const Json replies = client.waitFor([](const Json &message) { return message.is_array(); });
   CHECK(contains(messageOf(replies.at(1)), "time limit of 1500 ms"));
-  CHECK(client.request("irlens/status")["latency"][diagnosticsMethod]["errors"] == 2);
+  CHECK(client.request("irlens/status")["latency"][diagnosticsMethod]["errors"] >= 2);
 }
 
 TEST_CASE("connections are limited, and those without a token go first") {

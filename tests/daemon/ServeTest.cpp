@@ -262,6 +262,10 @@ TEST_CASE("many clients lose nothing while workers are killed") {
 }
 
 TEST_CASE("memory stays level as new constants come and go") {
+  if (__has_feature(address_sanitizer)) {
+    saySkipped("the memory run, since ASan holds on to what is freed");
+    return;
+  }
   const MemoryGrowth growth = runConstantEdits(1000, scaled(3000));
   CHECK(growth.peakBytes < 1.5 * growth.earlyBytes);
 }
