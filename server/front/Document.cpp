@@ -4,6 +4,7 @@
 #include "server/text/Difference.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace irlens {
 
@@ -36,8 +37,8 @@ void Document::edit(text::Span replaced, std::string_view replacement, std::int6
 
 void Document::replaceText(std::string_view text, std::int64_t version) {
   const std::vector<text::Hunk> hunks = text::difference(source(), text);
-  for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk)
-    edit(hunk->replaced, hunk->replacement, version);
+  for (const text::Hunk &hunk : std::views::reverse(hunks))
+    edit(hunk.replaced, hunk.replacement, version);
   if (hunks.empty())
     edit({}, "", version);
 }

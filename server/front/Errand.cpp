@@ -8,12 +8,13 @@ namespace irlens {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-Errand::Errand(Server &server, Resident &resident, WorkerRequest given)
-    : server(server), resident(resident), request(std::move(given)) {
+Errand::Errand(Server &server, Resident &resident, WorkerRequest request)
+    : server(server), resident(resident), request(std::move(request)) {
+  const Lane lane = this->request.lane;
   // Whatever holds up the checker is in the text, and would hold up a copy too.
-  const bool canMove = resident.origin != Origin::opened && request.lane != Lane::checker;
-  if (!document().isBusy(request.lane))
-    resident.lastHeard(request.lane) = Clock::now();
+  const bool canMove = resident.origin != Origin::opened && lane != Lane::checker;
+  if (!document().isBusy(lane))
+    resident.lastHeard(lane) = Clock::now();
   else if (canMove)
     watch();
   send();
@@ -44,14 +45,13 @@ void Errand::watch() {
   // A new worker is silent while it takes in the text.
   const auto patience = 300ms + (20ms * (document().source().size() / mebibyte));
   next = server.loop.after(patience, [this, patience] {
-    if (Clock::now() - resident.lastHeard(request.lane) < patience)
+    const bool isStuck = Clock::now() - resident.lastHeard(request.lane) >= patience;
+    if (!isStuck || !resident.spareInMaking.expired())
       watch();
     else if (std::shared_ptr<Resident> copy = resident.spare.lock())
       moveTo(std::move(copy));
-    else if (resident.spareInMaking.expired())
-      makeSpare();
     else
-      watch();
+      makeSpare();
   });
 }
 

@@ -13,8 +13,8 @@ public:
   Connection(const Connection &) = delete;
   Connection &operator=(const Connection &) = delete;
 
-  /// `onClosed` is called from the event loop, and may destroy the connection.
-  void start(std::function<void()> onClosed);
+  /// `then` is called from the event loop once it has closed, and may destroy the connection.
+  void start(std::function<void()> then);
   /// Refuses new requests, answers those in hand within the drain time, and closes.
   void retire();
   /// Tells the client that the daemon has no room for it, and closes.

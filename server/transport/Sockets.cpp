@@ -249,7 +249,7 @@ Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::strin
     endpoints.assign(found.begin(), found.end());
   }
   Socket socket(loop.io());
-  const auto start = [&](auto then) {
+  const auto start = [&](const auto &then) {
     asio::async_connect(socket, endpoints,
                         [then](error_code error, const Generic::endpoint &) { then(error); });
   };

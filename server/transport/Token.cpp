@@ -39,7 +39,7 @@ Expected<std::string> provideToken(const std::string &path) {
   std::array<std::uint8_t, 32> random{};
   if (RAND_bytes(random.data(), random.size()) != 1)
     return Error{ErrorCode::internalError, "cannot make a token: the system gave no randomness"};
-  const std::string token = llvm::toHex(random, /*LowerCase=*/true);
+  std::string token = llvm::toHex(random, /*LowerCase=*/true);
   const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0 || ::dprintf(file, "%s\n", token.c_str()) < 0 || ::close(file) != 0)
     return Error{ErrorCode::requestFailed,

@@ -2,6 +2,7 @@
 #include "tests/support/Test.h"
 
 #include <random>
+#include <ranges>
 
 namespace irlens {
 namespace {
@@ -20,8 +21,8 @@ TEST_CASE("the difference of two texts turns one into the other, and is small") 
     if (round % 2 == 0)
       text.erase(0, text.find("\nfunc") + 1);
     const std::vector<text::Hunk> hunks = text::difference(source, text);
-    for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk)
-      source.edit(hunk->replaced, hunk->replacement);
+    for (const text::Hunk &hunk : std::views::reverse(hunks))
+      source.edit(hunk.replaced, hunk.replacement);
     REQUIRE((source.text() == text));
     CHECK(text::replacementBytes(hunks) < changes * 70000);
   }
