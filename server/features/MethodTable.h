@@ -48,7 +48,8 @@ public:
   /// A method that the front answers in its own time, through `Call::reply`. Params name their
   /// document with a `textDocument` member or a `document()` function.
   template <typename Params>
-  void addAsync(const std::string &name, std::function<void(Call &, const Params &)> handler) {
+  void addAsync(const std::string &name,
+                const std::function<void(Call &, const Params &)> &handler) {
     methods[name].prepare = [handler](const protocol::Json &json) -> protocol::Expected<Prepared> {
       protocol::Expected<Params> params = protocol::decode<Params>(json);
       if (!params)
