@@ -5,11 +5,12 @@
 namespace irlens::ir {
 
 /// The parser skips the `<...>` of an unregistered type or attribute without making tokens of it,
-/// so an op that ends with one is recorded as ending before it.
+/// so an op that ends with one is recorded as ending before it. Of `!dialect<...>` it
+/// skips the last bracket.
 static llvm::SMLoc pastOpaqueBody(llvm::SMLoc end) {
   const char *at = end.getPointer();
   if (*at != '<')
-    return end;
+    return llvm::SMLoc::getFromPointer(*at == '>' ? at + 1 : at);
   bool inString = false;
   for (int depth = 0; *at != '\0'; ++at) {
     if (*at == '"')

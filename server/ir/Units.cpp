@@ -5,6 +5,7 @@
 #include "server/ir/UnknownDialects.h"
 #include "server/ir/ValueClashes.h"
 
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace irlens::ir {
@@ -40,6 +41,26 @@ std::uint64_t interfaceHash(const UnitIr &unit) {
   return mix(headerHash(op), op->getRegion(0).empty() ? 0 : 1);
 }
 
+/// Inside a symbol table such as `llvm.comdat`, a name that it defines does not mean the function
+/// of that name outside.
+void forgetInnerSymbols(UnitIr &unit) {
+  if (unit.ops.size() != 1 || !unit.ops[0]->hasTrait<mlir::OpTrait::SymbolTable>())
+    return;
+  llvm::DenseSet<text::NameKey> inner;
+  for (mlir::Region &region : unit.ops[0]->getRegions())
+    for (mlir::Operation &op : region.getOps())
+      if (const mlir::StringAttr name = symbolName(&op))
+        inner.insert(text::nameKey('@', name.getValue()));
+  inner.erase(unit.unit.first().shape.defines);
+  std::erase_if(unit.symbols, [&](text::NameKey symbol) { return inner.contains(symbol); });
+}
+
+/// In generic form, a block takes an op or a label.
+bool lacksBlock(const text::Unit &module) {
+  return module.pieces.size() == 2 && module.pieces[1]->index == module.first().index + 1 &&
+         module.first().text.ends_with('{');
+}
+
 bool isAlias(const text::Unit &unit) { return unit.kind == text::UnitKind::alias; }
 
 } // namespace
@@ -63,7 +84,11 @@ UnitIr &Units::parse(const text::Unit &unit) {
 }
 
 void Units::admit(UnitIr &unit) {
+  forgetInnerSymbols(unit);
   tree.insert(unit);
+  if (unit.unit.kind == text::UnitKind::module &&
+      unit.unit.first().text[unit.unit.first().head] == '"')
+    genericModules.insert(unit.id);
   track(unit);
   if (llvm::any_of(unit.ops, [](mlir::Operation *op) { return op->getNumResults() > 0; }))
     withValues.insert(unit.id);
@@ -250,6 +275,7 @@ void Units::drop(std::uint64_t id) {
   troubled.erase(id);
   inspecting.erase(id);
   withValues.erase(id);
+  genericModules.erase(id);
   units.erase(found);
 }
 
@@ -289,7 +315,7 @@ void Units::recheckUsers(text::NameKey symbol, Stage stage) {
     const auto index =
         static_cast<std::size_t>(llvm::lower_bound(unit.symbols, symbol) - unit.symbols.begin());
     const std::vector<std::uint64_t> &against = unit.outcome(stage).against;
-    if (index >= against.size() || against[index] == now.hash)
+    if (index >= against.size() || unit.symbols[index] != symbol || against[index] == now.hash)
       continue;
     // Nothing is held against the user of a broken symbol, so one that was sound still is. That
     // spares the callers of a function in which somebody is typing.
@@ -350,6 +376,12 @@ std::vector<Problem> Units::problems() {
       for (const Problem &problem : outcome.problems)
         all.push_back(unit.text.toDocument(problem));
   }
+  for (const std::uint64_t id : genericModules)
+    if (const UnitIr &module = units.at(id); lacksBlock(module.unit))
+      all.push_back(
+          module.text.toDocument(Problem{.kind = Problem::Kind::verify,
+                                         .span = module.text.head(),
+                                         .message = "a module's region must have a block"}));
   for (const std::uint64_t id : withValues)
     llvm::append_range(all, findValueClashes(site.source, units.at(id), positions(units.at(id))));
   // These verifiers trust every op in the module.

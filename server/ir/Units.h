@@ -70,6 +70,7 @@ private:
   std::unordered_set<std::uint64_t> inspecting;
   /// The units that define values at module level.
   std::unordered_set<std::uint64_t> withValues;
+  std::unordered_set<std::uint64_t> genericModules;
 
   /// During `update`.
   std::vector<std::uint64_t> redo;

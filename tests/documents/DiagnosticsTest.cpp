@@ -107,6 +107,22 @@ TEST_CASE("a function may not reuse the name of a module-level value that comes 
     CHECK(isRejected(diagnosticsOf(text)) == mlirRejects(text));
 }
 
+TEST_CASE("a module in generic form needs a block") {
+  for (const std::string body : {"", "^bb0:", "func.func private @f()"}) {
+    const std::string text = "\"builtin.module\"() ({\n" + body + "\n}) : () -> ()\n";
+    CHECK(isRejected(diagnosticsOf(text)) == mlirRejects(text));
+  }
+}
+
+TEST_CASE("an op's range takes in the whole of its last type") {
+  for (const std::string type : {"!llvm<ptr>", "!llvm.struct<(i8)>", "!other.t<[], \">\">"}) {
+    const Marked marked("func.func @f() {\n  «%x = builtin.unrealized_conversion_cast to " + type +
+                        "»\n  return\n}");
+    const Json result = client().query("irlens/cseCandidates", client().open(marked.text));
+    CHECK(result["candidates"][0]["range"].get<Range>() == marked.range());
+  }
+}
+
 TEST_CASE("chunks are independent") {
   checkDiagnostics(R"(!t = !llvm.struct<"s", (i8)>
 func.func private @f(!t)

@@ -244,6 +244,20 @@ TEST_CASE("so does a whole text that is sent again") {
   CHECK(counter(client, "parsedUnits") - before == 2);
 }
 
+TEST_CASE("a question about one function does not parse those that share its comdat") {
+  std::string selectors;
+  std::string functions;
+  for (const std::string name : {"@a", "@b", "@c", "@d"}) {
+    selectors += " llvm.comdat_selector " + name + " any";
+    functions += "llvm.func " + name + "() comdat(@all::" + name + ") { llvm.return }\n";
+  }
+  LspClient client;
+  const std::string uri = client.open(functions + "llvm.comdat @all {" + selectors + " }\n");
+  CHECK(client.diagnostics(uri).empty());
+  client.query("irlens/cseCandidates", uri, {{"range", Range{{0, 0}, {0, 1}}}});
+  CHECK(client.request("irlens/status")["perDocument"][0]["analyserParsedUnits"] == 2);
+}
+
 TEST_CASE("a named struct can be given another body") {
   LspClient client;
   Buffer buffer(
