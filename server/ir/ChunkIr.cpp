@@ -123,16 +123,17 @@ bool ChunkIr::finish(Snapshot::Checkpoint checkpoint) {
   for (const std::uint64_t id : *unfinished)
     if (const text::Unit *unit = site.source.unit(id))
       alive.push_back(unit);
-  // Aliases are quickest in text order, rather than in the order of their uses.
-  std::ranges::stable_partition(
-      alive, [](const text::Unit *unit) { return unit->kind == text::UnitKind::alias; });
-  if (!load(alive, checkpoint))
+  if (!load(std::move(alive), checkpoint))
     return false;
   unfinished.emplace();
   return true;
 }
 
-bool ChunkIr::load(llvm::ArrayRef<const text::Unit *> units, Snapshot::Checkpoint checkpoint) {
+bool ChunkIr::load(std::vector<const text::Unit *> units, Snapshot::Checkpoint checkpoint) {
+  // Aliases are quickest in text order, rather than in the order of their uses.
+  const auto others = std::ranges::stable_partition(
+      units, [](const text::Unit *unit) { return unit->kind == text::UnitKind::alias; });
+  const std::size_t total = units.size() + (2 * others.size());
   // Small enough that a request which is waiting is not held up. The first batch is smaller
   // still, since units that load a dialect cannot share the cores.
   constexpr std::size_t batchBytes = 1 << 20;
@@ -140,8 +141,10 @@ bool ChunkIr::load(llvm::ArrayRef<const text::Unit *> units, Snapshot::Checkpoin
   std::size_t done = 0;
   // All are parsed first, which also covers for a symbol whose name the lexer missed.
   for (const Stage stage : {Stage::parsed, Stage::verified, Stage::linked}) {
-    for (llvm::ArrayRef<const text::Unit *> rest = units; !rest.empty(); budget = batchBytes) {
-      if (!checkpoint(done, 3 * units.size()))
+    for (llvm::ArrayRef<const text::Unit *> rest =
+             llvm::ArrayRef(units).take_back(stage == Stage::parsed ? units.size() : others.size());
+         !rest.empty(); budget = batchBytes) {
+      if (!checkpoint(done, total))
         return false;
       std::size_t count = 0;
       for (std::size_t bytes = 0; count < rest.size() && bytes < budget; ++count)

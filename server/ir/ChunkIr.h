@@ -28,7 +28,7 @@ public:
   /// Takes every unit through every stage. False if the checkpoint stopped that.
   bool finish(Snapshot::Checkpoint checkpoint);
   /// The same for the given units.
-  bool load(llvm::ArrayRef<const text::Unit *> units, Snapshot::Checkpoint checkpoint);
+  bool load(std::vector<const text::Unit *> units, Snapshot::Checkpoint checkpoint);
 
   /// A named struct keeps its first body for the life of its context. After an edit, a clash
   /// with that body may be with text that is gone, and only a new context can tell.

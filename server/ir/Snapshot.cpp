@@ -86,22 +86,22 @@ passes::ParsedUnit *Snapshot::parsed(const text::Unit &unit) {
 void Snapshot::forEachUnit(
     text::Span selection, llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit) {
   std::vector<const text::Unit *> units = source.unitsIn(selection);
-  std::erase_if(units, [](const text::Unit *unit) { return unit->kind != text::UnitKind::ops; });
   // Loading counts as the first half of the work.
-  const std::size_t total = 2 * units.size();
+  constexpr std::size_t half = 1000;
   for (llvm::ArrayRef<const text::Unit *> rest = units; !rest.empty();) {
     const text::Chunk *chunk = rest.front()->chunk;
     const auto batch =
         rest.take_while([&](const text::Unit *unit) { return unit->chunk == chunk; });
     const std::size_t before = units.size() - rest.size();
     if (!document.chunk(*chunk).load(batch, [&](std::size_t done, std::size_t of) {
-          return checkpoint(before + (batch.size() * done / of), total);
+          return checkpoint(half * (before + (batch.size() * done / of)) / units.size(), 2 * half);
         }))
       return;
     rest = rest.drop_front(batch.size());
   }
+  std::erase_if(units, [](const text::Unit *unit) { return unit->kind != text::UnitKind::ops; });
   for (const auto [done, unit] : llvm::enumerate(units)) {
-    if (!checkpoint(units.size() + done, total))
+    if (!checkpoint(half + (half * done / units.size()), 2 * half))
       return;
     if (passes::ParsedUnit *sound = parsed(*unit))
       visit(program(*unit->chunk), *sound);

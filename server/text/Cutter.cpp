@@ -240,6 +240,8 @@ private:
     } else {
       shape.kind = opName(token).ends_with(".func") ? PieceKind::function : PieceKind::op;
     }
+    const std::string_view name = opName(token);
+    shape.isKnownFunction = name == "func.func" || name == "llvm.func" || name == "gpu.func";
     mayDefineSymbol = token.kind == TokenKind::word;
   }
 

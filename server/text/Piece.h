@@ -47,6 +47,8 @@ struct PieceShape {
   /// Starts with `%name =`.
   bool hasResults = false;
   bool hasValues = false;
+  /// One of upstream's functions, which cannot be directly inside another.
+  bool isKnownFunction = false;
   /// Of the first token's line.
   std::uint32_t indent = 0;
   /// Opening braces minus closing ones.

@@ -41,7 +41,7 @@ private:
     const PieceShape &open = shapeOf(*current);
     if (shape.kind == PieceKind::blank)
       return true;
-    if (depth == 1 && open.kind == PieceKind::function && shape.kind == PieceKind::function)
+    if (depth == 1 && open.isKnownFunction && shape.isKnownFunction)
       return true;
     if (!trustsIndent || !shape.startsLine || shape.indent > open.indent)
       return false;

@@ -81,6 +81,10 @@ TEST_CASE("generic form is split too") {
 }) : () -> ())") == Lines{"\"builtin.module\"()", ">\"a\"", ">\"b\""});
 }
 
+TEST_CASE("what only looks like a function may be inside one") {
+  CHECK(outline("func.func @a() {\n\"some.func\"() ({\n}) : () -> ()\nreturn\n}\n") == Lines{"@a"});
+}
+
 TEST_CASE("ops that share values at module level are one unit") {
   CHECK(outline("%a = arith.constant 1 : i8\nfunc.func private @f()\nvector.print %a : i8\n") ==
         Lines{"%a", "@f"});

@@ -42,7 +42,7 @@ void FileCheck::request(const std::string &method, const Params &params, Take ta
   ++pending;
   client.ask<Result>(
       method, params,
-      [this, take](Expected<Result> result) {
+      [this, take = std::move(take)](Expected<Result> result) {
         if (result)
           take(std::move(*result));
         else
