@@ -202,8 +202,8 @@ void Workspace::copyIn(Node &member) {
 Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
   const std::size_t number = result.sites.size();
   if (number == tags.size())
-    tags.push_back(mlir::OpaqueLoc::get(number, mlir::TypeID::get<Site>(),
-                                        mlir::UnknownLoc::get(op->getContext())));
+    tags.emplace_back(mlir::OpaqueLoc::get(number, mlir::TypeID::get<Site>(),
+                                           mlir::UnknownLoc::get(op->getContext())));
   op->setLoc(tags[number]);
   Site &added = result.sites.emplace_back(site);
   if (auto call = llvm::dyn_cast<mlir::CallOpInterface>(op)) {
