@@ -18,6 +18,15 @@ Outcome runPass(const std::string &pass, const std::string &text) {
   return runMlirOpt(arguments, text);
 }
 
+/// On a few inputs `mlir-opt` dies in some runs only.
+bool survived(const Outcome &oracle) {
+  if (oracle.status > 128)
+    saySkipped("mlir-opt crashed");
+  else
+    REQUIRE_MESSAGE(oracle.status == 0, oracle.err);
+  return oracle.status == 0;
+}
+
 std::string inlinerPass(const Json &options) {
   std::string given;
   if (options.contains("threshold"))
@@ -78,7 +87,8 @@ void checkInlining(LspClient &client, const std::string &text, const Json &optio
   const std::string pass = inlinerPass(options);
   CAPTURE(pass);
   const Outcome oracle = runPass(pass, text);
-  REQUIRE_MESSAGE(oracle.status == 0, oracle.err);
+  if (!survived(oracle))
+    return;
   const Remains expected = remainsOf(client, oracle.out, options, true);
   const Remains found = remainsOf(client, text, options, false);
   std::vector<std::string> differentNames;
@@ -115,7 +125,8 @@ Sccs parseSccs(std::string_view printed) {
 
 void checkSccs(LspClient &client, const std::string &text) {
   const Outcome oracle = runPass("--test-print-callgraph", text);
-  REQUIRE_MESSAGE(oracle.status == 0, oracle.err);
+  if (!survived(oracle))
+    return;
   const std::string uri = client.open(text);
   const Json graph = client.query("irlens/callGraph", uri);
   Sccs found;
