@@ -12,6 +12,7 @@
 
 #include <csignal>
 #include <deque>
+#include <malloc.h>
 #include <optional>
 #include <sys/mman.h>
 
@@ -129,7 +130,12 @@ private:
     asio::async_write(socket, parts, [self = shared_from_this()](error_code error, std::size_t) {
       if (error)
         return;
+      self->written += self->outgoing.front().body.size();
       self->outgoing.pop_front();
+      // A large document goes out as many small blocks, which the allocator would keep.
+      if (constexpr std::size_t large = 4 << 20;
+          self->outgoing.empty() && std::exchange(self->written, 0) > large)
+        malloc_trim(0);
       if (!self->outgoing.empty())
         self->writeFirst();
     });
@@ -196,6 +202,8 @@ private:
 
   Message incoming;
   std::deque<Message> outgoing;
+  /// Since `outgoing` was last empty.
+  std::size_t written = 0;
   std::optional<Progress> progress;
   std::size_t documentBytes = 0;
   bool isBusy = false;

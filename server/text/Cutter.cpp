@@ -80,12 +80,20 @@ public:
       } while (!endsBefore(token));
       if (shape.kind == PieceKind::moduleHeader && body != Body::open)
         shape.kind = PieceKind::op;
+      if (depth > 0)
+        endStretch(end);
     }
     piece.text = text.substr(begin, end - begin);
     piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
     sortUnique(piece.symbols);
     sortUnique(piece.aliases);
     return std::move(piece);
+  }
+
+  /// Of the last stretch inside braces. Nothing unless it is still open, and plain.
+  std::optional<int> groupsInPlainStretch() const {
+    return depth > 0 && stretches == 1 && isPlain && !closedTooMuch ? std::optional(groups)
+                                                                    : std::nullopt;
   }
 
 private:
@@ -146,6 +154,7 @@ private:
     const std::string_view name = opName(token);
     if (!name.ends_with(".func") && !name.ends_with(".global") && !name.ends_with("module"))
       return false;
+    isPlain = false;
     const bool hasResults = previous.is('=') && (beforePrevious.kind == TokenKind::value ||
                                                  beforePrevious.kind == TokenKind::number);
     if (hasResults || (name != "module" && dialectAt(name).empty()))
@@ -157,6 +166,7 @@ private:
   }
 
   bool startsAlias(const Token &token) {
+    isPlain = isPlain && !token.startsLine;
     const bool mayStart = token.startsLine ? !previous.is(':') && previous.text != "->"
                                            : depth + groups == 0 && !wantsMore(previous);
     return mayStart && peek().is('=');
@@ -282,12 +292,25 @@ private:
            groups == 0 && !wantsMore(previous) && !previous.isWord("attributes");
   }
 
+  void startStretch(Offset at) {
+    stretchStart = at;
+    isPlain = shape.kind == PieceKind::function || shape.kind == PieceKind::op;
+    ++stretches;
+  }
+
+  void endStretch(Offset at) {
+    if (isPlain && at - stretchStart > piece.plainBody.size())
+      piece.plainBody = {relative(stretchStart), relative(at)};
+  }
+
   void takePunctuation(const Token &token) {
     const int countsBraces = shape.kind == PieceKind::metadata ? 0 : 1;
     switch (token.text[0]) {
     case '{':
       if (opensBody())
         body = Body::open;
+      if (depth == 0)
+        startStretch(token.span().end);
       depth += countsBraces;
       shape.netBraces += countsBraces;
       ++nesting;
@@ -295,6 +318,8 @@ private:
     case '}':
       depth -= countsBraces;
       shape.netBraces -= countsBraces;
+      if (depth == 0)
+        endStretch(token.offset);
       if (depth == 0 && body == Body::open)
         body = Body::closed;
       --nesting;
@@ -308,6 +333,7 @@ private:
       break;
     case ')':
     case ']':
+      closedTooMuch |= groups == 0;
       groups = std::max(groups - 1, 0);
       [[fallthrough]];
     case '>':
@@ -335,6 +361,7 @@ private:
       takeSymbol(token, mayDefineSymbol && depth + groups == 0 && body == Body::ahead);
       break;
     case TokenKind::string:
+      isPlain = isPlain && token.text != "\"sym_name\"";
       if (previous.is('=') && isSymbolNameKey(beforePrevious))
         takeSymbol(token, depth == 1 && body == Body::ahead && shape.kind != PieceKind::alias);
       break;
@@ -343,6 +370,7 @@ private:
       takeAttributeOrType(token);
       break;
     case TokenKind::word:
+      isPlain = isPlain && token.text != "sym_name";
       piece.hasParseScopedNames |= token.text == "distinct" || token.text == "dense_resource";
       break;
     default:
@@ -369,6 +397,11 @@ private:
   int groups = 0;
   int nesting = 0;
   Body body = Body::ahead;
+  /// Of the text since the last brace that opened at depth 0.
+  Offset stretchStart = 0;
+  bool isPlain = false;
+  int stretches = 0;
+  bool closedTooMuch = false;
   bool isGeneric = false;
   bool mayDefineSymbol = false;
   std::vector<std::string_view> dialects;
@@ -377,6 +410,18 @@ private:
 } // namespace
 
 Piece cutPiece(std::string_view text, Offset begin) { return Cutter(text, begin).cut(); }
+
+std::optional<PlainLines> cutPlainLines(std::string_view lines) {
+  constexpr std::string_view opening = "op {\n";
+  // The last word makes sure that nothing in the lines ends the piece.
+  const std::string text = std::string(opening).append(lines).append("\nend");
+  Cutter cutter(text, 0);
+  Piece piece = cutter.cut();
+  const std::optional<int> groups = cutter.groupsInPlainStretch();
+  if (!groups || piece.text.size() != text.size())
+    return std::nullopt;
+  return PlainLines{std::move(piece), *groups};
+}
 
 std::string_view dialectAt(std::string_view text) {
   const Token token = Lexer(text).next();

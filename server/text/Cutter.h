@@ -3,6 +3,8 @@
 #include "server/text/Lexer.h"
 #include "server/text/Piece.h"
 
+#include <optional>
+
 namespace irlens::text {
 
 /// Deciding on a cut reads at most this many tokens past it.
@@ -10,6 +12,15 @@ constexpr std::size_t maxLookahead = 16;
 
 /// The piece that starts at `begin`. Offset 0 is taken for the start of the document.
 Piece cutPiece(std::string_view text, Offset begin);
+
+/// Some whole lines of a `Piece::plainBody`, cut as a piece by themselves.
+struct PlainLines {
+  Piece piece;
+  /// How many more `(` and `[` they open than close.
+  int groups = 0;
+};
+/// Nothing if they close a bracket that they did not open, or could not be in a plain body.
+std::optional<PlainLines> cutPlainLines(std::string_view lines);
 
 /// All pieces of a document. A large one is cut on several threads.
 std::vector<std::unique_ptr<Piece>> cutAll(std::string_view text);

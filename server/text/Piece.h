@@ -72,7 +72,7 @@ struct Piece {
   /// Where in `text` the name behind `shape.defines` is, with its sigil or quotes.
   std::uint32_t nameOffset = 0;
   std::uint32_t nameSize = 0;
-  /// The deepest nesting of any kind of bracket.
+  /// The deepest nesting of any kind of bracket. `patchPiece` lets a small one be a little out.
   std::uint32_t nesting = 0;
   /// Has `distinct[...]` or `dense_resource<...>`, whose identity lasts for just one parse.
   bool hasParseScopedNames = false;
@@ -83,6 +83,8 @@ struct Piece {
   std::vector<std::uint32_t> dialectUses;
   /// How many bytes past its end were read to decide where it ends.
   std::uint32_t reach = 0;
+  /// The longest stretch of `text` that is inside braces and has nothing like a definition in it.
+  Span plainBody;
 
   /// Set by `Source`.
   std::uint32_t index = 0;

@@ -2,6 +2,7 @@
 
 #include "server/text/Cutter.h"
 #include "server/text/Matching.h"
+#include "server/text/Patching.h"
 #include "server/text/PieceMetrics.h"
 #include "server/text/Structure.h"
 
@@ -61,12 +62,16 @@ struct Source::State {
     if (!keepsShape)
       Structure::note(*piece.unit, change);
 
+    remeasure(piece);
+    return keepsShape;
+  }
+
+  void remeasure(const Piece &piece) {
     const Extent extent = Extent::of(piece.text);
     Extent difference = extent;
     difference -= std::exchange(extents[piece.index], extent);
     sums.add(piece.index, difference);
     total += difference;
-    return keepsShape;
   }
 
   Change replace(std::size_t first, std::size_t count, std::vector<Piece> fresh) {
@@ -158,8 +163,17 @@ Source &Source::operator=(Source &&) noexcept = default;
 Source::~Source() = default;
 
 Change Source::edit(Span replaced, std::string_view replacement) {
-  // Start with the first piece whose end was decided by looking at the replaced text.
   const std::size_t touched = pieceAt(replaced.begin).index;
+  Piece &around = *state->pieces[touched];
+  if (patchPiece(around, {replaced.begin - start(around), replaced.end - start(around)},
+                 replacement)) {
+    state->remeasure(around);
+    Change change;
+    Structure::note(*around.unit, change);
+    return change;
+  }
+
+  // Start with the first piece whose end was decided by looking at the replaced text.
   std::size_t first = touched;
   for (std::size_t index = touched; index > 0 && touched - index <= maxLookahead + 1; --index)
     if (start(*state->pieces[index]) + state->pieces[index - 1]->reach >= replaced.begin)

@@ -28,6 +28,17 @@ std::vector<std::string> outline(std::string_view text) {
   return lines;
 }
 
+std::string describe(const text::Piece &piece) {
+  std::string out = std::to_string(piece.shape.netBraces) + (piece.shape.hasValues ? "%" : "") +
+                    (piece.hasParseScopedNames ? "d" : "") + std::string(piece.nameToken());
+  for (const auto &names : {piece.symbols, piece.aliases})
+    for (const text::NameKey name : names)
+      out += "," + std::to_string(name % 1000);
+  for (const std::uint32_t use : piece.dialectUses)
+    out += ";" + std::to_string(use);
+  return out;
+}
+
 std::string describe(const text::Source &source) {
   std::string out;
   for (const auto &chunk : source.chunks()) {
@@ -37,8 +48,8 @@ std::string describe(const text::Source &source) {
              (unit->parent ? std::to_string(unit->parent->first().index) : "top");
       for (const text::Piece *piece : unit->pieces) {
         REQUIRE(piece->unit == unit);
-        out +=
-            " " + std::to_string(source.start(*piece)) + "+" + std::to_string(piece->text.size());
+        out += " " + std::to_string(source.start(*piece)) + "+" +
+               std::to_string(piece->text.size()) + describe(*piece);
       }
       out += '\n';
     }
@@ -160,10 +171,26 @@ TEST_CASE("after any edits a source equals a fresh one, and says which units cha
                                            "func.func",
                                            " private",
                                            " @h",
-                                           "a.b"};
+                                           "a.b",
+                                           " !x.t",
+                                           "#y<1>",
+                                           "(",
+                                           ")",
+                                           ":",
+                                           "%v",
+                                           "@f",
+                                           "#a",
+                                           "distinct",
+                                           "sym_name = \"s\"",
+                                           "word"};
   std::mt19937 random(seed());
   for (int round = 0; round < scaled(40); ++round) {
+    // Half the rounds start inside a long body, where edits take a short cut.
     std::string text;
+    for (int line = 0; round % 2 == 1 && line < 40; ++line)
+      text += line % 20 == 0    ? "func.func @f() {\n"
+              : line % 20 == 19 ? "} loc(#a) a.b @h\n"
+                                : "  %v = a.b(%v) {k = @f} : !x.t\n";
     text::Source source(text);
     for (int step = 0; step < 60; ++step) {
       const auto anyOffset = [&](std::size_t from, std::size_t most) {
@@ -175,7 +202,7 @@ TEST_CASE("after any edits a source equals a fresh one, and says which units cha
       const std::size_t begin = anyOffset(0, text.size());
       const std::size_t end = anyOffset(begin, random() % 4 == 0 ? 30 : 0);
       std::string replacement;
-      for (auto count = random() % 4; count > 0; --count)
+      for (auto count = random() % (round % 2 == 1 ? 2 : 4); count > 0; --count)
         replacement += fragments[random() % fragments.size()];
 
       const auto before = unitTexts(source);
