@@ -2,6 +2,7 @@
 
 #include <boost/system/result.hpp>
 
+#include <cstdlib>
 #include <string>
 
 namespace irlens::protocol {
@@ -24,6 +25,13 @@ struct Error {
   ErrorCode code = ErrorCode::requestFailed;
   std::string message;
 };
+
+/// Newer Boost calls this, by name, when a failed result is read with `*`, which is our bug.
+// NOLINTNEXTLINE(readability-identifier-naming)
+[[noreturn]] inline void throw_exception_from_error(const Error & /*error*/,
+                                                    const boost::source_location & /*where*/) {
+  std::abort();
+}
 
 /// The outcome of a request. Read it with `*` or `error()`, after testing it.
 template <typename T>
