@@ -17,11 +17,11 @@ struct DidOpenParams {
 };
 BOOST_DESCRIBE_STRUCT(DidOpenParams, (), (textDocument))
 
-struct VersionedDocument {
+struct ChangedDocument {
   std::string uri;
   std::optional<std::int64_t> version;
 };
-BOOST_DESCRIBE_STRUCT(VersionedDocument, (), (uri, version))
+BOOST_DESCRIBE_STRUCT(ChangedDocument, (), (uri, version))
 
 /// Without `range`, the whole text.
 struct ContentChange {
@@ -31,7 +31,7 @@ struct ContentChange {
 BOOST_DESCRIBE_STRUCT(ContentChange, (), (range, text))
 
 struct DidChangeParams {
-  VersionedDocument textDocument;
+  ChangedDocument textDocument;
   std::vector<ContentChange> contentChanges;
 };
 BOOST_DESCRIBE_STRUCT(DidChangeParams, (), (textDocument, contentChanges))
