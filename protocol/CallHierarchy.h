@@ -47,14 +47,19 @@ struct LazyCodeLens {
   Range range;
   std::optional<Command> command;
   std::optional<LensData> data;
+
+  /// For `codeLens/resolve`, whose params these are.
+  std::optional<TextDocument> document() const {
+    return data ? std::optional(TextDocument{data->uri}) : std::nullopt;
+  }
 };
 BOOST_DESCRIBE_STRUCT(LazyCodeLens, (), (range, command, data))
 
-struct ResolveCodeLensParams {
+/// A lens that has yet to be filled in.
+struct UnresolvedLens {
   Range range;
   LensData data;
-  TextDocument document() const { return {data.uri}; }
 };
-BOOST_DESCRIBE_STRUCT(ResolveCodeLensParams, (), (range, data))
+BOOST_DESCRIBE_STRUCT(UnresolvedLens, (), (range, data))
 
 } // namespace irlens::protocol

@@ -1,6 +1,7 @@
 #include "server/front/Session.h"
 
 #include "server/Version.h"
+#include "server/features/Capabilities.h"
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
 
@@ -292,6 +293,11 @@ RawJson Session::initialize(const std::shared_ptr<const Json> &params) {
 
   using Object = std::map<std::string, RawJson>;
   Object capabilities = server.methods.capabilities;
+  // LSP allows the options of these two only for a client that has asked for them.
+  if (!clientHas(*peer.capabilities, "rename", "prepareSupport"))
+    capabilities["renameProvider"] = protocol::encode(true);
+  if (!clientHas(*peer.capabilities, "codeAction", "codeActionLiteralSupport"))
+    capabilities["codeActionProvider"] = protocol::encode(true);
   capabilities["positionEncoding"] = protocol::encode(encodingName);
   capabilities["textDocumentSync"] = {R"({"openClose":true,"change":2})"};
   const Object serverInfo = {{"name", protocol::encode(std::string_view("irlens"))},

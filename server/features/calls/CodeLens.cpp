@@ -49,7 +49,7 @@ std::string summariseInlining(Snapshot &snapshot, DocumentGraph &document, const
   return "inlining undecided: " + result.trouble->code;
 }
 
-protocol::LazyCodeLens resolve(Snapshot &snapshot, const protocol::ResolveCodeLensParams &lens) {
+protocol::LazyCodeLens resolve(Snapshot &snapshot, const protocol::UnresolvedLens &lens) {
   DocumentGraph document(snapshot);
   protocol::Command command;
   if (Vertex *vertex = document.at(snapshot.offset(lens.range.start))) {
@@ -101,7 +101,14 @@ std::vector<protocol::LazyCodeLens> codeLenses(Snapshot &snapshot,
 
 void addCodeLens(MethodTable &methods) {
   methods.add("textDocument/codeLens", Lane::analyser, calls::codeLenses);
-  methods.add("codeLens/resolve", Lane::analyser, calls::resolve);
+  static constexpr const char *resolve = "codeLens/resolve";
+  methods.addPart(resolve, calls::resolve);
+  methods.addAsync<protocol::LazyCodeLens>(resolve, [](Call &call, const auto &lens) {
+    if (!lens.data)
+      return call.reply(protocol::encode(lens));
+    call.ask(Lane::analyser, resolve, protocol::encode(lens),
+             [&call](MethodTable::Result result) { call.reply(std::move(result)); });
+  });
   methods.offer("codeLensProvider", R"({"resolveProvider":true})");
 }
 

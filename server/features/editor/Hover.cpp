@@ -2,10 +2,13 @@
 
 #include "protocol/Display.h"
 #include "protocol/Findings.h"
+#include "protocol/JsonRpc.h"
 #include "server/features/Features.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
+
+#include <algorithm>
 
 namespace irlens {
 namespace {
@@ -34,6 +37,13 @@ const char *titleOf(protocol::FindingKind kind) {
 /// Between angle brackets, only these could end a link's target.
 bool isLinkable(std::string_view uri) {
   return uri.starts_with("file:") && uri.find_first_of("<>\\\r\n") == std::string_view::npos;
+}
+
+/// A client that lists no formats is from before there was any but Markdown.
+bool showsMarkdown(Call &call) {
+  const auto formats = protocol::decode<std::vector<std::string_view>>(
+      protocol::memberAt(call.clientCapabilities(), {"textDocument", "hover", "contentFormat"}));
+  return !formats || std::ranges::find(*formats, "markdown") != formats->end();
 }
 
 std::string render(const protocol::Finding &finding, const std::string &uri) {
@@ -70,8 +80,8 @@ std::optional<text::Span> wordAt(const text::Source &source, text::Offset offset
 class PendingHover : public std::enable_shared_from_this<PendingHover> {
 public:
   PendingHover(Call &call, protocol::Range range, std::string description)
-      : call(call), uri(call.view().client.uri), range(range), description(std::move(description)) {
-  }
+      : call(call), isMarkdown(showsMarkdown(call)), range(range),
+        description(std::move(description)) {}
 
   void ask(const protocol::PositionParams &params) {
     const auto self = shared_from_this();
@@ -92,10 +102,12 @@ public:
     if (!text.empty() && !findings.empty())
       text += "\n\n---\n\n";
     text += findings;
-    std::optional<protocol::Hover> hover;
-    if (!text.empty())
-      hover = {{.value = std::move(text)}, range};
-    call.reply(protocol::encode(hover));
+    if (text.empty())
+      return call.reply(protocol::RawJson());
+    protocol::MarkupContent contents{.value = std::move(text)};
+    if (!isMarkdown)
+      contents = {"plaintext", markdown::toPlainText(contents.value)};
+    call.reply(protocol::encode(protocol::Hover{std::move(contents), range}));
   }
 
   void replyWithoutFindings() {
@@ -121,7 +133,8 @@ private:
     findings.clear();
     if (answer) {
       for (const protocol::Finding &finding : answer->findings)
-        findings += (findings.empty() ? "" : "\n") + render(finding, uri);
+        findings += (findings.empty() ? "" : "\n") +
+                    render(finding, isMarkdown ? call.view().client.uri : "");
     } else {
       findings = "The analyses failed: " + markdown::escape(answer.error().message);
     }
@@ -139,7 +152,7 @@ private:
   }
 
   Call &call;
-  std::string uri;
+  bool isMarkdown;
   protocol::Range range;
   std::string description;
   std::string findings = "*The analysis is still running.*";

@@ -44,6 +44,33 @@ std::string mlirBlock(std::string_view text) {
   return fence + "mlir\n" + lines + '\n' + fence;
 }
 
+/// Takes the code span or block that `text` starts with, and gives what is between its fences.
+static std::string_view takeCode(std::string_view &text) {
+  const std::string_view fence = text.substr(0, text.find_first_not_of('`'));
+  text.remove_prefix(fence.size());
+  std::string_view inside = text.substr(0, text.find(fence));
+  text.remove_prefix(std::min(text.size(), inside.size() + fence.size()));
+  if (fence.size() == 1 || inside.size() < 2)
+    return inside;
+  inside.remove_suffix(1);
+  return inside.substr(inside.find_first_of(" \n") + 1);
+}
+
+std::string toPlainText(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    if (text.front() == '`') {
+      plain += takeCode(text);
+      continue;
+    }
+    const std::size_t last = text.front() == '\\' && text.size() > 1 ? 1 : 0;
+    if (text.front() != '*')
+      plain += text[last];
+    text.remove_prefix(last + 1);
+  }
+  return plain;
+}
+
 std::string clip(std::string_view text, std::size_t limit) {
   if (text.size() <= limit)
     return std::string(text);

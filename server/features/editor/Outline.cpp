@@ -1,6 +1,7 @@
 /// The outline of a document, and the symbols of all that are open.
 
 #include "protocol/Navigation.h"
+#include "server/features/Capabilities.h"
 #include "server/features/Features.h"
 #include "server/text/Navigator.h"
 
@@ -134,8 +135,22 @@ Symbols outline(const View &view) {
   return groups;
 }
 
-Symbols documentSymbols(const View &view, const protocol::DocumentParams & /*params*/) {
-  return outline(view);
+void flatten(const Symbols &symbols, const std::string &uri,
+             const std::optional<std::string> &container,
+             std::vector<protocol::SymbolInformation> &flat) {
+  for (const DocumentSymbol &symbol : symbols) {
+    flat.push_back({symbol.name, symbol.kind, {uri, symbol.range}, container});
+    flatten(symbol.children, uri, symbol.name, flat);
+  }
+}
+
+void documentSymbols(Call &call, const protocol::DocumentParams &params) {
+  const Symbols symbols = outline(call.view());
+  if (clientHas(call.clientCapabilities(), "documentSymbol", "hierarchicalDocumentSymbolSupport"))
+    return call.reply(protocol::encode(symbols));
+  std::vector<protocol::SymbolInformation> flat;
+  flatten(symbols, params.textDocument.uri, std::nullopt, flat);
+  call.reply(protocol::encode(flat));
 }
 
 /// LSP asks for a loose match, which clients then rank.
@@ -178,7 +193,7 @@ void workspaceSymbols(Call &call, const protocol::WorkspaceSymbolParams &params)
 } // namespace
 
 void addOutline(MethodTable &methods) {
-  methods.add("textDocument/documentSymbol", documentSymbols);
+  methods.addAsync<protocol::DocumentParams>("textDocument/documentSymbol", documentSymbols);
   methods.addAsync<protocol::WorkspaceSymbolParams>("workspace/symbol", workspaceSymbols);
   methods.offer("documentSymbolProvider", "true");
   methods.offer("workspaceSymbolProvider", "true");
