@@ -12,6 +12,25 @@ static Error pastTimeLimit(const std::string &what, std::chrono::milliseconds li
           what + " within the time limit of " + std::to_string(limit.count()) + " ms"};
 }
 
+/// Counts bytes as in flight for as long as it lives.
+class Connection::Share {
+public:
+  explicit Share(std::shared_ptr<InFlight> total) : total(std::move(total)) {}
+  ~Share() { total->bytes -= bytes; }
+  Share(const Share &) = delete;
+  Share &operator=(const Share &) = delete;
+
+  /// Gives the size of the share.
+  std::size_t add(std::size_t more) {
+    total->bytes += more;
+    return bytes += more;
+  }
+
+private:
+  std::shared_ptr<InFlight> total;
+  std::size_t bytes = 0;
+};
+
 Connection::Connection(Server &server, std::shared_ptr<Stream> stream, Session::Link link)
     : server(server),
       session(server, {std::move(link.send), [this] { pump(); }, std::move(link.acceptsToken)}),
@@ -22,7 +41,8 @@ Connection::~Connection() {
     stream->close();
 }
 
-void Connection::start(std::function<void()> then) {
+void Connection::start(std::function<void()> then, std::shared_ptr<InFlight> shared) {
+  inFlight = std::move(shared);
   onClosed = std::move(then);
   stream->stallTime = server.limits.stallTime;
   stream->onBroken = [this] { close(); };
@@ -37,7 +57,7 @@ void Connection::start(std::function<void()> then) {
 void Connection::pump() {
   try {
     while (!closing && session.isReady() && wantsInput() && !unread.empty())
-      consume(unread);
+      consumeWithinLimit();
   } catch (const std::bad_alloc &) {
     turnAway({ErrorCode::internalError, "there is no memory for a message of this size"});
   }
@@ -56,6 +76,34 @@ void Connection::pump() {
   }
   if (session.hasEnded())
     hangUp();
+}
+
+/// Small messages always pass, so that other clients can still type, and cancel.
+void Connection::consumeWithinLimit() {
+  const std::size_t before = unread.size();
+  consume(unread);
+  if (closing || !isInsideMessage()) {
+    arriving.reset();
+    return;
+  }
+  if (!arriving)
+    arriving = std::make_unique<Share>(inFlight);
+  if (arriving->add(before - unread.size()) > server.limits.messageBytesBeforeToken &&
+      inFlight->bytes > inFlight->limit) {
+    arriving.reset();
+    turnAway({ErrorCode::requestFailed, "the daemon is at its limit of " +
+                                            std::to_string(inFlight->limit) +
+                                            " bytes of messages in flight"});
+  }
+}
+
+void Connection::receive(std::string text, Session::Respond respond) {
+  const auto share = std::make_shared<Share>(inFlight);
+  share->add(text.size());
+  session.receive(std::move(text),
+                  [share, respond = std::move(respond)](std::optional<std::string> reply) {
+                    respond(std::move(reply));
+                  });
 }
 
 void Connection::readMore() {
@@ -158,7 +206,7 @@ private:
     if (!frame)
       return;
     if (*frame) {
-      session.receive(std::move(**frame), [this](std::optional<std::string> reply) {
+      receive(std::move(**frame), [this](std::optional<std::string> reply) {
         if (reply)
           send(std::move(*reply));
       });

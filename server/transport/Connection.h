@@ -6,6 +6,12 @@
 
 namespace irlens {
 
+/// The bytes of the messages that are arriving or unanswered, on all connections that share it.
+struct InFlight {
+  std::size_t limit = SIZE_MAX;
+  std::size_t bytes = 0;
+};
+
 /// Joins a stream to a session, and holds the client to the limits. A subclass knows the framing.
 class Connection {
 public:
@@ -14,7 +20,8 @@ public:
   Connection &operator=(const Connection &) = delete;
 
   /// `then` is called from the event loop once it has closed, and may destroy the connection.
-  void start(std::function<void()> then);
+  void start(std::function<void()> then,
+             std::shared_ptr<InFlight> shared = std::make_shared<InFlight>());
   /// Refuses new requests, answers those in hand within the drain time, and closes.
   void retire();
   /// Tells the client that the daemon has no room for it, and closes.
@@ -32,6 +39,8 @@ protected:
   virtual bool isInsideMessage() const = 0;
   virtual void timeOut(const protocol::Error &why) = 0;
 
+  /// Gives the session a message, which is in flight until it has its reply.
+  void receive(std::string text, Session::Respond respond);
   void write(std::string head, std::string body = {});
   /// Drops the work in hand, sends what is written, and closes.
   void hangUp();
@@ -44,7 +53,10 @@ protected:
   Session session;
 
 private:
+  class Share;
+
   void pump();
+  void consumeWithinLimit();
   void readMore();
   void limitDrain();
   void close();
@@ -52,6 +64,9 @@ private:
   /// Null once it is handed over.
   std::shared_ptr<Stream> stream;
   std::string_view unread;
+  std::shared_ptr<InFlight> inFlight;
+  /// For the part of a message that has come so far.
+  std::unique_ptr<Share> arriving;
   bool inputEnded = false;
   bool retiring = false;
   bool closing = false;

@@ -14,6 +14,7 @@ static constexpr std::chrono::seconds farewellTime{2};
 
 Daemon::Daemon(Server &server, std::string token, TlsIdentity identity)
     : server(server), token(std::move(token)), identity(std::move(identity)),
+      inFlight(std::make_shared<InFlight>(InFlight{.limit = 2 * server.limits.messageBytes})),
       signals(server.loop.onTermination([this] { drain(); })) {}
 
 protocol::Expected<Address> Daemon::listen(const Address &address) {
@@ -42,11 +43,13 @@ void Daemon::accept(Address::Kind kind, std::shared_ptr<Stream> stream) {
 
 Daemon::Connections::iterator Daemon::add(std::unique_ptr<Connection> connection) {
   const auto place = connections.insert(connections.end(), std::move(connection));
-  (*place)->start([this, closed = place->get()] {
-    for (Connections *list : {&connections, &turnedAway})
-      list->remove_if([closed](const auto &held) { return held.get() == closed; });
-    stopIfDrained();
-  });
+  (*place)->start(
+      [this, closed = place->get()] {
+        for (Connections *list : {&connections, &turnedAway})
+          list->remove_if([closed](const auto &held) { return held.get() == closed; });
+        stopIfDrained();
+      },
+      inFlight);
   return place;
 }
 

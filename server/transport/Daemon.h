@@ -29,6 +29,7 @@ private:
   Server &server;
   std::string token;
   TlsIdentity identity;
+  std::shared_ptr<InFlight> inFlight;
   std::vector<Listener> listeners;
   Connections connections;
   /// Being told that there is no room.

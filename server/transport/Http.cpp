@@ -162,7 +162,7 @@ private:
     std::string body = std::move(parser->get().body());
     parser.reset();
     answering = true;
-    session.receive(std::move(body), [this, keepAlive](std::optional<std::string> reply) {
+    receive(std::move(body), [this, keepAlive](std::optional<std::string> reply) {
       answering = false;
       const http::status status = reply ? http::status::ok : http::status::no_content;
       respond(headerOf(status), std::move(reply).value_or(""), keepAlive);

@@ -230,6 +230,30 @@ TEST_CASE("a message past a limit is refused by name, and others go on") {
   CHECK(bystander.diagnostics(uri).size() == 1);
 }
 
+TEST_CASE("the messages in flight on all connections are limited together") {
+  const Daemon daemon({"--max-message=1"});
+  const std::string padding(900000, ' ');
+  const std::string large = requestOf("irlens/status").dump() + padding;
+  LspClient holder = daemon.connect();
+  const StuckDocument document(holder);
+  for (const char *id : {"first", "second"})
+    holder.sendBody(requestOf(diagnosticsMethod, named(document.uri), id).dump() + padding);
+  CHECK(holder.request("irlens/status").contains("connections"));
+
+  LspClient late = daemon.connect(daemon.tcp);
+  late.sendBody(large);
+  CHECK(contains(lastWords(late), "limit of 2097152 bytes of messages in flight"));
+  CHECK(respondTo(daemon, postHeader(large.size(), Daemon::token) + large).status == 503);
+  CHECK(daemon.status().contains("connections"));
+
+  document.workers.thaw();
+  CHECK(holder.reply("first").contains("result"));
+  CHECK(holder.reply("second").contains("result"));
+  Stream kept = Stream::connect(daemon.http);
+  for (int round = 0; round < 4; ++round)
+    CHECK(Daemon::post(kept, large).status == 200);
+}
+
 TEST_CASE("IR that nests too deeply is refused by name") {
   const Daemon daemon;
   std::string text = "func.func @f(%c: i1) {\n";
