@@ -11,6 +11,8 @@ public:
         "lsp", "Speak LSP on standard input and output",
         describeRemote(remoteOptions,
                        {{"--stdio", &stdio, "Changes nothing; some editors pass it"},
+                        {"--clientProcessId", &clientProcess,
+                         "The same; irlens ends when its input does", "PID"},
                         {"--input-style",
                          &inputStyle,
                          "delimited: '// -----' lines part messages, and '//' lines are comments",
@@ -52,6 +54,7 @@ private:
 
   RemoteOptions remoteOptions;
   bool stdio = false;
+  std::string clientProcess;
   std::string inputStyle = "standard";
   bool pretty = false;
   bool litTest = false;

@@ -31,7 +31,7 @@ Json progressOf(LspClient &client, std::string_view kind) {
 }
 
 TEST_CASE("the lifecycle has LSP's errors and exit codes") {
-  LspClient client({.arguments = {"--stdio"}, .initialize = false});
+  LspClient client({.arguments = {"--stdio", "--clientProcessId=1"}, .initialize = false});
   client.open(goodText, "untitled:early");
   CHECK(client.errorOf("irlens/status")["code"] == -32002);
   const Json greeting = client.request("initialize", Json::object());
