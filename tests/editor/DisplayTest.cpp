@@ -1,3 +1,4 @@
+#include "tests/daemon/Fixtures.h"
 #include "tests/editor/Requests.h"
 
 #include <algorithm>
@@ -124,26 +125,12 @@ func.func @f() { ‸call @"[a](b)<i>"() : () -> () return })",
 
 TEST_CASE("hover does not wait for an analysis that never ends") {
   LspClient client;
-  const Opened file(R"(func.func private @scan(%start: index, %limit: index) -> index {
-  %enabled = arith.constant false
-  %stride = arith.constant 4 : index
-  cf.cond_br %enabled, ^test(%start : index), ^finish
-^test(%at: index):
-  %inside = arith.cmpi ult, %at, %limit : index
-  cf.cond_br %inside, ^advance, ^finish
-^advance:
-  %moved = arith.addi %at, %stride : index
-  cf.br ^test(%moved : index)
-^finish:
-  return %start : index
-}
-func.func @main(%n: index) -> index {
-  %r = ‸call @scan(%n, %n) : (index, index) -> index
-  return %r : index
-})",
-                    {}, client);
-  const std::string text = file.at("hover", file.point())["contents"]["value"];
-  CHECK(contains(text, "@scan"));
+  const Opened file(everyFinding, {}, client);
+  CHECK(contains(hoverText(file, file.points[0]), "Inlining"));
+  const FrozenWorkers workers(client, file.uri);
+  const std::string text = file.at("hover", file.points[0])["contents"]["value"];
+  workers.thaw();
+  CHECK(contains(text, "@twice"));
   CHECK_MESSAGE(contains(text, "still running"), text);
 }
 
