@@ -3,6 +3,8 @@
 #include "passes/nextaccess/Overlap.h"
 #include "passes/nextaccess/Target.h"
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
 namespace irlens::passes {
 
 using namespace access;
@@ -14,6 +16,18 @@ static const Event *onlyEventOf(const Body &body, mlir::Operation *op) {
     return nullptr;
   const Event &event = body.events[accessor->event];
   return event.opaque || event.fence ? nullptr : &event;
+}
+
+/// What is written while a function runs, and reached through a `noalias` argument, is reached
+/// through no other argument or global.
+static bool isRestrictedFrom(const Base &base, const Base &other) {
+  if (base.kind != Base::Kind::argument || base.value == other.value ||
+      (other.kind != Base::Kind::argument && other.kind != Base::Kind::global))
+    return false;
+  const auto argument = llvm::cast<mlir::BlockArgument>(base.value);
+  auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return function && argument.getArgNumber() < function.getNumArguments() &&
+         function.getArgAttr(argument.getArgNumber(), "llvm.noalias");
 }
 
 bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operation *second) {
@@ -32,6 +46,10 @@ bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operat
     const Target target = namer.objectOf(*body, a.base, never - 1);
     for (const Touch &b : body->touchesOf(*other)) {
       if (!a.use.accesses() || !b.use.accesses() || namer.match(*body, target, b.base) == Match::no)
+        continue;
+      if ((a.use.writes || b.use.writes) &&
+          (isRestrictedFrom(body->bases[a.base], body->bases[b.base]) ||
+           isRestrictedFrom(body->bases[b.base], body->bases[a.base])))
         continue;
       const bool isOneObject =
           a.base == b.base &&

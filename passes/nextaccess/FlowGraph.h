@@ -65,9 +65,9 @@ public:
 
   Index size() const { return nodes.size(); }
   const Node &operator[](Index node) const { return nodes[node]; }
-  /// Control starts at node 0, and ends in one of these two, which have no ops.
+  /// Control starts at node 0, and ends in this node if it returns, else in the next. Neither has
+  /// ops.
   Index exitNode() const { return size() - 2; }
-  Index haltNode() const { return size() - 1; }
   bool isReachable(Index node) const { return components.numbers[node] != none; }
 
   Components components;

@@ -39,6 +39,12 @@ bool leavesMemoryAlone(mlir::Operation *op) {
                       "llvm.intr.stackrestore", "llvm.intr.trap"});
 }
 
+/// Flang has its own interface for views. A descriptor stands for the memory that it describes.
+bool isFortranView(mlir::Operation *op) {
+  return isNamed(op, {"fir.array_coor", "fir.box_addr", "fir.convert", "fir.coordinate_of",
+                      "fir.declare", "fir.embox", "fir.rebox", "hlfir.declare", "hlfir.designate"});
+}
+
 bool onlyTransfersControl(mlir::Operation *op) {
   return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
          op->hasTrait<mlir::OpTrait::ReturnLike>() || isPlainCall(op) ||
@@ -107,6 +113,8 @@ void addDeclared(mlir::MemoryEffectOpInterface op, OpEffects &result) {
   for (auto &[operand, use] : result.operands) {
     // A reallocation copies what it frees.
     use.reads |= use.frees && allocates;
+    // This one declares only its temporary, not that it fills it.
+    use.reads |= allocates && operand->getOperandNumber() == 0 && isNamed(op, {"hlfir.copy_in"});
     use.escapes = use.accesses() ? mayPassOnAddress(op) : !onlyInspects(op);
     result.fence |= use.reads && use.writes && isAtomicByName(op);
   }
@@ -183,9 +191,10 @@ mlir::OpOperand *viewedOperand(mlir::OpResult result) {
       source = found;
   } else if (op->hasTrait<mlir::OpTrait::DistinctObjectsTrait>()) {
     source = &op->getOpOperand(result.getResultNumber());
-  } else if (op->getNumOperands() == 1 && op->getNumResults() == 1 &&
-             (llvm::isa<mlir::CastOpInterface>(op) ||
-              isNamed(op, {"llvm.bitcast", "llvm.intr.threadlocal.address"}))) {
+  } else if (isFortranView(op) ||
+             (op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+              (llvm::isa<mlir::CastOpInterface>(op) ||
+               isNamed(op, {"llvm.bitcast", "llvm.intr.threadlocal.address"})))) {
     source = &op->getOpOperand(0);
   }
   return source && isAddress(source->get().getType()) ? source : nullptr;
