@@ -2,6 +2,7 @@
 #include "passes/alloca/Hoists.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/Wording.h"
 
 namespace irlens {
 namespace {
@@ -52,9 +53,7 @@ bool growsTheStack(const AllocaHoist &alloca) {
 }
 
 std::string sizeOf(const AllocaHoist &alloca) {
-  if (!alloca.bytes)
-    return "";
-  return std::to_string(*alloca.bytes) + (*alloca.bytes == 1 ? " byte" : " bytes");
+  return alloca.bytes ? counted(*alloca.bytes, "byte") : "";
 }
 
 std::string describe(Snapshot &snapshot, const AllocaHoist &alloca) {

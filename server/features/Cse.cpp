@@ -1,5 +1,6 @@
 #include "server/features/Cse.h"
 
+#include "passes/cse/NearMisses.h"
 #include "protocol/Cse.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -31,7 +32,7 @@ std::string explainWrite(const passes::WriteVerdict &verdict) {
     return "--cse stops at " + write +
            ". Every write there provably touches other memory, so merging them would be safe.";
   if (mlir::hasUnknownEffects(verdict.blamed))
-    return write + " does not declare its effects, so it may write anything.";
+    return write + " does not declare its effects, so --cse assumes that it writes.";
   return write + " may write that memory.";
 }
 
@@ -52,7 +53,10 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
     return op + " duplicates " + twin + why + ", so --cse merges them.";
   };
   const auto kept = [&](const std::string &why) {
-    return op + " is the same as " + twin + ", but " + why;
+    // Two equal reads need not give the same value.
+    const char *likeness =
+        passes::isRead(candidate.op) ? " reads the same memory as " : " is the same as ";
+    return op + likeness + twin + ", but " + why;
   };
   switch (candidate.cause) {
   case CseCause::unused:
@@ -72,7 +76,7 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   case CseCause::differentBlock:
     return {"differentBlock", kept("--cse merges reads only within one block.")};
   case CseCause::notDominated:
-    return {"notDominated", kept("that does not dominate it, so its value is not available here.")};
+    return {"notDominated", kept(twin + " does not dominate it, so is not available here.")};
   case CseCause::isolatedRegion:
     return {"isolatedRegion",
             kept("it is inside " + kindOf(candidate.blocker) + ", which is isolated from above."),

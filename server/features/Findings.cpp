@@ -1,6 +1,7 @@
 #include "server/features/Findings.h"
 
 #include "server/features/Features.h"
+#include "server/features/Reporting.h"
 
 #include "mlir/IR/SymbolTable.h"
 
@@ -8,9 +9,7 @@
 
 namespace irlens {
 
-bool FindingScope::wants(mlir::Operation *op) const {
-  return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
-}
+bool FindingScope::wants(mlir::Operation *op) const { return isWrittenIn(snapshot, op, selection); }
 
 static std::string enclosingSymbol(mlir::Operation *op) {
   for (; op && !op->hasTrait<mlir::OpTrait::SymbolTable>(); op = op->getParentOp())

@@ -47,9 +47,7 @@ public:
 private:
   void addUnit(passes::Program &program, passes::ParsedUnit &unit) {
     mlir::Operation *deadStore = nullptr;
-    const auto wants = [&](mlir::Operation *op) {
-      return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
-    };
+    const auto wants = [&](mlir::Operation *op) { return isWrittenIn(snapshot, op, selection); };
     const auto onDeadStore = [&](const passes::DeadStore &store) { deadStore = store.op; };
     const auto onAccess = [&](const passes::Access &access) {
       result.accesses.push_back({outlookOf(access.outlook), rangeOf(access.op),
@@ -141,13 +139,17 @@ std::string describe(Snapshot &snapshot, const std::string &object,
     sentences.push_back((outlook.truncated ? "At least " : "") +
                         std::to_string(outlook.next.size()) + " ops can touch " + object +
                         " next.");
-  if (outlook.mayEnd)
-    sentences.push_back(outlook.next.empty() && !outlook.unknown
-                            ? "Nothing touches " + object + " again."
-                            : "On some path nothing touches " + object + " again.");
+  // The search goes on past what is opaque, so the path that ends may have crossed it.
+  if (outlook.mayEnd && outlook.unknown)
+    sentences.push_back("On some path no known op touches " + object + " again.");
+  else if (outlook.mayEnd)
+    sentences.push_back(
+        (outlook.next.empty() ? "Nothing touches " : "On some path nothing touches ") + object +
+        " again.");
   if (outlook.unknown)
-    sentences.push_back("On some path the next access to " + object +
-                        " is unknown: " + outlook.unknown->message + ".");
+    sentences.push_back((sentences.empty() ? "The" : "On some path the") +
+                        (" next access to " + object) + " is unknown: " + outlook.unknown->message +
+                        ".");
   return llvm::join(sentences, " ");
 }
 

@@ -1,4 +1,4 @@
-/// For features that show a `UnitReport`.
+/// For features that select ops and report on them.
 #pragma once
 
 #include "passes/common/UnitReport.h"
@@ -17,6 +17,11 @@ inline std::string kindOf(mlir::Operation *op) { return op->getName().getStringR
 inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
   const std::string name = op->getNumResults() == 0 ? "" : snapshot.name(op->getResult(0));
   return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
+}
+
+/// Whether `op` has text of its own, which starts in `selection`.
+inline bool isWrittenIn(Snapshot &snapshot, mlir::Operation *op, text::Span selection) {
+  return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
 }
 
 inline const char *codeOf(const passes::Casualty &casualty) {
@@ -40,7 +45,7 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
       undecided.push_back(
           {codeOf(*report.casualty), report.casualty->message, snapshot.range(unit.ops.front())});
     for (const Item &item : report.items)
-      if (snapshot.isWritten(item.op) && selection.contains(snapshot.span(item.op).begin))
+      if (isWrittenIn(snapshot, item.op, selection))
         list.push_back(toWire(snapshot, item));
   });
   std::ranges::sort(list, {}, &Wire::range);

@@ -34,6 +34,51 @@ TEST_CASE("the tour shows every kind of finding") {
     CHECK_MESSAGE(sorts.contains(sort), sort);
 }
 
+TEST_CASE("notes say what they point at, and do not repeat the finding") {
+  const std::string report = runIrlens({"check", tour}).out;
+  for (const char *line :
+       {"note: @log is declared here", "note: it calls back here",
+        "Next, %pixels is read by %second on line 52.", "The next access to %pixels is unknown",
+        "%second reads the same memory as %first", "so merging them would be safe"})
+    CHECK_MESSAGE(contains(report, line), line);
+  CHECK_FALSE(contains(report, "note: %pixels is read by %second"));
+}
+
+TEST_CASE("a store through another argument cannot change what a noalias one points to") {
+  const auto nearMissWith = [](const std::string &attributes) -> std::string {
+    return findingsOf("llvm.func @f(%in: !llvm.ptr " + attributes + R"(, %out: !llvm.ptr) -> i8 {
+      %first = llvm.load %in : !llvm.ptr -> i8
+      llvm.store %first, %out : i8, !llvm.ptr
+      %second = llvm.load %in : !llvm.ptr -> i8
+      llvm.return %second : i8
+    })",
+                      {"--only", "cse"})
+        .at(0)
+        .at("message");
+  };
+  CHECK(contains(nearMissWith("{llvm.noalias}"), "would be safe"));
+  CHECK(contains(nearMissWith(""), "may write that memory"));
+}
+
+TEST_CASE("Fortran's variables are told apart through their declarations") {
+  const std::string plugin = buildFolder() / "lib/irlens-fir.so";
+  if (!std::filesystem::exists(plugin))
+    return saySkipped("Fortran, for want of Flang");
+  const std::string text = R"(func.func @f(%arg: !fir.ref<f32>, %x: f32) -> f32 {
+    %dummy:2 = hlfir.declare %arg {uniq_name = "dummy"} : (!fir.ref<f32>) -> (!fir.ref<f32>, !fir.ref<f32>)
+    %slot = fir.alloca f32
+    %local:2 = hlfir.declare %slot {uniq_name = "local"} : (!fir.ref<f32>) -> (!fir.ref<f32>, !fir.ref<f32>)
+    hlfir.assign %x to %local#0 : f32, !fir.ref<f32>
+    hlfir.assign %x to %dummy#0 : f32, !fir.ref<f32>
+    %kept = fir.load %local#1 : !fir.ref<f32>
+    return %kept : f32
+  })";
+  const Json findings = findingsOf(text, {"--only", "nextAccess", "--load-dialect-plugin", plugin});
+  REQUIRE(findings.size() == 3);
+  CHECK(findings[0]["message"] == "Next, %local#0 is read by %kept on line 7.");
+  CHECK(findings[2]["message"] == "Nothing touches %local#1 again.");
+}
+
 TEST_CASE("an error is annotated source, and exit code 1") {
   const Outcome outcome =
       runIrlens({"check", "-"}, {.input = "func.func @\"é\"() -> i8 { return %gone : i8 }"});

@@ -1,6 +1,7 @@
 #include "server/cli/Command.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/FileCheck.h"
+#include "server/features/Wording.h"
 
 #include <algorithm>
 #include <deque>
@@ -72,8 +73,7 @@ private:
                            &protocol::Diagnostic::severity) > 0)
       exitCode = std::max(exitCode, exitFailure);
     if (check.fixed > 0 && !check.refusal && check.failures.empty())
-      complain(printable("fixed " + std::to_string(check.fixed) +
-                         (check.fixed == 1 ? " op in " : " ops in ") + check.report.path));
+      complain(printable("fixed " + counted(check.fixed, "op") + " in " + check.report.path));
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
     if (check.refusal)
       fail(*check.refusal, exitMisuse);

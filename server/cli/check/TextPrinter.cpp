@@ -1,5 +1,6 @@
 #include "server/cli/Terminal.h"
 #include "server/cli/check/Report.h"
+#include "server/features/Wording.h"
 #include "server/front/Files.h"
 
 #include "llvm/Support/Unicode.h"
@@ -34,10 +35,6 @@ Style styleOf(Importance importance) {
   if (importance == Importance::warning)
     return warning;
   return importance == Importance::remark ? remark : info;
-}
-
-std::string counted(std::size_t count, const std::string &noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 std::size_t widthOf(const std::string &text) {
@@ -182,10 +179,15 @@ private:
                       quote(source, finding.range, /*underlines=*/!isDetail);
     for (std::size_t index = 0; index < std::min(finding.links.size(), maxLinks); ++index) {
       const protocol::Link &link = finding.links[index];
+      if (isDetail && finding.message.find(link.message) != std::string::npos)
+        continue;
       out += headline(report.path, link.range.start, note, link.message);
       if (!isDetail)
         out += quote(source, link.range, /*underlines=*/false);
     }
+    if (finding.links.size() > maxLinks)
+      out += headline(report.path, finding.range.start, note,
+                      "--format json has " + counted(finding.links.size() - maxLinks, "more note"));
     return out;
   }
 

@@ -4,10 +4,12 @@
 #include "passes/inlining/Frames.h"
 #include "passes/inlining/Shortcut.h"
 #include "server/features/Features.h"
-#include "server/features/Findings.h"
+#include "server/features/Reporting.h"
+#include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace irlens {
@@ -41,6 +43,20 @@ std::string calleeOf(const inlining::Call &call) {
   return call.callee.empty() ? "an indirect callee" : mention(call.callee);
 }
 
+/// What the op that `reason` blames has to do with it.
+std::string roleOfBlamed(const passes::Reason &reason) {
+  if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(reason.blamed))
+    return mention(function.getName()) +
+           (function.isExternal() ? " is declared here" : " is defined here");
+  if (reason.code == "selfRecursive")
+    return "it calls itself here";
+  if (reason.code == "callsBack")
+    return "it calls back here";
+  if (reason.code == "inHistory")
+    return "inlining this call brought it";
+  return "because of this '" + kindOf(reason.blamed) + "'";
+}
+
 Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
   Finding finding{FindingKind::inlining, "exposed", Importance::detail};
   finding.message = "The body of " + mention(call.callee) + " brings " +
@@ -72,9 +88,7 @@ Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance im
                     (outcome == protocol::CallOutcome::kept ? ", not inlined (" : " (") +
                     reason.code + "). " + reason.message;
   if (reason.blamed != nullptr && reason.blamed != call.written)
-    finding.links.push_back(
-        {snapshot.range(reason.blamed),
-         "because of this '" + reason.blamed->getName().getStringRef().str() + "'"});
+    finding.links.push_back({snapshot.range(reason.blamed), roleOfBlamed(reason)});
   return finding;
 }
 
@@ -143,7 +157,7 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
                                  : ", and " + std::to_string(function.size) + " after inlining.") +
       " " + fate.message;
   if (fate.blamed != nullptr && fate.blamed != node.op)
-    finding.links.push_back({scope.snapshot.range(fate.blamed), "see here"});
+    finding.links.push_back({scope.snapshot.range(fate.blamed), roleOfBlamed(fate)});
   scope.report(node.op, std::move(finding));
 }
 

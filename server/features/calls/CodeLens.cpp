@@ -3,6 +3,7 @@
 
 #include "protocol/CallHierarchy.h"
 #include "server/features/Features.h"
+#include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 #include "server/features/pipeline/RunLines.h"

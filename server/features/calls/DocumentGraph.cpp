@@ -164,8 +164,4 @@ std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<Link> links, Vertex *Link::*end
   return {ends.begin(), ends.end()};
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
-}
-
 } // namespace irlens::calls

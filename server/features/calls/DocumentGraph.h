@@ -62,7 +62,4 @@ private:
 /// The distinct vertices at one end of the `call` links, in order of appearance.
 std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<Link> links, Vertex *Link::*end);
 
-/// Such as "1 caller" or "2 callers".
-std::string counted(std::size_t count, std::string_view noun);
-
 } // namespace irlens::calls

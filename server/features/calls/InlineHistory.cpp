@@ -2,6 +2,7 @@
 
 #include "passes/inlining/Listing.h"
 #include "server/features/Features.h"
+#include "server/features/Reporting.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 
@@ -143,9 +144,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   DocumentGraph document(snapshot);
   llvm::MapVector<passes::Program *, std::vector<Node *>> described;
   const text::Span selection = snapshot.selection(params.range);
-  const auto isSelected = [&](mlir::Operation *op) {
-    return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
-  };
+  const auto isSelected = [&](mlir::Operation *op) { return isWrittenIn(snapshot, op, selection); };
   snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
     inlining::Inliner inliner(program, options);
     for (Node &node : CallGraph::of(program).nodesOf(unit)) {

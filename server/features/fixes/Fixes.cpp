@@ -4,6 +4,7 @@
 #include "passes/nextaccess/DeadStores.h"
 #include "server/features/Cse.h"
 #include "server/features/Features.h"
+#include "server/features/Reporting.h"
 #include "server/features/fixes/InlineCall.h"
 #include "server/features/fixes/Rewriter.h"
 
@@ -156,9 +157,7 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
   passes::Program &program = snapshot.program(unit.ops.front());
   const auto wants = [&](FixKind kind) { return llvm::is_contained(kinds, kind); };
   const auto isWritten = [&](Operation *op) { return snapshot.isWritten(op); };
-  const auto isSelected = [&](Operation *op) {
-    return isWritten(op) && selection.contains(snapshot.span(op).begin);
-  };
+  const auto isSelected = [&](Operation *op) { return isWrittenIn(snapshot, op, selection); };
   // At most one for each op: removing it makes the others moot.
   llvm::MapVector<Operation *, Fix> found;
   const auto add = [&](FixKind kind, Operation *op, Operation *other = nullptr) {
