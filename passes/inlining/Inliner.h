@@ -6,8 +6,8 @@
 
 namespace irlens::passes::inlining {
 
-/// Roughly, for a step's time limit.
-constexpr std::size_t bytesPerOp = 80;
+/// For a step's time limit: an inlined op is allowed as long as this much text.
+constexpr std::size_t bytesPerOp = 10;
 
 /// Says what `mlir-opt --inline` does, one SCC at a time and only for those that are asked about.
 /// Results are kept with their units, and after an edit are redone only if something that they

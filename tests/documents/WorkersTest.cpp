@@ -81,21 +81,16 @@ TEST_CASE("killing every process but the front loses nothing, and blames no unit
 
 TEST_CASE("a hang costs one analysis of one function, and holds up no diagnostics") {
   LspClient client;
-  // MLIR 22's canonicalizer never finishes with this loop.
+  // MLIR 22's canonicalizer never finishes with a value that feeds itself.
   const std::string uri = client.open(R"(func.func private @leaf() { return }
-func.func @endless(%start: index, %limit: index) -> index {
-  %enabled = arith.constant false
-  %stride = arith.constant 4 : index
+func.func @endless() {
   call @leaf() : () -> ()
-  cf.cond_br %enabled, ^test(%start : index), ^finish
-^test(%pos: index):
-  %inside = arith.cmpi ult, %pos, %limit : index
-  cf.cond_br %inside, ^advance, ^finish
-^advance:
-  %moved = arith.addi %pos, %stride : index
-  cf.br ^test(%moved : index)
-^finish:
-  return %start : index
+  "some.graph"() ({
+    %ones = arith.constant 255 : i8
+    %latch = arith.andi %latch, %ones : i8
+    vector.print %latch : i8
+  }) : () -> ()
+  return
 }
 func.func @other() {
   call @leaf() : () -> ()
