@@ -119,6 +119,9 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
   try {
     app.parse(normalise({argv + 1, argv + argc}, app));
   } catch (const CLI::ParseError &error) {
+    if (app.get_subcommands().empty() && argc > 1 &&
+        CLI::ExistingPath(std::string(argv[1])).empty())
+      return complain("name a subcommand first, as in: irlens check " + std::string(argv[1]));
     return app.exit(error) == 0 ? exitClean : exitMisuse;
   }
   if (chosen == nullptr)

@@ -98,6 +98,12 @@ TEST_CASE("line ends, a byte order mark and spacing do not change the findings")
         sortsOf(expected));
 }
 
+TEST_CASE("a file with no subcommand gets a pointer to check") {
+  const Outcome outcome = runIrlens({tour});
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.err, "irlens check"));
+}
+
 TEST_CASE("findings can be narrowed to a kind and a function") {
   CHECK(sortsOf(findingsOf(readFile(tour), {"--only", "cse", "--function", "@blend"})) ==
         std::multiset<std::string>{"cse.blocked", "cse.dead", "cse.duplicate"});
