@@ -19,7 +19,10 @@ using Cause = passes::Casualty::Cause;
 
 /// A request that keeps failing outside any step is given up.
 constexpr int maxStrikes = 2;
-/// So are all requests, when no worker stays alive for long enough to answer.
+/// A step during which workers keep being killed, as by the kernel when memory runs out, is to
+/// blame.
+constexpr int maxRepeatedEnds = 4;
+/// All requests are given up when no worker stays alive for long enough to answer.
 constexpr int maxFruitlessEnds = 30;
 
 template <std::size_t Size>
@@ -29,10 +32,13 @@ std::string textOf(const std::array<char, Size> &buffer) {
 
 /// Nothing if the worker was killed from outside, which is no fault of its input.
 std::optional<passes::Casualty> describe(Ending ending, const std::string &limit,
-                                         const StatusPage &status) {
+                                         const StatusPage &status, bool isNoAccident) {
   const std::string activity = status.step.key != 0 ? textOf(status.step.name) : "this request";
   switch (ending) {
   case Ending::died:
+    if (status.fault[0] == 0 && isNoAccident)
+      return {{Cause::crashed, "MLIR's process was killed each time during " + activity +
+                                   ", perhaps for lack of memory"}};
     if (status.fault[0] == 0)
       return std::nullopt;
     return {
@@ -135,6 +141,7 @@ void Supervisor::onMessage(Message message) {
   journal.erase(entry);
   dropSettledEdits();
   fruitlessEnds = 0;
+  repeatedEnds = 0;
   worker->setBusy(isBusy(), shared.source.size());
   if (!onReply)
     return;
@@ -147,7 +154,10 @@ void Supervisor::onMessage(Message message) {
 
 void Supervisor::onEnd(Ending ending, const std::string &limit) {
   const StatusPage &status = worker->status();
-  const std::optional<passes::Casualty> casualty = describe(ending, limit, status);
+  repeatedEnds =
+      std::exchange(lastFatalStep, status.step.key) == status.step.key ? repeatedEnds + 1 : 1;
+  const bool isNoAccident = status.step.key != 0 && repeatedEnds >= maxRepeatedEnds;
+  const std::optional<passes::Casualty> casualty = describe(ending, limit, status, isNoAccident);
   const std::string cause = casualty ? casualty->message : "the worker process was killed";
   spdlog::info("replacing a worker: {:?}", cause);
   count(status, past);

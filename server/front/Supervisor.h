@@ -64,6 +64,9 @@ private:
   std::size_t casualtiesSent = 0;
   /// Workers lost since the last sign of progress.
   int fruitlessEnds = 0;
+  /// How many of them in a row were in one step, and which.
+  int repeatedEnds = 0;
+  std::uint64_t lastFatalStep = 0;
   /// Of the workers that are gone.
   DocumentStats past;
 };

@@ -14,7 +14,8 @@ namespace {
 
 StatusPage *status = nullptr;
 
-[[noreturn]] void die(std::string_view fault) {
+/// AddressSanitizer would try to clean up the stack first, and warn that it is the wrong one.
+[[noreturn, gnu::no_sanitize("address")]] void die(std::string_view fault) {
   fault.copy(status->fault.data(), status->fault.size() - 1);
   _exit(EXIT_FAILURE);
 }
@@ -27,7 +28,7 @@ constexpr std::array<std::pair<int, std::string_view>, 7> faults{{{SIGSEGV, "SIG
                                                                   {SIGTRAP, "SIGTRAP"},
                                                                   {SIGSYS, "SIGSYS"}}};
 
-void onSignal(int number, siginfo_t *info, void * /*context*/) {
+[[gnu::no_sanitize("address")]] void onSignal(int number, siginfo_t *info, void * /*context*/) {
   // A signal that another process sent says nothing about the input.
   const bool wasSent = info->si_code <= 0 && info->si_pid != getpid();
   for (const auto &[signal, name] : faults)

@@ -209,10 +209,13 @@ TEST_CASE("the corpus is inlined as by mlir-opt") {
 }
 
 TEST_CASE("where mlir-opt's inliner crashes, at most the guilty function is undecided") {
-  // The canonicalizer dies on each of these by itself.
-  const std::set<std::string> guilty{
-      "no_crash_dim_of_ambiguous_subview", "from_elements_with_poison", "bitcast_index_no_fold",
-      "insert_scalar_poison_idx_dense_dest", "no_fold_alltrue_mask_empty_body_scalar_result"};
+  // The canonicalizer dies on each of these by itself; on the last it reads past a buffer, and may.
+  const std::set<std::string> guilty{"no_crash_dim_of_ambiguous_subview",
+                                     "from_elements_with_poison",
+                                     "bitcast_index_no_fold",
+                                     "insert_scalar_poison_idx_dense_dest",
+                                     "no_fold_alltrue_mask_empty_body_scalar_result",
+                                     "from_elements_with_vector_element_type"};
   LspClient client;
   for (const CorpusFile &file : corpus("a")) {
     // One function of that file uses up a worker's whole memory.

@@ -221,6 +221,7 @@ TEST_CASE("a pass that fails, crashes or hangs is named, and the steps before it
   const std::string uri = client.open(sample.text);
   for (const auto &[action, status] : {std::pair<std::string, std::string>{"fail", "failed"},
                                        {"crash", "crashed"},
+                                       {"vanish", "crashed"},
                                        {"hang", "deadline"}}) {
     const std::string pipeline = "builtin.module(func.func(cse,toy-act{do=" + action + "},cse))";
     const Json result = runPipeline(client, uri, pipeline);

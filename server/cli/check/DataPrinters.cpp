@@ -117,6 +117,7 @@ public:
 
   void finish() override {
     std::vector<RawJson> rules;
+    rules.reserve(ruleIds.size());
     for (const std::string &id : ruleIds)
       rules.push_back(Object().set("id", id).json());
     const Object driver =

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 namespace toy {
@@ -47,6 +48,8 @@ struct ActPass : mlir::PassWrapper<ActPass, mlir::OperationPass<>> {
       std::thread([] {}).join();
     if (action == "crash")
       std::abort();
+    if (action == "vanish")
+      std::raise(SIGKILL);
     for (std::atomic<bool> forever = action == "hang"; forever;) {
     }
     const pid_t child = action == "spawn" ? fork() : 1;
