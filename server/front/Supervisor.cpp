@@ -6,6 +6,8 @@
 
 #include "passes/common/Program.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <spdlog/spdlog.h>
 
 #include <cstring>
@@ -115,11 +117,11 @@ void Supervisor::start() {
     worker->send({{Kind::pieces}, std::move(packet)});
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane)}});
-  for (auto entry = journal.rbegin(); entry != journal.rend(); ++entry) {
-    const Message::Header &edit = entry->message.header;
-    if (!entry->isRequest())
+  for (const Entry &entry : llvm::reverse(journal)) {
+    const Message::Header &edit = entry.message.header;
+    if (!entry.isRequest())
       worker->send(
-          {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry->replacedText});
+          {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry.replacedText});
   }
   casualtiesSent = 0;
   shareCasualties();

@@ -56,7 +56,7 @@ private:
   Alias *find(text::NameKey name, std::vector<Job> &jobs);
   Alias &add(const text::Piece &definition, std::vector<Job> &jobs);
   bool prepare(const Job &job);
-  void parseLevel(llvm::ArrayRef<const Job *> jobs);
+  void parseLevel(llvm::ArrayRef<const Job *> level);
   std::vector<Problem> parse(llvm::ArrayRef<const Job *> jobs);
   void report(const Alias &alias, std::vector<Problem> found);
 

@@ -67,7 +67,9 @@ bool UnloadedDialects::areNamedBy(const text::Unit &unit) const {
            ((lengths[static_cast<unsigned char>(name[0])] >> (name.size() % 64)) & 1) != 0 &&
            names.contains(name);
   };
-  return !names.empty() && llvm::any_of(unit.pieces, [&](const text::Piece *piece) {
+  if (names.empty())
+    return false;
+  return llvm::any_of(unit.pieces, [&](const text::Piece *piece) {
     const std::string_view text = piece->text;
     for (std::size_t dot = text.find('.'); dot != std::string_view::npos;
          dot = text.find('.', dot + 1)) {

@@ -24,9 +24,9 @@ public:
     std::uint32_t end = 0;
   };
 
-  /// `state` describes `parsed`, which has the same structure as `ops` or is the same. Pointers
+  /// `state` describes `parsed`, which has the same structure as `roots` or is the same. Pointers
   /// count from `text`.
-  Positions(llvm::ArrayRef<mlir::Operation *> ops, llvm::ArrayRef<mlir::Operation *> parsed,
+  Positions(llvm::ArrayRef<mlir::Operation *> roots, llvm::ArrayRef<mlir::Operation *> parsed,
             const mlir::AsmParserState &state, const char *text);
   Positions() = default;
 

@@ -106,12 +106,12 @@ void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *c
   for (const Unit *unit : oldUnits) {
     if (static_cast<const Entry *>(unit)->lastSeen != generation) {
       note(*unit, *change);
+      // A chunk goes with its marker.
+      if (unit->pieces[0] == unit->chunk->marker)
+        definitions.erase(unit->chunk->id);
       units.erase(std::uint64_t{unit->id});
     }
   }
-  for (const auto &[marker, gone] : oldChunks)
-    if (gone)
-      definitions.erase(gone->id);
 }
 
 } // namespace irlens::text
