@@ -3,27 +3,32 @@
 #include "protocol/Codec.h"
 
 namespace irlens::protocol {
+struct DocumentStats {
+  /// Counted by the checker, since the document was opened.
+  std::uint64_t parsedUnits = 0;
+  std::uint64_t verifiedUnits = 0;
+  std::uint64_t reusedUnits = 0;
+  /// Counted by the analyser: units parsed, and guarded steps of analysis run.
+  std::uint64_t analyserParsedUnits = 0;
+  std::uint64_t analysisSteps = 0;
+  std::uint64_t workerRestarts = 0;
+  /// Resident in its workers.
+  std::uint64_t workerBytes = 0;
+  std::uint64_t pendingRequests = 0;
+  std::vector<int> workerPids;
+};
+BOOST_DESCRIBE_STRUCT(DocumentStats, (),
+                      (parsedUnits, verifiedUnits, reusedUnits, analyserParsedUnits, analysisSteps,
+                       workerRestarts, workerBytes, pendingRequests, workerPids))
 
-struct DocumentStatus {
+struct DocumentStatus : DocumentStats {
   /// Left out for a document that is another connection's business.
   std::optional<std::string> uri;
   std::string origin;
   std::int64_t version = 0;
   std::uint64_t textBytes = 0;
-  std::uint64_t parsedUnits = 0;
-  std::uint64_t verifiedUnits = 0;
-  std::uint64_t reusedUnits = 0;
-  std::uint64_t analyserParsedUnits = 0;
-  std::uint64_t analysisSteps = 0;
-  std::uint64_t workerRestarts = 0;
-  std::uint64_t workerBytes = 0;
-  std::uint64_t pendingRequests = 0;
-  std::vector<int> workerPids;
 };
-BOOST_DESCRIBE_STRUCT(DocumentStatus, (),
-                      (uri, origin, version, textBytes, parsedUnits, verifiedUnits, reusedUnits,
-                       analyserParsedUnits, analysisSteps, workerRestarts, workerBytes,
-                       pendingRequests, workerPids))
+BOOST_DESCRIBE_STRUCT(DocumentStatus, (DocumentStats), (uri, origin, version, textBytes))
 
 struct MemoryStatus {
   std::uint64_t frontBytes = 0;

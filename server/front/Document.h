@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/Codec.h"
+#include "protocol/Status.h"
 #include "server/text/View.h"
 #include "server/worker/Lane.h"
 
@@ -23,20 +23,7 @@ struct WorkerRequest {
   std::function<void(std::size_t done, std::size_t total)> onProgress;
 };
 
-struct DocumentStats {
-  /// Counted by the checker, since the document was opened.
-  std::uint64_t parsedUnits = 0;
-  std::uint64_t verifiedUnits = 0;
-  std::uint64_t reusedUnits = 0;
-  /// Counted by the analyser: units parsed, and guarded steps of analysis run.
-  std::uint64_t analyserParsedUnits = 0;
-  std::uint64_t analysisSteps = 0;
-  std::uint64_t workerRestarts = 0;
-  /// Resident in its workers.
-  std::uint64_t workerBytes = 0;
-  std::uint64_t pendingRequests = 0;
-  std::vector<int> workerPids;
-};
+using protocol::DocumentStats;
 
 /// Owns a document's text and supervises its workers, which end with it. A request is answered
 /// for the text as it was when asked, whatever happens to a worker. Event loop only; callbacks

@@ -23,19 +23,11 @@ static protocol::MethodStatus summarise(const Latencies &latencies) {
 }
 
 static protocol::DocumentStatus describe(const Resident &resident) {
-  const DocumentStats stats = resident.document.stats();
-  return {.origin = std::string(protocol::nameOf(resident.origin)),
-          .version = resident.document.version(),
-          .textBytes = resident.document.source().size(),
-          .parsedUnits = stats.parsedUnits,
-          .verifiedUnits = stats.verifiedUnits,
-          .reusedUnits = stats.reusedUnits,
-          .analyserParsedUnits = stats.analyserParsedUnits,
-          .analysisSteps = stats.analysisSteps,
-          .workerRestarts = stats.workerRestarts,
-          .workerBytes = stats.workerBytes,
-          .pendingRequests = stats.pendingRequests,
-          .workerPids = stats.workerPids};
+  protocol::DocumentStatus described{resident.document.stats()};
+  described.origin = protocol::nameOf(resident.origin);
+  described.version = resident.document.version();
+  described.textBytes = resident.document.source().size();
+  return described;
 }
 
 static protocol::StatusResult status(const Server &server, Call &call) {

@@ -22,7 +22,7 @@ bool isUnclosedModule(const text::Unit &unit) {
 
 /// In generic form, a module without ops has no block either, which is an error.
 bool isAllOfGenericModule(const text::Unit &unit) {
-  return unit.parent && unit.parent->first().text[unit.parent->first().head] == '"' &&
+  return unit.parent && isGeneric(*unit.parent) &&
          llvm::none_of(unit.chunk->units, [&](const text::Unit *other) {
            return other != &unit && other->parent == unit.parent &&
                   other->kind != text::UnitKind::trivia;
@@ -54,7 +54,7 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   std::string &text = input.startBody();
   UnitText(site.source, unit).appendTo(text, edits);
   if (isUnclosedModule(unit))
-    text += unit.first().text[unit.first().head] == '"' ? "}) : () -> ()" : "}";
+    text += isGeneric(unit) ? "}) : () -> ()" : "}";
   input.endBody();
   define(/*later=*/true);
 }

@@ -8,6 +8,11 @@
 
 namespace irlens::ir {
 
+/// Its first op is written in generic form.
+inline bool isGeneric(const text::Unit &unit) {
+  return unit.first().text[unit.first().head] == '"';
+}
+
 /// Addresses the text of a unit, which is its pieces one after the other. What is known about a
 /// unit is kept in these offsets, so edits elsewhere move none of it.
 class UnitText {

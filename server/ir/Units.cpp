@@ -86,8 +86,7 @@ UnitIr &Units::parse(const text::Unit &unit) {
 void Units::admit(UnitIr &unit) {
   forgetInnerSymbols(unit);
   tree.insert(unit);
-  if (unit.unit.kind == text::UnitKind::module &&
-      unit.unit.first().text[unit.unit.first().head] == '"')
+  if (unit.unit.kind == text::UnitKind::module && isGeneric(unit.unit))
     genericModules.insert(unit.id);
   track(unit);
   if (llvm::any_of(unit.ops, [](mlir::Operation *op) { return op->getNumResults() > 0; }))
