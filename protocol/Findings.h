@@ -6,9 +6,6 @@
 
 namespace irlens::protocol {
 
-enum class FindingKind : std::uint8_t { inlining, callGraph, cse, nextAccess, alloca };
-BOOST_DESCRIBE_ENUM(FindingKind, inlining, callGraph, cse, nextAccess, alloca)
-
 enum class Importance : std::uint8_t {
   /// True of most ops of its kind, such as the next access of an ordinary load.
   detail,
@@ -26,7 +23,6 @@ BOOST_DESCRIBE_STRUCT(Link, (), (range, message))
 
 /// Every string is plain text, with the user's own names in it.
 struct Finding {
-  FindingKind kind = FindingKind::inlining;
   /// The verdict, such as `duplicate`, `kept` or `deadStore`.
   std::string code;
   Importance importance = Importance::remark;
@@ -42,13 +38,15 @@ struct Finding {
   std::vector<Link> links;
   /// The op has no effect on the program, so editors fade it.
   bool unnecessary = false;
+  /// The analysis that it is from, such as `cse`.
+  std::string kind;
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (kind, code, importance, range, function, label, message, links, unnecessary))
 
 struct FindingsParams : QueryParams {
   /// All kinds by default.
-  std::optional<std::vector<FindingKind>> kinds;
+  std::optional<std::vector<std::string>> kinds;
   /// `detail` by default.
   std::optional<Importance> atLeast;
   /// Only the innermost op here.

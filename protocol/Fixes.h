@@ -8,7 +8,7 @@ namespace irlens::protocol {
 /// The params of `irlens/fixAll`.
 struct FixAllParams : QueryParams {
   /// The analyses whose findings to fix; all by default.
-  std::optional<std::vector<FindingKind>> kinds;
+  std::optional<std::vector<std::string>> kinds;
 };
 BOOST_DESCRIBE_STRUCT(FixAllParams, (QueryParams), (kinds))
 

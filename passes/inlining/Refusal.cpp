@@ -9,16 +9,6 @@ namespace irlens::passes::inlining {
 
 using Code = Refusal::Code;
 
-std::string mention(llvm::StringRef name) {
-  constexpr std::size_t longest = 80;
-  if (name.size() <= longest)
-    return "@" + name.str();
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(name[end]) & 0xC0) == 0x80)
-    --end;
-  return "@" + name.take_front(end).str() + "...";
-}
-
 /// A dialect says only no, so this looks for the attribute that usually is why.
 static std::string whyCallIsIllegal(const Refusal &refusal, const std::string &callee) {
   mlir::Operation *blamed = refusal.blamed;
@@ -116,8 +106,10 @@ Reason explain(const Refusal &refusal, llvm::StringRef callerName, llvm::StringR
                formatv("The '{0}' dialect does not allow the body of {1} in the region of '{2}'.",
                        refusal.obstacle->getDialectNamespace(), callee, obstacle));
   case Code::iterationLimit:
-    return say("iterationLimit", "One more simplification would make this call direct, but the "
-                                 "iterations ran out. Raise maxIterations.");
+    return say("iterationLimit",
+               "One more simplification would make this call direct, but the "
+               "iterations ran out. Raise max-iterations (--inline-max-iterations, or the setting "
+               "inliner.maxIterations).");
   case Code::simplified:
     return say("simplified", "Simplifying " + caller + " deletes this call.");
   case Code::callerMoved:

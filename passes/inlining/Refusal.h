@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/common/Names.h"
 #include "passes/common/Reason.h"
 
 #include "mlir/IR/OperationSupport.h"
@@ -49,9 +50,6 @@ struct Refusal {
 
   bool isFinal() const { return code < Code::indirect; }
 };
-
-/// Such as `@main`, shortened if it is very long.
-std::string mention(llvm::StringRef name);
 
 /// `callee` is empty for an indirect call.
 Reason explain(const Refusal &refusal, llvm::StringRef caller, llvm::StringRef callee);

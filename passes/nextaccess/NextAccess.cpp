@@ -1,5 +1,6 @@
 #include "passes/nextaccess/NextAccess.h"
 
+#include "passes/common/Names.h"
 #include "passes/nextaccess/Search.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -21,7 +22,7 @@ AccessEffect effectOf(Use use) {
   return use.writes ? AccessEffect::write : AccessEffect::read;
 }
 
-std::string symbolName(mlir::StringAttr name) { return name ? "@" + name.str() : "this code"; }
+std::string symbolName(mlir::StringAttr name) { return name ? mention(name) : "this code"; }
 
 Reason explain(const Obstacle &obstacle) {
   using Cause = Obstacle::Cause;

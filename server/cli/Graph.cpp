@@ -1,5 +1,6 @@
 /// `irlens graph`: the call graph of a file, for Graphviz or as JSON.
 
+#include "passes/common/Names.h"
 #include "protocol/CallGraph.h"
 #include "protocol/Diagnostics.h"
 #include "server/cli/Client.h"
@@ -29,7 +30,8 @@ void writeNode(std::ostream &out, const protocol::CallGraphNode &node) {
   std::string name;
   for (const std::string &table : node.scope.value_or(std::vector<std::string>()))
     name += table.empty() ? "" : table + "::";
-  out << 'n' << node.id << " [label=" << quoted(name + node.name);
+  out << 'n' << node.id
+      << " [label=" << quoted(name + passes::demangledName(node.name).value_or(node.name));
   if (node.declaration || node.notParsed)
     out << ", style=" << (node.declaration ? "dashed" : "dotted");
   if (!node.reachable)

@@ -124,20 +124,12 @@ std::string labelOf(const AllocaHoist &alloca) {
   return alloca.loop ? label + ", in a loop" : label;
 }
 
-} // namespace
-
-void addAllocas(MethodTable &methods) {
-  methods.add("irlens/allocaHoists", Lane::analyser, allocaHoists);
-}
-
 void reportAllocas(const FindingScope &scope) {
-  constexpr auto kind = protocol::FindingKind::alloca;
   Snapshot &snapshot = scope.snapshot;
-  for (const AllocaHoist &alloca : itemsOf(scope, kind, allocaReport)) {
+  for (const AllocaHoist &alloca : itemsOf(scope, allocaReport)) {
     if (importanceOf(alloca) < scope.atLeast || !scope.wants(alloca.op))
       continue;
-    protocol::Finding finding{.kind = kind,
-                              .code = std::string(protocol::nameOf(verdictOf(alloca))),
+    protocol::Finding finding{.code = std::string(protocol::nameOf(verdictOf(alloca))),
                               .importance = importanceOf(alloca),
                               .label = labelOf(alloca),
                               .message = describe(snapshot, alloca)};
@@ -149,6 +141,17 @@ void reportAllocas(const FindingScope &scope) {
       finding.links.push_back({snapshot.range(alloca.loop), "the loop"});
     scope.report(alloca.op, std::move(finding));
   }
+}
+
+} // namespace
+
+Analysis allocaAnalysis() {
+  return {"alloca", "Alloca",
+          "How much stack an alloca takes, whether it is in a loop, and whether it can move to the "
+          "entry block.",
+          reportAllocas, [](MethodTable &methods) {
+            methods.add("irlens/allocaHoists", Lane::analyser, allocaHoists);
+          }};
 }
 
 } // namespace irlens

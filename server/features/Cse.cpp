@@ -167,8 +167,7 @@ bool isRoutine(const CseCandidate &miss) {
 
 protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
   Explanation explanation = explain(snapshot, candidate);
-  protocol::Finding finding{.kind = protocol::FindingKind::cse,
-                            .code = std::string(protocol::nameOf(wireKind(candidate.kind))),
+  protocol::Finding finding{.code = std::string(protocol::nameOf(wireKind(candidate.kind))),
                             .label = "dead",
                             .message = std::move(explanation.message),
                             .unnecessary = isErased(candidate)};
@@ -181,6 +180,23 @@ protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
     finding.links.push_back({snapshot.range(blocker), explanation.role});
   finding.links.push_back({snapshot.range(candidate.existing), twin + " is defined here"});
   return finding;
+}
+
+void reportCse(const FindingScope &scope) {
+  const auto &candidates = itemsOf(scope, cseReport);
+  const bool hasFewMisses = llvm::count_if(candidates, [](const CseCandidate &candidate) {
+                              return !isErased(candidate) && !isRoutine(candidate);
+                            }) <= maxNearMissRemarks;
+  for (const CseCandidate &candidate : candidates) {
+    const bool isRemark = candidate.kind != CseKind::blocked || candidate.isDiscardable ||
+                          (hasFewMisses && !isRoutine(candidate));
+    const auto importance = isRemark ? protocol::Importance::remark : protocol::Importance::detail;
+    if (importance < scope.atLeast || !scope.wants(candidate.op))
+      continue;
+    protocol::Finding finding = toFinding(scope.snapshot, candidate);
+    finding.importance = importance;
+    scope.report(candidate.op, std::move(finding));
+  }
 }
 
 } // namespace
@@ -200,25 +216,13 @@ const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::Pa
   });
 }
 
-void addCse(MethodTable &methods) {
-  methods.add("irlens/cseCandidates", Lane::analyser, cseCandidates);
-}
-
-void reportCse(const FindingScope &scope) {
-  const auto &candidates = itemsOf(scope, protocol::FindingKind::cse, cseReport);
-  const bool hasFewMisses = llvm::count_if(candidates, [](const CseCandidate &candidate) {
-                              return !isErased(candidate) && !isRoutine(candidate);
-                            }) <= maxNearMissRemarks;
-  for (const CseCandidate &candidate : candidates) {
-    const bool isRemark = candidate.kind != CseKind::blocked || candidate.isDiscardable ||
-                          (hasFewMisses && !isRoutine(candidate));
-    const auto importance = isRemark ? protocol::Importance::remark : protocol::Importance::detail;
-    if (importance < scope.atLeast || !scope.wants(candidate.op))
-      continue;
-    protocol::Finding finding = toFinding(scope.snapshot, candidate);
-    finding.importance = importance;
-    scope.report(candidate.op, std::move(finding));
-  }
+Analysis cseAnalysis() {
+  return {"cse", "CSE",
+          "Which ops mlir-opt --cse erases as duplicates or as dead, and what keeps it from "
+          "merging others that look the same.",
+          reportCse, [](MethodTable &methods) {
+            methods.add("irlens/cseCandidates", Lane::analyser, cseCandidates);
+          }};
 }
 
 } // namespace irlens

@@ -1,11 +1,21 @@
 #include "server/features/Features.h"
 
-#include "server/features/Findings.h"
-
 namespace irlens {
+
+std::span<const Analysis> analyses() {
+  static const std::array all = {
+      inliningAnalysis(), callGraphAnalysis(),  cseAnalysis(),
+      allocaAnalysis(),   nextAccessAnalysis(),
+  };
+  return all;
+}
 
 MethodTable makeMethodTable() {
   MethodTable methods;
+  for (const Analysis &analysis : analyses())
+    if (analysis.addMethods)
+      analysis.addMethods(methods);
+
   // The text and its errors
   addDiagnostics(methods);
   addFindings(methods);
@@ -28,35 +38,14 @@ MethodTable makeMethodTable() {
   addCallHierarchy(methods);
   addCodeLens(methods);
 
-  // Redundant ops and fixes
-  addCse(methods);
-  addAllocas(methods);
+  // Fixes
   addFixAll(methods);
   addCodeActions(methods);
-
-  // Memory
-  addNextAccess(methods);
 
   // Pipelines and tools
   addPipelines(methods);
 
   return methods;
-}
-
-std::span<const FindingSource> findingSources() {
-  static const std::vector<FindingSource> sources = {
-      // Calls
-      {protocol::FindingKind::inlining, reportInlining},
-      {protocol::FindingKind::callGraph, reportCallGraph},
-
-      // Redundant ops and fixes
-      {protocol::FindingKind::cse, reportCse},
-      {protocol::FindingKind::alloca, reportAllocas},
-
-      // Memory
-      {protocol::FindingKind::nextAccess, reportNextAccess},
-  };
-  return sources;
 }
 
 } // namespace irlens

@@ -1,17 +1,19 @@
 /// Every feature is one file in this folder, with its entry points here.
 #pragma once
 
+#include "server/features/Analysis.h"
 #include "server/features/MethodTable.h"
-
-#include <span>
 
 namespace irlens {
 
-struct FindingScope;
-struct FindingSource;
-
 MethodTable makeMethodTable();
-std::span<const FindingSource> findingSources();
+
+// Analyses
+Analysis inliningAnalysis();
+Analysis callGraphAnalysis();
+Analysis cseAnalysis();
+Analysis allocaAnalysis();
+Analysis nextAccessAnalysis();
 
 // The text and its errors
 void addDiagnostics(MethodTable &methods);
@@ -34,20 +36,10 @@ void addCallGraph(MethodTable &methods);
 void addInlineHistory(MethodTable &methods);
 void addCallHierarchy(MethodTable &methods);
 void addCodeLens(MethodTable &methods);
-void reportInlining(const FindingScope &scope);
-void reportCallGraph(const FindingScope &scope);
 
-// Redundant ops and fixes
-void addCse(MethodTable &methods);
-void reportCse(const FindingScope &scope);
-void addAllocas(MethodTable &methods);
-void reportAllocas(const FindingScope &scope);
+// Fixes
 void addFixAll(MethodTable &methods);
 void addCodeActions(MethodTable &methods);
-
-// Memory
-void addNextAccess(MethodTable &methods);
-void reportNextAccess(const FindingScope &scope);
 
 // Pipelines and tools
 void addPipelines(MethodTable &methods);

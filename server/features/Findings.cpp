@@ -21,6 +21,7 @@ static std::string enclosingSymbol(mlir::Operation *op) {
 void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const {
   if (finding.importance < atLeast || !wants(op))
     return;
+  finding.kind = kind;
   finding.range = snapshot.range(op);
   finding.function = enclosingSymbol(op);
   findings.push_back(std::move(finding));
@@ -41,17 +42,23 @@ protocol::FindingsResult collectFindings(Snapshot &snapshot,
   }
   const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
   snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
-    for (const FindingSource &source : findingSources())
-      if (!params.kinds || llvm::is_contained(*params.kinds, source.kind))
-        source.report({snapshot, program, unit, selection, atLeast, result.findings});
+    for (const Analysis &analysis : analyses())
+      if (!params.kinds || llvm::is_contained(*params.kinds, analysis.kind))
+        analysis.report(
+            {snapshot, program, unit, selection, atLeast, analysis.kind, result.findings});
   });
   std::ranges::stable_sort(result.findings, {},
                            [](const protocol::Finding &finding) { return finding.range.start; });
   return result;
 }
 
-void addFindings(MethodTable &methods) {
-  methods.add("irlens/findings", Lane::analyser, collectFindings);
+static protocol::Expected<protocol::FindingsResult>
+findings(Snapshot &snapshot, const protocol::FindingsParams &params) {
+  if (const std::optional<protocol::Error> error = checkKinds(params.kinds))
+    return *error;
+  return collectFindings(snapshot, params);
 }
+
+void addFindings(MethodTable &methods) { methods.add("irlens/findings", Lane::analyser, findings); }
 
 } // namespace irlens

@@ -13,17 +13,12 @@ struct FindingScope {
   /// Only ops that start in here are wanted, so do no work for the others.
   text::Span selection;
   protocol::Importance atLeast;
+  std::string_view kind;
   std::vector<protocol::Finding> &findings;
 
   bool wants(mlir::Operation *op) const;
-  /// Adds a finding about `op`, filling in its range and function.
+  /// Adds a finding about `op`, filling in its range, function and kind.
   void report(mlir::Operation *op, protocol::Finding finding) const;
-};
-
-/// An analysis, as hover, hints, tokens and `irlens check` see it.
-struct FindingSource {
-  protocol::FindingKind kind;
-  void (*report)(const FindingScope &);
 };
 
 /// While a snapshot's caches hold one that is set, it answers in place of the analyses.

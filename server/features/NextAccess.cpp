@@ -178,9 +178,7 @@ void addLinks(Snapshot &snapshot, const std::string &prefix, const std::string &
                              prefix + object + ": " + outlook.unknown->message});
 }
 
-protocol::Finding detail(const char *code) {
-  return {protocol::FindingKind::nextAccess, code, protocol::Importance::detail};
-}
+protocol::Finding detail(const char *code) { return {code, protocol::Importance::detail}; }
 
 protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
   const std::string object = objectOf(snapshot, access.value);
@@ -197,22 +195,13 @@ protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
 }
 
 protocol::Finding findingOf(Snapshot &snapshot, const passes::DeadStore &store) {
-  protocol::Finding finding{.kind = protocol::FindingKind::nextAccess,
-                            .code = "deadStore",
-                            .label = "dead store",
-                            .unnecessary = true};
+  protocol::Finding finding{.code = "deadStore", .label = "dead store", .unnecessary = true};
   finding.message = "Nothing reads what this " + kindOf(store.op) + " writes to " +
                     objectOf(snapshot, store.written) +
                     (store.overwrittenBy.empty() ? "." : " before it is overwritten.");
   for (mlir::Operation *write : store.overwrittenBy)
     finding.links.push_back({snapshot.range(write), "overwritten here"});
   return finding;
-}
-
-} // namespace
-
-void addNextAccess(MethodTable &methods) {
-  methods.add("irlens/nextAccess", Lane::analyser, nextAccess);
 }
 
 void reportNextAccess(const FindingScope &scope) {
@@ -238,10 +227,21 @@ void reportNextAccess(const FindingScope &scope) {
     query.onRegionEntry = onRegionEntry;
   }
   if (const auto casualty = passes::findNextAccesses(scope.program, scope.unit, query))
-    reportCasualty(scope, protocol::FindingKind::nextAccess, *casualty);
+    reportCasualty(scope, *casualty);
   for (auto &[op, finding] : entries)
     if (!finding.links.empty())
       scope.report(op, std::move(finding));
+}
+
+} // namespace
+
+Analysis nextAccessAnalysis() {
+  return {"nextAccess", "Next access",
+          "Which ops can touch the same memory after each read and write, and which stores nothing "
+          "reads.",
+          reportNextAccess, [](MethodTable &methods) {
+            methods.add("irlens/nextAccess", Lane::analyser, nextAccess);
+          }};
 }
 
 } // namespace irlens

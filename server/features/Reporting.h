@@ -29,18 +29,18 @@ inline const char *codeOf(const passes::Casualty &casualty) {
 }
 
 template <typename Item>
-using Analysis = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedUnit &);
+using ReportOf = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedUnit &);
 
 /// The items whose ops start in `range`, in text order. Adds the units that MLIR did not survive
 /// to `undecided`.
 template <typename Item, typename Wire>
 std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Range> &range,
-                            Analysis<Item> analysis, Wire (*toWire)(Snapshot &, const Item &),
+                            ReportOf<Item> reportOf, Wire (*toWire)(Snapshot &, const Item &),
                             std::vector<protocol::Reason> &undecided) {
   std::vector<Wire> list;
   const text::Span selection = snapshot.selection(range);
   snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
-    const passes::UnitReport<Item> &report = analysis(snapshot, unit);
+    const passes::UnitReport<Item> &report = reportOf(snapshot, unit);
     if (report.casualty)
       undecided.push_back(
           {codeOf(*report.casualty), report.casualty->message, snapshot.range(unit.ops.front())});
@@ -52,10 +52,8 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
   return list;
 }
 
-inline void reportCasualty(const FindingScope &scope, protocol::FindingKind kind,
-                           const passes::Casualty &casualty) {
-  scope.report(scope.unit.ops.front(), {.kind = kind,
-                                        .code = codeOf(casualty),
+inline void reportCasualty(const FindingScope &scope, const passes::Casualty &casualty) {
+  scope.report(scope.unit.ops.front(), {.code = codeOf(casualty),
                                         .importance = protocol::Importance::warning,
                                         .label = "not analysed",
                                         .message = casualty.message});
@@ -63,11 +61,10 @@ inline void reportCasualty(const FindingScope &scope, protocol::FindingKind kind
 
 /// The items of the scope's unit. If MLIR did not survive it, reports that instead.
 template <typename Item>
-const std::vector<Item> &itemsOf(const FindingScope &scope, protocol::FindingKind kind,
-                                 Analysis<Item> analysis) {
-  const passes::UnitReport<Item> &report = analysis(scope.snapshot, scope.unit);
+const std::vector<Item> &itemsOf(const FindingScope &scope, ReportOf<Item> reportOf) {
+  const passes::UnitReport<Item> &report = reportOf(scope.snapshot, scope.unit);
   if (report.casualty)
-    reportCasualty(scope, kind, *report.casualty);
+    reportCasualty(scope, *report.casualty);
   return report.items;
 }
 

@@ -112,6 +112,30 @@ TEST_CASE("findings can be narrowed to a kind and a function") {
   CHECK(contains(outcome.err, "there is no function @nowhere"));
 }
 
+TEST_CASE("messages demangle C++ names, and fields keep the symbol") {
+  const Json findings = findingsOf(R"(
+    llvm.func @_ZNKSt6vectorIiSaIiEE4sizeB5cxx11Ev() { llvm.return }
+    llvm.func @_ZN3geo5totalEi() {
+      llvm.call @_ZNKSt6vectorIiSaIiEE4sizeB5cxx11Ev() : () -> ()
+      llvm.call @_Znot() : () -> ()
+      llvm.return
+    }
+    llvm.func @_Znot())");
+  REQUIRE(findings.size() == 2);
+  CHECK(findings[0]["message"] ==
+        "'std::vector<...>::size' is inlined into 'geo::total' in round 1.");
+  CHECK(findings[0]["function"] == "_ZN3geo5totalEi");
+  CHECK(contains(findings[1]["message"].get<std::string>(), "@_Znot has no body"));
+}
+
+TEST_CASE("a kind of finding that does not exist is refused") {
+  LspClient client;
+  const std::string uri = client.open("func.func private @f()");
+  for (const char *method : {"irlens/findings", "irlens/fixAll"})
+    CHECK_THROWS_WITH(client.query(method, uri, {{"kinds", {"cse", "gvn"}}}),
+                      doctest::Contains("one of: inlining"));
+}
+
 TEST_CASE("a long report is cut short, and still counts everything") {
   std::string text = "func.func @f(%x: i8) {\n";
   for (int index = 0; index < 50; ++index)

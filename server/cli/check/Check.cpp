@@ -1,6 +1,7 @@
 #include "server/cli/Command.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/FileCheck.h"
+#include "server/features/Analysis.h"
 #include "server/features/Wording.h"
 
 #include <algorithm>
@@ -125,9 +126,8 @@ protocol::Expected<std::vector<std::string>> expand(const std::vector<std::strin
 class CheckCommand : public Command {
 public:
   Description describe() override {
-    std::vector<std::string> kinds{"errors"};
-    protocol::codec::forEachEnumerator<protocol::FindingKind>(
-        [&](auto kind) { kinds.emplace_back(kind.name); });
+    std::vector<std::string> kinds = findingKinds();
+    kinds.emplace_back("errors");
     return {
         "check",
         "Report errors, and what the optimiser will do and why. Exits with 1 on errors in the IR",
@@ -170,10 +170,8 @@ private:
   Scope makeScope() const {
     constexpr std::uint32_t readableLines = 1000;
     Scope scope{.fixes = fixes};
-    protocol::codec::forEachEnumerator<protocol::FindingKind>([&](auto kind) {
-      if (only.empty() || std::ranges::find(only, kind.name) != only.end())
-        scope.kinds.push_back(kind.value);
-    });
+    scope.kinds = only.empty() ? findingKinds() : only;
+    std::erase(scope.kinds, "errors");
     for (const std::string &name : functions)
       scope.functions.push_back(name.substr(name.starts_with('@') ? 1 : 0));
     if (showsAll || format == "json" || (format == "text" && !only.empty()))

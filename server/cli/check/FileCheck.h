@@ -9,7 +9,7 @@ namespace irlens::check {
 /// What to look for.
 struct Scope {
   /// Empty for errors alone.
-  std::vector<protocol::FindingKind> kinds;
+  std::vector<std::string> kinds;
   /// Without `@`. Empty for the whole file.
   std::vector<std::string> functions;
   /// Details are wanted for files of at most this many lines.

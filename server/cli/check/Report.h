@@ -33,8 +33,7 @@ std::unique_ptr<Printer> makeSarifPrinter();
 
 /// Such as `cse.duplicate`.
 inline std::string sortOf(const protocol::Finding &finding) {
-  const std::string kind(protocol::nameOf(finding.kind));
-  return finding.code == kind ? kind : kind + "." + finding.code;
+  return finding.code == finding.kind ? finding.kind : finding.kind + "." + finding.code;
 }
 
 } // namespace irlens::check

@@ -17,9 +17,8 @@ namespace calls {
 namespace {
 
 namespace callgraph = passes::callgraph;
-using inlining::mention;
+using passes::mention;
 using protocol::Finding;
-using protocol::FindingKind;
 using protocol::Importance;
 
 constexpr std::size_t maxListed = 8;
@@ -58,7 +57,7 @@ std::string roleOfBlamed(const passes::Reason &reason) {
 }
 
 Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
-  Finding finding{FindingKind::inlining, "exposed", Importance::detail};
+  Finding finding{"exposed", Importance::detail};
   finding.message = "The body of " + mention(call.callee) + " brings " +
                     counted(call.exposed.size(), "call") + " to be judged again here.";
   for (const inlining::Call *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
@@ -73,7 +72,7 @@ Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
 
 Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance importance) {
   const protocol::CallOutcome outcome = outcomeOf(call);
-  Finding finding{FindingKind::inlining, std::string(protocol::nameOf(outcome)), importance};
+  Finding finding{std::string(protocol::nameOf(outcome)), importance};
   if (outcome == protocol::CallOutcome::inlined) {
     const std::string inRound = " in round " + std::to_string(call.round);
     finding.label = call.round == 1 ? "inlined" : "inlined" + inRound;
@@ -93,7 +92,7 @@ Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance im
 }
 
 Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::AllocaInLoop &alloca) {
-  Finding finding{FindingKind::inlining, "allocaInLoop", Importance::warning};
+  Finding finding{"allocaInLoop", Importance::warning};
   finding.label = "puts an alloca in the loop";
   const std::optional<std::uint64_t> bytes =
       passes::allocatedBytes(alloca.alloca, mlir::DataLayout::closest(alloca.alloca));
@@ -150,7 +149,7 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
   const inlining::Result &result = inliner.resultOf(node);
   const inlining::Function &function = *result.functionOf.lookup(&node);
   const passes::Reason fate = explain(inliner.fates(&node).front(), node);
-  Finding finding{FindingKind::inlining, "function", Importance::detail};
+  Finding finding{"function", Importance::detail};
   finding.message =
       "It has " + counted(function.sizeBefore, "op") +
       (result.trouble != nullptr ? ". " + result.trouble->message
@@ -183,7 +182,7 @@ void reportLocation(const FindingScope &scope, mlir::Operation *op) {
   lines.reserve(chains.size());
   for (const std::vector<inlining::Frame> &chain : chains)
     lines.push_back(llvm::join(llvm::map_range(chain, describe), " → "));
-  Finding finding{FindingKind::inlining, "location", Importance::detail};
+  Finding finding{"location", Importance::detail};
   finding.message = (chains.size() == 1 ? "Its location says that it was inlined through "
                                         : "Its location says that it was fused from ") +
                     llvm::join(lines, "; ") + ".";
@@ -195,7 +194,7 @@ void reportNeighbours(const FindingScope &scope, Node &node) {
   Vertex &vertex = document.vertexOf(node);
   const std::vector<Vertex *> callers = endsOfCalls(document.incoming(vertex), &Link::from);
   const std::vector<Vertex *> callees = endsOfCalls(document.outgoing(vertex), &Link::to);
-  Finding finding{FindingKind::callGraph, "neighbours", Importance::detail};
+  Finding finding{"neighbours", Importance::detail};
   finding.message =
       callers.empty() ? "No function calls it." : "Called by " + listOf(callers) + ".";
   if (!callees.empty())
@@ -209,7 +208,7 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
     return;
   callgraph::Component first(std::min(component.size(), maxListed));
   std::ranges::partial_sort_copy(component, first, callgraph::precedes, &Node::op, &Node::op);
-  Finding finding{FindingKind::callGraph, "recursive", Importance::remark};
+  Finding finding{"recursive", Importance::remark};
   finding.label = "recursive";
   finding.message = mention(node.name) +
                     (component.size() == 1
@@ -226,7 +225,7 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
 } // namespace
 } // namespace calls
 
-void reportInlining(const FindingScope &scope) {
+static void reportInlining(const FindingScope &scope) {
   passes::inlining::Inliner inliner(scope.program, calls::optionsFor(scope.snapshot));
   for (calls::Node &node : passes::callgraph::CallGraph::of(scope.program).nodesOf(scope.unit)) {
     calls::reportCalls(scope, inliner, node);
@@ -238,7 +237,7 @@ void reportInlining(const FindingScope &scope) {
       top->walk([&](mlir::Operation *op) { calls::reportLocation(scope, op); });
 }
 
-void reportCallGraph(const FindingScope &scope) {
+static void reportCallGraph(const FindingScope &scope) {
   if (scope.atLeast == protocol::Importance::warning)
     return;
   auto &graph = passes::callgraph::CallGraph::of(scope.program);
@@ -250,14 +249,23 @@ void reportCallGraph(const FindingScope &scope) {
     if (node.body != nullptr)
       calls::reportRecursion(scope, graph, node);
     if (!graph.isReachable(node))
-      scope.report(node.op, {.kind = protocol::FindingKind::callGraph,
-                             .code = "unreachable",
+      scope.report(node.op, {.code = "unreachable",
                              .label = "unreachable",
                              .message = "No chain of calls or references leads from a public "
                                         "symbol to " +
-                                        passes::inlining::mention(node.name) + ".",
+                                        passes::mention(node.name) + ".",
                              .unnecessary = true});
   }
+}
+
+Analysis inliningAnalysis() {
+  return {"inlining", "Inlining", "Whether mlir-opt --inline inlines a call, and if not, why.",
+          reportInlining};
+}
+
+Analysis callGraphAnalysis() {
+  return {"callGraph", "Calls",
+          "Which functions are recursive, and which no public symbol leads to.", reportCallGraph};
 }
 
 } // namespace irlens

@@ -198,10 +198,10 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   if (vertex == nullptr)
     return failure("There is no function here.");
   if (vertex->node == nullptr)
-    return failure(inlining::mention(vertex->name) + " has errors.");
+    return failure(passes::mention(vertex->name) + " has errors.");
   Node &node = vertex->node->outermost();
   if (node.body == nullptr)
-    return failure(inlining::mention(node.name) + " has no body.");
+    return failure(passes::mention(node.name) + " has no body.");
   // Without debug information, no dialect has a use for them.
   options.showsLocations = llvm::isa<mlir::FusedLoc>(node.op->getLoc());
   const inlining::Result &result =

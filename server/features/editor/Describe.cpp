@@ -1,5 +1,6 @@
 #include "server/features/editor/Describe.h"
 
+#include "passes/common/Names.h"
 #include "server/features/editor/Markdown.h"
 #include "server/ir/Snapshot.h"
 
@@ -81,6 +82,8 @@ public:
     if (auto symbol = llvm::dyn_cast<mlir::SymbolOpInterface>(op)) {
       llvm::raw_string_ostream(title)
           << ": " << symbol.getVisibility() << ' ' << markdown::code('@' + symbol.getName().str());
+      if (const std::optional<std::string> demangled = passes::demangledName(symbol.getName()))
+        title += ", which is " + markdown::code(*demangled);
     }
     return paragraphs({title, "Generic form:", markdown::mlirBlock(genericForm(op))});
   }

@@ -18,22 +18,6 @@ constexpr const char *describeMethod = "irlens/describe";
 constexpr std::chrono::milliseconds busyPatience{300};
 constexpr std::size_t maxLinks = 8;
 
-const char *titleOf(protocol::FindingKind kind) {
-  switch (kind) {
-  case protocol::FindingKind::inlining:
-    return "Inlining";
-  case protocol::FindingKind::callGraph:
-    return "Calls";
-  case protocol::FindingKind::cse:
-    return "CSE";
-  case protocol::FindingKind::nextAccess:
-    return "Next access";
-  case protocol::FindingKind::alloca:
-    return "Alloca";
-  }
-  return "";
-}
-
 /// Between angle brackets, only these could end a link's target.
 bool isLinkable(std::string_view uri) {
   return uri.starts_with("file:") && uri.find_first_of("<>\\\r\n") == std::string_view::npos;
@@ -47,7 +31,7 @@ bool showsMarkdown(Call &call) {
 }
 
 std::string render(const protocol::Finding &finding, const std::string &uri) {
-  std::string text = std::string("**") + titleOf(finding.kind) + ":** ";
+  std::string text = "**" + std::string(findAnalysis(finding.kind)->title) + ":** ";
   text += markdown::escape(finding.message) + '\n';
   for (std::size_t index = 0; index < finding.links.size(); ++index) {
     if (index == maxLinks)

@@ -6,8 +6,6 @@
 namespace irlens {
 namespace {
 
-using protocol::FindingKind;
-
 constexpr std::size_t maxLabelBytes = 60;
 
 /// The end of the op's first line. An op that ends there may have others behind it.
@@ -28,29 +26,28 @@ std::vector<protocol::InlayHint> inlayHints(Snapshot &snapshot,
   const bool showsDeadStores = settings.deadStore.value_or(true);
   const bool showsAccesses = settings.nextAccess.value_or(false);
   std::vector<protocol::InlayHint> hints;
-  const auto show = [&](std::vector<FindingKind> kinds, protocol::Importance atLeast) {
+  const auto show = [&](std::vector<std::string> kinds, protocol::Importance atLeast) {
     if (kinds.empty())
       return;
     for (const protocol::Finding &finding :
          collectFindings(snapshot, {params, std::move(kinds), atLeast}).findings) {
-      const bool isWanted = finding.kind != FindingKind::nextAccess ||
+      const bool isWanted = finding.kind != "nextAccess" ||
                             (finding.code == "deadStore" ? showsDeadStores : showsAccesses);
       if (isWanted && !finding.label.empty())
         hints.push_back(hintFor(snapshot, finding));
     }
   };
 
-  std::vector<FindingKind> kinds;
-  if (settings.inlining.value_or(true))
-    kinds.push_back(FindingKind::inlining);
-  if (settings.cse.value_or(true))
-    kinds.push_back(FindingKind::cse);
-  if (settings.alloca.value_or(true))
-    kinds.push_back(FindingKind::alloca);
   if (showsAccesses)
-    show({FindingKind::nextAccess}, protocol::Importance::detail);
-  else if (showsDeadStores)
-    kinds.push_back(FindingKind::nextAccess);
+    show({"nextAccess"}, protocol::Importance::detail);
+  std::vector<std::string> kinds = findingKinds();
+  for (const auto &[kind, isShown] : {std::pair("callGraph", false),
+                                      {"inlining", settings.inlining.value_or(true)},
+                                      {"cse", settings.cse.value_or(true)},
+                                      {"alloca", settings.alloca.value_or(true)},
+                                      {"nextAccess", showsDeadStores && !showsAccesses}})
+    if (!isShown)
+      std::erase(kinds, kind);
   show(std::move(kinds), protocol::Importance::remark);
   std::ranges::stable_sort(hints, {}, &protocol::InlayHint::position);
   return hints;

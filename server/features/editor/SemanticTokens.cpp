@@ -144,8 +144,8 @@ private:
 
 protocol::SemanticTokens semanticTokens(Snapshot &snapshot, const protocol::QueryParams &params) {
   std::vector<ErasedOp> erased;
-  const protocol::FindingsParams wanted{
-      params, {{protocol::FindingKind::cse}}, protocol::Importance::remark};
+  const protocol::FindingsParams wanted{params, std::vector<std::string>{"cse"},
+                                        protocol::Importance::remark};
   for (const protocol::Finding &finding : collectFindings(snapshot, wanted).findings)
     if (finding.unnecessary)
       erased.push_back({snapshot.span(finding.range),

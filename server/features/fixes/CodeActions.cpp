@@ -1,3 +1,4 @@
+#include "passes/common/Names.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/editor/Expectations.h"
@@ -97,7 +98,7 @@ std::vector<text::Edit> editsOf(Snapshot &snapshot, passes::ParsedUnit &unit,
 
 std::string symbolOf(mlir::Operation *op) {
   const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
-  return name ? "@" + name.str() : "this module";
+  return name ? passes::mention(name) : "this module";
 }
 
 std::string titleOf(Snapshot &snapshot, const Fix &fix) {

@@ -119,11 +119,10 @@ Outcome rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix
 }
 
 std::vector<FixKind> safeKindsOf(const protocol::FixAllParams &params) {
-  const auto analysisOf = [](FixKind kind) {
+  const auto analysisOf = [](FixKind kind) -> std::string_view {
     if (kind == FixKind::hoist)
-      return protocol::FindingKind::alloca;
-    return kind == FixKind::removeDeadStore ? protocol::FindingKind::nextAccess
-                                            : protocol::FindingKind::cse;
+      return "alloca";
+    return kind == FixKind::removeDeadStore ? "nextAccess" : "cse";
   };
   std::vector<FixKind> kinds;
   llvm::copy_if(safeKinds, std::back_inserter(kinds), [&](FixKind kind) {
@@ -132,7 +131,10 @@ std::vector<FixKind> safeKindsOf(const protocol::FixAllParams &params) {
   return kinds;
 }
 
-protocol::FixAllResult fixAll(Snapshot &snapshot, const protocol::FixAllParams &params) {
+protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
+                                                  const protocol::FixAllParams &params) {
+  if (const std::optional<protocol::Error> error = checkKinds(params.kinds))
+    return *error;
   const std::vector<FixKind> kinds = safeKindsOf(params);
   const text::Span selection = snapshot.selection(params.range);
   Outcome all;
@@ -147,7 +149,7 @@ protocol::FixAllResult fixAll(Snapshot &snapshot, const protocol::FixAllParams &
     all.fixed += outcome.fixed;
   });
   normalise(all.edits);
-  return {snapshot.version, toTextEdits(snapshot, all.edits), all.fixed};
+  return protocol::FixAllResult{snapshot.version, toTextEdits(snapshot, all.edits), all.fixed};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "server/features/tool/Routes.h"
 
 #include "passes/pipeline/Plan.h"
+#include "server/features/Analysis.h"
 #include "server/features/Findings.h"
 #include "server/features/MethodTable.h"
 #include "server/features/tool/Tool.h"
@@ -48,12 +49,12 @@ Expected<protocol::TraceOpResult> refuseTrace(const Tool &, const protocol::Trac
 
 protocol::Finding findingOf(const protocol::CseCandidate &candidate) {
   const std::string code(protocol::nameOf(candidate.kind));
-  protocol::Finding finding{.kind = protocol::FindingKind::cse,
-                            .code = code,
+  protocol::Finding finding{.code = code,
                             .range = candidate.range,
                             .label = code,
                             .message = candidate.reason.message,
-                            .unnecessary = true};
+                            .unnecessary = true,
+                            .kind = "cse"};
   if (candidate.existing) {
     finding.label += " of line " + std::to_string(candidate.existing->start.line + 1);
     finding.links.push_back({*candidate.existing, "the op that replaces it"});
@@ -63,23 +64,21 @@ protocol::Finding findingOf(const protocol::CseCandidate &candidate) {
 
 protocol::Finding findingOf(const protocol::InlineCall &call) {
   const std::string code(protocol::nameOf(call.outcome));
-  return {.kind = protocol::FindingKind::inlining,
-          .code = code,
+  return {.code = code,
           .range = call.range,
           .function = call.caller,
           .label = code,
-          .message = call.reason ? call.reason->message : "The tool's inliner inlines this call."};
+          .message = call.reason ? call.reason->message : "The tool's inliner inlines this call.",
+          .kind = "inlining"};
 }
 
 /// The tool's findings on calls and redundant ops, and irlens's own of the other kinds.
 protocol::FindingsResult findingsOf(const Tool &tool, protocol::FindingsParams params) {
-  using enum protocol::FindingKind;
-  std::vector<protocol::FindingKind> kinds =
-      params.kinds.value_or(std::vector{inlining, cse, nextAccess, alloca});
+  std::vector<std::string> kinds = params.kinds.value_or(findingKinds());
   const bool wantsRemarks = params.atLeast != protocol::Importance::warning;
-  const bool wantsCse = std::erase(kinds, cse) > 0 && wantsRemarks;
-  const bool wantsCalls = std::erase(kinds, inlining) > 0 && wantsRemarks;
-  std::erase(kinds, callGraph);
+  const bool wantsCse = std::erase(kinds, "cse") > 0 && wantsRemarks;
+  const bool wantsCalls = std::erase(kinds, "inlining") > 0 && wantsRemarks;
+  std::erase(kinds, "callGraph");
   params.kinds = std::move(kinds);
   protocol::FindingsResult result = collectFindings(tool.snapshot, params);
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "protocol/Error.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irlens {
+
+class MethodTable;
+struct FindingScope;
+
+/// All that hover, hints, `irlens check` and its formats know of an analysis.
+struct Analysis {
+  /// The `kind` of its findings, and its name after `--only`.
+  std::string_view kind;
+  /// Heads its findings in a hover.
+  std::string_view title;
+  /// A sentence or two on what it finds.
+  std::string_view summary;
+  /// In the analyser.
+  void (*report)(const FindingScope &);
+  /// Its own `irlens/*` methods, if it has any.
+  void (*addMethods)(MethodTable &) = nullptr;
+};
+
+/// In the order in which one op's findings are shown.
+std::span<const Analysis> analyses();
+/// Null if there is none.
+const Analysis *findAnalysis(std::string_view kind);
+std::vector<std::string> findingKinds();
+/// The error for a `kinds` param that names no analysis.
+std::optional<protocol::Error> checkKinds(const std::optional<std::vector<std::string>> &kinds);
+
+} // namespace irlens
