@@ -23,25 +23,37 @@ AliasValue valueIn(const mlir::AsmParserState &state, llvm::StringRef name, cons
   return {{}, found && found->definition.loc.Start.getPointer() == at ? found->value : nullptr};
 }
 
+template <typename Visit>
+void forEachNameIn(text::AliasRef definition, Visit visit) {
+  llvm::for_each(definition.names(), visit);
+  for (const text::Piece *piece : furtherPieces(definition))
+    llvm::for_each(piece->aliases, visit);
+}
+
 } // namespace
 
-Aliases::Alias &Aliases::add(const text::Piece &definition, std::vector<Job> &jobs) {
-  const auto [entry, isNew] =
-      byUnit.try_emplace(definition.unit->id, Alias{&definition, definition.shape.defines});
-  if (isNew)
-    jobs.push_back({&entry->second});
-  return entry->second;
+Aliases::Alias &Aliases::add(text::AliasRef definition, std::vector<Job> &jobs) {
+  const text::Unit &unit = *definition.piece->unit;
+  std::vector<Alias> &run = runs[unit.id];
+  if (run.empty()) {
+    run.resize(definition.piece->definitions.size());
+    ++site.guard.status.parsedUnits;
+    std::vector<Problem> warnings;
+    warnOfUnknownDialects(site, unit, warnings);
+    if (!warnings.empty())
+      problems[unit.id] = std::move(warnings);
+  }
+  Alias &alias = run[definition.number];
+  if (!std::exchange(alias.isKnown, true)) {
+    alias.definition = definition;
+    jobs.push_back({&alias});
+  }
+  return alias;
 }
 
 Aliases::Alias *Aliases::find(text::NameKey name, std::vector<Job> &jobs) {
-  if (Alias *known = byName.lookup(name))
-    return known;
-  const text::Piece *first = nullptr;
-  for (auto [entry, end] = site.chunk.definitions.equal_range(name); entry != end; ++entry)
-    if (entry->second->shape.kind == text::PieceKind::alias &&
-        (!first || entry->second->index < first->index))
-      first = entry->second;
-  return first ? byName[name] = &add(*first, jobs) : nullptr;
+  const text::AliasRef definition = site.chunk.alias(name);
+  return definition ? &add(definition, jobs) : nullptr;
 }
 
 std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
@@ -54,7 +66,7 @@ std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
       const Alias *alias = find(name, none);
       if (!alias || (unit.pieces.size() > 1 && !seen.insert(alias).second))
         continue;
-      const bool isLater = alias->definition->index > unit.first().index;
+      const bool isLater = alias->definition.piece->index > unit.first().index;
       if (!isLater || !alias->value ||
           llvm::isa_and_present<mlir::LocationAttr>(alias->value.attribute))
         uses.push_back({alias, isLater});
@@ -65,35 +77,29 @@ std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
 
 void Aliases::resolve(llvm::ArrayRef<const text::Unit *> units) {
   std::vector<Job> jobs;
-  if (units.size() > 1 && byName.empty()) {
-    byName.reserve(site.chunk.definitions.size());
-    byUnit.reserve(site.chunk.definitions.size());
-  }
   for (const text::Unit *unit : units) {
     if (unit->kind == text::UnitKind::alias)
-      add(unit->first(), jobs);
+      text::forEachAlias(unit->first(), [&](text::AliasRef alias) { add(alias, jobs); });
     else
       for (const text::Piece *piece : unit->pieces)
         for (const text::NameKey name : piece->aliases)
           find(name, jobs);
   }
   for (std::size_t index = 0; index < jobs.size(); ++index) {
-    const text::Piece &definition = *jobs[index].alias->definition;
-    for (const text::Piece *piece : definition.unit->pieces) {
-      for (const text::NameKey name : piece->aliases) {
-        Alias *used = find(name, jobs);
-        if (used && used->definition->index < definition.index)
-          jobs[index].uses.push_back(used);
-        else if (used && used != jobs[index].alias)
-          jobs[index].looksAhead = true;
-      }
-    }
+    const text::AliasRef definition = jobs[index].alias->definition;
+    forEachNameIn(definition, [&](text::NameKey name) {
+      Alias *used = find(name, jobs);
+      if (used && used->definition.rank() < definition.rank())
+        jobs[index].uses.push_back(used);
+      else if (used && used != jobs[index].alias)
+        jobs[index].looksAhead = true;
+    });
   }
 
-  std::vector<std::pair<std::uint32_t, const Job *>> inTextOrder;
+  std::vector<std::pair<std::uint64_t, const Job *>> inTextOrder;
   inTextOrder.reserve(jobs.size());
   for (const Job &job : jobs)
-    inTextOrder.emplace_back(job.alias->definition->index, &job);
+    inTextOrder.emplace_back(job.alias->definition.rank(), &job);
   std::ranges::sort(inTextOrder);
   std::vector<std::vector<const Job *>> levels;
   for (const auto &[index, job] : inTextOrder) {
@@ -113,19 +119,19 @@ void Aliases::resolve(llvm::ArrayRef<const text::Unit *> units) {
 /// False if there is nothing for the parser to do.
 bool Aliases::prepare(const Job &job) {
   Alias &alias = *job.alias;
-  const text::Unit &unit = *alias.definition->unit;
   alias.level = 0;
-  for (const text::Piece *piece : unit.pieces)
-    alias.fingerprint =
-        mix(alias.fingerprint, fingerprintOf(llvm::StringRef(piece->text).substr(piece->head)));
-  alias.symbols = alias.definition->symbols;
+  alias.fingerprint = fingerprintOf(alias.definition.tokens());
+  for (const text::Piece *piece : furtherPieces(alias.definition))
+    alias.fingerprint = mix(alias.fingerprint, fingerprintOf(piece->text));
+  if (alias.definition.isLast())
+    llvm::append_range(alias.symbols, alias.definition.piece->symbols);
   for (const Alias *used : job.uses) {
     alias.fingerprint = mix(alias.fingerprint, used->fingerprint);
     llvm::append_range(alias.symbols, used->symbols);
   }
   std::ranges::sort(alias.symbols);
   alias.symbols.erase(llvm::unique(alias.symbols), alias.symbols.end());
-  if (std::optional<Problem> refusal = site.refusal(unit)) {
+  if (std::optional<Problem> refusal = site.refusal(alias.definition)) {
     report(alias, {std::move(*refusal)});
     return false;
   }
@@ -141,7 +147,7 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
   for (std::size_t index = 0; level.size() > 1 && index * maxBatch < level.size(); ++index) {
     Jobs members;
     for (const Job *job : batch(index))
-      members.add(job->alias->fingerprint, job->alias->definition->text.size());
+      members.add(job->alias->fingerprint, job->alias->definition.span().size());
     batches.add(members.step.fingerprint, members.step.bytes);
   }
   const UnloadedDialects unloaded(site.context, batches.areWorthSharing());
@@ -150,68 +156,69 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
         return llvm::none_of(batch(index),
                              [&](const Job *job) {
                                return job->looksAhead ||
-                                      unloaded.areNamedBy(*job->alias->definition->unit);
+                                      unloaded.areNamedBy(job->alias->definition);
                              }) &&
                parse(batch(index)).empty();
       });
 
   // A problem is reported from a parse of its definition alone, whatever the neighbours are.
-  site.guard.status.parsedUnits += level.size();
   for (const auto [index, job] : llvm::enumerate(level)) {
     Alias &alias = *job->alias;
     std::vector<Problem> found;
     if (succeeded.empty() || !succeeded[index / maxBatch]) {
       alias.value = {};
-      const UnitText text(site.source, *alias.definition->unit);
+      const UnitText text(site.source, *alias.definition.piece->unit);
       if (const auto casualty = site.guard.run({"parsing", alias.fingerprint, text.size()},
                                                [&] { found = parse(level[index]); }))
-        found.push_back(toProblem(*casualty, text.head()));
+        found.push_back(toProblem(*casualty, alias.definition->nameSpan()));
     }
     report(alias, std::move(found));
   }
 }
 
-/// Any thread.
+/// Any thread. Spans are in the unit of the first.
 std::vector<Problem> Aliases::parse(llvm::ArrayRef<const Job *> jobs) {
   ParseInput input(site.context, site.distinct);
   llvm::SmallDenseSet<const Alias *> defined;
   for (const Job *job : jobs)
     for (const Alias *used : job->uses)
       if (defined.insert(used).second)
-        input.define(used->definition->nameToken(), used->value);
+        input.define(used->definition.nameToken(), used->value);
   std::string &text = input.startBody();
   const std::size_t bodyStart = text.size();
   std::vector<text::Offset> heads;
   for (const Job *job : jobs) {
     if (!heads.empty())
       text += '\n';
-    heads.push_back(text.size() - bodyStart + job->alias->definition->head);
-    UnitText(site.source, *job->alias->definition->unit).appendTo(text);
+    const text::AliasRef definition = job->alias->definition;
+    heads.push_back(text.size() - bodyStart + definition->head - definition->begin);
+    UnitText(site.source, *definition.piece->unit).appendTo(text, definition);
   }
   input.endBody();
   mlir::Block ops;
   mlir::AsmParserState state;
   std::vector<Problem> found = input.parse(ops, &state);
   for (const auto [job, head] : llvm::zip(jobs, heads))
-    job->alias->value = valueIn(state, job->alias->definition->nameToken(), input.body() + head);
+    job->alias->value = valueIn(state, job->alias->definition.nameToken(), input.body() + head);
+  const text::Offset begin = jobs.front()->alias->definition->begin;
+  for (Problem &problem : found) {
+    problem.span = problem.span.shifted(begin);
+    for (Problem::Note &note : problem.notes)
+      note.span = note.span.shifted(begin);
+  }
   return found;
 }
 
 void Aliases::report(const Alias &alias, std::vector<Problem> found) {
-  const text::Unit &unit = *alias.definition->unit;
+  const text::Unit &unit = *alias.definition.piece->unit;
   site.noteTypeConflicts(found);
   excuseUnknownDialects(site, unit, found);
-  warnOfUnknownDialects(site, unit, found);
   if (!found.empty())
-    problems[unit.id] = std::move(found);
+    llvm::append_range(problems[unit.id], found);
 }
 
 void Aliases::forget(std::uint64_t unitId) {
-  const auto found = byUnit.find(unitId);
-  if (found == byUnit.end())
-    return;
-  byName.erase(found->second.name);
-  byUnit.erase(found);
+  runs.erase(unitId);
   problems.erase(unitId);
 }
 
@@ -220,6 +227,12 @@ std::vector<const text::Unit *> Aliases::usersOf(llvm::DenseSet<text::NameKey> &
   const auto usesAny = [&](const text::Piece *piece) {
     return llvm::any_of(piece->aliases, [&](text::NameKey name) { return names.contains(name); });
   };
+  const auto extendNames = [&](text::AliasRef definition) {
+    forEachNameIn(definition, [&](text::NameKey name) {
+      if (names.contains(name))
+        names.insert(definition->name);
+    });
+  };
   // An alias can use only earlier ones, so one pass in text order finds them all.
   for (const bool wantAliases : {true, false}) {
     for (const text::Unit *unit : site.chunk.units) {
@@ -227,8 +240,7 @@ std::vector<const text::Unit *> Aliases::usersOf(llvm::DenseSet<text::NameKey> &
           llvm::none_of(unit->pieces, usesAny))
         continue;
       users.push_back(unit);
-      if (wantAliases)
-        names.insert(unit->first().shape.defines);
+      text::forEachAlias(unit->first(), extendNames);
     }
   }
   return users;

@@ -13,15 +13,15 @@ namespace irlens::ir {
 class Aliases {
 public:
   struct Alias {
-    const text::Piece *definition = nullptr;
-    text::NameKey name = 0;
+    text::AliasRef definition;
     /// Empty if the definition is broken, or uses one that is.
     AliasValue value;
     std::uint64_t fingerprint = 0;
     /// Those that it names, itself or through other aliases.
-    std::vector<text::NameKey> symbols;
+    llvm::SmallVector<text::NameKey, 0> symbols;
     /// While it is being resolved, the length of the longest chain of such aliases from it.
     std::uint32_t level = 0;
+    bool isKnown = false;
   };
   struct Use {
     const Alias *alias;
@@ -36,6 +36,7 @@ public:
   /// Parses the definitions that are not yet, and those that the other units use.
   void resolve(llvm::ArrayRef<const text::Unit *> units);
 
+  /// Those that the unit defines. Where one's text is the same, it will get the same value again.
   void forget(std::uint64_t unitId);
   /// Extends `names` by the aliases that are defined through them, and gives all units that use
   /// any.
@@ -54,16 +55,15 @@ private:
 
   /// The first definition of a name. If it is not yet parsed, it is added to `jobs`.
   Alias *find(text::NameKey name, std::vector<Job> &jobs);
-  Alias &add(const text::Piece &definition, std::vector<Job> &jobs);
+  Alias &add(text::AliasRef definition, std::vector<Job> &jobs);
   bool prepare(const Job &job);
   void parseLevel(llvm::ArrayRef<const Job *> level);
   std::vector<Problem> parse(llvm::ArrayRef<const Job *> jobs);
   void report(const Alias &alias, std::vector<Problem> found);
 
   ParseSite &site;
-  std::unordered_map<std::uint64_t, Alias> byUnit;
-  /// Spares the look-up through the text's index.
-  llvm::DenseMap<text::NameKey, Alias *> byName;
+  /// By the id of their unit.
+  llvm::DenseMap<std::uint64_t, std::vector<Alias>> runs;
 };
 
 } // namespace irlens::ir

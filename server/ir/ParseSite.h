@@ -25,6 +25,7 @@ struct ParseSite {
 
   /// Why the unit must be kept from the parser, if it must.
   std::optional<Problem> refusal(const text::Unit &unit) const;
+  std::optional<Problem> refusal(text::AliasRef alias) const;
   void noteTypeConflicts(const std::vector<Problem> &problems);
 };
 
@@ -35,8 +36,11 @@ public:
   UnloadedDialects(mlir::MLIRContext &context, bool matters);
   /// Errs on the side of yes. Any thread.
   bool areNamedBy(const text::Unit &unit) const;
+  bool areNamedBy(text::AliasRef alias) const;
 
 private:
+  bool areNamedIn(const text::Piece &piece, std::string_view text) const;
+
   llvm::StringSet<> names;
   /// For each first letter, a bit for each length.
   std::array<std::uint64_t, 256> lengths{};

@@ -48,7 +48,7 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   const auto define = [&](bool later) {
     for (const Aliases::Use &use : uses)
       if (use.isLater == later && use.alias->value)
-        input.define(use.alias->definition->nameToken(), use.alias->value);
+        input.define(use.alias->definition.nameToken(), use.alias->value);
   };
   define(/*later=*/false);
   std::string &text = input.startBody();
@@ -224,11 +224,11 @@ bool UnitParser::verifiesAfter(const UnitIr &unit, std::span<const text::Edit> e
   passes::Step step{"trying a fix", unit.fingerprint, unit.text.size()};
   if (donor) {
     for (Aliases::Use use : aliases.usedBy(donor->unit)) {
-      use.isLater = use.alias->definition->index > unit.unit.first().index;
+      use.isLater = use.alias->definition.piece->index > unit.unit.first().index;
       uses.push_back(use);
     }
     std::ranges::stable_sort(uses, {},
-                             [](const Aliases::Use &use) { return use.alias->definition->index; });
+                             [](const Aliases::Use &use) { return use.alias->definition.rank(); });
     uses.erase(std::ranges::unique(uses, {}, &Aliases::Use::alias).begin(), uses.end());
   }
   for (const text::Edit &edit : edits) {

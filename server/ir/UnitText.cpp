@@ -23,7 +23,20 @@ void UnitText::appendTo(std::string &out, std::span<const text::Edit> edits) con
       out += text::applyEdits(piece->text, source->start(*piece), edits);
     hasParseScopedNames |= piece->hasParseScopedNames;
   }
-  if (unit->first().index == 0 && unit->first().text.starts_with(text::byteOrderMark))
+  adapt(out, start, hasParseScopedNames);
+}
+
+void UnitText::appendTo(std::string &out, text::AliasRef alias) const {
+  const std::size_t start = out.size();
+  out += alias.text();
+  for (const text::Piece *piece : furtherPieces(alias))
+    out += piece->text;
+  adapt(out, start, alias.piece->hasParseScopedNames || unit->pieces.size() > 1);
+}
+
+void UnitText::adapt(std::string &out, std::size_t start, bool hasParseScopedNames) const {
+  if (unit->first().index == 0 &&
+      std::string_view(out).substr(start).starts_with(text::byteOrderMark))
     std::fill_n(out.data() + start, text::byteOrderMark.size(), ' ');
   if (hasParseScopedNames)
     CarryOver::respell(out, start);

@@ -243,7 +243,7 @@ std::vector<const text::Unit *> Units::usersOf(text::NameKey symbol) const {
   for (const text::Piece *piece : site.source.symbolMentions(site.chunk, symbol)) {
     users.push_back(piece->unit);
     if (isAlias(*piece->unit))
-      carriers.insert(piece->shape.defines);
+      carriers.insert(piece->unit->first().definitions.back().name);
   }
   if (!carriers.empty())
     llvm::append_range(users, aliases.usersOf(carriers));
@@ -256,7 +256,7 @@ std::vector<const text::Unit *> Units::usersOf(text::NameKey symbol) const {
 void Units::willRedo(const text::Unit &unit) {
   redo.push_back(unit.id);
   for (const text::Piece *piece : unit.pieces)
-    if (piece->shape.defines != 0 && !isAlias(unit))
+    if (piece->shape.defines != 0)
       changedSymbols.insert(piece->shape.defines);
 }
 

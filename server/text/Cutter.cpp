@@ -50,10 +50,9 @@ bool wantsMore(const Token &token) {
           std::string_view("=:,(<[").find(token.text[0]) != std::string::npos);
 }
 
-void sortUnique(std::vector<NameKey> &keys) {
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  keys.shrink_to_fit();
+void sortUnique(std::vector<NameKey> &keys, std::uint32_t from = 0) {
+  std::sort(keys.begin() + from, keys.end());
+  keys.erase(std::unique(keys.begin() + from, keys.end()), keys.end());
 }
 
 /// `rest` is the text after the token.
@@ -80,7 +79,7 @@ public:
       do {
         take(*current);
         advance();
-      } while (!endsBefore(*current));
+      } while (!endsBefore(*current) || continuesRun(*current));
       if (shape.kind == PieceKind::moduleHeader && body != Body::open)
         shape.kind = PieceKind::op;
       if (depth > 0)
@@ -89,7 +88,10 @@ public:
     piece.text = text.substr(begin, end - begin);
     piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
     sortUnique(piece.symbols);
-    sortUnique(piece.aliases);
+    sortLastAliases();
+    piece.symbols.shrink_to_fit();
+    piece.aliases.shrink_to_fit();
+    piece.definitions.shrink_to_fit();
     return std::move(piece);
   }
 
@@ -241,6 +243,34 @@ private:
     return startsDefinition(token) || (depth == 0 && startsOp(token));
   }
 
+  /// Takes the next alias definition into this piece, if the one before is plain. Runs end at
+  /// names that their hash picks, so that an edit does not move the cuts after it.
+  bool continuesRun(const Token &token) {
+    constexpr NameKey usualLength = 64;
+    constexpr std::size_t maxBytes = 32 << 10;
+    constexpr std::uint32_t maxNesting = 100;
+    if (shape.kind != PieceKind::alias || piece.definitions.back().name % usualLength == 0 ||
+        end - begin > maxBytes || piece.nesting > maxNesting || depth != 0 ||
+        !piece.symbols.empty() || !isAliasName(token) || !token.startsLine ||
+        indentOf(token) != shape.indent || !peek().is('='))
+      return false;
+    groups = nesting = 0;
+    sortLastAliases();
+    defineAlias(token, end);
+    return true;
+  }
+
+  void sortLastAliases() {
+    sortUnique(piece.aliases, piece.definitions.empty() ? 0 : piece.definitions.back().firstName);
+  }
+
+  void defineAlias(const Token &token, Offset from) {
+    piece.definitions.push_back({nameKey(token.text[0], token.text.substr(1)), relative(from),
+                                 relative(token.offset),
+                                 static_cast<std::uint32_t>(token.text.size()),
+                                 static_cast<std::uint32_t>(piece.aliases.size())});
+  }
+
   void start(const Token &token) {
     shape.startsLine = token.startsLine;
     shape.indent = indentOf(token);
@@ -253,7 +283,7 @@ private:
       shape.kind = PieceKind::metadata;
     } else if (isAliasName(token) && peek().is('=')) {
       shape.kind = PieceKind::alias;
-      define(token, nameKey(token.text[0], token.text.substr(1)));
+      defineAlias(token, begin);
     } else if (isModuleName(opName(token))) {
       shape.kind = PieceKind::moduleHeader;
     } else {
@@ -264,20 +294,15 @@ private:
     mayDefineSymbol = token.kind == TokenKind::word;
   }
 
-  void define(const Token &token, NameKey key) {
-    if (shape.defines != 0)
-      return;
-    shape.defines = key;
-    piece.nameOffset = relative(token.offset);
-    piece.nameSize = static_cast<std::uint32_t>(token.text.size());
-  }
-
   void takeSymbol(const Token &token, bool isDefinition) {
     const NameKey key = token.text.ends_with('"') ? nameKey('@', unquote(token.text))
                                                   : nameKey('@', token.text.substr(1));
     piece.symbols.push_back(key);
-    if (isDefinition)
-      define(token, key);
+    if (!isDefinition || shape.defines != 0)
+      return;
+    shape.defines = key;
+    piece.nameOffset = relative(token.offset);
+    piece.nameSize = static_cast<std::uint32_t>(token.text.size());
   }
 
   void takeAttributeOrType(const Token &token) {

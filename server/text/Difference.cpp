@@ -24,7 +24,7 @@ std::optional<Meeting> findMeeting(Pieces pieces, std::string_view text) {
   std::size_t passed = 0;
   for (std::size_t count = 0; count < pieces.size(); passed += pieces[count++]->text.size()) {
     const Piece &piece = *pieces[count];
-    if (passed < reach || piece.shape.defines == 0)
+    if (passed < reach || (piece.shape.defines == 0 && piece.definitions.empty()))
       continue;
     reach = 2 * passed;
     const std::string_view window = text.substr(0, reach + piece.text.size());

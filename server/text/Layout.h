@@ -1,12 +1,13 @@
 /// Chunks, modules and units: how the pieces of a text fit together.
 #pragma once
 
-#include "server/text/Piece.h"
+#include "server/text/AliasRef.h"
 
 #include <unordered_map>
 
 namespace irlens::text {
 
+struct AliasTable;
 struct Chunk;
 
 enum class UnitKind : std::uint8_t {
@@ -42,11 +43,15 @@ struct Chunk {
   const Piece *marker = nullptr;
   /// Ordered by first piece, those inside modules included.
   std::vector<const Unit *> units;
-  /// The pieces that start an alias definition or an op with a symbol name, directly in any module.
+  /// The pieces that start an op with a symbol name, directly in any module.
   std::unordered_multimap<NameKey, const Piece *> definitions;
+  /// Built when first needed.
+  mutable std::shared_ptr<const AliasTable> aliases;
 
   /// Those of `definitions` with this name, in text order.
   std::vector<const Piece *> definers(NameKey name) const;
+  /// The first definition of an alias, if there is one.
+  AliasRef alias(NameKey name) const;
   /// It follows an "IR Dump" banner, so it may be one op cut out of a larger module.
   bool isDump() const;
 };

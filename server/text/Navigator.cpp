@@ -111,10 +111,19 @@ NameRef Navigator::member(const Chunk &chunk, OpRef table, NameKey symbol) {
 }
 
 NameRef Navigator::alias(const Chunk &chunk, NameKey name) {
-  for (const Piece *piece : chunk.definers(name))
-    if (const UnitIndex &unit = index(*piece->unit); !unit.scopes->names.empty())
-      return {&unit, 0};
-  return {};
+  const AliasRef definition = chunk.alias(name);
+  if (!definition)
+    return {};
+  const UnitIndex &unit = index(*definition.piece->unit);
+  const NameRef found{&unit, unit.scopes->nameAt(definition->head)};
+  return found && found->role == Name::Role::definition ? found : NameRef{};
+}
+
+Span Navigator::aliasSpan(NameRef defined) const {
+  const std::vector<AliasDefinition> &run = defined.index->unit.first().definitions;
+  const auto next = std::ranges::upper_bound(run, defined->offset, {}, &AliasDefinition::head);
+  return {defined.span().begin, next == run.end() ? source.span(defined.index->unit).end
+                                                  : defined.index->base + next->begin};
 }
 
 NameRef Navigator::lookUpSymbol(NameRef use) {
@@ -168,7 +177,7 @@ std::vector<const Unit *> Navigator::unitsNaming(NameRef name) {
   }
   for (const Unit *unit : own.chunk->units)
     for (const Piece *piece : unit->pieces)
-      if (std::ranges::binary_search(piece->aliases, key))
+      if (std::ranges::find(piece->aliases, key) != piece->aliases.end())
         add(piece);
   return units;
 }

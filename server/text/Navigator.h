@@ -59,6 +59,8 @@ public:
   /// The symbol that is defined directly inside `table`, or at the top of `chunk` if that is none.
   NameRef member(const Chunk &chunk, OpRef table, NameKey symbol);
   NameRef alias(const Chunk &chunk, NameKey name);
+  /// The whole definition that starts with this name.
+  Span aliasSpan(NameRef defined) const;
 
   const Source &source;
 

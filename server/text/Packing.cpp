@@ -9,8 +9,8 @@ void forEachField(SomePiece &piece, Visit visit) {
   [&](auto &...fields) {
     (visit(fields), ...);
   }(piece.text, piece.shape, piece.head, piece.nameOffset, piece.nameSize, piece.nesting,
-    piece.hasParseScopedNames, piece.symbols, piece.aliases, piece.dialectUses, piece.reach,
-    piece.plainBody);
+    piece.hasParseScopedNames, piece.symbols, piece.aliases, piece.definitions, piece.dialectUses,
+    piece.reach, piece.plainBody);
 }
 
 template <typename T>

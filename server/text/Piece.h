@@ -27,6 +27,7 @@ enum class PieceKind : std::uint8_t {
   blank,
   /// `// -----`, or the banner of an IR dump.
   marker,
+  /// A run of alias definitions. Debug info has too many for each to be a piece.
   alias,
   /// `{-# ... #-}`
   metadata,
@@ -53,9 +54,23 @@ struct PieceShape {
   std::uint32_t indent = 0;
   /// Opening braces minus closing ones.
   std::int32_t netBraces = 0;
-  /// The alias or symbol that it seems to define, or 0.
+  /// The symbol that it seems to define, or 0.
   NameKey defines = 0;
   bool operator==(const PieceShape &) const = default;
+};
+
+/// Offsets are in the text of its piece.
+struct AliasDefinition {
+  NameKey name = 0;
+  /// Where the white space and comments before it start, and where its name does.
+  std::uint32_t begin = 0;
+  std::uint32_t head = 0;
+  std::uint32_t nameSize = 0;
+  /// Where its part of `Piece::aliases` starts.
+  std::uint32_t firstName = 0;
+
+  Span nameSpan() const { return {head, head + nameSize}; }
+  bool operator==(const AliasDefinition &) const = default;
 };
 
 /// Starts with the white space and comments before its first token, and ends with its last token.
@@ -76,9 +91,11 @@ struct Piece {
   std::uint32_t nesting = 0;
   /// Has `distinct[...]` or `dense_resource<...>`, whose identity lasts for just one parse.
   bool hasParseScopedNames = false;
-  /// The symbols and the aliases that it names, each sorted and without repeats.
+  /// The symbols and the aliases that it names, each sorted and without repeats. A run lists the
+  /// aliases of each of its definitions in turn.
   std::vector<NameKey> symbols;
   std::vector<NameKey> aliases;
+  std::vector<AliasDefinition> definitions;
   /// Where in `text` each dialect is first named by a type or an attribute.
   std::vector<std::uint32_t> dialectUses;
   /// How many bytes past its end were read to decide where it ends.

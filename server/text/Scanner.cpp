@@ -43,7 +43,7 @@ struct Level {
 class Scanner {
 public:
   Scanner(const Unit &unit, bool isExcerpt)
-      : hasOps(unit.kind != UnitKind::alias), isExcerpt(isExcerpt) {
+      : aliases(unit.first().definitions), isExcerpt(isExcerpt) {
     scopes.regions.push_back({{0, UINT32_MAX}, noId});
   }
 
@@ -53,7 +53,7 @@ public:
     lexer = Lexer(text);
     noResultsBefore = 0;
     for (advance(); token.kind != TokenKind::end; advance()) {
-      if (!hasOps || !startOpOrBlock())
+      if (!aliases.empty() || !startOpOrBlock())
         read();
       lastEnd = base + token.span().end;
     }
@@ -64,8 +64,10 @@ public:
       closeRegion(lastEnd);
     endOp();
     binder.finish();
-    if (!hasOps && !scopes.names.empty())
-      scopes.names.front().role = Name::Role::definition;
+    for (const AliasDefinition &alias : aliases)
+      if (const Id name = scopes.nameAt(alias.head);
+          name != noId && scopes.names[name].offset == alias.head)
+        scopes.names[name].role = Name::Role::definition;
     std::ranges::sort(scopes.symbols);
     scopes.names.shrink_to_fit();
     scopes.ops.shrink_to_fit();
@@ -393,7 +395,8 @@ private:
     binder.forgetRegion();
   }
 
-  const bool hasOps;
+  /// A unit that defines any has no ops.
+  const std::vector<AliasDefinition> &aliases;
   const bool isExcerpt;
   Scopes scopes;
   Binder binder{scopes};

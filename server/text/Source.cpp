@@ -46,12 +46,12 @@ struct Source::State {
     piece.reach = fresh.reach;
     if (keepsShape && piece.text == fresh.text)
       return true;
-    // A comment before an alias is nothing to its users.
-    const bool keepsTokens = std::string_view(piece.text).substr(piece.head) ==
-                             std::string_view(fresh.text).substr(fresh.head);
-    if (keepsTokens && piece.unit->kind == UnitKind::alias && isAscii(piece.text) &&
-        isAscii(fresh.text))
-      change.units.push_back({piece.unit->chunk->id, piece.unit->id});
+    const bool isRun =
+        keepsShape && piece.unit->kind == UnitKind::alias && piece.unit->pieces.size() == 1;
+    const bool keepsNames = std::ranges::equal(piece.definitions, fresh.definitions, {},
+                                               &AliasDefinition::name, &AliasDefinition::name);
+    if (isRun)
+      Structure::noteRun(piece, fresh, change);
     else
       Structure::note(*piece.unit, change);
     removeMentions(piece);
@@ -59,11 +59,11 @@ struct Source::State {
     fresh.unit = piece.unit;
     piece = std::move(fresh);
     addMentions(piece);
-    if (!keepsShape)
+    if (!isRun && !(keepsShape && keepsNames))
       Structure::note(*piece.unit, change);
 
     remeasure(piece);
-    return keepsShape;
+    return keepsShape && keepsNames;
   }
 
   void remeasure(const Piece &piece) {

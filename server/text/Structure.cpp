@@ -1,6 +1,9 @@
 #include "server/text/Structure.h"
 
+#include "server/text/PieceMetrics.h"
 #include "server/text/Planner.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
 
@@ -12,6 +15,24 @@ std::vector<const Piece *> Chunk::definers(NameKey name) const {
     found.push_back(entry->second);
   std::ranges::sort(found, {}, &Piece::index);
   return found;
+}
+
+struct AliasTable : boost::unordered_flat_map<NameKey, AliasRef> {
+  explicit AliasTable(const Chunk &chunk) {
+    std::size_t count = 0;
+    for (const Unit *unit : chunk.units)
+      count += unit->first().definitions.size();
+    reserve(count);
+    for (const Unit *unit : chunk.units)
+      forEachAlias(unit->first(), [&](AliasRef alias) { try_emplace(alias->name, alias); });
+  }
+};
+
+AliasRef Chunk::alias(NameKey name) const {
+  if (!aliases)
+    aliases = std::make_shared<AliasTable>(*this);
+  const auto found = aliases->find(name);
+  return found == aliases->end() ? AliasRef() : found->second;
 }
 
 bool Chunk::isDump() const {
@@ -26,15 +47,39 @@ const Unit *Structure::unit(std::uint64_t id) const {
 void Structure::note(const Unit &unit, Change &change) {
   change.units.push_back({unit.chunk->id, unit.id});
   for (const Piece *piece : unit.pieces) {
-    auto &names = piece->shape.kind == PieceKind::alias ? change.aliases : change.symbols;
     if (piece->shape.defines != 0)
-      names.push_back({unit.chunk->id, piece->shape.defines});
+      change.symbols.push_back({unit.chunk->id, piece->shape.defines});
+    for (const AliasDefinition &definition : piece->definitions)
+      change.aliases.push_back({unit.chunk->id, definition.name});
   }
+}
+
+void Structure::noteRun(const Piece &old, const Piece &now, Change &change) {
+  const auto areAlike = [&](std::uint32_t inOld, std::uint32_t inNow) {
+    const AliasRef left{&old, inOld};
+    const AliasRef right{&now, inNow};
+    // A comment is nothing to the users, as long as it is valid UTF-8.
+    return left.text() == right.text() ||
+           (left.tokens() == right.tokens() && isAscii(left.text()) && isAscii(right.text()));
+  };
+  std::uint32_t first = 0;
+  auto oldEnd = static_cast<std::uint32_t>(old.definitions.size());
+  auto nowEnd = static_cast<std::uint32_t>(now.definitions.size());
+  while (first < std::min(oldEnd, nowEnd) && areAlike(first, first))
+    ++first;
+  for (; first < std::min(oldEnd, nowEnd) && areAlike(oldEnd - 1, nowEnd - 1); --nowEnd)
+    --oldEnd;
+  const Chunk &chunk = *old.unit->chunk;
+  change.units.push_back({chunk.id, old.unit->id});
+  for (const auto &[piece, end] : {std::pair(&old, oldEnd), std::pair(&now, nowEnd)})
+    for (std::uint32_t number = first; number < end; ++number)
+      change.aliases.push_back({chunk.id, piece->definitions[number].name});
 }
 
 void Structure::fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_ptr<Piece>> all,
                      Change *change) {
   chunk.units.clear();
+  chunk.aliases.reset();
   for (const UnitPlan &planned : plan.units) {
     const Unit *parent = planned.parent ? chunk.units[*planned.parent] : nullptr;
     const auto *old = static_cast<const Entry *>(planned.pieces[0]->unit);

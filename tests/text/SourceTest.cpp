@@ -22,7 +22,10 @@ std::vector<std::string> outline(std::string_view text) {
       for (const text::Unit *parent = unit->parent; parent; parent = parent->parent)
         line += '>';
       const text::Piece &piece = unit->first();
-      line += piece.nameSize > 0 ? piece.nameToken() : split(piece.text.substr(piece.head), ' ')[0];
+      text::forEachAlias(piece, [&](text::AliasRef alias) { line += alias.nameToken(); });
+      if (piece.definitions.empty())
+        line +=
+            piece.nameSize > 0 ? piece.nameToken() : split(piece.text.substr(piece.head), ' ')[0];
     }
   }
   return lines;
@@ -34,6 +37,7 @@ std::string describe(const text::Piece &piece) {
   for (const auto &names : {piece.symbols, piece.aliases})
     for (const text::NameKey name : names)
       out += "," + std::to_string(name % 1000);
+  text::forEachAlias(piece, [&](text::AliasRef alias) { out += alias.tokens(); });
   for (const std::uint32_t use : piece.dialectUses)
     out += ";" + std::to_string(use);
   return out;

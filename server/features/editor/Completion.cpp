@@ -156,15 +156,16 @@ void Completer::addSymbols() {
 }
 
 void Completer::addAliases(char sigil) {
-  for (const text::Unit *unit : navigator.indexAt(start).unit.chunk->units) {
-    const text::Piece &piece = unit->first();
-    if (unit->kind != text::UnitKind::alias || !piece.nameToken().starts_with(sigil))
-      continue;
-    text::Lexer lexer(piece.text, piece.nameOffset + piece.nameSize);
+  const auto offer = [&](text::AliasRef alias) {
+    if (!alias.nameToken().starts_with(sigil))
+      return;
+    text::Lexer lexer(alias.tokens(), alias->nameSize);
     lexer.nextCode();
-    add(std::string(piece.nameToken().substr(kept)), CompletionKind::constant, Rank::alias,
-        std::string_view(piece.text).substr(lexer.nextCode().offset));
-  }
+    add(std::string(alias.nameToken().substr(kept)), CompletionKind::constant, Rank::alias,
+        alias.tokens().substr(lexer.nextCode().offset));
+  };
+  for (const text::Unit *unit : navigator.indexAt(start).unit.chunk->units)
+    text::forEachAlias(unit->first(), offer);
 }
 
 static void complete(Call &call, const protocol::PositionParams &params) {

@@ -29,10 +29,13 @@ static std::string describeAlias(text::Navigator &navigator, text::NameRef alias
   for (std::size_t next = 0; next < shown.size(); ++next) {
     const text::UnitIndex *index = shown[next].index;
     definitions += next == 0 ? "" : "\n";
-    definitions += excerpt(navigator.source, navigator.source.span(index->unit));
-    for (text::Id id = 1; id < index->scopes->names.size() && shown.size() < maxAliasesShown;
-         ++id) {
-      const text::NameRef part = navigator.definition({index, id});
+    const text::Span span = navigator.aliasSpan(shown[next]);
+    definitions += excerpt(navigator.source, span);
+    for (text::NameRef use{index, shown[next].id + 1};
+         use.id < index->scopes->names.size() && span.contains(use.span().begin) &&
+         shown.size() < maxAliasesShown;
+         ++use.id) {
+      const text::NameRef part = navigator.definition(use);
       if (part && part->kind != text::TokenKind::symbol && std::ranges::count(shown, part) == 0)
         shown.push_back(part);
     }

@@ -55,12 +55,15 @@ private:
     for (const text::Unit *unit : chunk.units) {
       if (!last || unit->pieces.back()->index > last->index)
         last = unit->kind == text::UnitKind::trivia ? last : unit->pieces.back();
-      foldComments(unit->first());
+      const text::Piece &first = unit->first();
       if (unit->kind == text::UnitKind::alias) {
+        for (const text::AliasDefinition &alias : first.definitions)
+          foldComments(first, {alias.begin, alias.head});
         const text::Span span = source.span(*unit);
         aliases = {aliases.value_or(span).begin, span.end};
         continue;
       }
+      foldComments(first, {0, first.head});
       if (aliases)
         folds.push_back({*std::exchange(aliases, std::nullopt)});
       if (unit->kind == text::UnitKind::metadata)
@@ -96,15 +99,16 @@ private:
   }
 
   /// Those between ops at module level, with no empty line among them.
-  void foldComments(const text::Piece &piece) {
-    const std::string_view lead = std::string_view(piece.text).substr(0, piece.head);
+  void foldComments(const text::Piece &piece, text::Span among) {
+    const std::string_view lead = std::string_view(piece.text).substr(among.begin, among.size());
     text::Lexer lexer(lead);
     std::optional<text::Offset> previousEnd;
     for (text::Token token = lexer.next(); token.kind == text::TokenKind::comment;
          token = lexer.next()) {
-      if (!token.startsLine || (token.offset < lead.find('\n') && piece.index > 0))
+      const text::Offset start = source.start(piece) + among.begin;
+      if (!token.startsLine || (token.offset < lead.find('\n') && start > 0))
         continue;
-      const text::Span span = token.span().shifted(source.start(piece));
+      const text::Span span = token.span().shifted(start);
       if (previousEnd && lineOf(*previousEnd) + 1 == lineOf(span.begin))
         folds.back().span.end = span.end;
       else

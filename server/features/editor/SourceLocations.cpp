@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <filesystem>
 #include <set>
 
@@ -143,10 +144,9 @@ std::vector<protocol::Location> sourceLocationsOf(const View &view, text::Naviga
   std::vector<protocol::Location> locations;
   if (!op || op->location == 0)
     return locations;
-  const std::string own = view.source.text({op.index->base + op->location, op.span().end});
+  std::deque<std::string> texts{view.source.text({op.index->base + op->location, op.span().end})};
   Resolver resolver(view);
   std::set<text::NameKey> seen;
-  std::vector<std::string_view> texts{own};
   for (std::size_t next = 0; next < texts.size() && locations.size() < maxLocationsOfOp; ++next) {
     const Contents contents = readLocations(texts[next]);
     for (const WrittenLocation &written : contents.files)
@@ -155,7 +155,7 @@ std::vector<protocol::Location> sourceLocationsOf(const View &view, text::Naviga
     for (const text::NameKey key : contents.aliases)
       if (const text::NameRef alias = navigator.alias(*op.index->unit.chunk, key);
           alias && seen.insert(key).second)
-        texts.emplace_back(alias.index->unit.first().text);
+        texts.push_back(view.source.text(navigator.aliasSpan(alias)));
   }
   return locations;
 }

@@ -38,7 +38,8 @@ void compare(const Source &edited, const std::string &text, Offset probe) {
     require(piece.text == expected->text && edited.start(piece) == fresh.start(*expected),
             "the same cuts");
     require(piece.shape == expected->shape && piece.head == expected->head &&
-                piece.symbols == expected->symbols && piece.aliases == expected->aliases,
+                piece.symbols == expected->symbols && piece.aliases == expected->aliases &&
+                piece.definitions == expected->definitions,
             "the same index");
   }
   require(layoutOf(edited) == layoutOf(fresh), "the same units");
