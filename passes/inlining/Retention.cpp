@@ -7,7 +7,7 @@
 namespace irlens::passes::inlining {
 
 /// At about 300 bytes each.
-constexpr std::size_t maxHeldOps = 80'000;
+constexpr std::size_t maxHeldOps = 16'000;
 constexpr std::size_t protectedRevisions = 3;
 /// Bodies this small cost about what their resident IR does, and are the ones most often called.
 constexpr std::size_t alwaysHeldOps = 600;
