@@ -260,8 +260,7 @@ bool Inliner::isDead(Node &node) {
 
 Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
   if (caller.body == nullptr) {
-    const auto name = llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(
-        llvm::cast<mlir::CallOpInterface>(call).getCallableForCallee());
+    const mlir::SymbolRefAttr name = calleeNameOf(call);
     return {call, &caller, name ? name.getLeafReference().getValue() : ""};
   }
   const Call &verdict = *resultOf(caller).writtenCalls.lookup(call);

@@ -20,6 +20,8 @@ public:
   const Result &resultOf(Node &node);
   /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead.
   Call verdictOn(Node &caller, mlir::Operation *call);
+  /// Whether the inliner erases the callable for having no uses.
+  bool isDead(Node &node);
   /// For callables with a body. A discardable one can cost all its ancestors and their callees.
   std::vector<Fate> fates(llvm::ArrayRef<Node *> nodes);
 
@@ -35,7 +37,6 @@ private:
   const Result &asWritten(Node &outermost);
   UseLedger replay(llvm::ArrayRef<Node *> nodes,
                    llvm::function_ref<bool(const UseLedger &, Node &next)> isDone);
-  bool isDead(Node &node);
 
   Program &program;
   callgraph::CallGraph &graph;

@@ -1,12 +1,12 @@
 #include "passes/inlining/Legality.h"
 
-#include "passes/callgraph/CallGraph.h"
-
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace irlens::passes::inlining {
 
+using callgraph::Edge;
+using callgraph::Node;
 using Code = Refusal::Code;
 using mlir::Operation;
 
@@ -82,14 +82,44 @@ std::optional<Refusal> Legality::ofBody(mlir::CallOpInterface call, mlir::Region
   return std::nullopt;
 }
 
-static std::optional<Refusal> refusalAsWritten(mlir::CallOpInterface call,
-                                               const callgraph::Edge &edge) {
-  if (edge.target == nullptr || edge.target->body == nullptr)
-    return Refusal{edge.name ? Code::external : Code::indirect};
-  if (edge.name && !edge.name.getNestedReferences().empty())
-    return Refusal{Code::nestedReference, edge.target->op};
+mlir::SymbolRefAttr calleeNameOf(Operation *op) {
+  auto call = llvm::dyn_cast_if_present<mlir::CallOpInterface>(op);
+  return call ? llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(call.getCallableForCallee())
+              : nullptr;
+}
+
+std::optional<Refusal> refuseByForm(Operation *call, const Node *target) {
+  const mlir::SymbolRefAttr name = calleeNameOf(call);
+  Operation *callee = target != nullptr ? target->op : nullptr;
+  if (name && !llvm::isa<mlir::FlatSymbolRefAttr>(name))
+    return Refusal{Code::nestedReference, callee};
+  if (target == nullptr || target->body == nullptr)
+    return Refusal{name ? Code::external : Code::indirect, callee};
   if (call->hasTrait<mlir::OpTrait::IsTerminator>())
     return Refusal{Code::terminator, call, call->getName()};
+  return std::nullopt;
+}
+
+std::optional<Refusal> refuseByRecursion(callgraph::CallGraph &graph, Node &caller, Node &target) {
+  const llvm::ArrayRef<Edge> edges = graph.edges(target);
+  const auto siteOfEdgeTo = [&](const Node &node) {
+    const auto *edge = llvm::find_if(
+        edges, [&](const Edge &other) { return other.target == &node && other.ordersVisits(); });
+    return edge != edges.end() ? edge->site : nullptr;
+  };
+  if (Operation *site = siteOfEdgeTo(target))
+    return Refusal{Code::selfRecursive, site};
+  // A call that simplification made direct can lead to its own function too.
+  if (target.op->isAncestor(caller.op))
+    return Refusal{Code::ancestor, target.op};
+  if (Operation *site = siteOfEdgeTo(caller))
+    return Refusal{Code::callsBack, site};
+  return std::nullopt;
+}
+
+static std::optional<Refusal> refusalAsWritten(mlir::CallOpInterface call, const Edge &edge) {
+  if (std::optional<Refusal> refusal = refuseByForm(call, edge.target))
+    return refusal;
   mlir::Region &body = *edge.target->body;
   if (body.isAncestor(call->getParentRegion()))
     return Refusal{Code::ancestor, edge.target->op};
@@ -110,8 +140,8 @@ static std::optional<Refusal> refusalAsWritten(mlir::CallOpInterface call,
 
 std::optional<Reason> whyNotInlinable(Program &program, mlir::CallOpInterface call) {
   callgraph::CallGraph &graph = callgraph::CallGraph::of(program);
-  if (callgraph::Node *caller = graph.nodeAround(call)) {
-    for (const callgraph::Edge &edge : graph.edges(*caller)) {
+  if (Node *caller = graph.nodeAround(call)) {
+    for (const Edge &edge : graph.edges(*caller)) {
       if (edge.site != call || edge.kind != callgraph::EdgeKind::call)
         continue;
       const llvm::StringRef callee = edge.name ? edge.name.getLeafReference().getValue() : "";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/common/Program.h"
+#include "passes/callgraph/CallGraph.h"
 #include "passes/inlining/Refusal.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -32,6 +32,16 @@ private:
   mlir::InlinerInterface dialects;
   bool cloned;
 };
+
+/// Null for an indirect call, and for an op that is no call.
+mlir::SymbolRefAttr calleeNameOf(mlir::Operation *op);
+
+/// The inliner's first questions, which ask no dialect. `target` is null if the call leads to no
+/// callable.
+std::optional<Refusal> refuseByForm(mlir::Operation *call, const callgraph::Node *target);
+/// Its next ones, for a `target` with a body. It asks the call graph as it was before any inlining.
+std::optional<Refusal> refuseByRecursion(callgraph::CallGraph &graph, callgraph::Node &caller,
+                                         callgraph::Node &target);
 
 /// Why the resident `call` cannot be replaced with a copy of its callee's body as that is written,
 /// or nothing if it can. Recursion and size do not count, and types must match exactly.

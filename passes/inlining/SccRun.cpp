@@ -7,13 +7,11 @@
 #include "passes/inlining/Workspace.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace irlens::passes::inlining {
 namespace {
 
-using callgraph::Edge;
 using mlir::Operation;
 using Blocks = llvm::iterator_range<mlir::Region::iterator>;
 using Code = Refusal::Code;
@@ -23,12 +21,6 @@ constexpr std::uint64_t hugeSize = 1'000'000'000'000'000;
 
 mlir::Region &bodyOf(const Function &function) {
   return *llvm::cast<mlir::CallableOpInterface>(function.op).getCallableRegion();
-}
-
-mlir::SymbolRefAttr calleeNameOf(Operation *op) {
-  auto call = llvm::dyn_cast_if_present<mlir::CallOpInterface>(op);
-  return call ? llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(call.getCallableForCallee())
-              : nullptr;
 }
 
 std::string describeGrowth(const Function &function, std::uint32_t budget) {
@@ -219,38 +211,21 @@ bool SccRun::inlineCalls(llvm::ArrayRef<Node *> members) {
   return inlinedAny;
 }
 
-/// MLIR asks the call graph as it was before any inlining.
 std::optional<Refusal> SccRun::refuseByGraph(const Pending &pending) {
   const Call &call = *pending.call;
-  const mlir::SymbolRefAttr name = calleeNameOf(pending.op);
-  Operation *callee = call.target != nullptr ? call.target->op : nullptr;
-  if (name && !llvm::isa<mlir::FlatSymbolRefAttr>(name))
-    return Refusal{Code::nestedReference, callee};
-  if (pending.notParsed)
-    return Refusal{.code = Code::undecided,
-                   .cause = giveUp({"notParsed",
-                                    mention(call.callee) + " has errors, so what inlining does "
-                                                           "with its callers is not known.",
-                                    call.written})};
-  if (call.target == nullptr || call.target->body == nullptr)
-    return Refusal{name ? Code::external : Code::indirect, callee};
-  if (pending.op->hasTrait<mlir::OpTrait::IsTerminator>())
-    return Refusal{Code::terminator, call.written, pending.op->getName()};
-
-  const llvm::ArrayRef<Edge> edges = graph.edges(*call.target);
-  const auto siteOfEdgeTo = [&](Node *node) {
-    const auto *edge = llvm::find_if(
-        edges, [&](const Edge &other) { return other.target == node && other.ordersVisits(); });
-    return edge != edges.end() ? edge->site : nullptr;
-  };
-  if (Operation *site = siteOfEdgeTo(call.target))
-    return Refusal{Code::selfRecursive, site};
-  // A call that simplification made direct can lead to its own function too.
-  for (Node *around = call.caller; around != nullptr; around = around->parent)
-    if (around == call.target)
-      return Refusal{Code::ancestor, callee};
-  if (Operation *site = siteOfEdgeTo(call.caller))
-    return Refusal{Code::callsBack, site};
+  std::optional<Refusal> refusal = refuseByForm(pending.op, call.target);
+  if (!refusal)
+    refusal = refuseByRecursion(graph, *call.caller, *call.target);
+  else if (refusal->code == Code::terminator)
+    refusal->blamed = call.written;
+  else if (refusal->code == Code::external && pending.notParsed)
+    refusal = {.code = Code::undecided,
+               .cause = giveUp({"notParsed",
+                                mention(call.callee) + " has errors, so what inlining does with "
+                                                       "its callers is not known.",
+                                call.written})};
+  if (refusal)
+    return refusal;
   // Each round starts with no history.
   for (const Call *earlier = call.parent; earlier != nullptr && earlier->round == round;
        earlier = earlier->parent)
@@ -351,8 +326,7 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
     return Refusal{Code::typeMismatch, target.op};
   note(std::move(event));
   demand(true);
-  // The call and one terminator are gone.
-  caller.size += std::max<std::uint64_t>(callee.size, 2) - 2;
+  caller.size += sizeAdded(callee.size);
   demands[&caller].counted = false;
   return std::nullopt;
 }
@@ -448,15 +422,6 @@ void SccRun::finish() {
 }
 
 } // namespace
-
-std::vector<const Node *> Function::growth() const {
-  constexpr std::size_t longest = 32;
-  llvm::SetVector<const Node *> chain;
-  const Function *link = this;
-  while (link != nullptr && chain.size() < longest && chain.insert(link->node))
-    link = link->heaviest;
-  return {chain.begin(), chain.end()};
-}
 
 void inlineGroup(const SccSetting &setting, Result &result) {
   SccRun run(setting, result);

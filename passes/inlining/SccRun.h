@@ -27,6 +27,11 @@ struct SccSetting {
   llvm::function_ref<Answer(Input::Kind, Node &)> ask;
 };
 
+/// What the budget counts for an inlined callee: the call and one terminator are gone.
+inline std::uint64_t sizeAdded(std::uint64_t calleeSize) {
+  return std::max<std::uint64_t>(calleeSize, 2) - 2;
+}
+
 /// Simplifies and inlines copies of the group under `result.options`, as `mlir-opt --inline` does.
 void inlineGroup(const SccSetting &setting, Result &result);
 /// Gives what can be said of the group without running anything, and `why` for the rest.

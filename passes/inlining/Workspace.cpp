@@ -1,6 +1,7 @@
 #include "passes/inlining/Workspace.h"
 
 #include "passes/alloca/Sizes.h"
+#include "passes/inlining/Legality.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -206,10 +207,10 @@ Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
                                            mlir::UnknownLoc::get(op->getContext())));
   op->setLoc(tags[number]);
   Site &added = result.sites.emplace_back(site);
-  if (auto call = llvm::dyn_cast<mlir::CallOpInterface>(op)) {
+  if (llvm::isa<mlir::CallOpInterface>(op)) {
     added.namesSymbols = true;
     added.call = &result.calls.emplace_back(Call{site.written, &owner});
-    if (auto name = llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(call.getCallableForCallee()))
+    if (const mlir::SymbolRefAttr name = calleeNameOf(op))
       added.call->callee = name.getLeafReference();
     if (site.via != nullptr && site.written != nullptr) {
       added.call->parent = site.via->call;

@@ -1,6 +1,7 @@
 /// The call graph and the inliner against `mlir-opt`, and after edits against a fresh open.
 
 #include "tests/calls/RandomCalls.h"
+#include "tests/calls/RandomLlvmCalls.h"
 #include "tests/support/LspClient.h"
 #include "tests/support/Test.h"
 
@@ -170,6 +171,19 @@ std::string randomGraphs(LspClient &client, std::uint32_t first, std::size_t cou
   return joined(chunks, "// -----\n");
 }
 
+/// Remarks come from the shortcut where it applies, and details never do. Gives their number.
+std::size_t checkShortcut(LspClient &client, const std::string &uri, Json params = Json::object()) {
+  params["kinds"] = {"inlining"};
+  const Json all = client.query("irlens/findings", uri, params);
+  Json full = Json::array();
+  for (const Json &finding : all["findings"])
+    if (finding["importance"] != "detail")
+      full.push_back(finding);
+  params["atLeast"] = "remark";
+  CHECK(Json::diff(full, client.query("irlens/findings", uri, params)["findings"]).dump() == "[]");
+  return full.size();
+}
+
 } // namespace
 
 TEST_CASE("random call graphs are inlined as by mlir-opt") {
@@ -298,16 +312,23 @@ TEST_CASE("the verdicts that hints take a shortcut to are the inliner's") {
     CAPTURE(budget);
     LspClient client({.initializationOptions = {{"irlens", {{"inliner", {{"budget", budget}}}}}}});
     const std::string uri = client.open(text);
-    const Json quick =
-        client.query("irlens/findings", uri, {{"kinds", {"inlining"}}, {"atLeast", "remark"}});
-    const Json all = client.query("irlens/findings", uri, {{"kinds", {"inlining"}}});
-    Json full = Json::array();
-    for (const Json &finding : all["findings"])
-      if (finding["importance"] != "detail")
-        full.push_back(finding);
-    CHECK(full.size() > 10);
-    CHECK(Json::diff(full, quick["findings"]).dump() == "[]");
+    CHECK(checkShortcut(client, uri) > 10);
     if (budget == 20000)
       checkInlining(client, text, Json::object());
+  }
+}
+
+TEST_CASE("the shortcut holds for each call of random LLVM functions, at any budget") {
+  for (int round = 0; round < scaled(8); ++round) {
+    const int budget = round % 4 == 0 ? 20000 : 40 * (round % 4);
+    LspClient client({.initializationOptions = {{"irlens", {{"inliner", {{"budget", budget}}}}}}});
+    const std::string text = randomLlvmCalls(seed() * 100000 + round);
+    CAPTURE(budget);
+    CAPTURE(text);
+    const std::string uri = client.open(text);
+    const Json history = client.query("irlens/inlineHistory", uri);
+    CHECK(history["calls"].size() > 10);
+    for (const Json &call : history["calls"])
+      checkShortcut(client, uri, {{"range", call["range"]}});
   }
 }

@@ -266,6 +266,7 @@ TEST_CASE("a function on which the canonicalizer crashes or hangs costs only its
     CHECK(calls[0]["reason"]["range"]["start"] == Json(Position()));
     CHECK(calls[1]["outcome"] == "inlined");
   }
+  CHECK(contains(runIrlens({"check", "-"}, {.input = crashes}).out, "crashed during inlining"));
 }
 
 TEST_CASE("past the budget, the size and the chain are given") {

@@ -145,6 +145,20 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
       scope.report(alloca.call, findingFor(scope.snapshot, node, alloca));
 }
 
+/// MLIR simplifies a function whether or not it has calls to inline, and may not survive that.
+/// Looking costs a simplification, so it is left to a check of the whole document.
+void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
+  if (scope.selection.size() != scope.snapshot.source.size() || inlining::isPlainLlvm(node))
+    return;
+  const passes::Reason *trouble = inliner.resultOf(node).trouble;
+  if (trouble != nullptr && trouble->blamed == node.op &&
+      (trouble->code == "crashed" || trouble->code == "deadline"))
+    scope.report(node.op, {.kind = FindingKind::inlining,
+                           .code = trouble->code,
+                           .importance = Importance::warning,
+                           .message = trouble->message});
+}
+
 void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
   const inlining::Result &result = inliner.resultOf(node);
   const inlining::Function &function = *result.functionOf.lookup(&node);
@@ -229,7 +243,10 @@ static void reportInlining(const FindingScope &scope) {
   passes::inlining::Inliner inliner(scope.program, calls::optionsFor(scope.snapshot));
   for (calls::Node &node : passes::callgraph::CallGraph::of(scope.program).nodesOf(scope.unit)) {
     calls::reportCalls(scope, inliner, node);
-    if (node.body != nullptr && calls::isAboutOneOp(scope) && scope.wants(node.op))
+    if (node.body == nullptr)
+      continue;
+    calls::reportCrash(scope, inliner, node);
+    if (calls::isAboutOneOp(scope) && scope.wants(node.op))
       calls::reportFate(scope, inliner, node);
   }
   if (scope.atLeast == protocol::Importance::detail)

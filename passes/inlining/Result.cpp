@@ -1,0 +1,16 @@
+#include "passes/inlining/Result.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace irlens::passes::inlining {
+
+std::vector<const Node *> Function::growth() const {
+  constexpr std::size_t longest = 32;
+  llvm::SetVector<const Node *> chain;
+  const Function *link = this;
+  while (link != nullptr && chain.size() < longest && chain.insert(link->node))
+    link = link->heaviest;
+  return {chain.begin(), chain.end()};
+}
+
+} // namespace irlens::passes::inlining
