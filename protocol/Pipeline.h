@@ -94,8 +94,9 @@ struct TraceOpParams : PositionParams {
 BOOST_DESCRIBE_STRUCT(TraceOpParams, (PositionParams), (pipeline))
 
 /// `modified`: other operands, attributes or types. `replaced`: other ops stand for it now.
-enum class OpFate : std::uint8_t { moved, modified, copied, replaced, removed };
-BOOST_DESCRIBE_ENUM(OpFate, moved, modified, copied, replaced, removed)
+/// `merged`: it is gone, and its users take an equal op instead.
+enum class OpFate : std::uint8_t { moved, modified, copied, replaced, merged, removed };
+BOOST_DESCRIBE_ENUM(OpFate, moved, modified, copied, replaced, merged, removed)
 
 struct OpEvent {
   std::uint32_t step = 0;
@@ -103,8 +104,10 @@ struct OpEvent {
   OpFate fate = OpFate::modified;
   /// The names of the ops that stand for it after the step, without repeats.
   std::vector<std::string> ops;
+  /// The source op that it was `merged` with.
+  std::optional<Range> into;
 };
-BOOST_DESCRIBE_STRUCT(OpEvent, (), (step, pass, fate, ops))
+BOOST_DESCRIBE_STRUCT(OpEvent, (), (step, pass, fate, ops, into))
 
 struct TraceOpResult {
   std::int64_t version = 0;

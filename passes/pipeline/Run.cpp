@@ -127,6 +127,7 @@ private:
     outcome.changed.push_back(false);
     const auto runOn = [&](mlir::Operation *target, std::vector<Message> &messages) {
       const Digest before = digest(target);
+      const AllCores cores(target, before.ops);
       return attempt(index, target, before.ops, messages, [&] { return manager.run(target); }) &&
              digest(target).hash != before.hash;
     };
@@ -278,6 +279,11 @@ void FunctionResults::trim(std::size_t live) {
   constexpr std::size_t slack = 64;
   if (recent.size() > live + slack)
     older = std::exchange(recent, {});
+}
+
+AllCores::AllCores(mlir::Operation *root, std::size_t ops) : context(*root->getContext()) {
+  constexpr std::size_t fewestOps = 10'000;
+  context.enableMultithreading(root->getParentOp() == nullptr && ops >= fewestOps);
 }
 
 Outcome run(const Plan &plan, Subject &subject, const RunOptions &options) {

@@ -88,6 +88,19 @@ struct RunOptions {
   FunctionResults *results = nullptr;
 };
 
+/// Lets MLIR use threads while it lives, as `mlir-opt` does, if `root` is a module of so many `ops`
+/// that they pay. Its verifier and some passes then take several functions at once.
+class AllCores {
+public:
+  AllCores(mlir::Operation *root, std::size_t ops);
+  AllCores(const AllCores &) = delete;
+  AllCores &operator=(const AllCores &) = delete;
+  ~AllCores() { context.disableMultithreading(); }
+
+private:
+  mlir::MLIRContext &context;
+};
+
 Outcome run(const Plan &plan, Subject &subject, const RunOptions &options);
 
 } // namespace irlens::passes::pipeline

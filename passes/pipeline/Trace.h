@@ -2,12 +2,14 @@
 
 #include "passes/pipeline/Origins.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <string>
 #include <vector>
 
 namespace irlens::passes::pipeline {
 
-enum class Fate : std::uint8_t { untouched, moved, modified, copied, replaced, removed };
+enum class Fate : std::uint8_t { untouched, moved, modified, copied, replaced, merged, removed };
 
 /// The ops that stand for one input op, in one state of the IR.
 class Descendants {
@@ -15,13 +17,33 @@ public:
   Descendants() = default;
   Descendants(mlir::Operation *root, const Origins &origins, std::size_t origin);
 
-  /// What happened to them since the state `before`.
-  Fate since(const Descendants &before) const;
+  struct Change {
+    Fate fate = Fate::untouched;
+    /// The origin of the equal op that has taken the place of a merged one, if it has an origin.
+    std::optional<std::size_t> into;
+  };
+  /// What happened to them since the state `before`. Ask before the IR changes again.
+  Change since(const Descendants &before) const;
 
   /// Of the ops; sorted, without repeats.
   std::vector<std::string> names;
 
 private:
+  /// An operand that takes the result of a descendant, or of the op of an earlier use.
+  struct Use {
+    std::size_t userOrigin = 0;
+    unsigned operand = 0;
+    /// A hash of the op whose result it takes.
+    llvm::hash_code definer = 0;
+    std::optional<std::size_t> earlier;
+  };
+  void findUses(mlir::Operation *descendant);
+  mlir::Operation *findSubstitute(llvm::ArrayRef<Use> lost) const;
+
+  mlir::Operation *root = nullptr;
+  const Origins *origins = nullptr;
+  /// The nearest first.
+  std::vector<Use> uses;
   std::size_t count = 0;
   llvm::hash_code content = 0;
   llvm::hash_code places = 0;

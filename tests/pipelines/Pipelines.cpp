@@ -150,6 +150,42 @@ func.func @b(%i: index) -> index {
   }
 }
 
+TEST_CASE("the body of a named struct can be edited between runs") {
+  LspClient client;
+  std::string text = "llvm.func @f(%s: !llvm.struct<\"pair\", (i32, i8)>) { llvm.return }";
+  const std::string pipeline = "builtin.module(llvm.func(cse))";
+  const std::string uri = client.open(text);
+  runPipeline(client, uri, pipeline);
+  client.change(uri, rangeOf(text, "i8"), "i1");
+  text.replace(text.find("i8"), 2, "i1");
+  CHECK(runPipeline(client, uri, pipeline)["output"] == mlirOptOutput(pipeline, text));
+}
+
+TEST_CASE("requests about a large text share its parse, until it changes or moves") {
+  LspClient client;
+  std::string large = sample.text;
+  for (int i = 0; i < 2500; ++i)
+    large += "func.func @f" + std::to_string(i) +
+             "(%a: i32) -> i32 {\n  %x = call @second(%a) : (i32) -> i32\n"
+             "  %y = arith.muli %x, %x : i32\n  return %y : i32\n}\n";
+  std::string text = "module {}\n// -----\n" + large;
+  const std::string pipeline = "builtin.module(cse,inline)";
+  const std::string uri = client.open(text);
+  for (const auto &[from, to] : {std::pair<std::string, std::string>{"module {}", "module {\n}"},
+                                 {"muli", "subi"},
+                                 {"%zero = ", "%zero =  "}}) {
+    const std::string expected = mlirOptOutput(pipeline, text);
+    CHECK((runPipeline(client, uri, pipeline)["output"] == expected));
+    const Range duplicate = rangeOf(text, "%y = arith.addi %a, %one : i32");
+    const Json trace = client.at("irlens/traceOp", uri, duplicate.start, {{"pipeline", pipeline}});
+    CHECK(trace["range"] == Json(duplicate));
+    CHECK(column(trace["events"], "fate") == Json{"merged"});
+    CHECK((runPipeline(client, uri, pipeline)["output"] == expected));
+    client.change(uri, rangeOf(text, from), to);
+    text.replace(text.find(from), from.size(), to);
+  }
+}
+
 TEST_CASE("a range shows its functions, even if another is broken") {
   LspClient client;
   const std::string uri = client.open(sample.text + "func.func @broken() { %x }\n");
@@ -181,11 +217,28 @@ TEST_CASE("an op is traced to the steps that rewrote or removed it") {
     return client.at("irlens/traceOp", uri, at, {{"pipeline", pipeline}})["events"];
   };
   const char *lower = "canonicalize,cse,convert-arith-to-llvm";
-  CHECK(trace(uri, sample.ranges[1].start, lower) ==
-        Json::parse(R"([{"step":1,"pass":"cse","fate":"removed","ops":[]}])"));
+  Json merged = Json::parse(R"([{"step":1,"pass":"cse","fate":"merged","ops":[]}])");
+  merged[0]["into"] = sample.ranges[0];
+  CHECK(trace(uri, sample.ranges[1].start, lower) == merged);
   const Json product = trace(uri, sample.ranges[2].start, lower);
   CHECK(column(product, "fate") == Json{"modified", "replaced"});
   CHECK(product[1]["ops"] == Json{"llvm.mul"});
+
+  const Marked chain(R"(func.func @f(%a: i32) -> (i32, i32, i32) {
+    %zero = arith.constant 0 : i32
+    «%x = arith.addi %a, %a : i32»
+    %xx = arith.muli %x, %a : i32
+    «%y = arith.addi %a, %a : i32»
+    %yy = arith.muli %y, %a : i32
+    «%same = arith.addi %x, %zero : i32»
+    «%dead = arith.addi %a, %a : i32»
+    return %xx, %yy, %same : i32, i32, i32
+  })");
+  const std::string chained = client.open(chain.text);
+  CHECK(column(trace(chained, chain.ranges[1].start, "cse"), "into") ==
+        Json::array({chain.ranges[0]}));
+  CHECK(column(trace(chained, chain.ranges[2].start, "canonicalize"), "fate") == Json{"removed"});
+  CHECK(column(trace(chained, chain.ranges[3].start, "cse"), "fate") == Json{"removed"});
 
   // Hoisting a constant drops its location.
   const Marked loop(R"(func.func @f(%c: i1) {

@@ -1,5 +1,6 @@
 #include "server/features/pipeline/Input.h"
 
+#include "passes/pipeline/Copy.h"
 #include "passes/pipeline/Digest.h"
 #include "server/features/pipeline/Chunks.h"
 
@@ -22,8 +23,18 @@ using passes::pipeline::Message;
 using passes::pipeline::Plan;
 
 struct Workspace {
-  Workspace(const mlir::DialectRegistry &registry, std::string pipeline)
-      : context(registry, mlir::MLIRContext::Threading::DISABLED), pipeline(std::move(pipeline)) {
+  /// A text as it was read, before any pass.
+  struct Original {
+    /// Covers the text, its place and the document's name, which are all in its locations.
+    std::uint64_t key = 0;
+    mlir::OwningOpRef<mlir::ModuleOp> root;
+    passes::pipeline::Origins origins;
+    std::vector<text::Span> spans;
+  };
+
+  Workspace(const mlir::DialectRegistry &registry, std::string pipeline, bool hasResources)
+      : context(registry, mlir::MLIRContext::Threading::DISABLED), pipeline(std::move(pipeline)),
+        hasResources(hasResources) {
     context.allowUnregisteredDialects();
     context.printOpOnDiagnostic(false);
   }
@@ -46,11 +57,14 @@ struct Workspace {
 
   mlir::MLIRContext context;
   std::string pipeline;
+  /// It then serves one request, since a resource that comes a second time is renamed.
+  bool hasResources;
   /// Resources of dialects that are not loaded, which are printed as they were read.
   mlir::FallbackAsmResourceMap resources;
   FunctionResults results;
   llvm::DenseMap<mlir::Attribute, std::vector<mlir::Attribute>> distinct;
   std::size_t parsedBytes = 0;
+  std::optional<Original> original;
 };
 
 namespace {
@@ -58,15 +72,16 @@ namespace {
 /// A context frees nothing, so it is replaced after it has read this much more than one text.
 constexpr std::size_t contextBudgetBytes = std::size_t{128} << 20;
 
-std::shared_ptr<Workspace> lastingWorkspace(Snapshot &snapshot, const text::Chunk &chunk,
-                                            const Plan &plan, std::size_t bytes) {
-  std::shared_ptr<Workspace> &workspace =
-      snapshot.caches().get<PerChunk<Workspace>>().slot(snapshot.source, chunk);
-  if (!workspace || workspace->pipeline != plan.text ||
-      workspace->parsedBytes > bytes + contextBudgetBytes)
-    workspace = std::make_shared<Workspace>(snapshot.registry(), plan.text);
-  workspace->parsedBytes += bytes;
-  return workspace;
+/// A smaller text is parsed again in less time than its context is worth keeping.
+constexpr std::size_t smallestKeptBytes = std::size_t{64} << 10;
+
+bool mentionsResources(llvm::StringRef text) {
+  return text.contains("{-#") || text.contains("dense_resource");
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> copyOf(mlir::ModuleOp module) {
+  mlir::IRMapping copies;
+  return llvm::cast<mlir::ModuleOp>(passes::pipeline::exactCopy(module, copies));
 }
 
 protocol::Severity severityOf(mlir::DiagnosticSeverity severity) {
@@ -84,7 +99,7 @@ public:
     subject.root = llvm::cast<mlir::ModuleOp>(copyModule(program.root()));
   }
 
-  void copy(mlir::Operation *op) { place(op, op->clone(copies)); }
+  void copy(mlir::Operation *op) { place(op, passes::pipeline::exactCopy(op, copies)); }
 
   /// Passes and verifiers may look up the symbols that `user` names, but not into their code.
   void copySymbolsNamedBy(mlir::Operation *user) {
@@ -193,13 +208,50 @@ bool Input::copyFunctions(const Plan &plan) {
 
 void Input::parseChunk(const Plan &plan) {
   const std::string text = snapshot.source.text(extent);
-  // A resource that is read twice into one context is renamed.
-  const bool lasting = plan.depth() > 0 && !selection && text.find("{-#") == std::string::npos &&
-                       text.find("dense_resource") == std::string::npos;
-  workspace = lasting ? lastingWorkspace(snapshot, chunk, plan, text.size())
-                      : std::make_shared<Workspace>(snapshot.registry(), plan.text);
-  results = lasting ? &workspace->results : nullptr;
   subject.fingerprint = llvm::xxh3_64bits(text);
+  const std::uint64_t key =
+      llvm::hash_combine(subject.fingerprint, extent.begin, snapshot.client.uri);
+  std::shared_ptr<Workspace> &kept =
+      snapshot.caches().get<PerChunk<Workspace>>().slot(snapshot.source, chunk);
+  const bool isKept = kept && kept->pipeline == plan.text && !kept->hasResources;
+  const bool reusesResults = plan.depth() > 0 && !selection;
+  const auto enter = [&](std::shared_ptr<Workspace> chosen) {
+    workspace = std::move(chosen);
+    results = reusesResults && !workspace->hasResources ? &workspace->results : nullptr;
+  };
+  if (isKept && kept->original && kept->original->key == key) {
+    enter(kept);
+    subject.root = copyOf(*kept->original->root);
+    subject.origins = kept->original->origins;
+    spans = kept->original->spans;
+    return;
+  }
+
+  const bool hasResources = mentionsResources(text);
+  if (isKept && reusesResults && !hasResources &&
+      kept->parsedBytes <= text.size() + contextBudgetBytes) {
+    enter(kept);
+    parse(text);
+  }
+  // An error may come from the old context, where a named struct keeps the first body that it had.
+  if (!isValid()) {
+    enter(std::make_shared<Workspace>(snapshot.registry(), plan.text, hasResources));
+    parse(text);
+  }
+  const bool keepsOriginal = text.size() >= smallestKeptBytes && diagnostics.empty();
+  if (!isValid() || hasResources || !(reusesResults || keepsOriginal))
+    return;
+  kept = workspace;
+  kept->original.reset();
+  if (keepsOriginal)
+    kept->original = {key, copyOf(*subject.root), subject.origins, spans};
+}
+
+void Input::parse(const std::string &text) {
+  subject.origins = {};
+  spans.clear();
+  diagnostics.clear();
+  workspace->parsedBytes += text.size();
   if (const auto casualty =
           snapshot.guard({"parsing", subject.fingerprint, text.size()}, [&] { parseText(text); }))
     diagnostics.push_back(describe({.text = casualty->message}, "parse"));
@@ -246,6 +298,7 @@ void Input::parseText(const std::string &text) {
       addOrigin(op, extent);
     }
   });
+  const passes::pipeline::AllCores cores(*root, spans.size());
   if (mlir::succeeded(mlir::verify(*root)))
     subject.root = std::move(root);
 }
@@ -315,6 +368,8 @@ protocol::PrintedIr Input::print(bool withOrigins) {
   });
   if (casualty)
     diagnostics.push_back(describe({.text = casualty->message}, "print"));
+  if (workspace && llvm::StringRef(printed.text).rtrim().ends_with("#-}"))
+    workspace->hasResources = true;
   for (const auto &[op, place] : lines)
     if (const auto origin = subject.origins.find(op->getLoc()); origin && spans[*origin] != extent)
       printed.origins.push_back({place.first - 1, snapshot.range(spans[*origin])});

@@ -29,6 +29,7 @@ public:
 private:
   bool copyFunctions(const passes::pipeline::Plan &plan);
   void parseChunk(const passes::pipeline::Plan &plan);
+  void parse(const std::string &text);
   void parseText(const std::string &text);
   void addOrigin(mlir::Operation *op, text::Span span);
   void copySelected(mlir::Operation *parent, mlir::Block &into) const;

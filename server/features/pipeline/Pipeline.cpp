@@ -214,6 +214,8 @@ std::optional<protocol::OpFate> onTheWire(passes::pipeline::Fate fate) {
     return protocol::OpFate::copied;
   case passes::pipeline::Fate::replaced:
     return protocol::OpFate::replaced;
+  case passes::pipeline::Fate::merged:
+    return protocol::OpFate::merged;
   case passes::pipeline::Fate::removed:
     return protocol::OpFate::removed;
   case passes::pipeline::Fate::untouched:
@@ -244,11 +246,13 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   passes::pipeline::Descendants previous;
   const Outcome outcome = runOn(snapshot, *plan, input, [&](std::size_t done) {
     passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, *origin);
+    const auto change = now.since(previous);
     if (done == 0)
       result.name = now.names.front();
-    else if (const auto fate = onTheWire(now.since(previous)))
+    else if (const auto fate = onTheWire(change.fate))
       result.events.push_back(
-          {static_cast<std::uint32_t>(done - 1), plan->steps[done - 1].name, *fate, now.names});
+          {static_cast<std::uint32_t>(done - 1), plan->steps[done - 1].name, *fate, now.names,
+           change.into ? std::optional(snapshot.range(input.spans[*change.into])) : std::nullopt});
     previous = std::move(now);
     return !previous.names.empty();
   });
