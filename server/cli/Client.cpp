@@ -1,5 +1,6 @@
 #include "server/cli/Client.h"
 
+#include "server/cli/OtherFiles.h"
 #include "server/front/Loader.h"
 
 namespace irlens {
@@ -17,19 +18,20 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
   *job = loadText(
       server, [path, most = server.limits.messageBytes] { return readFile(path, most); },
       [this, job, path, then = std::move(then)](Expected<std::string> text) {
-        if (text) {
-          const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
-          openText(uri, std::exchange(*text, {}));
-          then(uri);
+        if (!text) {
+          const protocol::Error &error = text.error();
+          then(isReadError(error) ? error
+                                  : protocol::Error{error.code, path + ": " + error.message});
+        } else if (std::optional<std::string> complaint = complaintIfBinary(path, *text)) {
+          then(protocol::Error{.message = std::move(*complaint)});
         } else {
-          then(text.error());
+          const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
+          dispatcher.opened[uri] =
+              server.makeResident(uri, Origin::opened, text::Source(std::exchange(*text, {})), 1);
+          then(uri);
         }
         finish(job);
       });
-}
-
-void Client::openText(const std::string &uri, std::string_view text) {
-  dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, text::Source(text), 1);
 }
 
 void Client::replaceText(const std::string &uri, std::string_view text) {

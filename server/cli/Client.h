@@ -12,9 +12,9 @@ public:
   explicit Client(const Toolkit &toolkit, protocol::Settings settings = {},
                   WorkerLimits workerLimits = {});
 
-  /// Opens a text or bytecode file, or `-` for standard input, and gives the URI to ask about.
+  /// Opens a text or bytecode file, or `-` for standard input, and gives the URI to ask about. An
+  /// error names the file.
   void open(const std::string &path, std::function<void(protocol::Expected<std::string>)> then);
-  void openText(const std::string &uri, std::string_view text);
   void replaceText(const std::string &uri, std::string_view text);
   /// Of an open document.
   const text::Source &source(const std::string &uri) const;

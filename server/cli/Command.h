@@ -20,7 +20,7 @@ constexpr int exitClean = 0;
 constexpr int exitFailure = 1;
 constexpr int exitMisuse = 2;
 
-/// Prints `irlens: message` on standard error, and returns `exitCode`.
+/// Prints `irlens: message` on standard error as one harmless line, and returns `exitCode`.
 int complain(const std::string &message, int exitCode = exitMisuse);
 
 struct Option {
@@ -48,6 +48,8 @@ public:
     std::string summary;
     /// They point into the command.
     std::vector<Option> options;
+    /// Lines for the end of its help.
+    std::string examples;
     /// It takes the `IrOptions` too.
     bool readsIr = true;
   };

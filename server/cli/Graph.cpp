@@ -5,6 +5,7 @@
 #include "protocol/Diagnostics.h"
 #include "server/cli/Client.h"
 #include "server/cli/Command.h"
+#include "server/cli/OtherFiles.h"
 #include "server/cli/Terminal.h"
 
 #include <algorithm>
@@ -14,6 +15,7 @@ namespace irlens {
 namespace {
 
 using protocol::CallOutcome;
+using protocol::Expected;
 
 /// In a DOT label, a backslash starts an escape and an ampersand an entity.
 std::string quoted(std::string_view name) {
@@ -89,57 +91,61 @@ public:
               "Graphviz, or the result of irlens/callGraph",
               "FORMAT",
               {"dot", "json"}},
-             {"--verdicts", &verdicts, "Add what the inliner does with each call"}}};
+             {"--verdicts", &verdicts, "Add what the inliner does with each call"}},
+            "  irlens graph --verdicts a.mlir | dot -Tsvg > calls.svg"};
   }
 
   int run(const Toolkit &toolkit) override {
     Client client(toolkit);
-    client.open(path, [&](const protocol::Expected<std::string> &uri) {
-      if (!uri) {
-        exitCode = complain(printable(uri.error().message));
+    ProgressBar bar;
+    Expected<std::string> uri;
+    Expected<protocol::RawJson> graph;
+    Expected<protocol::DiagnosticsResult> checked;
+    client.open(path, [&](Expected<std::string> opened) {
+      uri = std::move(opened);
+      if (!uri)
         return;
-      }
       protocol::CallGraphParams params;
       params.textDocument.uri = *uri;
       params.verdicts = verdicts;
-      client.send("irlens/callGraph", protocol::encode(params),
-                  [&](const protocol::Expected<protocol::RawJson> &json) { print(json); });
-      client.ask<protocol::DiagnosticsResult>(
-          "irlens/diagnostics", protocol::DocumentParams{{*uri}},
-          [&](const protocol::Expected<protocol::DiagnosticsResult> &result) { warn(result); });
+      client.send(
+          "irlens/callGraph", protocol::encode(params),
+          [&](auto result) { graph = std::move(result); }, bar.follow(path));
+      client.ask<protocol::DiagnosticsResult>("irlens/diagnostics",
+                                              protocol::DocumentParams{{*uri}},
+                                              [&](auto result) { checked = std::move(result); });
     });
     client.run();
-    return exitCode;
+    bar.clear();
+    if (!uri)
+      return complain(uri.error().message);
+    if (!graph || !checked)
+      return complain(path + ": " + (graph ? checked.error() : graph.error()).message, exitFailure);
+    if (const auto complaint =
+            complaintIfOtherText(path, client.source(*uri), checked->diagnostics))
+      return complain(*complaint, exitFailure);
+    return print(*graph, checked->diagnostics);
   }
 
 private:
-  void fail(const std::string &message) {
-    exitCode = complain(printable(path + ":" + message), exitFailure);
-  }
-
-  void print(const protocol::Expected<protocol::RawJson> &json) {
-    if (!json)
-      fail(" " + json.error().message);
-    else if (format == "json")
-      std::cout << json->text << '\n';
-    else
-      writeDot(std::cout, *protocol::decodeText<protocol::CallGraphResult>(json->text));
-  }
-
   /// The graph of a file with errors is still printed, but is not the whole truth.
-  void warn(const protocol::Expected<protocol::DiagnosticsResult> &result) {
-    if (!result)
-      return fail(" " + result.error().message);
-    for (const protocol::Diagnostic &diagnostic : result->diagnostics)
+  int print(const protocol::RawJson &graph,
+            const std::vector<protocol::Diagnostic> &diagnostics) const {
+    if (format == "json")
+      std::cout << graph.text << '\n';
+    else
+      writeDot(std::cout, *protocol::decodeText<protocol::CallGraphResult>(graph.text));
+    int exitCode = exitClean;
+    for (const protocol::Diagnostic &diagnostic : diagnostics)
       if (diagnostic.severity == protocol::Severity::error)
-        fail(std::to_string(diagnostic.range.start.line + 1) + ":" +
-             std::to_string(diagnostic.range.start.character + 1) + ": " + diagnostic.message);
+        exitCode =
+            complain(placeOf(path, diagnostic.range.start) + diagnostic.message, exitFailure);
+    return exitCode;
   }
 
   std::string path;
   std::string format = "dot";
   bool verdicts = false;
-  int exitCode = exitClean;
 };
 
 } // namespace

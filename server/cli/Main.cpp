@@ -2,13 +2,17 @@
 
 #include "server/Version.h"
 #include "server/cli/IrOptions.h"
+#include "server/cli/Terminal.h"
 #include "server/features/Features.h"
 #include "server/front/Log.h"
 #include "server/front/Server.h"
 
+#include "llvm/Config/llvm-config.h"
+
 #include <CLI/CLI.hpp>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -28,7 +32,7 @@ static std::vector<std::unique_ptr<Command>> makeCommands() {
 }
 
 int complain(const std::string &message, int exitCode) {
-  std::cerr << "irlens: " << message << '\n';
+  std::cerr << "irlens: " << printable(message) << '\n';
   return exitCode;
 }
 
@@ -93,11 +97,25 @@ static void fillStandardStreams() {
       ::open("/dev/null", O_RDWR);
 }
 
+static int complainOfSubcommand(const std::string &given) {
+  return complain(CLI::ExistingPath(std::string(given)).empty()
+                      ? "name a subcommand first, as in: irlens check " + given
+                      : "there is no subcommand '" + given + "'; --help lists them");
+}
+
+/// As on a full disk. A reader such as `head` leaves on purpose.
+static bool wasOutputLost() {
+  struct stat output{};
+  return !std::cout.flush() && ::fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode);
+}
+
 int main(int argc, char **argv, mlir::DialectRegistry &registry) {
   fillStandardStreams();
   CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
-  app.set_version_flag("--version", "irlens " + std::string(version));
+  app.set_version_flag("--version",
+                       "irlens " + std::string(version) + ", with MLIR " LLVM_VERSION_STRING);
   app.require_subcommand(0, 1);
+  app.footer("Start with: irlens check FILE.mlir\nEach subcommand has its own --help.");
 
   IrOptions irOptions;
   std::string logLevel;
@@ -106,6 +124,7 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
   for (const std::unique_ptr<Command> &command : commands) {
     const Command::Description description = command->describe();
     CLI::App &parser = *app.add_subcommand(description.name, description.summary);
+    parser.footer(description.examples.empty() ? "" : "Examples:\n" + description.examples);
     addOptions(parser, description.options);
     if (description.readsIr)
       addOptions(parser, irOptions.describe());
@@ -116,12 +135,13 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
                          {"error", "info", "verbose"}}});
     parser.callback([&] { chosen = command.get(); });
   }
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::none_of(commands, [&](const auto &command) {
+        return command->describe().name == argv[1];
+      }))
+    return complainOfSubcommand(argv[1]);
   try {
     app.parse(normalise({argv + 1, argv + argc}, app));
   } catch (const CLI::ParseError &error) {
-    if (app.get_subcommands().empty() && argc > 1 &&
-        CLI::ExistingPath(std::string(argv[1])).empty())
-      return complain("name a subcommand first, as in: irlens check " + std::string(argv[1]));
     return app.exit(error) == 0 ? exitClean : exitMisuse;
   }
   if (chosen == nullptr)
@@ -132,13 +152,15 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
     startLog(LogLevel::verbose);
   else
     startLog(level == "info" ? LogLevel::info : LogLevel::error);
-  // A client or a worker that has gone is an error of the write to it, and no reason to die.
+  // A reader that has gone, or a file at its size limit, fails the write and is no reason to die.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
 
   Toolkit toolkit{registry, makeMethodTable()};
   if (const std::optional<protocol::Error> error = irOptions.apply(toolkit))
     return complain(error->message);
-  return chosen->run(toolkit);
+  const int exitCode = chosen->run(toolkit);
+  return wasOutputLost() ? complain("cannot write to standard output") : exitCode;
 }
 
 } // namespace irlens

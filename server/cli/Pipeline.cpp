@@ -2,6 +2,8 @@
 #include "protocol/Pipeline.h"
 #include "server/cli/Client.h"
 #include "server/cli/Command.h"
+#include "server/cli/OtherFiles.h"
+#include "server/cli/Terminal.h"
 
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
@@ -29,6 +31,7 @@ std::string_view nameOf(protocol::Severity severity) {
   return severity == protocol::Severity::warning ? "warning" : "remark";
 }
 
+/// LLVM has no line diff that scales; its own `doSystemDiff` runs this program too.
 bool showDiff(const std::string &pass, const std::string &before, const std::string &after) {
   // Files in memory, which `diff` inherits and which no signal can leave behind.
   std::deque<llvm::raw_fd_ostream> files;
@@ -45,9 +48,10 @@ bool showDiff(const std::string &pass, const std::string &before, const std::str
   // It exits with 1 if the texts differ.
   return diff &&
          llvm::is_contained(
-             {0, 1}, llvm::sys::ExecuteAndWait(
-                         *diff, {"diff", "--unified", "--color=auto", "--label=before " + pass,
-                                 "--label=after " + pass, paths[0], paths[1]}));
+             {0, 1},
+             llvm::sys::ExecuteAndWait(
+                 *diff, {"diff", "--unified", wantsColour() ? "--color=always" : "--color=never",
+                         "--label=before " + pass, "--label=after " + pass, paths[0], paths[1]}));
 }
 
 class PipelineCommand : public Command {
@@ -61,35 +65,40 @@ public:
               &format,
               "A diff for each pass, the resulting IR, or the whole result",
               "FORMAT",
-              {"diff", "ir", "json"}}}};
+              {"diff", "ir", "json"}}},
+            "  irlens pipeline -p inline,canonicalize,cse a.mlir"};
   }
 
   int run(const Toolkit &toolkit) override {
     Client client(toolkit);
-    int exitCode = exitFailure;
-    client.open(path, [&](const Expected<std::string> &uri) {
-      if (!uri) {
-        exitCode = complain(uri.error().message);
+    ProgressBar bar;
+    Expected<std::string> uri;
+    Expected<protocol::RunPipelineResult> result;
+    client.open(path, [&](Expected<std::string> opened) {
+      uri = std::move(opened);
+      if (!uri)
         return;
-      }
       protocol::RunPipelineParams params;
       params.textDocument.uri = *uri;
       params.pipeline = pipeline;
       params.states = format == "diff";
       client.ask<protocol::RunPipelineResult>(
-          "irlens/runPipeline", params,
-          [&](const Expected<protocol::RunPipelineResult> &result) { exitCode = show(result); });
+          "irlens/runPipeline", params, [&](auto reply) { result = std::move(reply); },
+          bar.follow(path));
     });
     client.run();
-    return exitCode;
+    bar.clear();
+    return uri ? show(result, client.source(*uri)) : complain(uri.error().message);
   }
 
 private:
-  int show(const Expected<protocol::RunPipelineResult> &result) const {
+  int show(const Expected<protocol::RunPipelineResult> &result, const text::Source &source) const {
     if (!result)
       return complain(result.error().message,
                       result.error().code == protocol::ErrorCode::invalidParams ? exitMisuse
                                                                                 : exitFailure);
+    if (const auto complaint = complaintIfOtherText(path, source, result->diagnostics))
+      return complain(*complaint, exitFailure);
     if (format == "json")
       std::cout << protocol::encode(*result).text << '\n';
     else if (!showAsText(*result))
@@ -114,9 +123,8 @@ private:
     std::cout.flush();
     std::cerr << result.log;
     for (const protocol::Diagnostic &diagnostic : result.diagnostics)
-      std::cerr << path << ':' << diagnostic.range.start.line + 1 << ':'
-                << diagnostic.range.start.character + 1 << ": " << nameOf(diagnostic.severity)
-                << ": " << diagnostic.message << " [" << diagnostic.code << "]\n";
+      std::cerr << placeOf(path, diagnostic.range.start) << nameOf(diagnostic.severity) << ": "
+                << printable(diagnostic.message) << " [" << diagnostic.code << "]\n";
     return true;
   }
 

@@ -42,8 +42,8 @@ public:
     const Expected<RawJson> result = ask(remote, *params);
     if (!result)
       return complain(result.error().message, exitFailure);
-    std::cout << (pretty ? protocol::indented(result->text) : result->text + "\n") << std::flush;
-    return std::cout ? exitClean : exitFailure;
+    std::cout << (pretty ? protocol::indented(result->text) : result->text + "\n");
+    return exitClean;
   }
 
 private:

@@ -41,6 +41,11 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string placeOf(std::string_view path, protocol::Position position) {
+  return printable(path) + ":" + std::to_string(position.line + 1) + ":" +
+         std::to_string(position.character + 1) + ": ";
+}
+
 void ProgressBar::show(double fraction, std::string_view label) {
   constexpr std::size_t width = 24;
   constexpr std::size_t maxLabel = 44;
@@ -53,6 +58,12 @@ void ProgressBar::show(double fraction, std::string_view label) {
                    printable(label.substr(label.size() - std::min(label.size(), maxLabel))) +
                    "\033[K";
   isShown = true;
+}
+
+std::function<void(std::size_t, std::size_t)> ProgressBar::follow(std::string label) {
+  return [this, label = std::move(label)](std::size_t done, std::size_t total) {
+    show(static_cast<double>(done) / static_cast<double>(std::max<std::size_t>(total, 1)), label);
+  };
 }
 
 void ProgressBar::clear() {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "protocol/Position.h"
+
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +16,17 @@ bool wantsColour();
 /// terminal.
 std::string printable(std::string_view text);
 
+/// Such as `a.mlir:3:5: `, the form that editors and terminals link to.
+std::string placeOf(std::string_view path, protocol::Position position);
+
 /// One line on standard error, if that is a terminal and the work turns out to be long.
 class ProgressBar {
 public:
   ~ProgressBar() { clear(); }
 
   void show(double fraction, std::string_view label);
+  /// Shows the progress of one request. It must not outlive this.
+  std::function<void(std::size_t done, std::size_t total)> follow(std::string label);
   /// Call before printing anything else.
   void clear();
 

@@ -70,8 +70,8 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
     return {"sameRead", replaced(", and nothing writes memory between the two reads")};
   case CseCause::interveningWrite: {
     const auto verdict = passes::judgeWrites(snapshot.program(candidate.op), candidate);
-    return {"interveningWrite", kept(explainWrite(verdict)), "the write between them",
-            verdict.blamed, verdict.harmless};
+    return {"interveningWrite", kept(explainWrite(verdict)), "--cse stops here", verdict.blamed,
+            verdict.harmless};
   }
   case CseCause::differentBlock:
     return {"differentBlock", kept("--cse merges reads only within one block.")};

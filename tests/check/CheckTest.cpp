@@ -112,6 +112,33 @@ TEST_CASE("findings can be narrowed to a kind and a function") {
   CHECK(contains(outcome.err, "there is no function @nowhere"));
 }
 
+TEST_CASE("a function is found by its C++ name, and a part of a name gets suggestions") {
+  std::string text;
+  for (const std::string name :
+       {"_ZN3geo4areaEi", "_ZN3geo4areaIfEEvT_", "_Z7surfacev", "_QMheatPstep"})
+    text += "func.func @" + name + "() { %dead = arith.constant 1 : i8\n return }\n";
+  for (const char *name : {"area", "geo::area", "geo::area<...>"})
+    CHECK(findingsOf(text, {"--only", "cse", "--function", name}).size() == 2);
+  const Outcome outcome = runIrlens({"check", "--function", "step", "-"}, {.input = text});
+  CHECK(outcome.out.empty());
+  CHECK(outcome.err == "irlens: there is no function @step; similar names: _QMheatPstep\n");
+}
+
+TEST_CASE("a folder without MLIR files does not keep the others from being checked") {
+  const TempFolder empty;
+  const Outcome outcome = runIrlens({"check", empty.path(), tour});
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.err, "no .mlir or .mlirbc file"));
+  CHECK(contains(outcome.out, "in 1 file"));
+}
+
+TEST_CASE("a report that cannot be written is a failure") {
+  const Outcome outcome =
+      run({"sh", "-c", R"("$0" check "$1" > /dev/full)", buildFolder() / "bin/irlens", tour});
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.err, "cannot write"));
+}
+
 TEST_CASE("messages demangle C++ names, and fields keep the symbol") {
   const Json findings = findingsOf(R"(
     llvm.func @_ZNKSt6vectorIiSaIiEE4sizeB5cxx11Ev() { llvm.return }
@@ -155,11 +182,22 @@ TEST_CASE("a file that cannot be checked gets one line, and the others are check
        {std::tuple((folder.path() / "gone.mlir").string(), "No such file", 2),
         std::tuple(folder.write("image.png", std::string("\x89PNG\0\0", 6)), "binary file", 2),
         std::tuple(folder.write("main.c", "#include <stdio.h>\nint main() { return 0; }\n"),
-                   "does not look like MLIR", 1)}) {
+                   "does not look like MLIR", 1),
+        std::tuple(folder.write("wide.txt", std::string("\xFF\xFEm\0", 4)), "UTF-16", 2),
+        std::tuple(folder.write("a.ir", "; ModuleID = 'a'\n!0 = !{}\n"), "--import-llvm", 1),
+        std::tuple(folder.write("cut.bc", "ML\xEFR\x0D"), "bytecode", 2)}) {
+    for (const Outcome &other :
+         {runIrlens({"graph", path}), runIrlens({"pipeline", "-p", "cse", path})}) {
+      CHECK(other.status == status);
+      CHECK(other.out.empty());
+      CHECK(split(other.err).size() == 1);
+      CHECK(contains(other.err, message));
+    }
     const Outcome outcome = runIrlens({"check", path, folder.path()});
     CHECK(outcome.status == status);
     CHECK(split(outcome.err).size() == 1);
     CHECK(contains(outcome.err, message));
+    CHECK(contains(outcome.err, path));
     CHECK(contains(outcome.out, "0 errors, 0 warnings and"));
   }
 }
@@ -184,4 +222,57 @@ TEST_CASE("SARIF has relative paths, known rules and UTF-16 columns") {
   const Json &location = result["locations"][0]["physicalLocation"];
   CHECK(location["artifactLocation"]["uri"] == "a%20b.mlir");
   CHECK(location["region"]["startColumn"] == 33);
+}
+
+TEST_CASE("SARIF has what code scanning requires") {
+  const TempFolder folder;
+  const std::string path = folder.write("real.mlir", readFile(tour));
+  std::filesystem::create_symlink(path, folder.path() / "link.mlir");
+  const auto sarifRun = [&] {
+    return Json::parse(
+        runIrlens({"check", "--format", "sarif", "link.mlir"}, {.folder = folder.path()})
+            .out)["runs"][0];
+  };
+  const Json before = sarifRun();
+  for (const Json &rule : before["tool"]["driver"]["rules"])
+    for (const char *text : {"shortDescription", "fullDescription", "help"})
+      CHECK(!rule.at(text).at("text").get<std::string>().empty());
+  const Json &result = before["results"].at(0);
+  CHECK(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "real.mlir");
+
+  writeFile(path,
+            "// moved\r\n" + std::regex_replace(readFile(tour), std::regex("\n +"), "\r\n\t"));
+  const Json moved = sarifRun()["results"].at(0);
+  CHECK(moved["locations"] != result["locations"]);
+  CHECK(moved.at("partialFingerprints") == result.at("partialFingerprints"));
+  CHECK(moved.at("partialFingerprints") != before["results"].back().at("partialFingerprints"));
+}
+
+TEST_CASE("SARIF keeps to code scanning's limit, and keeps the errors") {
+  std::string text = "func.func @f(%x: i8) {\n";
+  for (int index = 0; index < 25'010; ++index)
+    text += "%d" + std::to_string(index) + " = arith.addi %x, %x : i8\n";
+  text += "return }\nfunc.func @g() { return %gone : i8 }";
+  const Outcome outcome = runIrlens({"check", "--format", "sarif", "-"}, {.input = text});
+  CHECK(contains(outcome.err, "the 11 least severe are left out"));
+  CHECK(contains(outcome.out, R"("level":"error")"));
+  CHECK(std::ranges::count(split(outcome.out, '"'), "ruleId") == 25'000);
+}
+
+TEST_CASE("colour is for a terminal, unless NO_COLOR is set") {
+  for (const std::string command : {"check", "pipeline -p inline"}) {
+    const std::string line = R"("$IRLENS" )" + command + R"( "$TOUR")";
+    const auto hasColour = [&](CommandLine shell, const char *noColour) {
+      shell.push_back(line);
+      return contains(outputOf(shell, {.environment = {{"IRLENS", buildFolder() / "bin/irlens"},
+                                                       {"TOUR", tour},
+                                                       {"TERM", "xterm"},
+                                                       {"NO_COLOR", noColour}}}),
+                      "\033[0m");
+    };
+    const CommandLine onTerminal = {"script", "--quiet", "--log-out=/dev/null", "--command"};
+    CHECK(hasColour(onTerminal, ""));
+    CHECK_FALSE(hasColour(onTerminal, "1"));
+    CHECK_FALSE(hasColour({"sh", "-c"}, ""));
+  }
 }

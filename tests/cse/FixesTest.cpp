@@ -303,7 +303,7 @@ TEST_CASE("check --fix keeps permissions, links, the byte order mark and line en
 
   CHECK(runIrlens({"check", "--fix", "--only", "alloca", shared}).status == 0);
   CHECK(readFile(shared) == wasteful);
-  const Outcome outcome = runIrlens({"check", "--fix", link, shared});
+  const Outcome outcome = runIrlens({"check", "--fix", link, shared, folder.path() / "other.mlir"});
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.err, "fixed 1 op in " + link.string()));
   CHECK(!contains(outcome.out, "duplicate"));
@@ -312,6 +312,31 @@ TEST_CASE("check --fix keeps permissions, links, the byte order mark and line en
   CHECK(fs::status(real).permissions() == mode);
   CHECK(readFile(folder.path() / "other.mlir") == frugal);
   CHECK(std::ranges::distance(fs::directory_iterator(folder.path())) == 4);
+}
+
+TEST_CASE("check --fix loses nothing when a write fails") {
+  // Its fix makes it longer, so there is a size limit that only the new text is past.
+  const std::string text = "// " + std::string(100'000, '.') + R"(
+func.func @f(%x: i8) -> (i8, i8, i8) {
+  %LONG = arith.addi %x, %x : i8
+  %b = arith.addi %x, %x : i8
+  return %b, %b, %LONG : i8, i8, i8
+})";
+  const std::string before = std::regex_replace(text, std::regex("LONG"), std::string(99, 'a'));
+  for (const bool isLinked : {false, true}) {
+    for (const std::size_t limit : {before.size() / 2, before.size()}) {
+      const TempFolder folder;
+      const Path path = folder.write("a.mlir", before);
+      if (isLinked)
+        fs::create_hard_link(path, folder.path() / "b.mlir");
+      const Outcome outcome = run({"prlimit", "--fsize=" + std::to_string(limit),
+                                   buildFolder() / "bin/irlens", "check", "--fix", path});
+      CHECK(outcome.status == 2);
+      CHECK(contains(outcome.err, "File too large"));
+      CHECK((readFile(path) == before));
+      CHECK(std::ranges::distance(fs::directory_iterator(folder.path())) == (isLinked ? 2 : 1));
+    }
+  }
 }
 
 TEST_CASE("check --fix leaves alone what it cannot or was not asked to fix") {

@@ -1,19 +1,19 @@
 #include "server/cli/Command.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/FileCheck.h"
+#include "server/cli/check/Paths.h"
 #include "server/features/Analysis.h"
 #include "server/features/Wording.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <set>
 #include <thread>
 
 namespace irlens::check {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Checks files side by side, and prints them in order.
 class Run {
@@ -28,13 +28,21 @@ public:
     printer.finish();
     for (const std::string &name : scope.functions)
       if (!functionsFound.contains(name))
-        fail("there is no function @" + name, exitMisuse);
+        fail("there is no function @" + name + suggestionsFor(name), exitMisuse);
     return exitCode;
   }
 
 private:
   void fail(const std::string &message, int code) {
-    exitCode = std::max(exitCode, complain(printable(message), code));
+    exitCode = std::max(exitCode, complain(message, code));
+  }
+
+  std::string suggestionsFor(const std::string &name) {
+    constexpr std::size_t most = 5;
+    std::vector<std::string> names(similarNames[name].begin(), similarNames[name].end());
+    std::ranges::stable_sort(names, {}, &std::string::size);
+    names.resize(std::min(names.size(), most));
+    return names.empty() ? "" : "; similar names: " + llvm::join(names, ", ");
   }
 
   void startMore() {
@@ -67,18 +75,25 @@ private:
 
   void print(FileCheck &check) {
     const std::string uri = check.report.uri;
-    functionsFound.insert(check.functionsFound.begin(), check.functionsFound.end());
+    bool isInScope = scope.functions.empty();
+    for (auto &[name, match] : check.functionMatches) {
+      if (!match.definitions.empty()) {
+        functionsFound.insert(name);
+        isInScope = true;
+      }
+      similarNames[name].merge(match.similar);
+    }
     for (const std::string &failure : check.failures)
-      fail(check.report.path + ": " + failure, exitFailure);
+      fail(failure, exitFailure);
     if (std::ranges::count(check.report.diagnostics, protocol::Severity::error,
                            &protocol::Diagnostic::severity) > 0)
       exitCode = std::max(exitCode, exitFailure);
     if (check.fixed > 0 && !check.refusal && check.failures.empty())
-      complain(printable("fixed " + counted(check.fixed, "op") + " in " + check.report.path));
+      complain("fixed " + counted(check.fixed, "op") + " in " + check.report.path);
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
-    else if (check.failures.empty() || hasContent)
+    else if (isInScope && (check.failures.empty() || hasContent))
       printer.add(std::move(check.report), client.source(uri));
     client.close(uri);
   }
@@ -91,37 +106,10 @@ private:
   std::deque<std::unique_ptr<FileCheck>> checks;
   std::unique_ptr<FileCheck> lastPrinted;
   std::set<std::string> functionsFound;
+  std::map<std::string, std::set<std::string>> similarNames;
   ProgressBar bar;
   int exitCode = exitClean;
 };
-
-/// Each file once, with folders replaced by the MLIR files in them.
-protocol::Expected<std::vector<std::string>> expand(const std::vector<std::string> &arguments) {
-  std::vector<std::string> paths;
-  for (const std::string &argument : arguments) {
-    std::error_code error;
-    if (!fs::is_directory(argument, error)) {
-      paths.push_back(argument);
-      continue;
-    }
-    const std::size_t first = paths.size();
-    for (fs::recursive_directory_iterator entry(argument, error), end; !error && entry != end;
-         entry.increment(error))
-      if (const fs::path extension = entry->path().extension();
-          (extension == ".mlir" || extension == ".mlirbc") &&
-          !fs::is_directory(entry->path(), error))
-        paths.push_back(entry->path());
-    if (error)
-      return protocol::Error{.message = "cannot list " + argument + ": " + error.message()};
-    if (paths.size() == first)
-      return protocol::Error{.message = "there is no .mlir or .mlirbc file in " + argument};
-    std::sort(paths.begin() + static_cast<std::ptrdiff_t>(first), paths.end());
-  }
-  std::set<std::string> seen;
-  std::erase_if(paths,
-                [&](const std::string &path) { return !seen.insert(uriOfPath(path)).second; });
-  return paths;
-}
 
 class CheckCommand : public Command {
 public:
@@ -140,7 +128,9 @@ public:
          {"--format", &format, "How to print the report", "FORMAT", {"text", "json", "sarif"}},
          {"--only", &only, "Only findings of this kind; errors are always reported. Repeats",
           "KIND", kinds},
-         {"--function", &functions, "Only this function, in full detail. Repeats", "NAME"},
+         {"--function", &functions,
+          "Only this function, in full detail: a symbol, or the end of a C++ name. Repeats",
+          "NAME"},
          {"--fix", &fixes,
           "First merge duplicates, remove dead ops and stores, and hoist allocas, in the files "
           "themselves"},
@@ -152,23 +142,28 @@ public:
          {"--inline-default-pipeline", &inliner.defaultPipeline,
           "As default-pipeline in mlir-opt --inline", "PIPELINE"},
          {"--inline-budget", &inliner.budget,
-          "The size past which inlining into a function is left undecided", "OPS"}}};
+          "The size past which inlining into a function is left undecided", "OPS"}},
+        "  irlens check --only inlining --function main a.mlir    Why is a call not inlined?\n"
+        "  irlens check --only cse --function main a.mlir         Why do two loads not merge?\n"
+        "  irlens check --only nextAccess --function main a.mlir  What reads a buffer next?\n"
+        "  irlens check --format sarif tests > irlens.sarif"};
   }
 
   int run(const Toolkit &toolkit) override {
     if (fixes && std::ranges::count(arguments, "-") > 0)
       return complain("--fix rewrites files, so it cannot take standard input");
-    protocol::Expected<std::vector<std::string>> paths = expand(arguments);
-    if (!paths)
-      return complain(printable(paths.error().message));
+    Paths paths = expand(arguments);
+    int exitCode = exitClean;
+    for (const std::string &complaint : paths.complaints)
+      exitCode = complain(complaint);
     Client client(toolkit, {.inliner = inliner});
-    const Scope scope = makeScope();
-    return Run(client, scope, std::move(*paths), *makePrinter()).run();
+    const Scope scope = makeScope(paths.files.size());
+    return std::max(exitCode, Run(client, scope, std::move(paths.files), *makePrinter()).run());
   }
 
 private:
-  Scope makeScope() const {
-    constexpr std::uint32_t readableLines = 1000;
+  Scope makeScope(std::size_t files) const {
+    constexpr std::uint32_t readableLines = 200;
     Scope scope{.fixes = fixes};
     scope.kinds = only.empty() ? findingKinds() : only;
     std::erase(scope.kinds, "errors");
@@ -176,7 +171,7 @@ private:
       scope.functions.push_back(name.substr(name.starts_with('@') ? 1 : 0));
     if (showsAll || format == "json" || (format == "text" && !only.empty()))
       scope.maxDetailedLines = UINT32_MAX;
-    else if (format == "text")
+    else if (format == "text" && files == 1)
       scope.maxDetailedLines = readableLines;
     return scope;
   }

@@ -1,6 +1,7 @@
 #include "server/cli/check/FileCheck.h"
 
 #include "protocol/Fixes.h"
+#include "server/cli/OtherFiles.h"
 #include "server/cli/check/Replace.h"
 
 #include <algorithm>
@@ -13,28 +14,6 @@ using protocol::Range;
 
 constexpr protocol::Encoding bytes = protocol::Encoding::utf8;
 
-bool isBinary(const text::Source &source) {
-  constexpr std::size_t sample = 8000;
-  return source.text({0, sample}).find('\0') != std::string::npos;
-}
-
-/// MLIR rejects its very first line, and nothing in it looks like a function, a module or an alias.
-bool isOtherText(const std::string &path, const text::Source &source,
-                 const std::vector<protocol::Diagnostic> &diagnostics) {
-  const auto looksLikeMlir = [](const auto &piece) {
-    const text::PieceKind kind = piece->shape.kind;
-    return kind == text::PieceKind::function || kind == text::PieceKind::moduleHeader ||
-           kind == text::PieceKind::alias || kind == text::PieceKind::marker;
-  };
-  if (diagnostics.empty() || diagnostics[0].severity != protocol::Severity::error ||
-      diagnostics[0].code != "parse" || std::ranges::any_of(source.pieces(), looksLikeMlir))
-    return false;
-  const protocol::Position head = source.position(source.pieces()[0]->head, bytes);
-  const protocol::Position error = diagnostics[0].range.start;
-  const bool claimsToBeMlir = path.ends_with(".mlir") || path == "-";
-  return claimsToBeMlir ? error <= head && diagnostics.size() > 2 : error.line <= head.line;
-}
-
 } // namespace
 
 template <typename Result, typename Params, typename Take>
@@ -46,7 +25,7 @@ void FileCheck::request(const std::string &method, const Params &params, Take ta
         if (result)
           take(std::move(*result));
         else
-          failures.push_back(result.error().message);
+          failures.push_back(report.path + ": " + result.error().message);
         --pending;
         changed();
       },
@@ -65,9 +44,6 @@ void FileCheck::start(std::function<void()> onChange) {
       report.uri = *uri;
     if (!uri)
       refusal = uri.error().message;
-    else if (isBinary(client.source(report.uri)))
-      refusal = report.path +
-                " is a binary file, not MLIR text or bytecode (or it is UTF-16: save it as UTF-8)";
     else if (scope.fixes)
       fix();
     else
@@ -81,13 +57,9 @@ std::vector<Range> FileCheck::functionRanges() {
   const text::Source &source = client.source(report.uri);
   std::vector<Range> ranges;
   for (const std::string &name : scope.functions) {
-    for (const auto &chunk : source.chunks()) {
-      for (const text::Piece *definer : chunk->definers(text::nameKey('@', name))) {
-        const text::Span span = source.span(*definer->unit);
-        ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
-        functionsFound.push_back(name);
-      }
-    }
+    const FunctionMatch &match = functionMatches[name] = matchFunction(source, name);
+    for (const text::Span span : match.definitions)
+      ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
   }
   std::ranges::sort(ranges);
   ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
@@ -96,9 +68,8 @@ std::vector<Range> FileCheck::functionRanges() {
 
 void FileCheck::onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
                               const std::vector<Range> &ranges) {
-  if (isOtherText(report.path, client.source(report.uri), diagnostics)) {
-    failures.push_back("this does not look like MLIR: " + diagnostics[0].message + " on line " +
-                       std::to_string(diagnostics[0].range.start.line + 1));
+  if (auto complaint = complaintIfOtherText(report.path, client.source(report.uri), diagnostics)) {
+    failures.push_back(std::move(*complaint));
     return;
   }
   if (!scope.functions.empty())

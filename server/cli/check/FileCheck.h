@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/cli/Client.h"
+#include "server/cli/check/Functions.h"
 #include "server/cli/check/Report.h"
 #include "server/text/Edit.h"
 
@@ -31,10 +32,10 @@ public:
   FileReport report;
   /// Why there is no report, in one line.
   std::optional<std::string> refusal;
-  /// Requests that failed, which leaves the report incomplete.
+  /// Why the report is incomplete, a line for each request that failed.
   std::vector<std::string> failures;
-  /// Those of the scope's functions that the file has.
-  std::vector<std::string> functionsFound;
+  /// For each of the scope's functions.
+  std::map<std::string, FunctionMatch> functionMatches;
   /// How many ops the file has been rid of, or had moved.
   std::size_t fixed = 0;
   double progress = 0;

@@ -1,5 +1,6 @@
 #include "server/cli/check/Replace.h"
 
+#include "server/features/editor/Bytecode.h"
 #include "server/text/Lexer.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -15,12 +16,16 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-/// Closes the descriptor, once the bytes are on the disk.
-std::error_code writeAndClose(int descriptor, const llvm::Twine &bytes) {
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+/// Makes `bytes` all that an existing file holds, on the disk. It is not emptied first, so it
+/// gives up no space that it may not get back.
+std::error_code overwrite(const llvm::Twine &path, llvm::StringRef bytes) {
+  int descriptor = -1;
+  std::error_code error = fs::openFileForWrite(path, descriptor, fs::CD_OpenExisting);
+  if (error)
+    return error;
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
   out << bytes;
-  out.flush();
-  std::error_code error = out.error();
+  error = out.error() ? out.error() : fs::resize_file(descriptor, bytes.size());
   if (!error && ::fsync(descriptor) != 0)
     error = llvm::errnoAsErrorCode();
   out.close();
@@ -29,10 +34,24 @@ std::error_code writeAndClose(int descriptor, const llvm::Twine &bytes) {
   return error;
 }
 
-std::error_code overwrite(const llvm::Twine &path, const llvm::Twine &bytes) {
-  int descriptor = -1;
-  const std::error_code error = fs::openFileForWrite(path, descriptor);
-  return error ? error : writeAndClose(descriptor, bytes);
+std::optional<std::string> renameOver(const std::string &path, const std::string &spare,
+                                      fs::perms permissions, llvm::StringRef after) {
+  std::error_code error;
+  if (!(error = overwrite(spare, after)) && !(error = fs::setPermissions(spare, permissions)) &&
+      !(error = fs::rename(spare, path)))
+    return std::nullopt;
+  std::ignore = fs::remove(spare);
+  return error.message();
+}
+
+/// The old text is safe in `spare` for as long as the file may hold a mixture.
+std::optional<std::string> replaceInPlace(const std::string &path, const std::string &spare,
+                                          llvm::StringRef before, llvm::StringRef after) {
+  std::error_code error = overwrite(spare, before);
+  if (!error && (error = overwrite(path, after)) && overwrite(path, before))
+    return error.message() + "; its old text is in " + spare;
+  std::ignore = fs::remove(spare);
+  return error ? std::optional(error.message()) : std::nullopt;
 }
 
 } // namespace
@@ -52,29 +71,25 @@ std::optional<std::string> replaceFile(const std::string &path, std::string_view
     return old.getError().message();
   llvm::StringRef text = (*old)->getBuffer();
   const llvm::StringRef mark = text.consume_front(text::byteOrderMark) ? text::byteOrderMark : "";
+  // It has just been fixed under another of its names.
+  if (text == llvm::StringRef(after))
+    return std::nullopt;
   if (text != llvm::StringRef(before))
-    return text.starts_with("ML\xEFR") ? "it is bytecode, not text" : "it has changed meanwhile";
+    return isBytecode(text) ? "it is bytecode, not text" : "it has changed meanwhile";
 
   int descriptor = -1;
-  llvm::SmallString<256> copy;
-  if ((error = fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor, copy, fs::OF_None,
+  llvm::SmallString<256> spare;
+  if ((error = fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor, spare, fs::OF_None,
                                     fs::owner_read | fs::owner_write)))
     return error.message();
   // A new file would part it from its other names, or belong to someone else.
   const bool mustStay = status.getLinkCount() > 1 ||
                         fs::changeFileOwnership(descriptor, status.getUser(), status.getGroup());
-  if ((error = writeAndClose(descriptor, mark + after)) ||
-      (!mustStay && ((error = fs::setPermissions(copy, status.permissions())) ||
-                     (error = fs::rename(copy, real))))) {
-    std::ignore = fs::remove(copy);
-    return error.message();
-  }
-  if (!mustStay)
-    return std::nullopt;
-  if ((error = overwrite(real, mark + after)))
-    return error.message() + "; the whole new text is in " + std::string(copy);
-  std::ignore = fs::remove(copy);
-  return std::nullopt;
+  ::close(descriptor);
+  const std::string bytes = (mark + after).str();
+  return mustStay
+             ? replaceInPlace(std::string(real), std::string(spare), (*old)->getBuffer(), bytes)
+             : renameOver(std::string(real), std::string(spare), status.permissions(), bytes);
 }
 
 } // namespace irlens::check

@@ -26,10 +26,14 @@ public:
   virtual void finish() = 0;
 };
 
-/// Shows at most `limit` findings of each sort for a file, and counts the rest.
+/// Shows at most `limit` findings of each sort for a file, and counts the rest. Only with
+/// `SIZE_MAX` does it show all of their notes.
 std::unique_ptr<Printer> makeTextPrinter(std::size_t limit);
 std::unique_ptr<Printer> makeJsonPrinter();
 std::unique_ptr<Printer> makeSarifPrinter();
+
+/// Makes its columns count UTF-16 code units, as those of JSON and SARIF do.
+void convertColumns(FileReport &report, const text::Source &source);
 
 /// Such as `cse.duplicate`.
 inline std::string sortOf(const protocol::Finding &finding) {

@@ -118,7 +118,8 @@ public:
       std::cout << counted(hidden, "finding") << " not shown, past the first " << limit
                 << " of a sort in a file.\n";
     if (lackDetails)
-      std::cout << "Details, such as each next access, are left out for large files.\n";
+      std::cout
+          << "Details, such as each next access, are shown unasked only for one small file.\n";
     if (hidden > 0 || lackDetails)
       std::cout << "Narrow it down with --function or --only, or show everything with --all.\n";
   }
@@ -135,9 +136,8 @@ private:
 
   std::string headline(const std::string &path, protocol::Position at, Style style,
                        const std::string &message) const {
-    return paint("1", printable(path) + ":" + std::to_string(at.line + 1) + ":" +
-                          std::to_string(at.character + 1) + ": ") +
-           paint(style.colour, std::string(style.label) + ": ") + printable(message) + "\n";
+    return paint("1", placeOf(path, at)) + paint(style.colour, std::string(style.label) + ": ") +
+           printable(message) + "\n";
   }
 
   std::string quote(const text::Source &source, Range range, bool underlines) const {
@@ -171,7 +171,8 @@ private:
 
   std::string render(const FileReport &report, const text::Source &source,
                      const protocol::Finding &finding) const {
-    constexpr std::size_t maxLinks = 4;
+    constexpr std::size_t fewLinks = 5;
+    const std::size_t maxLinks = limit == SIZE_MAX ? limit : fewLinks;
     // Most ops have a detail, so those take as few lines as they can.
     const bool isDetail = finding.importance == Importance::detail;
     std::string out = headline(report.path, finding.range.start, styleOf(finding.importance),
@@ -187,7 +188,7 @@ private:
     }
     if (finding.links.size() > maxLinks)
       out += headline(report.path, finding.range.start, note,
-                      "--format json has " + counted(finding.links.size() - maxLinks, "more note"));
+                      "--all shows " + counted(finding.links.size() - maxLinks, "more note"));
     return out;
   }
 

@@ -1,0 +1,57 @@
+#include "server/cli/OtherFiles.h"
+
+#include <algorithm>
+
+namespace irlens {
+namespace {
+
+constexpr std::size_t sampleBytes = 8000;
+
+bool isLlvmIr(const std::string &path, const text::Source &source) {
+  const std::string start = source.text({0, sampleBytes});
+  return path.ends_with(".ll") || start.starts_with("; ModuleID = ") ||
+         start.starts_with("source_filename = ");
+}
+
+/// MLIR rejects its very first line, and nothing in it looks like a function, a module or an alias.
+bool isOtherText(const std::string &path, const text::Source &source,
+                 const std::vector<protocol::Diagnostic> &diagnostics) {
+  const auto looksLikeMlir = [](const auto &piece) {
+    const text::PieceKind kind = piece->shape.kind;
+    return kind == text::PieceKind::function || kind == text::PieceKind::moduleHeader ||
+           kind == text::PieceKind::alias || kind == text::PieceKind::marker;
+  };
+  if (std::ranges::any_of(source.pieces(), looksLikeMlir))
+    return false;
+  const protocol::Position head =
+      source.position(source.pieces()[0]->head, protocol::Encoding::utf8);
+  const protocol::Position error = diagnostics[0].range.start;
+  const bool claimsToBeMlir = path.ends_with(".mlir") || path == "-";
+  return claimsToBeMlir ? error <= head && diagnostics.size() > 2 : error.line <= head.line;
+}
+
+} // namespace
+
+std::optional<std::string> complaintIfBinary(const std::string &path, std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return path + " is UTF-16; save it as UTF-8";
+  if (bytes.substr(0, sampleBytes).find('\0') != std::string_view::npos)
+    return path + " is a binary file, not MLIR text or bytecode";
+  return std::nullopt;
+}
+
+std::optional<std::string>
+complaintIfOtherText(const std::string &path, const text::Source &source,
+                     const std::vector<protocol::Diagnostic> &diagnostics) {
+  if (diagnostics.empty() || diagnostics[0].severity != protocol::Severity::error ||
+      diagnostics[0].code != "parse")
+    return std::nullopt;
+  if (isLlvmIr(path, source))
+    return path + " is LLVM IR, not MLIR; convert it with mlir-translate --import-llvm";
+  if (isOtherText(path, source, diagnostics))
+    return path + " does not look like MLIR: " + diagnostics[0].message + " on line " +
+           std::to_string(diagnostics[0].range.start.line + 1);
+  return std::nullopt;
+}
+
+} // namespace irlens

@@ -1,0 +1,49 @@
+#include "server/cli/check/Paths.h"
+
+#include "server/front/Files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+namespace irlens::check {
+
+namespace fs = std::filesystem;
+
+/// A `recursive_directory_iterator` would give up at the first folder that it cannot list.
+static void addFolder(const fs::path &folder, Paths &paths) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error))
+    entries.push_back(*entry);
+  if (error)
+    paths.complaints.push_back("cannot list " + folder.string() + ": " + error.message());
+  std::ranges::sort(entries);
+  for (const fs::directory_entry &entry : entries) {
+    const fs::path extension = entry.path().extension();
+    if (!entry.is_directory(error) && (extension == ".mlir" || extension == ".mlirbc"))
+      paths.files.push_back(entry.path());
+    else if (entry.is_directory(error) && !entry.is_symlink(error))
+      addFolder(entry.path(), paths);
+  }
+}
+
+Paths expand(const std::vector<std::string> &arguments) {
+  Paths paths;
+  for (const std::string &argument : arguments) {
+    const std::size_t before = paths.files.size() + paths.complaints.size();
+    if (std::error_code ignored; fs::is_directory(argument, ignored))
+      addFolder(argument, paths);
+    else
+      paths.files.push_back(argument);
+    if (paths.files.size() + paths.complaints.size() == before)
+      paths.complaints.push_back("there is no .mlir or .mlirbc file in " + argument);
+  }
+  std::set<std::string> seen;
+  std::erase_if(paths.files,
+                [&](const std::string &path) { return !seen.insert(uriOfPath(path)).second; });
+  return paths;
+}
+
+} // namespace irlens::check

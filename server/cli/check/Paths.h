@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace irlens::check {
+
+struct Paths {
+  /// Each once.
+  std::vector<std::string> files;
+  /// A line for each folder that cannot be listed, or that was named and has no MLIR file.
+  std::vector<std::string> complaints;
+};
+
+/// Replaces folders by the MLIR files anywhere in them, sorted.
+Paths expand(const std::vector<std::string> &arguments);
+
+} // namespace irlens::check

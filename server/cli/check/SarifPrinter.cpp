@@ -1,0 +1,235 @@
+/// SARIF 2.1.0, with all that GitHub's code scanning requires of it.
+
+#include "server/Version.h"
+#include "server/cli/Command.h"
+#include "server/cli/check/Report.h"
+#include "server/features/Analysis.h"
+#include "server/front/Files.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/JSON.h"
+
+#include <filesystem>
+#include <iostream>
+#include <set>
+
+namespace irlens::check {
+namespace {
+
+namespace fs = std::filesystem;
+using protocol::RawJson;
+using protocol::Severity;
+
+/// Code scanning rejects a run that has more.
+constexpr std::size_t mostResults = 25'000;
+constexpr std::string_view rootId = "SRCROOT";
+
+/// Builds a JSON object whose shape is not worth a struct.
+struct Object {
+  template <typename T>
+  Object &set(const std::string &key, const T &value) {
+    members[key] = protocol::encode(value);
+    return *this;
+  }
+  Object &set(const std::string &key, const Object &value) { return set(key, value.members); }
+  RawJson json() const { return protocol::encode(members); }
+
+  std::map<std::string, RawJson> members;
+};
+
+/// SARIF gives square brackets and braces a meaning in a message.
+Object messageOf(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '[' || c == ']')
+      escaped += '\\';
+    else if (c == '{' || c == '}')
+      escaped += c;
+    escaped += c;
+  }
+  return Object().set("text", escaped);
+}
+
+/// What code scanning knows an alert by once its line has moved. GitHub's uploader computes the
+/// same values and warns of any that differ: a polynomial hash of the 100 UTF-16 units from the
+/// line's start on, blanks aside, and which occurrence of that hash the line is.
+std::vector<std::string> lineFingerprints(const text::Source &source) {
+  constexpr std::size_t window = 100;
+  constexpr std::uint64_t base = 37;
+  constexpr llvm::UTF16 endOfFile = 0xFFFF;
+  std::vector<llvm::UTF16> units;
+  std::vector<std::size_t> starts;
+  for (std::uint32_t line = 0; line < source.lineCount(); ++line) {
+    starts.push_back(units.size());
+    const std::string text = source.text(source.line(line));
+    llvm::SmallVector<llvm::UTF16, 256> converted;
+    llvm::convertUTF8ToUTF16String(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text),
+                                   converted);
+    llvm::copy_if(converted, std::back_inserter(units),
+                  [](llvm::UTF16 unit) { return unit != ' ' && unit != '\t'; });
+    units.push_back('\n');
+  }
+  units.back() = endOfFile;
+  units.resize(units.size() + window);
+
+  std::vector<std::string> fingerprints;
+  std::unordered_map<std::uint64_t, std::size_t> occurrences;
+  for (const std::size_t start : starts) {
+    std::uint64_t hash = 0;
+    for (const llvm::UTF16 unit : llvm::ArrayRef(units).slice(start, window))
+      hash = (hash * base) + unit;
+    fingerprints.push_back(llvm::utohexstr(hash, /*LowerCase=*/true) + ":" +
+                           std::to_string(++occurrences[hash]));
+  }
+  return fingerprints;
+}
+
+/// `id` is a diagnostic's code, or the sort of a finding.
+Object ruleOf(const std::string &id) {
+  const auto [kind, code] = llvm::StringRef(id).split('.');
+  const Analysis *analysis = findAnalysis(kind);
+  const std::string title = analysis ? std::string(analysis->title) : "MLIR";
+  const std::string_view summary =
+      analysis ? analysis->summary : "What parsing and verifying the IR has to say about it.";
+  return Object()
+      .set("id", id)
+      .set("shortDescription",
+           messageOf(analysis && code.empty() ? title
+                                              : title + ": " + (analysis ? code : kind).str()))
+      .set("fullDescription", messageOf(summary))
+      .set("help",
+           messageOf(std::string(summary) + " To see it with its notes, run: irlens check --only " +
+                     (analysis ? kind.str() : "errors") + " FILE"));
+}
+
+enum class Level : std::uint8_t { error, warning, note };
+BOOST_DESCRIBE_ENUM(Level, error, warning, note)
+
+Level levelOf(Severity severity) {
+  if (severity == Severity::error)
+    return Level::error;
+  return severity == Severity::warning ? Level::warning : Level::note;
+}
+
+class SarifPrinter : public Printer {
+public:
+  void add(FileReport report, const text::Source &source) override {
+    convertColumns(report, source);
+    fingerprints = lineFingerprints(source);
+    for (const protocol::Diagnostic &diagnostic : report.diagnostics)
+      addResult(diagnostic.code, levelOf(diagnostic.severity),
+                {{report.uri, diagnostic.range}, diagnostic.message},
+                diagnostic.relatedInformation.value_or(Places()));
+    for (const protocol::Finding &finding : report.findings) {
+      Places links;
+      for (const protocol::Link &link : finding.links)
+        links.push_back({{report.uri, link.range}, link.message});
+      addResult(sortOf(finding),
+                finding.importance == protocol::Importance::warning ? Level::warning : Level::note,
+                {{report.uri, finding.range}, finding.message}, links);
+    }
+  }
+
+  void finish() override {
+    std::vector<RawJson> gravest;
+    for (auto &[level, ofLevel] : results)
+      llvm::move(ofLevel, std::back_inserter(gravest));
+    if (total > mostResults) {
+      gravest.resize(mostResults);
+      complain("code scanning takes " + std::to_string(mostResults) + " results, so the " +
+               std::to_string(total - mostResults) +
+               " least severe are left out; narrow it down with --only");
+    }
+    const Object driver =
+        Object().set("name", "irlens").set("semanticVersion", version).set("rules", rules);
+    const Object run =
+        Object()
+            .set("tool", Object().set("driver", driver))
+            .set("originalUriBaseIds", Object().set(std::string(rootId), Object().set("uri", root)))
+            .set("columnKind", "utf16CodeUnits")
+            .set("results", gravest);
+    std::cout << Object()
+                     .set("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
+                     .set("version", "2.1.0")
+                     .set("runs", std::vector{run.json()})
+                     .json()
+                     .text
+              << '\n';
+  }
+
+private:
+  using Places = std::vector<protocol::RelatedInformation>;
+
+  /// Code scanning wants the files of a checkout by their relative paths, with no links in them,
+  /// and rejects a URI of any scheme but `file`.
+  Object artifactOf(const std::string &uri) const {
+    const std::optional<std::string> path = pathOfUri(uri);
+    if (!path)
+      return Object().set("uri", "stdin");
+    std::error_code error;
+    const fs::path real = fs::canonical(*path, error);
+    const std::string resolved = error ? uri : uriOfPath(real);
+    if (!resolved.starts_with(root))
+      return Object().set("uri", resolved);
+    // A colon in its first part would make a scheme of that.
+    const std::string relative = resolved.substr(root.size());
+    return Object()
+        .set("uri", (relative.find(':') < relative.find('/') ? "./" : "") + relative)
+        .set("uriBaseId", rootId);
+  }
+
+  Object locationOf(const protocol::Location &location) {
+    const auto [artifact, isNew] = artifacts.try_emplace(location.uri);
+    if (isNew)
+      artifact->second = artifactOf(location.uri).json();
+    const protocol::Range range = location.range;
+    return Object().set("physicalLocation",
+                        Object()
+                            .set("artifactLocation", artifact->second)
+                            .set("region", Object()
+                                               .set("startLine", range.start.line + 1)
+                                               .set("startColumn", range.start.character + 1)
+                                               .set("endLine", range.end.line + 1)
+                                               .set("endColumn", range.end.character + 1)));
+  }
+
+  void addResult(const std::string &rule, Level level, const protocol::RelatedInformation &main,
+                 const Places &others) {
+    ++total;
+    if (results[level].size() == mostResults)
+      return;
+    if (ruleIds.insert(rule).second)
+      rules.push_back(ruleOf(rule).json());
+    std::vector<RawJson> related;
+    for (const auto &[location, message] : others)
+      related.push_back(
+          locationOf(location).set("id", related.size()).set("message", messageOf(message)).json());
+    results[level].push_back(Object()
+                                 .set("ruleId", rule)
+                                 .set("level", level)
+                                 .set("message", messageOf(main.message))
+                                 .set("locations", std::vector{locationOf(main.location).json()})
+                                 .set("relatedLocations", related)
+                                 .set("partialFingerprints",
+                                      Object().set("primaryLocationLineHash",
+                                                   fingerprints.at(main.location.range.start.line)))
+                                 .json());
+  }
+
+  /// Of the working folder.
+  std::string root = uriOfPath(fs::current_path()) + (fs::current_path() == "/" ? "" : "/");
+  std::map<std::string, RawJson> artifacts;
+  /// By line, for the file in hand.
+  std::vector<std::string> fingerprints;
+  std::set<std::string> ruleIds;
+  std::vector<RawJson> rules;
+  std::map<Level, std::vector<RawJson>> results;
+  std::size_t total = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Printer> makeSarifPrinter() { return std::make_unique<SarifPrinter>(); }
+
+} // namespace irlens::check
