@@ -153,10 +153,9 @@ void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   const passes::Reason *trouble = inliner.resultOf(node).trouble;
   if (trouble != nullptr && trouble->blamed == node.op &&
       (trouble->code == "crashed" || trouble->code == "deadline"))
-    scope.report(node.op, {.kind = FindingKind::inlining,
-                           .code = trouble->code,
-                           .importance = Importance::warning,
-                           .message = trouble->message});
+    scope.report(
+        node.op,
+        {.code = trouble->code, .importance = Importance::warning, .message = trouble->message});
 }
 
 void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
