@@ -7,15 +7,10 @@ using namespace irlens::test;
 
 namespace {
 
-LspClient &client() {
-  static LspClient shared;
-  return shared;
-}
-
 Json historyOf(const std::string &text, const Json &options = Json::object()) {
-  const std::string uri = client().open(text);
-  Json history = client().query("irlens/inlineHistory", uri, {{"options", options}});
-  client().close(uri);
+  const std::string uri = sharedClient().open(text);
+  Json history = sharedClient().query("irlens/inlineHistory", uri, {{"options", options}});
+  sharedClient().close(uri);
   return history;
 }
 
@@ -171,9 +166,10 @@ TEST_CASE("what dialects refuse") {
 
 TEST_CASE("calls that only the test dialect can make") {
   const std::string probe = R"(func.func @m() { "test.return"() : () -> () })";
-  const std::string uri = client().open(probe);
-  const Json hover = client().at("textDocument/hover", uri, rangeOf(probe, "test.return").start);
-  client().close(uri);
+  const std::string uri = sharedClient().open(probe);
+  const Json hover =
+      sharedClient().at("textDocument/hover", uri, rangeOf(probe, "test.return").start);
+  sharedClient().close(uri);
   if (contains(hover.dump(), "egistered"))
     return saySkipped("irlens was built without the test dialect");
   checkKept(R"(module @in { «func.func @f() { return }» }
@@ -282,11 +278,11 @@ TEST_CASE("past the budget, the size and the chain are given") {
 
 TEST_CASE("a long chain of calls does not use up the stack") {
   const std::string text = tower(10000, 1);
-  const std::string uri = client().open(text);
-  const Json history =
-      client().query("irlens/inlineHistory", uri, {{"range", rangeOf(text, "call @f9999()")}});
+  const std::string uri = sharedClient().open(text);
+  const Json history = sharedClient().query("irlens/inlineHistory", uri,
+                                            {{"range", rangeOf(text, "call @f9999()")}});
   CHECK(history["calls"][0]["exposed"][0]["callee"] == "ext");
-  client().close(uri);
+  sharedClient().close(uri);
 }
 
 TEST_CASE("fates") {

@@ -7,15 +7,10 @@ using namespace irlens::test;
 
 namespace {
 
-LspClient &client() {
-  static LspClient shared;
-  return shared;
-}
-
 Json diagnosticsOf(const std::string &text) {
-  const std::string uri = client().open(text);
-  Json diagnostics = client().diagnostics(uri);
-  client().close(uri);
+  const std::string uri = sharedClient().open(text);
+  Json diagnostics = sharedClient().diagnostics(uri);
+  sharedClient().close(uri);
   return diagnostics;
 }
 
@@ -118,7 +113,8 @@ TEST_CASE("an op's range takes in the whole of its last type") {
   for (const std::string type : {"!llvm<ptr>", "!llvm.struct<(i8)>", "!other.t<[], \">\">"}) {
     const Marked marked("func.func @f() {\n  «%x = builtin.unrealized_conversion_cast to " + type +
                         "»\n  return\n}");
-    const Json result = client().query("irlens/cseCandidates", client().open(marked.text));
+    const Json result =
+        sharedClient().query("irlens/cseCandidates", sharedClient().open(marked.text));
     CHECK(result["candidates"][0]["range"].get<Range>() == marked.range());
   }
 }

@@ -5,12 +5,6 @@
 
 namespace irlens::test {
 
-/// One server for all the tests that leave its settings alone.
-inline LspClient &sharedClient() {
-  static LspClient client;
-  return client;
-}
-
 /// A marked text that is open for as long as this lives.
 struct Opened : Marked {
   explicit Opened(std::string_view marked, std::string name = {},

@@ -106,4 +106,10 @@ private:
   int lastDocument = 0;
 };
 
+/// One server for all the tests that leave its settings alone.
+inline LspClient &sharedClient() {
+  static LspClient client;
+  return client;
+}
+
 } // namespace irlens::test
