@@ -30,6 +30,22 @@ void writeInteger(std::string &out, std::int64_t number) {
   out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
+void writeIntegers(std::string &out, const std::vector<std::uint32_t> &numbers) {
+  constexpr std::ptrdiff_t longest = 11;
+  out.reserve(out.size() + (3 * numbers.size()) + 2);
+  out += '[';
+  std::array<char, 4096> block;
+  char *next = block.data();
+  for (const std::uint32_t number : numbers) {
+    if (block.end() - next < longest)
+      out.append(block.data(), std::exchange(next, block.data()));
+    next = std::to_chars(next, block.end(), number).ptr;
+    *next++ = ',';
+  }
+  out.append(block.data(), next);
+  close(out, ']');
+}
+
 void writeReal(std::string &out, double number) { out += dump(number); }
 
 bool Reader::read(const Json &json, bool &value) {

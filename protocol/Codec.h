@@ -65,6 +65,8 @@ constexpr std::string_view wireName(std::string_view name) {
 
 void writeString(std::string &out, std::string_view text);
 void writeInteger(std::string &out, std::int64_t number);
+/// Semantic tokens are millions of small numbers.
+void writeIntegers(std::string &out, const std::vector<std::uint32_t> &numbers);
 void writeReal(std::string &out, double number);
 
 /// Swaps the comma after the last element, if there was one, for the closing bracket.
@@ -135,6 +137,8 @@ void write(std::string &out, const T &value) {
       out += "null";
   } else if constexpr (isA<T, std::variant>) {
     std::visit([&](const auto &held) { write(out, held); }, value);
+  } else if constexpr (std::is_same_v<T, std::vector<std::uint32_t>>) {
+    writeIntegers(out, value);
   } else if constexpr (isA<T, std::vector>) {
     out += '[';
     for (const auto &element : value) {

@@ -5,6 +5,8 @@
 #include "server/features/Findings.h"
 #include "server/text/Navigator.h"
 
+#include <algorithm>
+
 namespace irlens {
 namespace {
 
@@ -71,10 +73,78 @@ std::optional<Type> typeOf(const text::Token &token, const text::Token &next) {
   }
 }
 
+struct Colour {
+  std::optional<Type> type;
+  std::uint32_t modifiers = 0;
+};
+
+/// `written` is what the token alone says.
+Colour colourOf(const text::Name &name, std::optional<Type> written,
+                const std::vector<text::Name> &names) {
+  const bool isArgument =
+      name.definition != text::noId && names[name.definition].role == text::Name::Role::argument;
+  return {isArgument ? Type::argument : written,
+          name.role == text::Name::Role::use ? 0U : declaration};
+}
+
+/// Gives the ranges of one piece's tokens, in text order. Along a line of ASCII it only has to
+/// count.
+class Ruler {
+public:
+  Ruler(const View &view, std::string_view text, text::Offset start)
+      : view(view), text(text), start(start) {}
+
+  protocol::Range range(text::Span span) {
+    if (span.end > plain.end) {
+      const std::string_view rest = text.substr(span.begin - start);
+      const auto *stop = std::ranges::find_if(
+          rest, [](unsigned char byte) { return byte == '\n' || byte == '\r' || byte >= 0x80; });
+      plain = {span.begin, span.begin + (stop - rest.begin())};
+      origin = view.position(span.begin);
+      if (span.end > plain.end)
+        return {origin, view.position(span.end)};
+    }
+    return {along(span.begin), along(span.end)};
+  }
+
+private:
+  protocol::Position along(text::Offset offset) const {
+    return {origin.line, origin.character + static_cast<std::uint32_t>(offset - plain.begin)};
+  }
+
+  const View &view;
+  std::string_view text;
+  text::Offset start;
+  /// ASCII with no line end in it, and where it starts.
+  text::Span plain;
+  protocol::Position origin;
+};
+
+/// Finds the last element that starts at or before an offset, for offsets that only grow.
+template <typename Element, std::uint32_t Element::*start>
+class Cursor {
+public:
+  Cursor(const std::vector<Element> &elements, text::Offset from)
+      : elements(elements), next(std::ranges::lower_bound(elements, from, {}, start)) {}
+
+  const Element *at(text::Offset offset) {
+    while (next != elements.end() && (*next).*start <= offset)
+      ++next;
+    return next == elements.begin() ? nullptr : &next[-1];
+  }
+
+private:
+  const std::vector<Element> &elements;
+  std::vector<Element>::const_iterator next;
+};
+
 class Painter {
 public:
   Painter(const View &view, text::Span selection, std::vector<ErasedOp> erased)
-      : view(view), selection(selection), erased(std::move(erased)) {}
+      : view(view), selection(selection), erased(std::move(erased)) {
+    // Five numbers for a token in about ten bytes. Pages that stay unused cost nothing.
+    tokens.data.reserve(selection.size() / 2);
+  }
 
   void paint(const text::Piece &piece) {
     const text::Offset start = view.source.start(piece);
@@ -82,39 +152,36 @@ public:
     std::size_t from = 0;
     if (selection.begin > start)
       from = piece.text.find_last_of("\r\n", selection.begin - start) + 1;
+    const std::vector<text::Name> &allNames = index.scopes->names;
+    Cursor<text::Name, &text::Name::offset> names(allNames, start + from - index.base);
+    Cursor<text::WrittenOp, &text::WrittenOp::begin> ops(index.scopes->ops,
+                                                         start + from - index.base);
+    Ruler ruler(view, piece.text, start);
     text::Lexer lexer(piece.text, from);
-    text::Token token = lexer.next();
-    while (token.kind != TokenKind::end && start + token.offset < selection.end) {
-      const text::Token next = lexer.next();
+    text::Token next = lexer.next();
+    while (next.kind != TokenKind::end && start + next.offset < selection.end) {
+      const text::Token token = std::exchange(next, lexer.next());
       const text::Span span = token.span().shifted(start);
-      if (span.end > selection.begin && token.kind != TokenKind::punctuation)
-        paint(span, typeOf(token, next), index);
-      token = next;
+      if (span.end <= selection.begin || token.kind == TokenKind::punctuation)
+        continue;
+      const text::Offset inUnit = span.begin - index.base;
+      Colour colour{typeOf(token, next)};
+      if (colour.type != Type::number && colour.type != Type::comment) {
+        if (const text::Name *name = names.at(inUnit);
+            name && name->span().shifted(index.base) == span)
+          colour = colourOf(*name, colour.type, allNames);
+        else if (const text::WrittenOp *op = ops.at(inUnit); op && op->nameOffset == inUnit)
+          colour.type = Type::op;
+      }
+      if (colour.type)
+        add(ruler.range(span), *colour.type,
+            colour.type == Type::comment ? 0 : colour.modifiers | erasure(span.begin));
     }
   }
 
   protocol::SemanticTokens tokens;
 
 private:
-  void paint(text::Span span, std::optional<Type> type, const text::UnitIndex &index) {
-    std::uint32_t modifiers = erasure(span.begin);
-    const text::Scopes &scopes = *index.scopes;
-    if (type != Type::number && type != Type::comment) {
-      const text::NameRef name{&index, scopes.nameAt(span.begin - index.base)};
-      if (name && name.span() == span) {
-        modifiers |= name->role == text::Name::Role::use ? 0 : declaration;
-        if (name->definition != text::noId &&
-            scopes.names[name->definition].role == text::Name::Role::argument)
-          type = Type::argument;
-      } else if (const text::OpRef op{&index, scopes.opAt(span.begin - index.base)};
-                 op && op.nameSpan().begin == span.begin) {
-        type = Type::op;
-      }
-    }
-    if (type)
-      add(span, *type, type == Type::comment ? 0 : modifiers);
-  }
-
   std::uint32_t erasure(text::Offset offset) {
     while (nextErased < erased.size() && erased[nextErased].span.end <= offset)
       ++nextErased;
@@ -123,8 +190,8 @@ private:
                : 0;
   }
 
-  void add(text::Span span, Type type, std::uint32_t modifiers) {
-    const auto [start, end] = view.range(span);
+  void add(protocol::Range range, Type type, std::uint32_t modifiers) {
+    const auto [start, end] = range;
     if (start.line != end.line)
       return;
     tokens.data.insert(
@@ -155,7 +222,8 @@ protocol::SemanticTokens semanticTokens(Snapshot &snapshot, const protocol::Quer
   Painter painter(snapshot, selection, std::move(erased));
   const auto pieces = snapshot.source.pieces();
   const std::size_t last = snapshot.source.pieceAt(selection.end).index;
-  for (std::size_t index = snapshot.source.pieceAt(selection.begin).index; index <= last; ++index)
+  for (std::size_t index = snapshot.source.pieceAt(selection.begin).index;
+       index <= last && snapshot.checkpoint(index, last + 1); ++index)
     painter.paint(*pieces[index]);
   return std::move(painter.tokens);
 }
