@@ -1,6 +1,7 @@
 #include "protocol/Framing.h"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/beast/http/rfc7230.hpp>
 
 #include <charconv>
 #include <utility>
@@ -8,6 +9,7 @@
 namespace irlens::protocol {
 
 static constexpr std::string_view lengthField = "Content-Length:";
+static constexpr std::string_view typeField = "Content-Type:";
 
 static std::string_view trimmed(std::string_view text) {
   constexpr std::string_view space = " \t\r\n";
@@ -25,6 +27,16 @@ static std::string_view take(std::string_view &input, std::size_t count) {
 static std::string_view takeLine(std::string_view &input, std::size_t most) {
   const std::size_t end = input.substr(0, most).find('\n');
   return take(input, end == std::string_view::npos ? most : end + 1);
+}
+
+/// LSP has no other encoding, and once spelled this one without its hyphen.
+static bool isUtf8(std::string_view contentType) {
+  using boost::beast::iequals;
+  contentType.remove_prefix(std::min(contentType.find(';'), contentType.size()));
+  for (const auto &[name, value] : boost::beast::http::param_list(contentType))
+    if (iequals(name, "charset"))
+      return iequals(value, "utf-8") || iequals(value, "utf8");
+  return true;
 }
 
 Error messageTooLarge(std::size_t limit) {
@@ -83,6 +95,8 @@ std::optional<FrameReader::Frame> FrameReader::endHeaderLine() {
   }
   if (field.find(':') == std::string_view::npos)
     return lose("a header line must have the form 'Name: value'");
+  if (boost::istarts_with(field, typeField, std::locale::classic()))
+    hasOtherCharset = !isUtf8(field);
   if (!boost::istarts_with(field, lengthField, std::locale::classic()))
     return std::nullopt;
 
@@ -98,9 +112,11 @@ std::optional<FrameReader::Frame> FrameReader::endHeaderLine() {
 std::optional<FrameReader::Frame> FrameReader::endHeader() {
   if (!remaining)
     return lose("the header has no Content-Length");
-  if (*remaining > maxBodyBytes) {
+  const bool isReadable = !std::exchange(hasOtherCharset, false);
+  if (*remaining > maxBodyBytes || !isReadable) {
     state = State::skippedBody;
-    return messageTooLarge(maxBodyBytes);
+    return isReadable ? messageTooLarge(maxBodyBytes)
+                      : Error{ErrorCode::parseError, "the charset in Content-Type must be utf-8"};
   }
   // Pages that are reserved cost nothing until the bytes come, and the body never moves.
   body.reserve(*remaining);
@@ -127,6 +143,7 @@ FrameReader::Frame FrameReader::lose(std::string problem) {
   state = State::lost;
   line.clear();
   remaining.reset();
+  hasOtherCharset = false;
   return Error{ErrorCode::parseError, std::move(problem)};
 }
 

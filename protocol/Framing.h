@@ -56,6 +56,7 @@ private:
   std::string line;
   std::string body;
   std::size_t headerBytes = 0;
+  bool hasOtherCharset = false;
   /// How much of the body is still to come, once the header has said.
   std::optional<std::size_t> remaining;
 };
