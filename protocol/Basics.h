@@ -41,10 +41,24 @@ struct TextEdit {
 };
 BOOST_DESCRIBE_STRUCT(TextEdit, (), (range, newText))
 
-struct WorkspaceEdit {
-  std::map<std::string, std::vector<TextEdit>> changes;
+struct VersionedDocument {
+  std::string uri;
+  std::int64_t version = 0;
 };
-BOOST_DESCRIBE_STRUCT(WorkspaceEdit, (), (changes))
+BOOST_DESCRIBE_STRUCT(VersionedDocument, (), (uri, version))
+
+struct DocumentEdit {
+  VersionedDocument textDocument;
+  std::vector<TextEdit> edits;
+};
+BOOST_DESCRIBE_STRUCT(DocumentEdit, (), (textDocument, edits))
+
+/// In one of its two forms. The second lets a client refuse a stale edit.
+struct WorkspaceEdit {
+  std::optional<std::map<std::string, std::vector<TextEdit>>> changes;
+  std::optional<std::vector<DocumentEdit>> documentChanges;
+};
+BOOST_DESCRIBE_STRUCT(WorkspaceEdit, (), (changes, documentChanges))
 
 struct Command {
   std::string title;

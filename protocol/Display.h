@@ -37,15 +37,16 @@ struct SemanticTokens {
 };
 BOOST_DESCRIBE_STRUCT(SemanticTokens, (), (data))
 
+/// Only from the first version of LSP, 1 to 18, which every client knows.
 enum class CompletionKind : std::uint8_t {
   function = 3,
   field = 5,
   variable = 6,
+  class_ = 7,
   module = 9,
+  value = 12,
   keyword = 14,
   reference = 18,
-  constant = 21,
-  struct_ = 22,
 };
 
 struct CompletionItem {

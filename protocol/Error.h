@@ -16,7 +16,6 @@ enum class ErrorCode : int {
   internalError = -32603,
   serverNotInitialized = -32002,
   requestFailed = -32803,
-  serverCancelled = -32802,
   contentModified = -32801,
   requestCancelled = -32800,
 };

@@ -51,25 +51,6 @@ struct CodeActionParams : DocumentParams {
 };
 BOOST_DESCRIBE_STRUCT(CodeActionParams, (DocumentParams), (range, context))
 
-struct VersionedDocument {
-  std::string uri;
-  std::int64_t version = 0;
-};
-BOOST_DESCRIBE_STRUCT(VersionedDocument, (), (uri, version))
-
-struct DocumentEdit {
-  VersionedDocument textDocument;
-  std::vector<TextEdit> edits;
-};
-BOOST_DESCRIBE_STRUCT(DocumentEdit, (), (textDocument, edits))
-
-/// LSP's `WorkspaceEdit`, in one of its two forms. The second lets a client refuse a stale edit.
-struct ActionEdit {
-  std::optional<std::map<std::string, std::vector<TextEdit>>> changes;
-  std::optional<std::vector<DocumentEdit>> documentChanges;
-};
-BOOST_DESCRIBE_STRUCT(ActionEdit, (), (changes, documentChanges))
-
 /// What `codeAction/resolve` needs to find a fix again.
 struct ActionData {
   VersionedDocument document;
@@ -85,7 +66,7 @@ BOOST_DESCRIBE_STRUCT(ActionData, (), (document, fingerprint, offset, kinds, who
 struct CodeAction {
   std::string title;
   std::optional<std::string> kind;
-  std::optional<ActionEdit> edit;
+  std::optional<WorkspaceEdit> edit;
   std::optional<ActionData> data;
 
   /// For `codeAction/resolve`, whose params these are.

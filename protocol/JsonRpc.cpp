@@ -103,23 +103,23 @@ Message toMessage(Json json) {
     return invalid({ErrorCode::invalidRequest, "id must be a number or a string"});
 
   Message message{.id = *decode<RawJson>(id)};
-  const auto refuse = [&](const char *problem) {
-    return invalid({ErrorCode::invalidRequest, problem}, message.id);
-  };
-  if (memberAt(json, {"jsonrpc"}) != "2.0")
-    return refuse("jsonrpc must be \"2.0\"");
-
+  // Even a malformed response gets no reply, which the client would take for one to its request.
   if (!json.contains("method") && (json.contains("result") || json.contains("error"))) {
     message.kind = Message::Kind::response;
     if (const Json &error = memberAt(json, {"error"}); !error.is_null()) {
-      const Expected<int> code = decode<int>(memberAt(error, {"code"}));
-      const Expected<std::string> text = decode<std::string>(memberAt(error, {"message"}));
-      message.error = {code ? ErrorCode{*code} : ErrorCode::requestFailed, text ? *text : ""};
+      const std::optional<int> code = valueAt<int>(error, {"code"});
+      message.error = {code ? ErrorCode{*code} : ErrorCode::requestFailed,
+                       valueAt<std::string>(error, {"message"}).value_or("")};
     }
     message.payload = std::make_shared<const Json>(std::move(json["result"]));
     return message;
   }
 
+  const auto refuse = [&](const char *problem) {
+    return invalid({ErrorCode::invalidRequest, problem}, message.id);
+  };
+  if (memberAt(json, {"jsonrpc"}) != "2.0")
+    return refuse("jsonrpc must be \"2.0\"");
   const Json &method = memberAt(json, {"method"});
   if (!method.is_string())
     return refuse("method must be a string");

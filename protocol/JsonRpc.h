@@ -42,4 +42,16 @@ std::string indented(std::string_view json);
 const Json &memberAt(const Json &json, std::initializer_list<std::string_view> path);
 const Json &emptyObject();
 
+/// Nothing if the value at that path is not a `T`.
+template <typename T>
+std::optional<T> valueAt(const Json &json, std::initializer_list<std::string_view> path) {
+  Expected<T> value = decode<T>(memberAt(json, path));
+  return value ? std::optional(std::move(*value)) : std::nullopt;
+}
+
+/// Any value, such as an id or a token, as JSON text.
+inline RawJson textAt(const Json &json, std::initializer_list<std::string_view> path) {
+  return *decode<RawJson>(memberAt(json, path));
+}
+
 } // namespace irlens::protocol

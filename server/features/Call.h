@@ -1,8 +1,10 @@
 #pragma once
 
-#include "server/front/Document.h"
+#include "server/text/View.h"
+#include "server/worker/Lane.h"
 
 #include <chrono>
+#include <functional>
 
 namespace irlens {
 
@@ -12,19 +14,26 @@ class Call {
 public:
   virtual ~Call() = default;
 
-  /// The document that the params name, as it is now. Only for params that name one.
-  virtual Document &document() = 0;
+  /// The document that the params name, as it is now. These three are only for params that do.
   virtual View view() = 0;
+  /// The lane has requests that it has not answered.
+  virtual bool isBusy(Lane lane) = 0;
+  /// The checker has yet to take in the text.
+  virtual bool isUnparsed() = 0;
   /// The documents that this connection has open.
   virtual void forEachOpenDocument(const std::function<void(const View &)> &visit) = 0;
-  /// What the client said in `initialize`; `{}` if it sent none.
-  virtual const protocol::Json &clientCapabilities() = 0;
 
   using OnReply = std::function<void(protocol::Expected<protocol::RawJson>)>;
   /// Asks one of the document's workers, and passes its progress on to the client.
   virtual void ask(Lane lane, std::string method, protocol::RawJson params, OnReply onReply) = 0;
   virtual void after(std::chrono::milliseconds delay, std::function<void()> then) = 0;
   virtual void reply(protocol::Expected<protocol::RawJson> result) = 0;
+
+  /// Makes a worker's answer the reply.
+  void forward(Lane lane, std::string method, protocol::RawJson params) {
+    ask(lane, std::move(method), std::move(params),
+        [this](protocol::Expected<protocol::RawJson> result) { reply(std::move(result)); });
+  }
 };
 
 } // namespace irlens

@@ -1,12 +1,10 @@
 #include "protocol/Diagnostics.h"
 #include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
-#include "server/front/Files.h"
+#include "server/features/Uri.h"
 #include "server/ir/Snapshot.h"
 
 #include "llvm/ADT/StringSet.h"
-
-#include <filesystem>
 
 namespace irlens {
 namespace {
@@ -20,13 +18,28 @@ Severity severityOf(const View &view, const Problem &problem) {
   return problem.level == Problem::Level::error ? Severity::error : Severity::warning;
 }
 
-protocol::Location locationOf(const View &view, const Problem::Note &note) {
+/// A note about a file that cannot be named stays with its diagnostic.
+protocol::Location locationOf(const View &view, const Problem::Note &note,
+                              const protocol::Diagnostic &diagnostic) {
   if (!note.file)
     return {view.client.uri, view.range(note.span)};
-  const std::filesystem::path document = pathOfUri(view.client.uri).value_or("/");
-  const protocol::Position position{std::max(note.file->line, 1U) - 1,
-                                    std::max(note.file->column, 1U) - 1};
-  return {uriOfPath(document.parent_path() / note.file->file), {position, position}};
+  if (const std::optional<std::string> uri = uriOfSource(view.client.uri, note.file->file))
+    return {*uri, rangeInSource(note.file->line, note.file->column)};
+  return {view.client.uri, diagnostic.range};
+}
+
+void addNote(const View &view, const Problem::Note &note, protocol::Diagnostic &diagnostic) {
+  protocol::Location location = locationOf(view, note, diagnostic);
+  if (view.client.abilities.diagnosticNotes) {
+    if (!diagnostic.relatedInformation)
+      diagnostic.relatedInformation.emplace();
+    diagnostic.relatedInformation->push_back({std::move(location), note.message});
+    return;
+  }
+  diagnostic.message +=
+      '\n' + (note.file ? note.file->file + ':' : "line ") +
+      std::to_string(note.file ? note.file->line : location.range.start.line + 1) + ": " +
+      note.message;
 }
 
 protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::DocumentParams &) {
@@ -40,10 +53,8 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
                                     .severity = severityOf(snapshot, problem),
                                     .code = std::string(protocol::nameOf(problem.kind)),
                                     .message = std::move(problem.message)};
-    if (!problem.notes.empty())
-      diagnostic.relatedInformation.emplace();
     for (const Problem::Note &note : problem.notes)
-      diagnostic.relatedInformation->push_back({locationOf(snapshot, note), note.message});
+      addNote(snapshot, note, diagnostic);
     result.diagnostics.push_back(std::move(diagnostic));
   }
   return result;

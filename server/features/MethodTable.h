@@ -32,8 +32,7 @@ public:
   void add(const std::string &name, Lane lane, Out (*handler)(Snapshot &, const Params &)) {
     addPart(name, handler);
     addAsync<Params>(name, [name, lane](Call &call, const Params &params) {
-      call.ask(lane, name, protocol::encode(params),
-               [&call](Result result) { call.reply(std::move(result)); });
+      call.forward(lane, name, protocol::encode(params));
     });
   }
 
@@ -76,9 +75,16 @@ public:
     };
   }
 
-  /// Announces a capability in the reply to `initialize`.
-  void offer(const std::string &capability, std::string json) {
-    capabilities[capability] = {std::move(json)};
+  /// What the reply to `initialize` announces, to each client or to those that have `needed`.
+  struct Offer {
+    std::string capability;
+    std::string json;
+    bool protocol::ClientAbilities::*needed;
+  };
+  /// Of several offers of one capability, the first that suits the client is made.
+  void offer(std::string capability, std::string json,
+             bool protocol::ClientAbilities::*needed = nullptr) {
+    offers.push_back({std::move(capability), std::move(json), needed});
   }
 
   const Method *find(std::string_view name) const {
@@ -95,7 +101,7 @@ public:
   }
 
   std::map<std::string, Method, std::less<>> methods;
-  std::map<std::string, protocol::RawJson> capabilities;
+  std::vector<Offer> offers;
 };
 
 } // namespace irlens

@@ -36,7 +36,8 @@ class Dispatcher::RunningCall final : public Call,
 public:
   RunningCall(Dispatcher &owner, Request request)
       : owner(owner), server(owner.server), request(std::move(request)),
-        client{.encoding = owner.encoding, .settings = owner.settings} {}
+        client{
+            .encoding = owner.encoding, .settings = owner.settings, .abilities = owner.abilities} {}
 
   void start() {
     place = owner.calls.emplace(request.key, shared_from_this());
@@ -49,6 +50,9 @@ public:
       client.uri = named->uri;
       const auto found = owner.opened.find(named->uri);
       if (found == owner.opened.end()) {
+        // The version of a shared document is the server's own, and would match none of the
+        // client's.
+        client.abilities.versionedEdits = false;
         owner.borrowers.push_back(weak_from_this());
         owner.startBorrowers();
         return;
@@ -58,9 +62,9 @@ public:
     enter([this] { request.prepared.run(*this); });
   }
 
-  Document &document() override { return resident->document; }
   View view() override { return {document().source(), document().version(), client}; }
-  const protocol::Json &clientCapabilities() override { return *owner.capabilities; }
+  bool isBusy(Lane lane) override { return document().isBusy(lane); }
+  bool isUnparsed() override { return document().stats().parsedUnits == 0; }
 
   void forEachOpenDocument(const std::function<void(const View &)> &visit) override {
     ClientContext context = client;
@@ -121,6 +125,8 @@ public:
   }
 
 private:
+  const Document &document() const { return resident->document; }
+
   /// Runs a handler's code, which may go on after it has replied.
   void enter(const std::function<void()> &code) {
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();

@@ -42,7 +42,7 @@ public:
   std::map<std::string, std::shared_ptr<Resident>> opened;
   protocol::Encoding encoding = protocol::Encoding::utf16;
   protocol::Settings settings;
-  const protocol::Json *capabilities = &protocol::emptyObject();
+  protocol::ClientAbilities abilities;
 
 private:
   class RunningCall;

@@ -17,6 +17,11 @@ static constexpr std::string_view publishMethod = "textDocument/publishDiagnosti
 /// Unlike the key of any request, which is JSON.
 static std::string checkKey(const std::string &uri) { return "check " + uri; }
 
+static std::string fileNameOf(const std::string &uri) {
+  const std::string path = pathOfUri(uri).value_or(uri);
+  return path.substr(path.rfind('/') + 1);
+}
+
 void Editor::open(const std::string &uri, text::Source source, std::int64_t version) {
   abandonCheck(uri);
   dispatcher.opened.erase(uri);
@@ -86,7 +91,7 @@ void Editor::check(const std::string &uri) {
     return;
   }
   entry->second.progress =
-      Progress::start(peer, server.loop, "Checking " + uri.substr(uri.rfind('/') + 1));
+      board.start("Checking " + fileNameOf(uri), [this, uri] { cancelCheck(uri); });
   askDiagnostics(uri);
 }
 
@@ -118,8 +123,11 @@ void Editor::publish(const std::string &uri, const Expected<RawJson> &result) {
   if (result) {
     peer.notify(publishMethod, *result);
   } else {
+    const bool wasWanted = result.error().code == protocol::ErrorCode::requestCancelled;
     const protocol::Diagnostic failure{
-        .code = "notChecked", .message = "the text was not checked: " + result.error().message};
+        .severity = wasWanted ? protocol::Severity::information : protocol::Severity::error,
+        .code = "notChecked",
+        .message = "the text was not checked: " + result.error().message};
     peer.notify(publishMethod, protocol::encode(protocol::DiagnosticsResult{
                                    uri, dispatcher.opened[uri]->document.version(), {failure}}));
   }
@@ -135,6 +143,13 @@ void Editor::abandonCheck(const std::string &uri) {
   }
 }
 
+/// The errors of an earlier version must not stand, so the client is told that there was no check.
+void Editor::cancelCheck(const std::string &uri) {
+  checks.at(uri).outdated = false;
+  dispatcher.cancel(checkKey(uri), {protocol::ErrorCode::requestCancelled,
+                                    "the check was cancelled; the next edit starts another"});
+}
+
 void Editor::stop() {
   while (!checks.empty())
     abandonCheck(std::string(checks.begin()->first));
@@ -143,9 +158,8 @@ void Editor::stop() {
 
 void Editor::refresh() {
   edited = false;
-  for (const std::string feature : {"inlayHint", "codeLens", "semanticTokens"})
-    if (peer.supports({"workspace", feature, "refreshSupport"}))
-      peer.request("workspace/" + feature + "/refresh", {});
+  for (const std::string &method : dispatcher.abilities.refreshes)
+    peer.request(method, {});
 }
 
 bool Editor::applySettings(const Json &given) {
@@ -177,8 +191,16 @@ void Editor::changeSettings(const Json &given) {
     pullSettings();
 }
 
+void Editor::followSettings() {
+  if (dispatcher.abilities.servesSettings && dispatcher.abilities.registersSettings)
+    peer.request(
+        "client/registerCapability",
+        {R"({"registrations":[{"id":"settings","method":"workspace/didChangeConfiguration"}]})"});
+  pullSettings();
+}
+
 void Editor::pullSettings() {
-  if (!peer.supports({"workspace", "configuration"}))
+  if (!dispatcher.abilities.servesSettings)
     return;
   peer.request("workspace/configuration", {R"({"items":[{"section":"irlens"}]})"},
                [this](const Json &sections) {

@@ -2,7 +2,7 @@
 
 #include "protocol/Sync.h"
 #include "server/front/Dispatcher.h"
-#include "server/front/Peer.h"
+#include "server/front/Progress.h"
 
 namespace irlens {
 
@@ -11,8 +11,10 @@ namespace irlens {
 class Editor {
 public:
   /// `onChecked` is called after each round of diagnostics.
-  Editor(Server &server, Dispatcher &dispatcher, Peer &peer, std::function<void()> onChecked)
-      : server(server), dispatcher(dispatcher), peer(peer), onChecked(std::move(onChecked)) {}
+  Editor(Server &server, Dispatcher &dispatcher, Peer &peer, ProgressBoard &board,
+         std::function<void()> onChecked)
+      : server(server), dispatcher(dispatcher), peer(peer), board(board),
+        onChecked(std::move(onChecked)) {}
 
   void open(const std::string &uri, text::Source source, std::int64_t version);
   void change(const protocol::DidChangeParams &params);
@@ -23,7 +25,8 @@ public:
   /// Takes the settings if `given` has them, bare or under `irlens`.
   bool applySettings(const protocol::Json &given);
   void changeSettings(const protocol::Json &given);
-  void pullSettings();
+  /// Asks for the settings, and to be told when they change.
+  void followSettings();
 
   /// Stops all that the client has not asked for.
   void stop();
@@ -40,11 +43,14 @@ private:
   void askDiagnostics(const std::string &uri);
   void publish(const std::string &uri, const protocol::Expected<protocol::RawJson> &result);
   void abandonCheck(const std::string &uri);
+  void cancelCheck(const std::string &uri);
   void refresh();
+  void pullSettings();
 
   Server &server;
   Dispatcher &dispatcher;
   Peer &peer;
+  ProgressBoard &board;
   std::function<void()> onChecked;
   std::map<std::string, Check> checks;
   /// An edit has been made since the last refresh.

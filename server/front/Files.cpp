@@ -1,13 +1,12 @@
 #include "server/front/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/LSP/Protocol.h"
-#include "llvm/Support/Path.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -17,24 +16,6 @@ namespace fs = std::filesystem;
 using protocol::Error;
 using protocol::ErrorCode;
 using protocol::Expected;
-
-std::string uriOfPath(const std::string &path) {
-  std::error_code ignored;
-  llvm::SmallString<256> absolute(fs::absolute(path, ignored).string());
-  llvm::sys::path::remove_dots(absolute);
-  const auto uri = llvm::expectedToOptional(llvm::lsp::URIForFile::fromFile(absolute));
-  return uri ? uri->uri().str() : path;
-}
-
-std::optional<std::string> pathOfUri(const std::string &uri) {
-  if (!uri.starts_with("file:"))
-    return std::nullopt;
-  // The system would take a path to end at its first null.
-  if (uri.find('\0') != std::string::npos || uri.find("%00") != std::string::npos)
-    return std::nullopt;
-  const auto parsed = llvm::expectedToOptional(llvm::lsp::URIForFile::fromURI(uri));
-  return parsed ? std::optional(parsed->file().str()) : std::nullopt;
-}
 
 static constexpr std::string_view readErrorStart = "cannot read ";
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/Error.h"
+#include "server/features/Uri.h"
 
 #include <chrono>
 #include <memory>
@@ -10,11 +11,6 @@
 #include <vector>
 
 namespace irlens {
-
-/// A relative path is taken from the working directory.
-std::string uriOfPath(const std::string &path);
-/// Nothing unless it is a `file:` URI.
-std::optional<std::string> pathOfUri(const std::string &uri);
 
 /// Tells whether a file has changed, without reading it.
 struct FileStamp {

@@ -1,9 +1,10 @@
 #include "server/front/Session.h"
 
 #include "server/Version.h"
-#include "server/features/Capabilities.h"
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
+
+#include <unistd.h>
 
 namespace irlens {
 
@@ -14,6 +15,7 @@ using protocol::Json;
 using protocol::memberAt;
 using protocol::Message;
 using protocol::RawJson;
+using protocol::textAt;
 
 namespace {
 
@@ -21,6 +23,7 @@ namespace {
 constexpr std::size_t largeMessageBytes = std::size_t{256} * 1024;
 /// How long a client that waits for the reply to `shutdown` is kept waiting by earlier work.
 constexpr std::chrono::seconds shutdownGrace{1};
+constexpr std::chrono::seconds parentInterval{2};
 
 const Error &cancelledByClient() {
   static const Error error{ErrorCode::requestCancelled, "the request was cancelled"};
@@ -73,17 +76,18 @@ private:
   std::size_t bytes = 0;
 };
 
-/// The first that the client lists, since it lists them in the order that it likes them.
-std::pair<std::string, protocol::Encoding> chooseEncoding(const Json &capabilities) {
-  const std::map<std::string, protocol::Encoding> known = {{"utf-8", protocol::Encoding::utf8},
-                                                           {"utf-16", protocol::Encoding::utf16},
-                                                           {"utf-32", protocol::Encoding::utf32}};
-  if (const auto offered = protocol::decode<std::vector<std::string>>(
-          memberAt(capabilities, {"general", "positionEncodings"})))
-    for (const std::string &name : *offered)
-      if (const auto found = known.find(name); found != known.end())
-        return *found;
-  return *known.find("utf-16");
+RawJson initializeResult(const MethodTable &methods, const protocol::ClientAbilities &abilities,
+                         std::string_view encoding) {
+  using Object = std::map<std::string, RawJson>;
+  Object capabilities = {{"positionEncoding", protocol::encode(encoding)},
+                         {"textDocumentSync", {R"({"openClose":true,"change":2})"}}};
+  for (const MethodTable::Offer &offer : methods.offers)
+    if (offer.needed == nullptr || abilities.*offer.needed)
+      capabilities.emplace(offer.capability, RawJson{offer.json});
+  const Object serverInfo = {{"name", protocol::encode(std::string_view("irlens"))},
+                             {"version", protocol::encode(version)}};
+  return protocol::encode(Object{{"capabilities", protocol::encode(capabilities)},
+                                 {"serverInfo", protocol::encode(serverInfo)}});
 }
 
 } // namespace
@@ -99,8 +103,8 @@ struct Session::Incoming {
 };
 
 Session::Session(Server &server, Link link)
-    : server(server), link(std::move(link)), peer(this->link.send), dispatcher(server),
-      editor(server, dispatcher, peer, [this] { settle(); }),
+    : server(server), link(std::move(link)), peer(this->link.send), board(peer, server.loop),
+      dispatcher(server), editor(server, dispatcher, peer, board, [this] { settle(); }),
       phase(peer.canBeTold() ? Phase::uninitialized : Phase::running) {
   ++server.traffic.connections;
 }
@@ -179,8 +183,8 @@ void Session::handle(Incoming &incoming, const Call::OnReply &reply) {
 }
 
 bool Session::authenticate(const Message &message) {
-  const auto token = protocol::decode<std::string_view>(
-      memberAt(*message.payload, {"initializationOptions", "token"}));
+  const auto token =
+      protocol::valueAt<std::string_view>(*message.payload, {"initializationOptions", "token"});
   if (finishing || message.kind != Message::Kind::request || message.method != "initialize" ||
       !token || !link.acceptsToken(*token))
     return false;
@@ -192,10 +196,10 @@ void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
   const std::string &method = incoming.message.method;
   if (phase == Phase::shutDown)
     reply(Error{ErrorCode::invalidRequest, "only 'exit' may follow 'shutdown'"});
-  else if (method == "initialize" && initializeParams)
+  else if (method == "initialize" && wasInitialized)
     reply(Error{ErrorCode::invalidRequest, "'initialize' may be sent only once"});
   else if (method == "initialize")
-    reply(initialize(incoming.message.payload));
+    reply(initialize(*incoming.message.payload));
   else if (phase == Phase::uninitialized)
     reply(Error{ErrorCode::serverNotInitialized, "send 'initialize' first"});
   else if (method == "shutdown")
@@ -214,9 +218,10 @@ void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
 
 void Session::dispatch(Incoming &incoming, const Call::OnReply &reply) {
   const Message &message = incoming.message;
-  const std::shared_ptr<Progress> progress =
-      Progress::start(peer, server.loop, message.method, message.id.text,
-                      *protocol::decode<RawJson>(memberAt(*message.payload, {"workDoneToken"})));
+  const std::shared_ptr<Progress> progress = board.start(
+      message.method,
+      [this, key = message.id.text] { dispatcher.cancel(key, cancelledByClient()); },
+      textAt(*message.payload, {"workDoneToken"}));
   dispatcher.start(
       {message.id.text, message.method, std::move(*incoming.prepared),
        [this, progress, reply](Expected<RawJson> result) {
@@ -242,8 +247,7 @@ void Session::handleNotification(Incoming &incoming) {
     else
       abort({ErrorCode::requestCancelled, "the client has exited"});
   } else if (method == "$/cancelRequest") {
-    dispatcher.cancel(protocol::decode<RawJson>(memberAt(params, {"id"}))->text,
-                      cancelledByClient());
+    dispatcher.cancel(textAt(params, {"id"}).text, cancelledByClient());
   } else if (phase != Phase::running) {
     log(LogLevel::verbose, "dropped outside a session:", method);
   } else if (method == "textDocument/didChange") {
@@ -260,10 +264,9 @@ void Session::handleNotification(Incoming &incoming) {
   } else if (method == "workspace/didChangeConfiguration") {
     editor.changeSettings(memberAt(params, {"settings"}));
   } else if (method == "initialized") {
-    editor.pullSettings();
+    editor.followSettings();
   } else if (method == "window/workDoneProgress/cancel") {
-    if (const auto token = protocol::decode<std::string_view>(memberAt(params, {"token"})))
-      dispatcher.cancel(Progress::cancelKeyOf(*token), cancelledByClient());
+    board.cancel(textAt(params, {"token"}));
   }
 }
 
@@ -282,28 +285,27 @@ void Session::changeDocument(const protocol::DidChangeParams &params, bool isInB
       });
 }
 
-RawJson Session::initialize(const std::shared_ptr<const Json> &params) {
-  initializeParams = params;
+RawJson Session::initialize(const Json &params) {
+  wasInitialized = true;
   phase = Phase::running;
-  if (const Json *given = protocol::codec::Reader::member(*params, "capabilities"))
-    peer.capabilities = dispatcher.capabilities = given;
-  const auto [encodingName, encoding] = chooseEncoding(*peer.capabilities);
+  const Json &capabilities = memberAt(params, {"capabilities"});
+  const auto [encodingName, encoding] = protocol::chooseEncoding(capabilities);
   dispatcher.encoding = encoding;
-  editor.applySettings(memberAt(*params, {"initializationOptions"}));
+  dispatcher.abilities = protocol::abilitiesOf(capabilities);
+  board.mayCreateTokens = dispatcher.abilities.showsProgress;
+  editor.applySettings(memberAt(params, {"initializationOptions"}));
+  // Any other pid may be from another machine or container, where it means something else.
+  if (protocol::valueAt<std::int64_t>(params, {"processId"}) == ::getppid())
+    watchParent(::getppid());
+  return initializeResult(server.methods, dispatcher.abilities, encodingName);
+}
 
-  using Object = std::map<std::string, RawJson>;
-  Object capabilities = server.methods.capabilities;
-  // LSP allows the options of these two only for a client that has asked for them.
-  if (!clientHas(*peer.capabilities, "rename", "prepareSupport"))
-    capabilities["renameProvider"] = protocol::encode(true);
-  if (!clientHas(*peer.capabilities, "codeAction", "codeActionLiteralSupport"))
-    capabilities["codeActionProvider"] = protocol::encode(true);
-  capabilities["positionEncoding"] = protocol::encode(encodingName);
-  capabilities["textDocumentSync"] = {R"({"openClose":true,"change":2})"};
-  const Object serverInfo = {{"name", protocol::encode(std::string_view("irlens"))},
-                             {"version", protocol::encode(version)}};
-  return protocol::encode(Object{{"capabilities", protocol::encode(capabilities)},
-                                 {"serverInfo", protocol::encode(serverInfo)}});
+/// The input does not end with the editor if another of its children has inherited the pipe.
+void Session::watchParent(std::int64_t pid) {
+  if (::getppid() == pid)
+    parentWatch = server.loop.after(parentInterval, [this, pid] { watchParent(pid); });
+  else
+    abort({ErrorCode::requestCancelled, "the client has exited"});
 }
 
 void Session::shutDown(const Call::OnReply &reply) {

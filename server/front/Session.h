@@ -52,23 +52,27 @@ private:
   void handleNotification(Incoming &incoming);
   void changeDocument(const protocol::DidChangeParams &params, bool isInBatch);
   void dispatch(Incoming &incoming, const Call::OnReply &reply);
-  protocol::RawJson initialize(const std::shared_ptr<const protocol::Json> &params);
+  protocol::RawJson initialize(const protocol::Json &params);
+  void watchParent(std::int64_t pid);
   void shutDown(const Call::OnReply &reply);
   void cancelEverything(const protocol::Error &why);
   void settle();
 
   Server &server;
   Link link;
-  std::shared_ptr<const protocol::Json> initializeParams;
   Peer peer;
+  ProgressBoard board;
   Dispatcher dispatcher;
   Editor editor;
   Phase phase;
+  /// Unlike `phase`, false in a series of bare requests until one is `initialize`.
+  bool wasInitialized = false;
   bool finishing = false;
   std::optional<protocol::Error> refusal;
   /// Set while `shutdown` waits for the requests before it.
   Call::OnReply shutdownReply;
   Task shutdownDeadline;
+  Task parentWatch;
   Task decoding;
   Task nextChange;
 };

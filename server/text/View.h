@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/Abilities.h"
 #include "protocol/Settings.h"
 #include "server/text/Source.h"
 
@@ -11,8 +12,9 @@ struct ClientContext {
   std::string uri;
   protocol::Encoding encoding = protocol::Encoding::utf16;
   protocol::Settings settings;
+  protocol::ClientAbilities abilities;
 };
-BOOST_DESCRIBE_STRUCT(ClientContext, (), (uri, encoding, settings))
+BOOST_DESCRIBE_STRUCT(ClientContext, (), (uri, encoding, settings, abilities))
 
 /// One version of a document's text, as one client addresses it. Lasts for one request.
 struct View {

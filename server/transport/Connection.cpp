@@ -121,7 +121,7 @@ void Connection::readMore() {
 
 void Connection::retire() {
   retiring = true;
-  session.refuseRequests({ErrorCode::serverCancelled, "the daemon is stopping"});
+  session.refuseRequests({ErrorCode::requestFailed, "the daemon is stopping"});
   limitDrain();
   pump();
 }
@@ -136,7 +136,7 @@ void Connection::limitDrain() {
   if (limit.count() != 0 && !drainDeadline)
     drainDeadline = server.loop.after(limit, [this, limit] {
       session.abort(
-          {ErrorCode::serverCancelled,
+          {ErrorCode::requestFailed,
            pastTimeLimit("the connection is closing, and no answer came", limit).message});
     });
 }
@@ -157,7 +157,7 @@ void Connection::hangUp() {
   if (std::exchange(closing, true))
     return;
   stallDeadline.reset();
-  session.abort({ErrorCode::serverCancelled, "the connection is closing"});
+  session.abort({ErrorCode::requestFailed, "the connection is closing"});
   stream->finish([this] { close(); });
 }
 

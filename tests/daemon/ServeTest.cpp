@@ -225,11 +225,11 @@ TEST_CASE("SIGTERM drains, and leaves nothing behind") {
   CHECK(idle->stream().atEnd());
   CHECK_THROWS(Stream::connect(daemon.local));
   if (thaws) {
-    CHECK(client->errorOf("irlens/status")["code"] == -32802);
+    CHECK(client->errorOf("irlens/status")["code"] == -32803);
     document.workers.thaw();
     CHECK(client->reply(id).contains("result"));
   } else {
-    CHECK(client->reply(id)["error"]["code"] == -32802);
+    CHECK(client->reply(id)["error"]["code"] == -32803);
   }
   idle.reset();
   client.reset();

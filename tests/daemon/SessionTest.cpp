@@ -23,10 +23,13 @@ std::vector<Json> script() {
           requestOf("shutdown", nullptr, 3), notificationOf("exit")};
 }
 
-Json progressOf(LspClient &client, std::string_view kind) {
+/// A `begin` counts only with this title, since any check may be slow enough to have one.
+Json progressOf(LspClient &client, std::string_view kind,
+                std::string_view title = diagnosticsMethod) {
   return client.waitFor([&](const Json &message) {
     return message.value("method", "") == "$/progress" &&
-           message["params"]["value"]["kind"] == kind;
+           message["params"]["value"]["kind"] == kind &&
+           message["params"]["value"].value("title", title) == title;
   })["params"];
 }
 
@@ -181,21 +184,19 @@ TEST_CASE("long work shows progress and can be cancelled") {
   LspClient client({.capabilities = {{"window", {{"workDoneProgress", true}}}}});
   const StuckDocument document(client);
   Json params = named(document.uri);
-  const auto isCancellable = [](const Json &message) {
-    return message.value("/params/value/cancellable"_json_pointer, false);
-  };
   std::int64_t id = 0;
   Json token;
   SUBCASE("under the client's token") {
     params["workDoneToken"] = 42;
     id = client.send(diagnosticsMethod, params);
-    token = client.waitFor(isCancellable)["params"]["token"];
+    token = progressOf(client, "begin")["token"];
     CHECK(token == 42);
-    client.notify("$/cancelRequest", {{"id", id}});
+    SUBCASE("by its id") { client.notify("$/cancelRequest", {{"id", id}}); }
+    SUBCASE("by the token") { client.notify("window/workDoneProgress/cancel", {{"token", 42}}); }
   }
   SUBCASE("under the server's") {
     id = client.send(diagnosticsMethod, params);
-    token = client.waitFor(isCancellable)["params"]["token"];
+    token = progressOf(client, "begin")["token"];
     client.notify("window/workDoneProgress/cancel", {{"token", token}});
   }
   CHECK(client.reply(id)["error"]["code"] == -32800);
@@ -205,6 +206,49 @@ TEST_CASE("long work shows progress and can be cancelled") {
   CHECK(client.query(diagnosticsMethod, document.uri)["version"] == 1);
   for (const Json &message : client.pending())
     CHECK(message.contains("method"));
+}
+
+TEST_CASE("a check can be cancelled, and says so until the next edit") {
+  LspClient client({.capabilities = {{"window", {{"workDoneProgress", true}}}}});
+  const std::string uri = client.open(goodText, "file:///test/a%20b.mlir");
+  client.diagnostics(uri);
+  const FrozenWorkers workers(client, uri);
+  client.replaceAll(uri, goodText);
+  client.replaceAll(uri, badText);
+  const auto cancelsIt = [&] {
+    const Json begun = progressOf(client, "begin", "Checking a b.mlir");
+    CHECK(begun["value"]["cancellable"] == true);
+    client.notify("window/workDoneProgress/cancel", {{"token", begun["token"]}});
+    client.request("irlens/status");
+    return contains(Json(client.pending()).dump(), "notChecked");
+  };
+  // The first check may have been slow enough to show too.
+  while (!cancelsIt()) {
+  }
+  const Json notice = client.diagnostics(uri).at(0);
+  CHECK(notice["code"] == "notChecked");
+  CHECK(notice["severity"] == 3);
+  workers.thaw();
+  client.replaceAll(uri, badText);
+  CHECK(client.diagnostics(uri).at(0)["severity"] == 1);
+}
+
+TEST_CASE("the server ends with the editor that started it, though its input stays open") {
+  LspClient client({.command = {"sh", "-c", R"(exec 3<&0; "$0" <&3 & wait)", irlensProgram()},
+                    .initialize = false});
+  client.request("initialize", {{"processId", client.process().pid()}});
+  kill(client.process().pid(), SIGKILL);
+  CHECK(client.stream().atEnd());
+}
+
+TEST_CASE("a server that pulls its settings registers for their changes") {
+  LspClient client({.capabilities = R"({"workspace":
+      {"configuration": true, "didChangeConfiguration": {"dynamicRegistration": true}}})"_json});
+  CHECK(client.notification("client/registerCapability")["registrations"].at(0)["method"] ==
+        "workspace/didChangeConfiguration");
+  client.notification("workspace/configuration");
+  client.notify("workspace/didChangeConfiguration", {{"settings", nullptr}});
+  CHECK(client.notification("workspace/configuration")["items"].size() == 1);
 }
 
 TEST_CASE("shutdown does not wait for ever") {

@@ -89,6 +89,25 @@ Strings decodeTokens(const Opened &file, const Json &tokens) {
   return decoded;
 }
 
+TEST_CASE("tokens keep their places after wide characters and any line end") {
+  const auto textWith = [](const std::string &lineEnd) {
+    return "%a = \"x.\U0001F600\"() {b = \"\u00e9\"} : () -> i8" + lineEnd +
+           "%c = \"x.y\"(%a) : (i8) -> i1" + lineEnd + "// d";
+  };
+  const Opened file(textWith("\n"));
+  for (const char *lineEnd : {"\r", "\r\n"})
+    CHECK(Opened(textWith(lineEnd)).ask("semanticTokens/full") == file.ask("semanticTokens/full"));
+  CHECK(decodeTokens(file, file.ask("semanticTokens/full")) ==
+        Strings{"%a:variable.declaration", "\"x.\U0001F600\":keyword", "b:property",
+                "\"\u00e9\":string", "i8:type", "%c:variable.declaration", "\"x.y\":keyword",
+                "%a:variable", "i8:type", "i1:type", "// d:comment"});
+}
+
+TEST_CASE("a place in another file stays within LSP's integers") {
+  const Opened file(R"(‸"a.b"() : () -> () loc("/x.c":4294967295:0))");
+  CHECK(file.at("definition", file.point()).at(0)["range"]["start"]["line"] == INT32_MAX - 1);
+}
+
 TEST_CASE("hover describes ops, values, blocks, symbols and aliases") {
   checkHover("func.func @f(%left: i8) { %sum = ‸arith.addi %left, %left {note} : i8 return }",
              {R"(%sum = "arith.addi"(%left, %left) <{overflowFlags)", "{note} : (i8, i8) -> i8"});

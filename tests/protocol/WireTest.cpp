@@ -52,6 +52,24 @@ TEST_CASE("frames") {
     CHECK(framesOf(bad + next) == Texts{"!", "ok"});
 }
 
+TEST_CASE("only UTF-8 is taken") {
+  const auto framesIn = [](const std::string &charset) {
+    return framesOf("content-type: application/vscode-jsonrpc; " + charset + "\r\n" +
+                    frameHeader(1) + "x" + frameHeader(2) + "ok");
+  };
+  for (const char *good : {"charset=utf-8", "Charset=utf8", "a=b; charset=\"UTF-8\""})
+    CHECK(framesIn(good) == Texts{"x", "ok"});
+  for (const char *bad : {"charset=utf-16", "a=b;charset=\"latin1\""})
+    CHECK(framesIn(bad) == Texts{"!", "ok"});
+}
+
+TEST_CASE("long arrays of numbers are written whole") {
+  std::vector<std::uint32_t> numbers(3000, UINT32_MAX);
+  numbers[1] = 0;
+  CHECK(*decodeText<std::vector<std::uint32_t>>(encode(numbers).text) == numbers);
+  CHECK(encode(std::vector<std::uint32_t>()).text == "[]");
+}
+
 TEST_CASE("delimited frames") {
   CHECK(framesOf("// a\n1\n // b\n2\r\n// -----\r\n\n// -----\n01234567890\n// -----\n3",
                  FrameStyle::delimited) == Texts{"1\n2\r\n", "!", "3"});
@@ -63,6 +81,7 @@ TEST_CASE("messages are told apart") {
   CHECK(parse(R"({"jsonrpc":"2.0","id":null,"method":"m"})").kind == Kind::request);
   CHECK(parse(R"({"jsonrpc":"2.0","method":"m","params":null})").kind == Kind::notification);
   CHECK(parse(R"({"jsonrpc":"2.0","id":1,"result":null})").kind == Kind::response);
+  CHECK(parse(R"({"id":1,"error":7})").kind == Kind::response);
   for (const char *text : {R"({"id":1,"method":"m"})", R"({"jsonrpc":"2.0","id":1,"method":2})",
                            R"({"jsonrpc":"2.0","id":1,"method":"m","params":3})"}) {
     CHECK(parse(text).kind == Kind::invalid);

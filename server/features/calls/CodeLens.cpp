@@ -107,8 +107,7 @@ void addCodeLens(MethodTable &methods) {
   methods.addAsync<protocol::LazyCodeLens>(resolve, [](Call &call, const auto &lens) {
     if (!lens.data)
       return call.reply(protocol::encode(lens));
-    call.ask(Lane::analyser, resolve, protocol::encode(lens),
-             [&call](MethodTable::Result result) { call.reply(std::move(result)); });
+    call.forward(Lane::analyser, resolve, protocol::encode(lens));
   });
   methods.offer("codeLensProvider", R"({"resolveProvider":true})");
 }

@@ -1,7 +1,7 @@
 #include "server/features/editor/Bytecode.h"
 
 #include "server/features/Features.h"
-#include "server/front/Files.h"
+#include "server/features/Uri.h"
 #include "server/ir/Snapshot.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"

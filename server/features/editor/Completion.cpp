@@ -133,7 +133,7 @@ void Completer::addSymbols() {
   }
   const auto addSymbol = [&](std::string_view token, std::string_view opName) {
     add(text::symbolToken(text::unquote(token)),
-        opName.ends_with("func") ? CompletionKind::function : CompletionKind::constant, Rank::usual,
+        opName.ends_with("func") ? CompletionKind::function : CompletionKind::value, Rank::usual,
         opName);
   };
 
@@ -161,7 +161,7 @@ void Completer::addAliases(char sigil) {
       return;
     text::Lexer lexer(alias.tokens(), alias->nameSize);
     lexer.nextCode();
-    add(std::string(alias.nameToken().substr(kept)), CompletionKind::constant, Rank::alias,
+    add(std::string(alias.nameToken().substr(kept)), CompletionKind::value, Rank::alias,
         alias.tokens().substr(lexer.nextCode().offset));
   };
   for (const text::Unit *unit : navigator.indexAt(start).unit.chunk->units)

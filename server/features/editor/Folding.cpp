@@ -7,24 +7,23 @@
 namespace irlens {
 namespace {
 
-/// VS Code shows no more than this, and larger folds are the more useful.
-constexpr std::size_t maxFolds = 5000;
+/// For a client that names no limit. It is the one that VS Code has.
+constexpr std::uint32_t defaultLimit = 5000;
 
 class Folder {
 public:
   explicit Folder(const text::Source &source) : source(source) {}
 
-  std::vector<protocol::FoldingRange> foldAll() {
+  /// Larger folds are the more useful, so those are kept.
+  std::vector<protocol::FoldingRange> foldAll(std::size_t limit) {
     for (const auto &chunk : source.chunks())
       foldChunk(*chunk);
-    if (folds.size() > maxFolds) {
-      std::ranges::nth_element(folds, folds.begin() + maxFolds, std::greater(),
-                               [](const Fold &fold) { return fold.span.size(); });
-      folds.resize(maxFolds);
-    }
-    std::ranges::sort(folds, {}, &Fold::span);
+    std::ranges::stable_sort(folds, std::greater(),
+                             [](const Fold &fold) { return fold.span.size(); });
     std::vector<protocol::FoldingRange> ranges;
     for (const auto &[span, kind] : folds) {
+      if (ranges.size() == limit)
+        break;
       const std::uint32_t first = lineOf(span.begin);
       const std::uint32_t last = lineOf(span.end);
       const std::uint32_t spared = kind == Kind::braces ? 1 : 0;
@@ -34,6 +33,7 @@ public:
       if (kind == Kind::comment)
         ranges.back().kind = "comment";
     }
+    std::ranges::stable_sort(ranges, {}, &protocol::FoldingRange::startLine);
     return ranges;
   }
 
@@ -124,7 +124,7 @@ private:
 
 std::vector<protocol::FoldingRange> foldingRanges(const View &view,
                                                   const protocol::DocumentParams & /*params*/) {
-  return Folder(view.source).foldAll();
+  return Folder(view.source).foldAll(view.client.abilities.foldLimit.value_or(defaultLimit));
 }
 
 } // namespace

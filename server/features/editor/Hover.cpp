@@ -2,13 +2,12 @@
 
 #include "protocol/Display.h"
 #include "protocol/Findings.h"
-#include "protocol/JsonRpc.h"
 #include "server/features/Features.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
 
-#include <algorithm>
+#include <memory>
 
 namespace irlens {
 namespace {
@@ -21,13 +20,6 @@ constexpr std::size_t maxLinks = 8;
 /// Between angle brackets, only these could end a link's target.
 bool isLinkable(std::string_view uri) {
   return uri.starts_with("file:") && uri.find_first_of("<>\\\r\n") == std::string_view::npos;
-}
-
-/// A client that lists no formats is from before there was any but Markdown.
-bool showsMarkdown(Call &call) {
-  const auto formats = protocol::decode<std::vector<std::string_view>>(
-      protocol::memberAt(call.clientCapabilities(), {"textDocument", "hover", "contentFormat"}));
-  return !formats || std::ranges::find(*formats, "markdown") != formats->end();
 }
 
 std::string render(const protocol::Finding &finding, const std::string &uri) {
@@ -64,12 +56,12 @@ std::optional<text::Span> wordAt(const text::Source &source, text::Offset offset
 class PendingHover : public std::enable_shared_from_this<PendingHover> {
 public:
   PendingHover(Call &call, protocol::Range range, std::string description)
-      : call(call), isMarkdown(showsMarkdown(call)), range(range),
+      : call(call), isMarkdown(call.view().client.abilities.markdownHover), range(range),
         description(std::move(description)) {}
 
   void ask(const protocol::PositionParams &params) {
     const auto self = shared_from_this();
-    if (call.document().isBusy(Lane::analyser))
+    if (call.isBusy(Lane::analyser))
       call.after(busyPatience, [self] { self->stopWaitingForFindings(); });
     call.after(workerPatience, [self] { self->reply(); });
     call.ask(Lane::checker, describeMethod, protocol::encode(params),

@@ -1,7 +1,6 @@
 /// The outline of a document, and the symbols of all that are open.
 
 #include "protocol/Navigation.h"
-#include "server/features/Capabilities.h"
 #include "server/features/Features.h"
 #include "server/text/Navigator.h"
 
@@ -144,13 +143,13 @@ void flatten(const Symbols &symbols, const std::string &uri,
   }
 }
 
-void documentSymbols(Call &call, const protocol::DocumentParams &params) {
-  const Symbols symbols = outline(call.view());
-  if (clientHas(call.clientCapabilities(), "documentSymbol", "hierarchicalDocumentSymbolSupport"))
-    return call.reply(protocol::encode(symbols));
+std::variant<Symbols, std::vector<protocol::SymbolInformation>>
+documentSymbols(const View &view, const protocol::DocumentParams & /*params*/) {
+  if (view.client.abilities.outlineTree)
+    return outline(view);
   std::vector<protocol::SymbolInformation> flat;
-  flatten(symbols, params.textDocument.uri, std::nullopt, flat);
-  call.reply(protocol::encode(flat));
+  flatten(outline(view), view.client.uri, std::nullopt, flat);
+  return flat;
 }
 
 /// LSP asks for a loose match, which clients then rank.
@@ -193,7 +192,7 @@ void workspaceSymbols(Call &call, const protocol::WorkspaceSymbolParams &params)
 } // namespace
 
 void addOutline(MethodTable &methods) {
-  methods.addAsync<protocol::DocumentParams>("textDocument/documentSymbol", documentSymbols);
+  methods.add("textDocument/documentSymbol", documentSymbols);
   methods.addAsync<protocol::WorkspaceSymbolParams>("workspace/symbol", workspaceSymbols);
   methods.offer("documentSymbolProvider", "true");
   methods.offer("workspaceSymbolProvider", "true");

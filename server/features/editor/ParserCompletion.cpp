@@ -104,7 +104,7 @@ void addExpected(Completer &completer, mlir::MLIRContext &context, Expectation e
   if (expected.attribute) {
     for (const char *name : {"affine_map", "affine_set", "array", "dense", "dense_resource",
                              "distinct", "false", "loc", "sparse", "strided", "true", "unit"})
-      completer.add(name, CompletionKind::constant, Rank::usual, "attribute");
+      completer.add(name, CompletionKind::value, Rank::usual, "attribute");
     completer.addAliases('#');
     addDialects(completer, context, "#");
   }
@@ -113,7 +113,7 @@ void addExpected(Completer &completer, mlir::MLIRContext &context, Expectation e
          {"i1",   "i8",     "i16",    "i32",    "i64",     "si8",  "si32", "ui8",
           "ui32", "index",  "f16",    "bf16",   "f32",     "f64",  "f80",  "f128",
           "none", "memref", "tensor", "vector", "complex", "tuple"})
-      completer.add(name, CompletionKind::struct_, Rank::usual, "type");
+      completer.add(name, CompletionKind::class_, Rank::usual, "type");
     completer.addAliases('!');
     addDialects(completer, context, "!");
   }

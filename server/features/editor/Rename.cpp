@@ -1,5 +1,6 @@
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
+#include "server/features/editor/WorkspaceEdit.h"
 #include "server/text/Navigator.h"
 #include "server/text/Quoting.h"
 
@@ -120,12 +121,11 @@ protocol::Expected<protocol::WorkspaceEdit> rename(const View &view,
     return refusal(*token + " is already defined on line " +
                    std::to_string(view.position(clash.span().begin).line + 1));
 
-  protocol::WorkspaceEdit edit;
-  std::vector<protocol::TextEdit> &edits = edit.changes[view.client.uri];
+  std::vector<protocol::TextEdit> edits;
   for (const NameRef name : navigator.occurrences(*defined))
     edits.push_back({view.range(name.span()),
                      name->text.starts_with('"') ? text::quote(text::unquote(*token)) : *token});
-  return edit;
+  return toWorkspaceEdit(view, std::move(edits));
 }
 
 } // namespace
@@ -133,7 +133,9 @@ protocol::Expected<protocol::WorkspaceEdit> rename(const View &view,
 void addRename(MethodTable &methods) {
   methods.add("textDocument/prepareRename", prepareRename);
   methods.add("textDocument/rename", rename);
-  methods.offer("renameProvider", R"({"prepareProvider":true})");
+  methods.offer("renameProvider", R"({"prepareProvider":true})",
+                &protocol::ClientAbilities::preparesRename);
+  methods.offer("renameProvider", "true");
 }
 
 } // namespace irlens

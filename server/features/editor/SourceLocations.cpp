@@ -2,12 +2,10 @@
 
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
-#include "server/front/Files.h"
+#include "server/features/Uri.h"
 
-#include <algorithm>
 #include <charconv>
 #include <deque>
-#include <filesystem>
 #include <set>
 
 namespace irlens {
@@ -88,34 +86,25 @@ Contents readLocations(std::string_view text) {
   return contents;
 }
 
-/// A relative name is taken from the document's folder. The file need not exist: looking would
-/// tell a client of the daemon about files that it may not read.
+/// The file need not exist: looking would tell a client of the daemon about files that it may not
+/// read.
 class Resolver {
 public:
-  explicit Resolver(const View &view) : document(pathOfUri(view.client.uri)) {}
+  explicit Resolver(const View &view) : view(view) {}
 
   std::optional<protocol::Location> resolve(const WrittenLocation &written) {
     const auto [known, isNew] = uris.try_emplace(written.quotedFile);
+    std::optional<std::string> &uri = known->second;
     if (isNew)
-      known->second = uriOf(text::unquote(written.quotedFile));
-    if (known->second.empty())
+      uri = uriOfSource(view.client.uri, text::unquote(written.quotedFile));
+    if (!uri)
       return std::nullopt;
-    const protocol::Position position{std::max(written.line, 1U) - 1,
-                                      std::max(written.column, 1U) - 1};
-    return protocol::Location{known->second, {position, position}};
+    return protocol::Location{*uri, rangeInSource(written.line, written.column)};
   }
 
 private:
-  std::string uriOf(const std::string &file) const {
-    const bool isPlaceholder = file.empty() || file == "-" || file.starts_with('<');
-    if (isPlaceholder || (!document && !file.starts_with('/')))
-      return {};
-    return uriOfPath(
-        (std::filesystem::path(document.value_or("")).parent_path() / file).lexically_normal());
-  }
-
-  std::optional<std::string> document;
-  std::map<std::string_view, std::string> uris;
+  const View &view;
+  std::map<std::string_view, std::optional<std::string>> uris;
 };
 
 std::vector<protocol::DocumentLink> documentLinks(const View &view,

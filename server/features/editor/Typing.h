@@ -13,14 +13,13 @@ constexpr std::chrono::milliseconds workerPatience{1000};
 inline bool isCheckerFarBehind(Call &call, text::Offset offset) {
   constexpr std::size_t hugeUnitBytes = std::size_t{256} << 10;
   constexpr std::size_t largeFileBytes = std::size_t{2} << 20;
-  const Document &document = call.document();
-  if (!document.isBusy(Lane::checker))
+  if (!call.isBusy(Lane::checker))
     return false;
+  const text::Source &source = call.view().source;
   std::size_t bytes = 0;
-  for (const text::Piece *piece : document.source().pieceAt(offset).unit->pieces)
+  for (const text::Piece *piece : source.pieceAt(offset).unit->pieces)
     bytes += piece->text.size();
-  return bytes > hugeUnitBytes ||
-         (document.source().size() > largeFileBytes && document.stats().parsedUnits == 0);
+  return bytes > hugeUnitBytes || (source.size() > largeFileBytes && call.isUnparsed());
 }
 
 } // namespace irlens

@@ -2,6 +2,7 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/editor/Expectations.h"
+#include "server/features/editor/WorkspaceEdit.h"
 #include "server/features/fixes/Fixes.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -21,68 +22,6 @@ constexpr std::string_view quickFix = "quickfix";
 constexpr std::string_view refactorInline = "refactor.inline";
 /// Not under `source.fixAll`, which editors run on saving: in a test, dead ops are on purpose.
 constexpr std::string_view sourceFix = "source.irlens";
-
-/// The parts of the client's capabilities that matter here.
-struct ResolveSupport {
-  std::vector<std::string> properties;
-};
-BOOST_DESCRIBE_STRUCT(ResolveSupport, (), (properties))
-struct ActionSupport {
-  std::optional<bool> dataSupport;
-  std::optional<ResolveSupport> resolveSupport;
-};
-BOOST_DESCRIBE_STRUCT(ActionSupport, (), (dataSupport, resolveSupport))
-struct DocumentSupport {
-  std::optional<ActionSupport> codeAction;
-};
-BOOST_DESCRIBE_STRUCT(DocumentSupport, (), (codeAction))
-struct EditSupport {
-  std::optional<bool> documentChanges;
-};
-BOOST_DESCRIBE_STRUCT(EditSupport, (), (documentChanges))
-struct WorkspaceSupport {
-  std::optional<EditSupport> workspaceEdit;
-};
-BOOST_DESCRIBE_STRUCT(WorkspaceSupport, (), (workspaceEdit))
-struct Capabilities {
-  std::optional<DocumentSupport> textDocument;
-  std::optional<WorkspaceSupport> workspace;
-};
-BOOST_DESCRIBE_STRUCT(Capabilities, (), (textDocument, workspace))
-
-/// A request as the worker gets it, with what the client can do.
-template <typename Params>
-struct Request {
-  Params params;
-  bool resolvesEdits = false;
-  bool checksVersions = false;
-  BOOST_DESCRIBE_CLASS(Request, (), (params, resolvesEdits, checksVersions), (), ())
-};
-
-template <typename Params>
-void askAnalyser(Call &call, const char *method, const Params &params) {
-  Request<Params> request{params};
-  if (const auto client = protocol::decode<Capabilities>(call.clientCapabilities())) {
-    const ActionSupport actions =
-        client->textDocument.value_or(DocumentSupport()).codeAction.value_or(ActionSupport());
-    request.resolvesEdits = actions.dataSupport == true && actions.resolveSupport &&
-                            llvm::is_contained(actions.resolveSupport->properties, "edit");
-    request.checksVersions = client->workspace && client->workspace->workspaceEdit &&
-                             client->workspace->workspaceEdit->documentChanges == true;
-  }
-  call.ask(Lane::analyser, method, protocol::encode(request),
-           [&call](MethodTable::Result result) { call.reply(std::move(result)); });
-}
-
-protocol::ActionEdit toActionEdit(const View &view, std::vector<protocol::TextEdit> edits,
-                                  bool withVersion) {
-  protocol::ActionEdit edit;
-  if (withVersion)
-    edit.documentChanges.emplace().push_back({{view.client.uri, view.version}, std::move(edits)});
-  else
-    edit.changes.emplace()[view.client.uri] = std::move(edits);
-  return edit;
-}
 
 std::vector<text::Edit> editsOf(Snapshot &snapshot, passes::ParsedUnit &unit,
                                 const protocol::ActionData &data) {
@@ -126,8 +65,8 @@ const char *titleOfAll(FixKind kind) {
 
 class Menu {
 public:
-  Menu(Snapshot &snapshot, const Request<protocol::CodeActionParams> &request)
-      : snapshot(snapshot), request(request) {}
+  Menu(Snapshot &snapshot, const protocol::CodeActionParams &params)
+      : snapshot(snapshot), params(params) {}
 
   /// For the ops that start in `lines`, and for the function around them.
   void addFixes(passes::ParsedUnit &unit, text::Span lines) {
@@ -143,8 +82,7 @@ public:
 
     // Offering these on every line would keep the editor's light bulb on.
     const bool isOnHeader = lines.contains(snapshot.span(unit.ops.front()).begin);
-    const bool wantsAll =
-        wants(sourceFix) && request.params.context && request.params.context->only;
+    const bool wantsAll = wants(sourceFix) && params.context && params.context->only;
     if (here.empty() && !isOnHeader && !wantsAll)
       return;
     const std::vector<Fix> all =
@@ -163,8 +101,8 @@ public:
   /// An action whose edits are already known.
   void add(std::string title, std::string_view kind, std::vector<protocol::TextEdit> edits) {
     if (wants(kind))
-      actions.push_back({std::move(title), std::string(kind),
-                         toActionEdit(snapshot, std::move(edits), request.checksVersions)});
+      actions.push_back(
+          {std::move(title), std::string(kind), toWorkspaceEdit(snapshot, std::move(edits))});
   }
 
   bool isFull() const { return actions.size() >= maxActions; }
@@ -173,7 +111,7 @@ public:
 
 private:
   bool wants(llvm::StringRef kind) const {
-    const auto &context = request.params.context;
+    const auto &context = params.context;
     return !context || !context->only || llvm::any_of(*context->only, [&](const std::string &only) {
       return only.empty() || kind == only || kind.starts_with(only + ".");
     });
@@ -190,18 +128,19 @@ private:
         static_cast<std::int64_t>(snapshot.span(op ? op : unit.ops.front()).begin),
         std::move(kinds),
         op == nullptr};
-    if (!request.resolvesEdits || unit.textBytes <= maxBytesToTry) {
+    const bool resolvesEdits = snapshot.client.abilities.resolvesEdits;
+    if (!resolvesEdits || unit.textBytes <= maxBytesToTry) {
       const std::vector<text::Edit> edits = editsOf(snapshot, unit, data);
       if (edits.empty())
         return;
-      if (!request.resolvesEdits)
+      if (!resolvesEdits)
         return add(std::move(title), kind, toTextEdits(snapshot, edits));
     }
     actions.push_back({std::move(title), std::string(kind), std::nullopt, std::move(data)});
   }
 
   Snapshot &snapshot;
-  const Request<protocol::CodeActionParams> &request;
+  const protocol::CodeActionParams &params;
 };
 
 /// The lines of the range, and from the start of an op that the cursor is in the middle of.
@@ -215,23 +154,21 @@ text::Span selectedLines(Snapshot &snapshot, protocol::Range range) {
   return lines;
 }
 
-std::vector<CodeAction> listActions(Snapshot &snapshot,
-                                    const Request<protocol::CodeActionParams> &request) {
-  Menu menu(snapshot, request);
-  if (const auto &context = request.params.context; context && context->diagnostics)
+std::vector<CodeAction> listActions(Snapshot &snapshot, const protocol::CodeActionParams &params) {
+  Menu menu(snapshot, params);
+  if (const auto &context = params.context; context && context->diagnostics)
     for (const protocol::ClientDiagnostic &diagnostic : *context->diagnostics)
       if (auto edits = announceDiagnostic(snapshot, diagnostic); !edits.empty() && !menu.isFull())
         menu.add("Add expected-* diagnostic checks", quickFix, std::move(edits));
-  const text::Span lines = selectedLines(snapshot, request.params.range);
+  const text::Span lines = selectedLines(snapshot, params.range);
   for (const text::Unit *written : snapshot.source.unitsIn(lines))
     if (passes::ParsedUnit *unit = menu.isFull() ? nullptr : snapshot.parsed(*written))
       menu.addFixes(*unit, lines);
   return std::move(menu.actions);
 }
 
-protocol::Expected<CodeAction> resolveAction(Snapshot &snapshot,
-                                             const Request<CodeAction> &request) {
-  CodeAction action = request.params;
+protocol::Expected<CodeAction> resolveAction(Snapshot &snapshot, const CodeAction &chosen) {
+  CodeAction action = chosen;
   const protocol::ActionData &data = *action.data;
   passes::ParsedUnit *unit =
       data.document.version == snapshot.version
@@ -244,7 +181,7 @@ protocol::Expected<CodeAction> resolveAction(Snapshot &snapshot,
   if (edits.empty())
     return protocol::Error{ErrorCode::requestFailed,
                            "this fix would leave IR that does not verify, so it was not made"};
-  action.edit = toActionEdit(snapshot, toTextEdits(snapshot, edits), request.checksVersions);
+  action.edit = toWorkspaceEdit(snapshot, toTextEdits(snapshot, edits));
   return action;
 }
 
@@ -252,18 +189,16 @@ protocol::Expected<CodeAction> resolveAction(Snapshot &snapshot,
 } // namespace irlens::fixes
 
 void irlens::addCodeActions(MethodTable &methods) {
-  static constexpr const char *list = "textDocument/codeAction";
+  methods.add("textDocument/codeAction", Lane::analyser, fixes::listActions);
   static constexpr const char *resolve = "codeAction/resolve";
-  methods.addPart(list, fixes::listActions);
-  methods.addAsync<protocol::CodeActionParams>(
-      list, [](Call &call, const auto &params) { fixes::askAnalyser(call, list, params); });
   methods.addPart(resolve, fixes::resolveAction);
   methods.addAsync<protocol::CodeAction>(resolve, [](Call &call, const auto &action) {
     if (action.data)
-      fixes::askAnalyser(call, resolve, action);
+      call.forward(Lane::analyser, resolve, protocol::encode(action));
     else
       call.reply(protocol::encode(action));
   });
   methods.offer("codeActionProvider", R"({"resolveProvider":true,
-    "codeActionKinds":["quickfix","refactor.inline","source.irlens"]})");
+    "codeActionKinds":["quickfix","refactor.inline","source.irlens"]})",
+                &protocol::ClientAbilities::actionLiterals);
 }
