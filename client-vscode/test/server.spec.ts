@@ -22,6 +22,11 @@ function countedServer(editor: Editor, name: string) {
   return { program: editor.host.write(name, script, 0o755), starts };
 }
 
+function descendantsOf(pid: number): number[] {
+  const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+  return children.map(Number).flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
 test('a missing program is explained, and a setting puts it right', async ({ editor }) => {
   await editor.open();
   editor.host.configure({ 'irlens.server.path': '/nowhere/irlens' });
@@ -39,6 +44,27 @@ test('a missing program is explained, and a setting puts it right', async ({ edi
   await expectAnswers(editor);
   await editor.run('irlens: Show Log');
   await expect(editor.page.locator('.part.panel .view-lines')).toContainText('/nowhere/irlens');
+});
+
+test('a check that takes long is cancelled from the status bar', async ({ editor }) => {
+  const pidFile = editor.host.write('server.pid', '');
+  const script = `#!/bin/sh\necho $$ >'${pidFile}'\nexec '${irlens}' "$@"\n`;
+  editor.host.configure({ 'irlens.server.path': editor.host.write('pid-server', script, 0o755) });
+  await editor.open();
+  await expect.poll(() => fs.readFileSync(pidFile, 'utf8')).toContain('\n');
+  await expectAnswers(editor);
+  const workers = descendantsOf(Number(fs.readFileSync(pidFile, 'utf8')));
+  try {
+    for (const pid of workers) process.kill(pid, 'SIGSTOP');
+    await editor.insertAbove(1, '// an edit');
+    await expectState(editor, '.*%');
+    await editor.status.click();
+    await editor.choice('Cancel: Checking').click();
+    await editor.page.keyboard.press('Control+Shift+M');
+    await expect(editor.page.locator('.markers-panel')).toContainText('check was cancelled');
+  } finally {
+    for (const pid of workers) process.kill(pid, 'SIGCONT');
+  }
 });
 
 test('a daemon is used once it has the right token', async ({ editor }) => {

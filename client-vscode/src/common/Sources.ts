@@ -51,11 +51,19 @@ export class Sources extends Feature {
     return editor && { document: editor.document, position: wirePosition(editor.selection.active) };
   }
 
-  /** Where a command applies: at the place that a code lens passed, or else at the cursor. */
-  async target(uri?: unknown, position?: lsp.Position): Promise<Place> {
-    if (typeof uri === 'string') {
-      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
-      return { document, position: position ?? { line: 0, character: 0 } };
+  /**
+   * Where a command applies: at the place that a code lens passed, in the file whose menu was used,
+   * or else at the cursor.
+   */
+  async target(given?: unknown, position?: lsp.Position): Promise<Place> {
+    const start = { line: 0, character: 0 };
+    if (typeof given === 'string') {
+      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(given));
+      return { document, position: position ?? start };
+    }
+    if (given instanceof vscode.Uri && given.toString() !== this.editor?.document.uri.toString()) {
+      const document = await vscode.workspace.openTextDocument(given);
+      if (isSource(document)) return { document, position: start };
     }
     if (!this.cursor) throw new Error('Open an MLIR file first.');
     return this.cursor;

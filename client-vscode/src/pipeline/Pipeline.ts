@@ -5,7 +5,6 @@ import { Anchor } from '../common/Anchor';
 import { Feature } from '../common/Feature';
 import { requireFunctionAt } from '../common/functionAt';
 import type { PrintedIr } from '../common/PrintedIr';
-import { asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
 import { columnBeside, type Sources } from '../common/Sources';
 import { plain, shortened } from '../common/text';
@@ -114,7 +113,7 @@ export class Pipeline extends Feature {
       (found) => !fromPass(found) && found.severity === lsp.DiagnosticSeverity.Error,
     );
     this.show(stepRows(result), broken ? 'Passes do not run on text that has errors.' : '');
-    this.reports.set(document.uri, result.diagnostics.filter(fromPass).map(asDiagnostic));
+    this.reports.set(document.uri, this.server.asDiagnostics(result.diagnostics.filter(fromPass)));
   }
 
   private show(steps: Row[], message?: string): void {
@@ -170,14 +169,4 @@ function headingRow({ document, pipeline, only }: Run): Row {
     iconPath: icon('edit'),
     command: { title: 'Edit Pipeline', command: 'irlens.editPipeline' },
   };
-}
-
-function asDiagnostic({ range, message, severity = 1, code }: lsp.Diagnostic): vscode.Diagnostic {
-  const text = typeof message === 'string' ? message : message.value;
-  const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
-  const level = { 1: Error, 2: Warning, 3: Information, 4: Hint }[severity];
-  return Object.assign(new vscode.Diagnostic(asRange(range), text, level), {
-    source: 'irlens',
-    code,
-  });
 }

@@ -86,6 +86,11 @@ export class Server extends Feature {
     return result;
   }
 
+  asDiagnostics(diagnostics: lsp.Diagnostic[]): vscode.Diagnostic[] {
+    const converter = this.client?.protocol2CodeConverter;
+    return converter ? diagnostics.map((found) => converter.asDiagnostic(found)) : [];
+  }
+
   /** For `deactivate`, which can wait for it. */
   async stop(): Promise<void> {
     if (this.program) unwatchFile(this.program);

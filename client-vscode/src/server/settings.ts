@@ -30,10 +30,10 @@ export function badSetting(name: string, message: string): SetupError {
   });
 }
 
+/** The folder of a virtual workspace has no path on this machine. */
 export function trustedFolder(): string | undefined {
-  return vscode.workspace.isTrusted
-    ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath
-    : undefined;
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+  return vscode.workspace.isTrusted && folder?.scheme === 'file' ? folder.fsPath : undefined;
 }
 
 /**
