@@ -12,18 +12,20 @@ struct UnitReport {
   std::optional<Casualty> casualty;
 };
 
+template <typename Item>
+struct CachedReport {
+  std::optional<UnitReport<Item>> report;
+  std::uint64_t revision = 0;
+  bool readOtherUnits = false;
+};
+
 /// Runs `analyse` as a guarded step, unless the unit still holds its result. An analysis that sets
 /// its argument has read other units, and runs again after any edit.
 template <typename Item>
 const UnitReport<Item> &
 cachedReport(Program &program, ParsedUnit &unit, const char *stepName,
              llvm::function_ref<std::vector<Item>(bool &readOtherUnits)> analyse) {
-  struct Cached {
-    std::optional<UnitReport<Item>> report;
-    std::uint64_t revision = 0;
-    bool readOtherUnits = false;
-  };
-  auto &cached = unit.caches.get<Cached>();
+  auto &cached = unit.caches.get<CachedReport<Item>>();
   if (cached.report && (!cached.readOtherUnits || cached.revision == program.revision()))
     return *cached.report;
   cached = {UnitReport<Item>(), program.revision()};

@@ -2,6 +2,7 @@
 
 #include "passes/cse/NearMisses.h"
 #include "passes/nextaccess/Aliasing.h"
+#include "passes/nextaccess/NextAccess.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Dominance.h"
@@ -14,17 +15,18 @@ namespace irlens::passes {
 namespace {
 
 using mlir::Operation;
+/// Whether an op belongs to the unit in hand.
+using IsOwn = llvm::function_ref<bool(Operation *)>;
 
 /// A module of copies, each of which knows the resident op that it stands for.
 class Copy {
 public:
   /// The ops of other units are there for their effects alone, so their regions are left out.
-  Copy(Program &program, ParsedUnit &unit, llvm::ArrayRef<Operation *> ops)
-      : module(mlir::ModuleOp::create(mlir::UnknownLoc::get(&program.context()))) {
+  Copy(llvm::ArrayRef<Operation *> ops, IsOwn isOwn)
+      : module(mlir::ModuleOp::create(mlir::UnknownLoc::get(ops.front()->getContext()))) {
     mlir::IRMapping mapping;
     for (Operation *op : ops)
-      module->push_back(program.unitOf(op) == &unit ? op->clone(mapping)
-                                                    : op->cloneWithoutRegions(mapping));
+      module->push_back(isOwn(op) ? op->clone(mapping) : op->cloneWithoutRegions(mapping));
     // At module level a use may come before its definition.
     if (ops.size() > 1)
       module->walk([&](Operation *op) {
@@ -83,10 +85,9 @@ CseCandidate describeErased(Operation *op, Operation *existing) {
   return {op, CseKind::duplicate, cause, existing};
 }
 
-std::vector<CseCandidate> findCandidates(Program &program, ParsedUnit &unit,
-                                         llvm::ArrayRef<Operation *> ops) {
-  Copy copy(program, unit, ops);
-  Recorder recorder(program.context());
+std::vector<CseCandidate> findCandidates(llvm::ArrayRef<Operation *> ops, IsOwn isOwn) {
+  Copy copy(ops, isOwn);
+  Recorder recorder(*copy.root()->getContext());
   mlir::DominanceInfo dominance;
   mlir::eliminateCommonSubExpressions(recorder, dominance, copy.root());
 
@@ -102,21 +103,41 @@ std::vector<CseCandidate> findCandidates(Program &program, ParsedUnit &unit,
     for (Operation *&write : candidate.writes)
       write = copy.original(write);
   }
-  std::erase_if(candidates, [&](const CseCandidate &candidate) {
-    return ops.size() > unit.ops.size() && program.unitOf(candidate.op) != &unit;
-  });
+  std::erase_if(candidates, [&](const CseCandidate &candidate) { return !isOwn(candidate.op); });
   return candidates;
 }
 
+std::vector<CseCandidate> findCandidates(const ParsedUnit &unit) {
+  return findCandidates(unit.ops, [](Operation *) { return true; });
+}
+
+/// Copying an op that has operands would add to their lists of uses.
+bool isDue(ParsedUnit &unit) {
+  return unit.ops.size() == 1 && unit.ops[0]->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() &&
+         unit.ops[0]->getNumOperands() == 0 &&
+         !unit.caches.get<CachedReport<CseCandidate>>().report;
+}
+
+void prepare(ParsedUnit &unit) {
+  const auto &report = unit.caches.get<CachedReport<CseCandidate>>().report =
+      UnitReport<CseCandidate>{findCandidates(unit)};
+  if (llvm::any_of(report->items, [](const CseCandidate &miss) { return !miss.writes.empty(); }) &&
+      accessPreparation.isDue(unit))
+    accessPreparation.run(unit);
+}
+
 } // namespace
+
+const Preparation csePreparation{"CSE of several functions", isDue, prepare};
 
 const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
                                           ModuleOrder moduleOrder) {
   return cachedReport<CseCandidate>(program, unit, "CSE", [&](bool &readOtherUnits) {
     readOtherUnits = llvm::count_if(unit.ops, isRead) > 1;
     if (readOtherUnits)
-      return findCandidates(program, unit, moduleOrder());
-    return findCandidates(program, unit, unit.ops);
+      return findCandidates(moduleOrder(),
+                            [&](Operation *op) { return program.unitOf(op) == &unit; });
+    return findCandidates(unit);
   });
 }
 

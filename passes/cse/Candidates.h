@@ -1,6 +1,7 @@
 /// What `mlir-opt --cse` erases, and what it nearly could.
 #pragma once
 
+#include "passes/common/Preparation.h"
 #include "passes/common/UnitReport.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -50,6 +51,8 @@ using ModuleOrder = llvm::function_ref<std::vector<mlir::Operation *>()>;
 /// `moduleOrder` is needed only for reads at module level, which a function can keep apart.
 const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
                                           ModuleOrder moduleOrder);
+
+extern const Preparation csePreparation;
 
 struct WriteVerdict {
   /// The first write that may matter, or failing that the first.

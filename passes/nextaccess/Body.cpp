@@ -282,16 +282,20 @@ static mlir::Operation *scopeAround(mlir::Operation *op) {
   return op;
 }
 
+void UnitBodies::build(ParsedUnit &unit) {
+  auto &bodies = unit.caches.get<UnitBodies>();
+  bodies.isBuilt = true;
+  if (unit.ops.size() == 1 && isOwnScope(unit.ops.front()))
+    addScope(bodies, unit.ops.front());
+  else if (!unit.ops.empty())
+    addBody(bodies, scopeAround(unit.ops.front()), nullptr, llvm::ArrayRef(unit.ops));
+}
+
 const UnitBodies &UnitBodies::of(Program &program, ParsedUnit &unit) {
   auto &bodies = unit.caches.get<UnitBodies>();
-  if (std::exchange(bodies.isBuilt, true) || unit.ops.empty())
-    return bodies;
-  bodies.casualty = program.guard({"tracing memory", unit.fingerprint, unit.textBytes}, [&] {
-    if (unit.ops.size() == 1 && isOwnScope(unit.ops.front()))
-      addScope(bodies, unit.ops.front());
-    else
-      addBody(bodies, scopeAround(unit.ops.front()), nullptr, llvm::ArrayRef(unit.ops));
-  });
+  if (!std::exchange(bodies.isBuilt, true))
+    bodies.casualty =
+        program.guard({"tracing memory", unit.fingerprint, unit.textBytes}, [&] { build(unit); });
   return bodies;
 }
 

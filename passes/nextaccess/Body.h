@@ -143,6 +143,8 @@ private:
 struct UnitBodies {
   /// Builds them on first use.
   static const UnitBodies &of(Program &program, ParsedUnit &unit);
+  /// The same, unguarded and on any thread.
+  static void build(ParsedUnit &unit);
   /// The body that `op` is part of, or null.
   const Body *around(mlir::Operation *op) const;
 

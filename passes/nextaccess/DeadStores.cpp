@@ -5,8 +5,7 @@
 
 #include "mlir/IR/BuiltinTypes.h"
 
-namespace irlens::passes {
-namespace access {
+namespace irlens::passes::access {
 namespace {
 
 /// A store that is not settled in this many steps counts as live. Without a limit, filling an array
@@ -108,13 +107,4 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
   return onlyStores(accessor.op) ? std::optional(std::move(store)) : std::nullopt;
 }
 
-} // namespace access
-
-bool isDeadStore(Program &program, mlir::Operation *op) {
-  ParsedUnit *unit = program.unitOf(op);
-  const access::Body *body = unit ? access::UnitBodies::of(program, *unit).around(op) : nullptr;
-  const access::Accessor *accessor = body ? body->accessorOf(op) : nullptr;
-  return accessor && access::asDeadStore(program, *body, *accessor, /*followCalls=*/true);
-}
-
-} // namespace irlens::passes
+} // namespace irlens::passes::access

@@ -23,7 +23,4 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
                                      bool followCalls);
 } // namespace access
 
-/// `op` is resident.
-bool isDeadStore(Program &program, mlir::Operation *op);
-
 } // namespace irlens::passes

@@ -189,7 +189,15 @@ private:
   const NextAccessQuery &query;
 };
 
+bool lacksBodies(ParsedUnit &unit) {
+  return unit.ops.size() == 1 && isOwnScope(unit.ops.front()) &&
+         !unit.caches.get<UnitBodies>().isBuilt;
+}
+
 } // namespace
+
+const Preparation accessPreparation{"tracing memory in several functions", lacksBodies,
+                                    UnitBodies::build};
 
 std::optional<Casualty> findNextAccesses(Program &program, ParsedUnit &unit,
                                          const NextAccessQuery &query) {

@@ -1,6 +1,7 @@
 /// What touches the same object after each read and write. Everything that comes out is resident.
 #pragma once
 
+#include "passes/common/Preparation.h"
 #include "passes/common/Reason.h"
 #include "passes/nextaccess/DeadStores.h"
 
@@ -59,6 +60,8 @@ struct NextAccessQuery {
   llvm::function_ref<void(const Access &)> onAccess;
   llvm::function_ref<void(const RegionEntry &)> onRegionEntry;
 };
+
+extern const Preparation accessPreparation;
 
 /// Gives nothing but the casualty if MLIR does not survive the unit.
 std::optional<Casualty> findNextAccesses(Program &program, ParsedUnit &unit,

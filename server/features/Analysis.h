@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/common/Preparation.h"
 #include "protocol/Error.h"
 
 #include <optional>
@@ -25,6 +26,8 @@ struct Analysis {
   void (*report)(const FindingScope &);
   /// Its own `irlens/*` methods, if it has any.
   void (*addMethods)(MethodTable &) = nullptr;
+  /// What `report` would like done on all cores, if anything.
+  const passes::Preparation *preparation = nullptr;
 };
 
 /// In the order in which one op's findings are shown.

@@ -142,7 +142,8 @@ protocol::CseCandidate onTheWire(Snapshot &snapshot, const CseCandidate &candida
 
 protocol::CseResult cseCandidates(Snapshot &snapshot, const protocol::QueryParams &params) {
   protocol::CseResult result{snapshot.version};
-  result.candidates = listItems(snapshot, params.range, cseReport, onTheWire, result.undecided);
+  result.candidates = listItems(snapshot, params.range, cseReport, onTheWire, result.undecided,
+                                passes::csePreparation);
   return result;
 }
 
@@ -217,12 +218,15 @@ const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::Pa
 }
 
 Analysis cseAnalysis() {
-  return {"cse", "CSE",
+  return {"cse",
+          "CSE",
           "Which ops mlir-opt --cse erases as duplicates or as dead, and what keeps it from "
           "merging others that look the same.",
-          reportCse, [](MethodTable &methods) {
+          reportCse,
+          [](MethodTable &methods) {
             methods.add("irlens/cseCandidates", Lane::analyser, cseCandidates);
-          }};
+          },
+          &passes::csePreparation};
 }
 
 } // namespace irlens

@@ -41,12 +41,21 @@ protocol::FindingsResult collectFindings(Snapshot &snapshot,
     selection.end = selection.begin + 1;
   }
   const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
-  snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
-    for (const Analysis &analysis : analyses())
-      if (!params.kinds || llvm::is_contained(*params.kinds, analysis.kind))
-        analysis.report(
-            {snapshot, program, unit, selection, atLeast, analysis.kind, result.findings});
-  });
+  std::vector<const Analysis *> wanted;
+  std::vector<passes::Preparation> preparations;
+  for (const Analysis &analysis : analyses()) {
+    if (params.kinds && !llvm::is_contained(*params.kinds, analysis.kind))
+      continue;
+    wanted.push_back(&analysis);
+    if (analysis.preparation)
+      preparations.push_back(*analysis.preparation);
+  }
+  const auto report = [&](passes::Program &program, passes::ParsedUnit &unit) {
+    for (const Analysis *analysis : wanted)
+      analysis->report(
+          {snapshot, program, unit, selection, atLeast, analysis->kind, result.findings});
+  };
+  snapshot.forEachUnit(selection, report, preparations);
   std::ranges::stable_sort(result.findings, {},
                            [](const protocol::Finding &finding) { return finding.range.start; });
   return result;

@@ -34,9 +34,10 @@ public:
       : snapshot(snapshot), selection(selection), options(options), result{snapshot.version} {}
 
   protocol::NextAccessResult take() && {
-    snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
-      addUnit(program, unit);
-    });
+    snapshot.forEachUnit(
+        selection,
+        [&](passes::Program &program, passes::ParsedUnit &unit) { addUnit(program, unit); },
+        passes::accessPreparation);
     // An op with regions ends after the ops inside it.
     if (!std::ranges::is_sorted(result.accesses, {}, &protocol::Access::range))
       std::ranges::stable_sort(result.accesses, {}, &protocol::Access::range);
@@ -236,12 +237,14 @@ void reportNextAccess(const FindingScope &scope) {
 } // namespace
 
 Analysis nextAccessAnalysis() {
-  return {"nextAccess", "Next access",
-          "Which ops can touch the same memory after each read and write, and which stores nothing "
-          "reads.",
-          reportNextAccess, [](MethodTable &methods) {
-            methods.add("irlens/nextAccess", Lane::analyser, nextAccess);
-          }};
+  return {
+      "nextAccess",
+      "Next access",
+      "Which ops can touch the same memory after each read and write, and which stores nothing "
+      "reads.",
+      reportNextAccess,
+      [](MethodTable &methods) { methods.add("irlens/nextAccess", Lane::analyser, nextAccess); },
+      &passes::accessPreparation};
 }
 
 } // namespace irlens

@@ -36,10 +36,11 @@ using ReportOf = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedU
 template <typename Item, typename Wire>
 std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Range> &range,
                             ReportOf<Item> reportOf, Wire (*toWire)(Snapshot &, const Item &),
-                            std::vector<protocol::Reason> &undecided) {
+                            std::vector<protocol::Reason> &undecided,
+                            llvm::ArrayRef<passes::Preparation> preparations = {}) {
   std::vector<Wire> list;
   const text::Span selection = snapshot.selection(range);
-  snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
+  const auto addUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     const passes::UnitReport<Item> &report = reportOf(snapshot, unit);
     if (report.casualty)
       undecided.push_back(
@@ -47,7 +48,8 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
     for (const Item &item : report.items)
       if (isWrittenIn(snapshot, item.op, selection))
         list.push_back(toWire(snapshot, item));
-  });
+  };
+  snapshot.forEachUnit(selection, addUnit, preparations);
   std::ranges::sort(list, {}, &Wire::range);
   return list;
 }

@@ -1,31 +1,11 @@
 #include "server/ir/Snapshot.h"
 
+#include "server/ir/Crew.h"
 #include "server/ir/DocumentIr.h"
 #include "server/text/Lexer.h"
 
 namespace irlens {
 namespace {
-
-/// A resident op, or its nearest ancestor that has text of its own.
-struct Written {
-  ir::UnitIr *unit = nullptr;
-  const ir::Positions *positions = nullptr;
-  const ir::Positions::OpText *text = nullptr;
-  mlir::Operation *op = nullptr;
-};
-
-Written findWritten(ir::DocumentIr &document, mlir::Operation *op) {
-  ir::Units &units = document.chunkOf(op).resident;
-  for (; op; op = op->getParentOp()) {
-    ir::UnitIr *unit = units.tree.unitOf(op);
-    if (!unit)
-      break;
-    const ir::Positions &positions = units.positions(*unit);
-    if (const ir::Positions::OpText *text = positions.find(op))
-      return {unit, &positions, text, op};
-  }
-  return {};
-}
 
 text::Lexer lexerAt(const text::Source &source, text::Offset offset, text::Offset &pieceStart) {
   const text::Piece &piece = source.pieceAt(offset);
@@ -66,15 +46,66 @@ std::optional<ResultName> findResultName(Snapshot &snapshot, mlir::OpResult resu
   return std::nullopt;
 }
 
-template <typename Named>
-std::optional<text::Span> findName(Snapshot &snapshot, const Written &owner, Named named) {
+std::optional<text::Span> findName(Snapshot &snapshot, const auto &owner, const auto &named) {
   const auto offset = owner.unit ? owner.positions->find(named) : std::nullopt;
   if (!offset)
     return std::nullopt;
   return tokenAt(snapshot.source, owner.unit->text.toDocument(*offset));
 }
 
+/// Prepares some of the first of `units`, and says how many: few enough that a request which is
+/// waiting is not held up, and that they are still in the processor's cache when they are visited.
+std::size_t prepare(ir::DocumentIr &document, llvm::ArrayRef<const text::Unit *> units,
+                    llvm::ArrayRef<passes::Preparation> preparations) {
+  constexpr std::size_t batchBytes = 1 << 20;
+  ir::ChunkIr &chunk = document.chunk(*units.front()->chunk);
+  std::size_t bytes = 0;
+  const auto batch = units.take_while([&](const text::Unit *unit) {
+    return unit->chunk == units.front()->chunk &&
+           std::exchange(bytes, bytes + unit->first().text.size()) < batchBytes;
+  });
+  for (const passes::Preparation &preparation : preparations) {
+    std::vector<passes::ParsedUnit *> due;
+    ir::Jobs jobs{{preparation.name}};
+    for (const text::Unit *unit : batch) {
+      if (passes::ParsedUnit *sound = chunk.sound(*unit); sound && preparation.isDue(*sound)) {
+        due.push_back(sound);
+        jobs.add(sound->fingerprint, sound->textBytes);
+      }
+    }
+    if (jobs.areWorthSharing())
+      ir::attemptAll(chunk.context(), document.guard, jobs, [&](std::size_t index) {
+        preparation.run(*due[index]);
+        return true;
+      });
+  }
+  return batch.size();
+}
+
 } // namespace
+
+/// A resident op, or its nearest ancestor that has text of its own.
+struct Snapshot::Written {
+  ir::UnitIr *unit = nullptr;
+  const ir::Positions *positions = nullptr;
+  const ir::Positions::OpText *text = nullptr;
+  mlir::Operation *op = nullptr;
+};
+
+Snapshot::Written Snapshot::findWritten(mlir::Operation *op) {
+  if (const ir::Positions::OpText *text = recent ? recent->positions->find(op) : nullptr)
+    return {recent, &*recent->positions, text, op};
+  ir::Units &units = document.chunkOf(op).resident;
+  for (; op; op = op->getParentOp()) {
+    ir::UnitIr *unit = units.tree.unitOf(op);
+    if (!unit)
+      break;
+    const ir::Positions &positions = units.positions(*unit);
+    if (const ir::Positions::OpText *text = positions.find(op))
+      return {recent = unit, &positions, text, op};
+  }
+  return {};
+}
 
 passes::Program &Snapshot::program(const text::Chunk &chunk) { return document.chunk(chunk); }
 passes::Program &Snapshot::program(mlir::Operation *op) { return document.chunkOf(op); }
@@ -83,8 +114,9 @@ passes::ParsedUnit *Snapshot::parsed(const text::Unit &unit) {
   return document.chunk(*unit.chunk).sound(unit);
 }
 
-void Snapshot::forEachUnit(
-    text::Span selection, llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit) {
+void Snapshot::forEachUnit(text::Span selection,
+                           llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit,
+                           llvm::ArrayRef<passes::Preparation> preparations) {
   std::vector<const text::Unit *> units = source.unitsIn(selection);
   // Loading counts as the first half of the work.
   constexpr std::size_t half = 1000;
@@ -100,9 +132,12 @@ void Snapshot::forEachUnit(
     rest = rest.drop_front(batch.size());
   }
   std::erase_if(units, [](const text::Unit *unit) { return unit->kind != text::UnitKind::ops; });
+  std::size_t prepared = 0;
   for (const auto [done, unit] : llvm::enumerate(units)) {
     if (!checkpoint(half + (half * done / units.size()), 2 * half))
       return;
+    if (done == prepared)
+      prepared += prepare(document, llvm::ArrayRef(units).drop_front(done), preparations);
     if (passes::ParsedUnit *sound = parsed(*unit))
       visit(program(*unit->chunk), *sound);
   }
@@ -120,15 +155,15 @@ mlir::Operation *Snapshot::opAt(text::Offset offset) {
 }
 
 text::Span Snapshot::span(mlir::Operation *op) {
-  const Written written = findWritten(document, op);
+  const Written written = findWritten(op);
   return written.unit ? written.unit->text.toDocument({written.text->begin, written.text->end})
                       : text::Span();
 }
 
-bool Snapshot::isWritten(mlir::Operation *op) { return findWritten(document, op).op == op; }
+bool Snapshot::isWritten(mlir::Operation *op) { return findWritten(op).op == op; }
 
 text::Span Snapshot::nameSpan(mlir::Operation *op) {
-  const Written written = findWritten(document, op);
+  const Written written = findWritten(op);
   return written.unit
              ? written.unit->text.toDocument({written.text->nameBegin, written.text->nameEnd})
              : text::Span();
@@ -136,13 +171,13 @@ text::Span Snapshot::nameSpan(mlir::Operation *op) {
 
 std::optional<text::Span> Snapshot::span(mlir::Value value) {
   if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value))
-    return findName(*this, findWritten(document, argument.getOwner()->getParentOp()), argument);
+    return findName(*this, findWritten(argument.getOwner()->getParentOp()), argument);
   const auto name = findResultName(*this, llvm::cast<mlir::OpResult>(value));
   return name ? std::optional(name->span) : std::nullopt;
 }
 
 std::optional<text::Span> Snapshot::span(mlir::Block *block) {
-  return findName(*this, findWritten(document, block->getParentOp()), block);
+  return findName(*this, findWritten(block->getParentOp()), block);
 }
 
 std::string Snapshot::name(mlir::Value value) {
@@ -173,8 +208,10 @@ void Snapshot::complete(text::Offset offset, ir::UnitParser::MakeCompletion make
 bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation *op,
                              mlir::Operation *donor) {
   ir::Units &units = document.chunkOf(op).resident;
-  return units.parser.verifiesAfter(*units.tree.unitOf(op), edits,
-                                    donor ? units.tree.unitOf(donor) : nullptr);
+  const ir::UnitIr &unit = *units.tree.unitOf(op);
+  ir::Spotlight spotlight;
+  ir::Verifier(units.tree, units).anticipate(unit, spotlight);
+  return units.parser.verifiesAfter(unit, edits, donor ? units.tree.unitOf(donor) : nullptr);
 }
 
 const mlir::DialectRegistry &Snapshot::registry() const { return document.registry; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/common/Preparation.h"
 #include "passes/common/Program.h"
 #include "passes/common/Reason.h"
 #include "protocol/Basics.h"
@@ -19,6 +20,7 @@ struct Edit;
 } // namespace text
 namespace ir {
 class DocumentIr;
+struct UnitIr;
 } // namespace ir
 
 /// One version of a document with its IR, as one request in a worker sees it. Units are parsed as
@@ -33,9 +35,11 @@ public:
   passes::Program &program(mlir::Operation *op);
   /// Null if the unit has errors, depends on one that has, or holds no ops.
   passes::ParsedUnit *parsed(const text::Unit &unit);
-  /// Visits the error-free units that overlap `selection`, with a checkpoint before each.
+  /// Visits the error-free units that overlap `selection`, with a checkpoint before each. The
+  /// `preparations` run ahead of that.
   void forEachUnit(text::Span selection,
-                   llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit);
+                   llvm::function_ref<void(passes::Program &, passes::ParsedUnit &)> visit,
+                   llvm::ArrayRef<passes::Preparation> preparations = {});
   /// The innermost op whose text has `offset`; null in a unit that has errors.
   mlir::Operation *opAt(text::Offset offset);
 
@@ -80,7 +84,12 @@ public:
   Checkpoint checkpoint;
 
 private:
+  struct Written;
+  Written findWritten(mlir::Operation *op);
+
   ir::DocumentIr &document;
+  /// Where the last op was found, which is where most are.
+  ir::UnitIr *recent = nullptr;
 };
 
 } // namespace irlens

@@ -1,7 +1,7 @@
 #include "server/features/fixes/Fixes.h"
 
 #include "passes/alloca/Hoists.h"
-#include "passes/nextaccess/DeadStores.h"
+#include "passes/nextaccess/NextAccess.h"
 #include "server/features/Cse.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -118,6 +118,21 @@ Outcome rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix
   return {rewriter.finish(), fixed};
 }
 
+/// Editors ask for the same actions at each move of the cursor, so a unit keeps its verdicts.
+bool verifiesAfter(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<text::Edit> edits) {
+  struct Verdicts {
+    std::unordered_map<std::uint64_t, bool> byEdits;
+  };
+  const text::Offset start = snapshot.span(unit.ops.front()).begin;
+  llvm::hash_code key(0);
+  for (const text::Edit &edit : edits)
+    key = llvm::hash_combine(key, edit.span.begin - start, edit.span.size(), edit.text);
+  const auto [verdict, isNew] = unit.caches.get<Verdicts>().byEdits.try_emplace(key);
+  if (isNew)
+    verdict->second = snapshot.verifiesAfter(edits, unit.ops.front(), nullptr);
+  return verdict->second;
+}
+
 std::vector<FixKind> safeKindsOf(const protocol::FixAllParams &params) {
   const auto analysisOf = [](FixKind kind) -> std::string_view {
     if (kind == FixKind::hoist)
@@ -138,7 +153,7 @@ protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
   const std::vector<FixKind> kinds = safeKindsOf(params);
   const text::Span selection = snapshot.selection(params.range);
   Outcome all;
-  snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
+  const auto fixUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     // An op that is left without a use may be anywhere in the unit.
     const bool cascade = llvm::is_contained(kinds, FixKind::removeDeadOp) &&
                          selection.begin <= snapshot.span(unit.ops.front()).begin &&
@@ -147,7 +162,8 @@ protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
         applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection), cascade);
     std::ranges::move(outcome.edits, std::back_inserter(all.edits));
     all.fixed += outcome.fixed;
-  });
+  };
+  snapshot.forEachUnit(selection, fixUnit, {passes::csePreparation, passes::accessPreparation});
   normalise(all.edits);
   return protocol::FixAllResult{snapshot.version, toTextEdits(snapshot, all.edits), all.fixed};
 }
@@ -180,16 +196,16 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
     for (const passes::AllocaHoist &alloca : passes::allocaReport(program, unit).items)
       if (alloca.verdict == passes::AllocaVerdict::hoistable)
         add(FixKind::hoist, alloca.op, alloca.target);
-  if (wants(FixKind::removeDeadStore) || wants(FixKind::inlineCall))
+  if (wants(FixKind::removeDeadStore)) {
+    const auto onDeadStore = [&](const passes::DeadStore &store) {
+      add(FixKind::removeDeadStore, store.op);
+    };
+    passes::findNextAccesses(program, unit, {.wants = isSelected, .onDeadStore = onDeadStore});
+  }
+  if (wants(FixKind::inlineCall))
     for (Operation *root : unit.ops)
       root->walk([&](Operation *op) {
-        if (!isSelected(op))
-          return;
-        if (wants(FixKind::removeDeadStore) && op->use_empty() &&
-            mlir::hasEffect<mlir::MemoryEffects::Write>(op) && passes::isDeadStore(program, op))
-          add(FixKind::removeDeadStore, op);
-        if (Operation *callee =
-                wants(FixKind::inlineCall) ? inlinableCallee(snapshot, op) : nullptr)
+        if (Operation *callee = isSelected(op) ? inlinableCallee(snapshot, op) : nullptr)
           add(FixKind::inlineCall, op, callee);
       });
 
@@ -204,7 +220,8 @@ Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
   const auto attempt = [&](llvm::ArrayRef<Fix> some, bool withOrphans) -> std::optional<Outcome> {
     Outcome outcome = rewrite(snapshot, unit, some, withOrphans);
     Operation *callee = some[0].kind == FixKind::inlineCall ? some[0].other : nullptr;
-    if (!snapshot.verifiesAfter(outcome.edits, unit.ops.front(), callee))
+    if (callee ? !snapshot.verifiesAfter(outcome.edits, unit.ops.front(), callee)
+               : !verifiesAfter(snapshot, unit, outcome.edits))
       return std::nullopt;
     return outcome;
   };
