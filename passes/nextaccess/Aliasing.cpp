@@ -3,8 +3,6 @@
 #include "passes/nextaccess/Overlap.h"
 #include "passes/nextaccess/Target.h"
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
-
 namespace irlens::passes {
 
 using namespace access;
@@ -18,18 +16,6 @@ static const Event *onlyEventOf(const Body &body, mlir::Operation *op) {
   return event.opaque || event.fence ? nullptr : &event;
 }
 
-/// What is written while a function runs, and reached through a `noalias` argument, is reached
-/// through no other argument or global.
-static bool isRestrictedFrom(const Base &base, const Base &other) {
-  if (base.kind != Base::Kind::argument || base.value == other.value ||
-      (other.kind != Base::Kind::argument && other.kind != Base::Kind::global))
-    return false;
-  const auto argument = llvm::cast<mlir::BlockArgument>(base.value);
-  auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(argument.getOwner()->getParentOp());
-  return function && argument.getArgNumber() < function.getNumArguments() &&
-         function.getArgAttr(argument.getArgNumber(), "llvm.noalias");
-}
-
 bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operation *second) {
   ParsedUnit *unit = program.unitOf(first);
   const Body *body = unit ? UnitBodies::of(program, *unit).around(first) : nullptr;
@@ -39,17 +25,13 @@ bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operat
     return false;
 
   Links &links = Links::of(program);
-  const Namer namer(links, /*followCalls=*/true);
+  const Namer namer(links, /*followCalls=*/true, /*trustsNoAlias=*/true);
   const bool sameRun = first->getBlock() == second->getBlock();
   const Overlap overlap(links.caches.get<Places>(), *body, /*lapped=*/!sameRun);
   for (const Touch &a : body->touchesOf(*one)) {
     const Target target = namer.objectOf(*body, a.base, never - 1);
     for (const Touch &b : body->touchesOf(*other)) {
       if (!a.use.accesses() || !b.use.accesses() || namer.match(*body, target, b.base) == Match::no)
-        continue;
-      if ((a.use.writes || b.use.writes) &&
-          (isRestrictedFrom(body->bases[a.base], body->bases[b.base]) ||
-           isRestrictedFrom(body->bases[b.base], body->bases[a.base])))
         continue;
       const bool isOneObject =
           a.base == b.base &&

@@ -61,6 +61,24 @@ std::optional<Variable> asVariable(mlir::Value allocation) {
   return variable.stored.empty() ? std::nullopt : std::optional(std::move(variable));
 }
 
+/// Whether an argument of a function, or a result of a call, has this attribute.
+bool isMarked(mlir::Value value, llvm::StringRef attribute) {
+  mlir::ArrayAttr all;
+  unsigned position = 0;
+  if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value)) {
+    mlir::Block *block = argument.getOwner();
+    if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(block->getParentOp());
+        function && block->isEntryBlock())
+      all = function.getAllArgAttrs();
+    position = argument.getArgNumber();
+  } else if (auto call = value.getDefiningOp<mlir::CallOpInterface>()) {
+    all = call.getResAttrsAttr();
+    position = llvm::cast<mlir::OpResult>(value).getResultNumber();
+  }
+  return all && position < all.size() &&
+         llvm::cast<mlir::DictionaryAttr>(all[position]).contains(attribute);
+}
+
 class Tracer {
 public:
   Tracer(Bases &bases, const FlowGraph &graph, const FlowGraph::Contents &contents,
@@ -133,15 +151,15 @@ private:
   Kind kindOf(mlir::BlockArgument argument) const {
     if (!body || argument.getOwner() != &body->front())
       return Kind::untraced;
-    auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
-    const bool isCopy = function && argument.getArgNumber() < function.getNumArguments() &&
-                        function.getArgAttr(argument.getArgNumber(), "llvm.byval");
-    return isCopy ? Kind::stack : Kind::argument;
+    return isMarked(argument, "llvm.byval") ? Kind::stack : Kind::argument;
   }
 
   void classify(Index at) {
     const auto result = llvm::dyn_cast<mlir::OpResult>(derivations[at].value);
-    const auto setRoot = [&](Kind kind) { derivations[at].base = addBase(kind, derivations[at]); };
+    const auto setRoot = [&](Kind kind) {
+      derivations[at].base = addBase(kind, derivations[at]);
+      bases.all.back().isNoAlias = isMarked(derivations[at].value, "llvm.noalias");
+    };
     if (!result)
       return setRoot(kindOf(llvm::cast<mlir::BlockArgument>(derivations[at].value)));
 

@@ -28,6 +28,8 @@ struct Base {
   mlir::Value value;
   /// What it may be derived from. A root has just itself.
   llvm::SmallVector<Index, 2> roots;
+  /// An argument or a call's result that is marked `llvm.noalias`.
+  bool isNoAlias = false;
 };
 
 /// The bases of the addresses in one function, seen through views, casts, address arithmetic,

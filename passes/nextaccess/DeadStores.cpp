@@ -90,6 +90,7 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
     return std::nullopt;
 
   Links &links = Links::of(program);
+  // A `noalias` argument is not trusted: a call that unwinds or exits would let its owner see it.
   const SearchOptions options{
       .followCalls = followCalls, .followReturns = false, .countLaps = true};
   DeadStore store{accessor.op, writes.begin()->operand->get(), {}};
@@ -97,8 +98,8 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
     if (otherThreadsCanSee(body, event.node, write))
       return std::nullopt;
     Liveness liveness(links.caches.get<Places>(), body, write, store);
-    const Target target =
-        Namer(links, followCalls).objectOf(body, write.base, body.momentOf(accessor.event));
+    const Target target = Namer(links, followCalls, options.trustsNoAlias)
+                              .objectOf(body, write.base, body.momentOf(accessor.event));
     if (!isNeverRead(body, write) &&
         (!search(links, options, body, {accessor.endNode, accessor.endEvent}, target, liveness) ||
          liveness.isLive || (target.exposed && !liveness.hasEnd)))

@@ -124,9 +124,9 @@ private:
   Outlook outlookFrom(Position start, Index base, Moment moment) {
     const bool follows = query.options.interprocedural;
     Lister lister(query.options);
-    const bool isComplete =
-        search(links, {follows, follows, query.options.assumeFuncReads}, body, start,
-               Namer(links, follows).objectOf(body, base, moment), lister);
+    const bool isComplete = search(
+        links, {follows, follows, query.options.assumeFuncReads, /*trustsNoAlias=*/true}, body,
+        start, Namer(links, follows, /*trustsNoAlias=*/true).objectOf(body, base, moment), lister);
     return std::move(lister).finish(isComplete);
   }
 

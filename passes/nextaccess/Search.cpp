@@ -34,7 +34,8 @@ struct Return {
 class Search {
 public:
   Search(Links &links, const SearchOptions &options, Observer &observer)
-      : links(links), namer(links, options.followCalls), options(options), observer(observer) {}
+      : links(links), namer(links, options.followCalls, options.trustsNoAlias), options(options),
+        observer(observer) {}
 
   bool run(const Body &body, Position start, Target target) {
     scan({contextOf(body, std::move(target)), start});
@@ -60,8 +61,7 @@ private:
       if (context.body == &body && context.target == target)
         return index;
     const bool countsLaps = options.countLaps && !target.inCallee && !target.lapped;
-    const std::uint8_t concerns =
-        Namer::concernsOf(body, target) | (countsLaps ? Concern::laps : 0);
+    const std::uint8_t concerns = namer.concernsOf(body, target) | (countsLaps ? Concern::laps : 0);
     contexts.push_back({&body, std::move(target), body.eventsWith(concerns)});
     return contexts.size() - 1;
   }
@@ -271,7 +271,7 @@ private:
   Index leave(Index context, Hits results) {
     const Body &body = *contexts[context].body;
     const Target &target = contexts[context].target;
-    if (!Namer::outlives(body, target, results)) {
+    if (!namer.outlives(body, target, results)) {
       observer.meetsEnd(target);
       return none;
     }

@@ -28,6 +28,8 @@ struct SearchOptions {
   bool followReturns = true;
   /// A call that is not followed reads its arguments, and does nothing else.
   bool callsOnlyRead = false;
+  /// As for `Namer`.
+  bool trustsNoAlias = false;
   /// Keep `Target::lapped` up to date.
   bool countLaps = false;
 };

@@ -4,20 +4,22 @@ namespace irlens::passes::access {
 
 using Kind = Base::Kind;
 
-static bool hasRootOfKind(const Body &body, const Target &target, Kind kind) {
-  return llvm::any_of(target.roots, [&](Index root) { return body.bases[root].kind == kind; });
+Kind Namer::kindOf(const Body &body, Index root) const {
+  const Base &base = body.bases[root];
+  return trustsNoAlias && base.isNoAlias && !base.isAllocation() ? Kind::heap : base.kind;
 }
 
-/// Whether the object is one that an unknown caller passed in, and so may have any name.
-static bool isFromCaller(const Body &body, const Target &target) {
-  return !target.inCallee && hasRootOfKind(body, target, Kind::argument);
+bool Namer::hasRootOfKind(const Body &body, const Target &target, Kind kind) const {
+  return llvm::any_of(target.roots, [&](Index root) { return kindOf(body, root) == kind; });
 }
 
-static bool matchesAllGlobals(const Body &body, const Target &target) {
-  return target.untraced || target.mayBeAnyGlobal || isFromCaller(body, target);
+bool Namer::matchesAllGlobals(const Body &body, const Target &target) const {
+  // An object that an unknown caller passed in may have any name.
+  return target.untraced || target.mayBeAnyGlobal ||
+         (!target.inCallee && hasRootOfKind(body, target, Kind::argument));
 }
 
-static bool matchesAllArguments(const Body &body, const Target &target) {
+bool Namer::matchesAllArguments(const Body &body, const Target &target) const {
   return !target.inCallee && (target.global || matchesAllGlobals(body, target));
 }
 
@@ -36,15 +38,14 @@ static void sortAndDeduplicate(llvm::SmallVectorImpl<Index> &indices) {
 void Namer::addRootsOf(const Body &body, Index base, Moment moment, Target &target) const {
   for (const Index root : body.bases[base].roots) {
     target.roots.push_back(root);
-    const Kind kind = body.bases[root].kind;
-    if (body.bases[root].isAllocation())
+    const Kind kind = kindOf(body, root);
+    if (kind == Kind::stack || kind == Kind::heap)
       target.exposed |= links.exposureOf(body, root, followCalls) <= moment;
     else
       target.exposed |= kind != Kind::null;
     target.untraced |= kind == Kind::untraced;
-    if (kind == Kind::global) {
+    if (kind == Kind::global)
       addGlobal(target, links.globalsOf(body).definitions.lookup(root));
-    }
   }
 }
 
@@ -137,33 +138,39 @@ Match Namer::match(const Body &body, const Target &target, Index base) const {
   const auto mayBe = [&](Index root) {
     if (llvm::is_contained(target.roots, root))
       return true;
-    switch (body.bases[root].kind) {
+    switch (kindOf(body, root)) {
     case Kind::untraced:
       return target.exposed;
     case Kind::global:
       return matchesAllGlobals(body, target);
     case Kind::argument:
       return matchesAllArguments(body, target);
+    case Kind::stack:
+    case Kind::heap:
+      return target.untraced && links.exposureOf(body, root, followCalls) != never;
     default:
-      return target.untraced && body.bases[root].isAllocation() &&
-             links.exposureOf(body, root, followCalls) != never;
+      return false;
     }
   };
   return base != target.outdated && llvm::any_of(body.bases[base].roots, mayBe) ? Match::maybe
                                                                                 : Match::no;
 }
 
-std::uint8_t Namer::concernsOf(const Body &body, const Target &target) {
+std::uint8_t Namer::concernsOf(const Body &body, const Target &target) const {
   return Concern::any | (target.exposed ? Concern::exposed : 0) |
          (matchesAllGlobals(body, target) ? Concern::globals : 0) |
          (matchesAllArguments(body, target) ? Concern::arguments : 0) |
          (target.untraced ? Concern::lentLocals : 0);
 }
 
-bool Namer::outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results) {
+bool Namer::outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results) const {
+  // Even a `noalias` argument is the caller's own.
+  if (llvm::any_of(target.roots,
+                   [&](Index root) { return body.bases[root].kind == Kind::argument; }))
+    return true;
   // Unless the object is untraced, such a root is a call's result, and just another name for it.
   const auto endsHere = [&](Index root) {
-    return body.bases[root].kind == Kind::stack || body.bases[root].kind == Kind::untraced;
+    return kindOf(body, root) == Kind::stack || kindOf(body, root) == Kind::untraced;
   };
   const bool isOnOwnStack = !target.untraced && !target.global && !target.mayBeAnyGlobal &&
                             !target.mayBeCalleesHeap && llvm::all_of(target.roots, endsHere);

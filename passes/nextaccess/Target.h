@@ -41,7 +41,9 @@ struct Hit {
 /// Names objects, and carries their names across calls and returns.
 class Namer {
 public:
-  Namer(Links &links, bool followCalls) : links(links), followCalls(followCalls) {}
+  /// With `trustsNoAlias`, what is marked so is an object of its own, as in LLVM's alias analysis.
+  Namer(Links &links, bool followCalls, bool trustsNoAlias)
+      : links(links), followCalls(followCalls), trustsNoAlias(trustsNoAlias) {}
 
   /// The object that `base` names at `moment`.
   Target objectOf(const Body &body, Index base, Moment moment) const;
@@ -54,16 +56,22 @@ public:
 
   Match match(const Body &body, const Target &target, Index base) const;
   /// The `Concern`s of the events that may matter to the object.
-  static std::uint8_t concernsOf(const Body &body, const Target &target);
+  std::uint8_t concernsOf(const Body &body, const Target &target) const;
   /// Whether a caller could still get at the object.
-  static bool outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results);
+  bool outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results) const;
 
 private:
+  /// A `noalias` root counts as heap memory that nothing else reaches until its address escapes.
+  Base::Kind kindOf(const Body &body, Index root) const;
+  bool hasRootOfKind(const Body &body, const Target &target, Base::Kind kind) const;
+  bool matchesAllGlobals(const Body &body, const Target &target) const;
+  bool matchesAllArguments(const Body &body, const Target &target) const;
   void addRootsOf(const Body &body, Index base, Moment moment, Target &target) const;
   void finish(const Body &body, Target &target) const;
 
   Links &links;
   bool followCalls;
+  bool trustsNoAlias;
 };
 
 } // namespace irlens::passes::access

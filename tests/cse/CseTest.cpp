@@ -91,6 +91,39 @@ std::size_t checkAgainstMlirOpt(const std::string &text) {
 
 } // namespace
 
+TEST_CASE("equal ops that have a region of several blocks stay") {
+  const std::string region = R"( = scf.execute_region -> i8 {
+    cf.br ^next
+  ^next:
+    scf.yield %x : i8
+  }
+  )";
+  const std::string text = "func.func @f(%x: i8) -> (i8, i8) {\n  %a" + region + "%b" + region +
+                           "return %a, %b : i8, i8\n}";
+  checkCandidates(text, {"%b blocked multiBlock %a %b"});
+  CHECK(checkAgainstMlirOpt(text) == 0);
+}
+
+TEST_CASE("functions that are analysed side by side get the answers that each gets alone") {
+  std::string text;
+  for (int index = 0; index < 400; ++index)
+    text += "func.func @f" + std::to_string(index) + R"((%m: memref<i8>) -> (i8, i8, i8) {
+  %cell = memref.alloca() : memref<i8>
+  %a = memref.load %m[] : memref<i8>
+  %b = memref.load %m[] : memref<i8>
+  memref.store %a, %cell[] : memref<i8>
+  %c = memref.load %m[] : memref<i8>
+  return %a, %b, %c : i8, i8, i8
+}
+)";
+  const std::vector<std::string> alone = candidatesOf(Opened(text.substr(0, text.find('}') + 1)));
+  REQUIRE(alone.size() == 2);
+  const std::vector<std::string> together = candidatesOf(Opened(text));
+  CHECK(together.size() == 800);
+  for (const std::string &line : alone)
+    CHECK(std::ranges::count(together, line) == 400);
+}
+
 TEST_CASE("duplicates, their chains, and dead ops") {
   checkCandidates(R"(func.func @f(%x: i8, %y: i8, %c: i1) -> (i8, i8, i8, i8) {
   %a = arith.addi %x, %y : i8

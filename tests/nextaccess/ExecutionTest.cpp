@@ -132,7 +132,7 @@ TEST_CASE("no run of a random program contradicts a next access or a dead store"
   for (int round = 0; round < scaled(24); ++round) {
     const std::uint32_t firstSeed = seed() * 1000003 + round * 100;
     CAPTURE(round);
-    checkBatch(firstSeed, {(round & 1) != 0, (round & 2) != 0}, (round & 4) != 0);
+    checkBatch(firstSeed, {(round & 1) != 0, (round & 2) != 0, (round & 8) != 0}, (round & 4) != 0);
   }
 }
 

@@ -116,6 +116,21 @@ TEST_CASE("next accesses are those that the cases state") {
   }
 }
 
+TEST_CASE("an op that updates memory reads and writes it") {
+  Document document(R"(func.func @f(%v: i8) {
+    %cell = memref.alloca() : memref<i8>
+    memref.store %v, %cell[] : memref<i8>
+    %old = memref.atomic_rmw addi %v, %cell[] : (i8, memref<i8>) -> i8
+    return
+  })");
+  const Json accesses = document.ask()["accesses"];
+  REQUIRE(accesses.size() == 2);
+  CHECK(accesses[0]["next"].at(0)["effect"] == "readWrite");
+  CHECK(accesses[0]["deadStore"] == false);
+  CHECK(accesses[1]["effect"] == "readWrite");
+  CHECK(accesses[1]["deadStore"] == false);
+}
+
 TEST_CASE("dead stores are those that the cases mark") {
   Document document(readCase("stores.mlir"));
   REQUIRE(document.client.diagnostics(document.uri) == Json::array());

@@ -12,6 +12,8 @@ struct ProgramStyle {
   bool usesPointers = false;
   /// It has a public entry and calls an external function.
   bool isOpen = false;
+  /// The entry's array is marked `llvm.noalias`, and is an object of its own.
+  bool hasNoAlias = false;
 };
 
 /// A program that branches, loops, calls and recurses over a few small arrays, as MLIR and as

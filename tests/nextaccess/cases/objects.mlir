@@ -94,3 +94,33 @@ llvm.func internal @globals(%v: i32) {
   llvm.store %v, %again : i32, !llvm.ptr // resetX -> end
   llvm.return
 }
+
+// -----
+
+llvm.func @log()
+llvm.func @keep(!llvm.ptr)
+llvm.func @malloc(i64) -> !llvm.ptr
+
+llvm.func @restricted(%own: !llvm.ptr {llvm.noalias}, %other: !llvm.ptr, %v: i8) {
+  llvm.store %v, %own : i8, !llvm.ptr // r1 -> r3
+  %a = llvm.load %other : !llvm.ptr -> i8 // r2 -> externalCall
+  llvm.call @log() : () -> ()
+  llvm.store %v, %own : i8, !llvm.ptr // r3 -> externalCall
+  llvm.call @keep(%own) : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+llvm.func @restrictedResult(%own: !llvm.ptr {llvm.noalias}, %v: i8) {
+  llvm.store %v, %own : i8, !llvm.ptr // r4 -> returnsToUnknownCaller
+  llvm.return
+}
+
+llvm.func @allocating(%other: !llvm.ptr, %size: i64, %v: i8) {
+  %p = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
+  %q = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
+  llvm.store %v, %p : i8, !llvm.ptr // m1 -> m4
+  llvm.store %v, %q : i8, !llvm.ptr // m2 -> returnsToUnknownCaller
+  llvm.store %q, %other : !llvm.ptr, !llvm.ptr // m3 -> returnsToUnknownCaller
+  %a = llvm.load %p : !llvm.ptr -> i8 // m4 -> end
+  llvm.return
+}

@@ -187,3 +187,13 @@ llvm.func @observable(%v: i32, %byte: i8, %data: !llvm.ptr, %flag: !llvm.ptr) {
   llvm.store %v, %data : i32, !llvm.ptr
   llvm.return
 }
+
+// -----
+
+llvm.func @mayThrow()
+llvm.func @seenOnUnwinding(%own: !llvm.ptr {llvm.noalias}, %v: i8) {
+  llvm.store %v, %own : i8, !llvm.ptr
+  llvm.call @mayThrow() : () -> ()
+  llvm.store %v, %own : i8, !llvm.ptr
+  llvm.return
+}
