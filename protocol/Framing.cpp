@@ -1,5 +1,7 @@
 #include "protocol/Framing.h"
 
+#include "protocol/LargeBuffer.h"
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/beast/http/rfc7230.hpp>
 
@@ -119,7 +121,7 @@ std::optional<FrameReader::Frame> FrameReader::endHeader() {
                       : Error{ErrorCode::parseError, "the charset in Content-Type must be utf-8"};
   }
   // Pages that are reserved cost nothing until the bytes come, and the body never moves.
-  body.reserve(*remaining);
+  reserveToFill(body, *remaining);
   state = State::body;
   std::string_view nothing;
   return readBody(nothing);

@@ -1,6 +1,5 @@
 #include "server/front/Supervisor.h"
 
-#include "server/text/Packing.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Spawner.h"
 
@@ -57,6 +56,7 @@ std::optional<passes::Casualty> describe(Ending ending, const std::string &limit
 void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
   if (!worker)
     return;
+  worker->releasePieces();
   Message message({Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
                   std::string(replacement));
   if (isBusy())
@@ -108,13 +108,11 @@ void Supervisor::shareCasualties() {
 
 void Supervisor::start() {
   worker = std::make_unique<WorkerProcess>(
-      shared.spawner,
+      shared.spawner, shared.source.pieces(),
       WorkerProcess::Callbacks{
           [this](Message message) { onMessage(std::move(message)); },
           [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
   worker->setBusy(true, shared.source.size());
-  for (std::string &packet : text::pack(shared.source.pieces()))
-    worker->send({{Kind::pieces}, std::move(packet)});
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane)}});
   for (const Entry &entry : llvm::reverse(journal)) {

@@ -1,5 +1,6 @@
 #include "server/front/WorkerProcess.h"
 
+#include "protocol/LargeBuffer.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Spawner.h"
 
@@ -12,7 +13,6 @@
 
 #include <csignal>
 #include <deque>
-#include <malloc.h>
 #include <optional>
 #include <sys/mman.h>
 
@@ -64,8 +64,13 @@ public:
 
   void send(Message message) {
     outgoing.push_back(std::move(message));
-    if (outgoing.size() == 1)
-      writeFirst();
+    if (!isWriting)
+      writeNext();
+  }
+
+  void releasePieces() {
+    for (auto place = outgoing.begin(); !unsent.empty(); ++place)
+      place = outgoing.insert(place, nextPacket());
   }
 
   void setBusy(bool busy, std::size_t bytes) {
@@ -88,6 +93,8 @@ public:
   }
 
   int pid = -1;
+  /// They go out before `outgoing`.
+  text::Pieces unsent;
 
 private:
   /// How things stood when the worker was last seen to move on.
@@ -112,6 +119,7 @@ private:
       end(Ending::died, {});
       return;
     }
+    protocol::reserveToFill(incoming.body, incoming.header.bodySize);
     incoming.body.resize(incoming.header.bodySize);
     asio::async_read(socket, asio::buffer(incoming.body),
                      [self = shared_from_this()](error_code error, std::size_t) {
@@ -123,21 +131,25 @@ private:
                      });
   }
 
-  void writeFirst() {
-    const Message &message = outgoing.front();
-    const std::array parts{asio::buffer(&message.header, sizeof(message.header)),
-                           asio::buffer(message.body)};
+  Message nextPacket() { return {{Message::Kind::pieces}, text::packSome(unsent)}; }
+
+  void writeNext() {
+    isWriting = !outgoing.empty();
+    if (!isWriting) {
+      std::exchange(beingWritten, {});
+      return;
+    }
+    if (unsent.empty()) {
+      beingWritten = std::move(outgoing.front());
+      outgoing.pop_front();
+    } else {
+      beingWritten = nextPacket();
+    }
+    const std::array parts{asio::buffer(&beingWritten.header, sizeof(beingWritten.header)),
+                           asio::buffer(beingWritten.body)};
     asio::async_write(socket, parts, [self = shared_from_this()](error_code error, std::size_t) {
-      if (error)
-        return;
-      self->written += self->outgoing.front().body.size();
-      self->outgoing.pop_front();
-      // A large document goes out as many small blocks, which the allocator would keep.
-      if (constexpr std::size_t large = 4 << 20;
-          self->outgoing.empty() && std::exchange(self->written, 0) > large)
-        malloc_trim(0);
-      if (!self->outgoing.empty())
-        self->writeFirst();
+      if (!error && !self->isStopped)
+        self->writeNext();
     });
   }
 
@@ -202,8 +214,8 @@ private:
 
   Message incoming;
   std::deque<Message> outgoing;
-  /// Since `outgoing` was last empty.
-  std::size_t written = 0;
+  Message beingWritten;
+  bool isWriting = false;
   std::optional<Progress> progress;
   std::size_t documentBytes = 0;
   bool isBusy = false;
@@ -211,13 +223,15 @@ private:
   bool isStopped = false;
 };
 
-WorkerProcess::WorkerProcess(Spawner &spawner, Callbacks callbacks)
+WorkerProcess::WorkerProcess(Spawner &spawner, text::Pieces pieces, Callbacks callbacks)
     : state(std::make_shared<State>(spawner, std::move(callbacks))) {
+  state->unsent = pieces;
   state->readMessage();
 }
 
 WorkerProcess::~WorkerProcess() { state->stop(); }
 
+void WorkerProcess::releasePieces() { state->releasePieces(); }
 void WorkerProcess::send(Message message) { state->send(std::move(message)); }
 void WorkerProcess::setBusy(bool isBusy, std::size_t documentBytes) {
   state->setBusy(isBusy, documentBytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/text/Packing.h"
 #include "server/worker/Messages.h"
 #include "server/worker/StatusPage.h"
 
@@ -29,12 +30,14 @@ public:
     std::function<void(Ending, const std::string &limit)> onEnd;
   };
 
-  /// If the worker cannot be started, it is reported to have died.
-  WorkerProcess(Spawner &spawner, Callbacks callbacks);
+  /// If the worker cannot be started, it is reported to have died. It is sent the pieces as fast as
+  /// it takes them, so they must stay as they are until `releasePieces`.
+  WorkerProcess(Spawner &spawner, text::Pieces pieces, Callbacks callbacks);
   ~WorkerProcess();
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
 
+  void releasePieces();
   void send(Message message);
   /// The limits apply while it has work, and grow with the size of the document.
   void setBusy(bool isBusy, std::size_t documentBytes);

@@ -2,6 +2,7 @@
 
 #include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
+#include "server/ir/PlainLocations.h"
 #include "server/ir/UnitText.h"
 #include "server/ir/UnknownDialects.h"
 
@@ -56,35 +57,34 @@ Aliases::Alias *Aliases::find(text::NameKey name, std::vector<Job> &jobs) {
   return definition ? &add(definition, jobs) : nullptr;
 }
 
-std::vector<Aliases::Use> Aliases::usedBy(const text::Unit &unit) {
-  resolve(&unit);
-  std::vector<Job> none;
-  std::vector<Use> uses;
-  llvm::SmallDenseSet<const Alias *> seen;
-  for (const text::Piece *piece : unit.pieces) {
-    for (const text::NameKey name : piece->aliases) {
-      const Alias *alias = find(name, none);
-      if (!alias || (unit.pieces.size() > 1 && !seen.insert(alias).second))
-        continue;
-      const bool isLater = alias->definition.piece->index > unit.first().index;
-      if (!isLater || !alias->value ||
-          llvm::isa_and_present<mlir::LocationAttr>(alias->value.attribute))
-        uses.push_back({alias, isLater});
-    }
+std::vector<std::vector<Aliases::Use>> Aliases::usedBy(llvm::ArrayRef<const text::Unit *> units) {
+  std::vector<Job> jobs;
+  std::vector<std::vector<Use>> all(units.size());
+  for (const auto [unit, uses] : llvm::zip(units, all)) {
+    llvm::SmallDenseSet<const Alias *> seen;
+    for (const text::Piece *piece : unit->pieces)
+      for (const text::NameKey name : piece->aliases)
+        if (const Alias *alias = find(name, jobs);
+            alias && (unit->pieces.size() == 1 || seen.insert(alias).second))
+          uses.push_back({alias, alias->definition.piece->index > unit->first().index});
   }
-  return uses;
+  resolve(std::move(jobs));
+  for (std::vector<Use> &uses : all)
+    std::erase_if(uses, [](const Use &use) {
+      return use.isLater && use.alias->value &&
+             !llvm::isa_and_present<mlir::LocationAttr>(use.alias->value.attribute);
+    });
+  return all;
 }
 
-void Aliases::resolve(llvm::ArrayRef<const text::Unit *> units) {
+void Aliases::define(llvm::ArrayRef<const text::Unit *> units) {
   std::vector<Job> jobs;
-  for (const text::Unit *unit : units) {
-    if (unit->kind == text::UnitKind::alias)
-      text::forEachAlias(unit->first(), [&](text::AliasRef alias) { add(alias, jobs); });
-    else
-      for (const text::Piece *piece : unit->pieces)
-        for (const text::NameKey name : piece->aliases)
-          find(name, jobs);
-  }
+  for (const text::Unit *unit : units)
+    text::forEachAlias(unit->first(), [&](text::AliasRef alias) { add(alias, jobs); });
+  resolve(std::move(jobs));
+}
+
+void Aliases::resolve(std::vector<Job> jobs) {
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const text::AliasRef definition = jobs[index].alias->definition;
     forEachNameIn(definition, [&](text::NameKey name) {
@@ -153,12 +153,15 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
   const UnloadedDialects unloaded(site.context, batches.areWorthSharing());
   const std::vector<char> succeeded =
       attemptAll(site.context, site.guard, batches, [&](std::size_t index) {
-        return llvm::none_of(batch(index),
-                             [&](const Job *job) {
-                               return job->looksAhead ||
-                                      unloaded.areNamedBy(job->alias->definition);
-                             }) &&
-               parse(batch(index)).empty();
+        std::vector<const Job *> rest;
+        for (const Job *job : batch(index)) {
+          if (readPlainly(*job))
+            continue;
+          if (job->looksAhead || unloaded.areNamedBy(job->alias->definition))
+            return false;
+          rest.push_back(job);
+        }
+        return rest.empty() || parse(rest).empty();
       });
 
   // A problem is reported from a parse of its definition alone, whatever the neighbours are.
@@ -174,6 +177,19 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
     }
     report(alias, std::move(found));
   }
+}
+
+/// Any thread.
+bool Aliases::readPlainly(const Job &job) {
+  const auto findUsed = [&](std::string_view name) {
+    const auto *found = llvm::find_if(
+        job.uses, [&](const Alias *used) { return used->definition.nameToken() == name; });
+    return found == job.uses.end() ? nullptr : (*found)->value.attribute;
+  };
+  Alias &alias = *job.alias;
+  if (furtherPieces(alias.definition).empty())
+    alias.value = {readPlainLocation(site.context, alias.definition.tokens(), findUsed), {}};
+  return static_cast<bool>(alias.value);
 }
 
 /// Any thread. Spans are in the unit of the first.

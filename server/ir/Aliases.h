@@ -31,10 +31,11 @@ public:
 
   explicit Aliases(ParseSite &site) : site(site) {}
 
-  /// The aliases that `unit` names and may use. Good until the next `forget`.
-  std::vector<Use> usedBy(const text::Unit &unit);
-  /// Parses the definitions that are not yet, and those that the other units use.
-  void resolve(llvm::ArrayRef<const text::Unit *> units);
+  /// The aliases that each unit names and may use. Good until the next `forget`.
+  std::vector<std::vector<Use>> usedBy(llvm::ArrayRef<const text::Unit *> units);
+  std::vector<Use> usedBy(const text::Unit &unit) { return std::move(usedBy(&unit).front()); }
+  /// Parses all that these units define, if it is not yet.
+  void define(llvm::ArrayRef<const text::Unit *> units);
 
   /// Those that the unit defines. Where one's text is the same, it will get the same value again.
   void forget(std::uint64_t unitId);
@@ -56,8 +57,10 @@ private:
   /// The first definition of a name. If it is not yet parsed, it is added to `jobs`.
   Alias *find(text::NameKey name, std::vector<Job> &jobs);
   Alias &add(text::AliasRef definition, std::vector<Job> &jobs);
+  void resolve(std::vector<Job> jobs);
   bool prepare(const Job &job);
   void parseLevel(llvm::ArrayRef<const Job *> level);
+  bool readPlainly(const Job &job);
   std::vector<Problem> parse(llvm::ArrayRef<const Job *> jobs);
   void report(const Alias &alias, std::vector<Problem> found);
 

@@ -54,6 +54,8 @@ struct UnitIr {
   /// The symbol tables among its ops, as far as they have been asked about.
   llvm::DenseMap<mlir::Operation *, llvm::DenseMap<mlir::StringAttr, mlir::Operation *>>
       innerSymbols;
+  /// The ops that the last stage has to check, once they have been looked for.
+  std::optional<std::vector<mlir::Operation *>> symbolUsers;
 
   struct Outcome {
     bool passed = false;

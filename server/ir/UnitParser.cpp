@@ -59,8 +59,7 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
   define(/*later=*/true);
 }
 
-std::optional<std::vector<Aliases::Use>> UnitParser::prepare(UnitIr &unit) {
-  std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
+bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
   unit.outcomes.resize(1);
   unit.fingerprint = unit.text.fingerprint();
   for (const text::Piece *piece : unit.unit.pieces)
@@ -74,21 +73,21 @@ std::optional<std::vector<Aliases::Use>> UnitParser::prepare(UnitIr &unit) {
 
   if (std::optional<Problem> refusal = site.refusal(unit.unit)) {
     unit.outcomes[0].problems.push_back(std::move(*refusal));
-    return std::nullopt;
+    return false;
   }
   // A broken alias has its own error, so its users get none.
-  if (unit.unit.kind == text::UnitKind::trivia ||
-      llvm::any_of(uses, [](const auto &use) { return !use.alias->value; }))
-    return std::nullopt;
-  return uses;
+  return unit.unit.kind != text::UnitKind::trivia &&
+         llvm::none_of(uses, [](const auto &use) { return !use.alias->value; });
 }
 
 void UnitParser::parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions) {
   std::vector<std::pair<UnitIr *, std::vector<Aliases::Use>>> ready;
   Jobs jobs{.step = {"parsing several units"}, .keepOrder = site.keepsOrder};
-  for (UnitIr *unit : units) {
-    if (auto uses = prepare(*unit)) {
-      ready.emplace_back(unit, std::move(*uses));
+  std::vector<std::vector<Aliases::Use>> allUses =
+      aliases.usedBy(llvm::map_to_vector(units, [](const UnitIr *unit) { return &unit->unit; }));
+  for (const auto [unit, uses] : llvm::zip(units, allUses)) {
+    if (prepare(*unit, uses)) {
+      ready.emplace_back(unit, std::move(uses));
       jobs.add(unit->fingerprint, unit->text.size());
     }
   }

@@ -26,8 +26,8 @@ public:
 private:
   void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses,
                std::span<const text::Edit> edits = {}) const;
-  /// The aliases to parse it with, unless it is not to be parsed.
-  std::optional<std::vector<Aliases::Use>> prepare(UnitIr &unit);
+  /// False if it is not to be parsed.
+  bool prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses);
   void parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
   void conclude(UnitIr &unit);
   /// Any thread.

@@ -8,6 +8,8 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
+#include <cstring>
+
 namespace irlens::ir {
 namespace {
 
@@ -33,7 +35,8 @@ std::uint64_t interfaceHash(const UnitIr &unit) {
   auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(op);
   // `llvm.blockaddress` is the one user that looks into a function's body.
   const auto hasBlockTag = [](const text::Piece *piece) {
-    return llvm::StringRef(piece->text).contains("llvm.blocktag");
+    constexpr std::string_view name = "llvm.blocktag";
+    return ::memmem(piece->text.data(), piece->text.size(), name.data(), name.size()) != nullptr;
   };
   if (!function || unit.ops.size() > 1 || op->getNumRegions() != 1 ||
       llvm::any_of(unit.unit.pieces, hasBlockTag))
@@ -94,7 +97,7 @@ void Units::admit(UnitIr &unit) {
 }
 
 void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
-  aliases.resolve(batch);
+  aliases.define(batch);
   for (const text::Unit *unit : batch)
     if (unit->parent)
       parse(*unit->parent);
@@ -127,9 +130,8 @@ void Units::verifyTogether(llvm::ArrayRef<const text::Unit *> batch) {
     Spotlight spotlight;
     for (const UnitIr *unit : ready)
       Verifier(tree, *this).anticipate(*unit, spotlight);
-    isFlawless = attemptAll(site.context, site.guard, jobs, [&](std::size_t index) {
-      return Verifier::isFlawless(ready[index]->ops[0]);
-    });
+    isFlawless = attemptAll(site.context, site.guard, jobs,
+                            [&](std::size_t index) { return Verifier::isFlawless(*ready[index]); });
   }
   for (const auto [unit, passed] : llvm::zip(ready, isFlawless))
     if (passed)

@@ -35,6 +35,22 @@ bool usesSymbols(mlir::Operation *op) {
          });
 }
 
+const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
+  if (unit.symbolUsers)
+    return *unit.symbolUsers;
+  std::vector<mlir::Operation *> &users = unit.symbolUsers.emplace();
+  for (mlir::Operation *root : unit.ops) {
+    // A nested symbol table has checked what is inside it.
+    root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      if (usesSymbols(op))
+        users.push_back(op);
+      return op->hasTrait<mlir::OpTrait::SymbolTable>() ? mlir::WalkResult::skip()
+                                                        : mlir::WalkResult::advance();
+    });
+  }
+  return users;
+}
+
 mlir::LogicalResult verifySymbolUses(mlir::Operation *op, ResidentSymbols &symbols) {
   if (auto user = llvm::dyn_cast<mlir::SymbolUserOpInterface>(op);
       user && mlir::failed(user.verifySymbolUses(symbols)))
@@ -176,8 +192,10 @@ bool Verifier::namesBrokenSymbol(mlir::Operation *op, Stage stage) {
       .wasInterrupted();
 }
 
-bool Verifier::isFlawless(mlir::Operation *op) {
-  return complaintsOf(op, [&] { return mlir::verify(op); }).empty();
+bool Verifier::isFlawless(UnitIr &unit) {
+  // Here the walk shares the cores, and finds the ops in the cache.
+  symbolUsersOf(unit);
+  return complaintsOf(unit.ops[0], [&] { return mlir::verify(unit.ops[0]); }).empty();
 }
 
 void Verifier::anticipate(const UnitIr &unit, Spotlight &spotlight) {
@@ -209,7 +227,6 @@ std::vector<Problem> Verifier::verifyOps(UnitIr &unit) {
 
 std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
   std::vector<Problem> problems;
-  std::vector<mlir::Operation *> users;
   for (mlir::Operation *root : unit.ops) {
     const mlir::StringAttr name = symbolName(root);
     if (mlir::Operation *first = name ? tree.symbol(unit.scope, name) : root; first != root) {
@@ -219,16 +236,9 @@ std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
                           "redefinition of symbol named '" + name.str() + "'",
                           {{.message = "the first definition", .unit = tree.unitOf(first)->id}}});
     }
-    // A nested symbol table has checked what is inside it.
-    root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-      if (usesSymbols(op))
-        users.push_back(op);
-      return op->hasTrait<mlir::OpTrait::SymbolTable>() ? mlir::WalkResult::skip()
-                                                        : mlir::WalkResult::advance();
-    });
   }
   ResidentSymbols symbols(surroundings);
-  for (mlir::Operation *op : users) {
+  for (mlir::Operation *op : symbolUsersOf(unit)) {
     symbols.sawBroken = false;
     Failure failure = run(op, [&] { return verifySymbolUses(op, symbols); });
     if (failure.op && !symbols.sawBroken && !namesBrokenSymbol(op, Stage::verified))

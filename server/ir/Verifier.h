@@ -28,7 +28,7 @@ public:
   /// The ops' own verifiers. Of a module, which must still be empty, just its header.
   std::vector<Problem> verifyOps(UnitIr &unit);
   /// A quick look that gives no reasons. Any thread, after `anticipate`.
-  static bool isFlawless(mlir::Operation *op);
+  static bool isFlawless(UnitIr &unit);
   void anticipate(const UnitIr &unit, Spotlight &spotlight);
   /// What the module's symbol table would check: unique names and valid references.
   std::vector<Problem> verifySymbols(UnitIr &unit);

@@ -86,6 +86,7 @@ public:
         endStretch(end);
     }
     piece.text = text.substr(begin, end - begin);
+    piece.extent = Extent::of(piece.text);
     piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
     sortUnique(piece.symbols);
     sortLastAliases();

@@ -8,9 +8,9 @@ template <typename SomePiece, typename Visit>
 void forEachField(SomePiece &piece, Visit visit) {
   [&](auto &...fields) {
     (visit(fields), ...);
-  }(piece.text, piece.shape, piece.head, piece.nameOffset, piece.nameSize, piece.nesting,
-    piece.hasParseScopedNames, piece.symbols, piece.aliases, piece.definitions, piece.dialectUses,
-    piece.reach, piece.plainBody);
+  }(piece.text, piece.extent, piece.shape, piece.head, piece.nameOffset, piece.nameSize,
+    piece.nesting, piece.hasParseScopedNames, piece.symbols, piece.aliases, piece.definitions,
+    piece.dialectUses, piece.reach, piece.plainBody);
 }
 
 template <typename T>
@@ -38,18 +38,13 @@ void read(std::string_view &in, T &value) {
 
 } // namespace
 
-std::vector<std::string> pack(std::span<const std::unique_ptr<Piece>> pieces) {
-  constexpr std::size_t packetBytes = 64 << 10;
-  std::vector<std::string> packets;
+std::string packSome(Pieces &pieces) {
+  constexpr std::size_t packetBytes = 48 << 10;
   std::string packet;
-  for (const auto &piece : pieces) {
-    forEachField(*piece, [&](const auto &field) { write(packet, field); });
-    if (packet.size() >= packetBytes || piece == pieces.back()) {
-      packets.push_back(packet);
-      packet.clear();
-    }
-  }
-  return packets;
+  packet.reserve(2 * packetBytes);
+  for (; !pieces.empty() && packet.size() < packetBytes; pieces = pieces.subspan(1))
+    forEachField(*pieces.front(), [&](const auto &field) { write(packet, field); });
+  return packet;
 }
 
 void unpack(std::string_view packet, std::vector<std::unique_ptr<Piece>> &pieces) {

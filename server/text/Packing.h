@@ -7,8 +7,10 @@
 
 namespace irlens::text {
 
-/// In packets small enough for the receiver to reuse its buffer.
-std::vector<std::string> pack(std::span<const std::unique_ptr<Piece>> pieces);
+using Pieces = std::span<const std::unique_ptr<Piece>>;
+
+/// Takes some from the front of `pieces`: few enough that both sides reuse their memory.
+std::string packSome(Pieces &pieces);
 void unpack(std::string_view packet, std::vector<std::unique_ptr<Piece>> &pieces);
 
 } // namespace irlens::text

@@ -1,7 +1,6 @@
 #include "server/text/Patching.h"
 
 #include "server/text/Cutter.h"
-#include "server/text/PieceMetrics.h"
 
 #include <algorithm>
 
@@ -70,6 +69,7 @@ bool patchPiece(Piece &piece, Span replaced, std::string_view replacement) {
   shift(piece.nameOffset);
   std::ranges::for_each(piece.dialectUses, shift);
   piece.nesting += now->piece.nesting - std::min(now->piece.nesting, old->piece.nesting);
+  piece.extent = Extent::of(piece.text);
   piece.metrics.reset();
   piece.scopes.reset();
   return true;

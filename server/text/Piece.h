@@ -3,7 +3,7 @@
 /// of the cuts are real.
 #pragma once
 
-#include "server/text/Span.h"
+#include "server/text/PieceMetrics.h"
 
 #include <cstdint>
 #include <memory>
@@ -15,12 +15,13 @@ namespace irlens::text {
 
 struct Scopes;
 struct Unit;
-class PieceMetrics;
 
 /// Stands for a name and its sigil.
 using NameKey = std::uint64_t;
 /// `sigil` is one of `@#!%`. `name` has no sigil or quotes.
-NameKey nameKey(char sigil, std::string_view name);
+inline NameKey nameKey(char sigil, std::string_view name) {
+  return std::hash<std::string_view>()(name) ^ static_cast<unsigned char>(sigil);
+}
 
 enum class PieceKind : std::uint8_t {
   /// White space and comments at the end of a chunk.
@@ -75,12 +76,8 @@ struct AliasDefinition {
 
 /// Starts with the white space and comments before its first token, and ends with its last token.
 struct Piece {
-  Piece();
-  Piece(Piece &&) noexcept;
-  Piece &operator=(Piece &&) noexcept;
-  ~Piece();
-
   std::string text;
+  Extent extent;
   PieceShape shape;
   /// Where in `text` the first token is.
   std::uint32_t head = 0;

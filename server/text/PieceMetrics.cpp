@@ -89,15 +89,17 @@ std::size_t PieceMetrics::unitsBefore(std::string_view text, Offset offset,
   return extent.units(encoding);
 }
 
-void ExtentSums::assign(const std::vector<Extent> &extents) {
-  tree.assign(1, {});
-  tree.insert(tree.end(), extents.begin(), extents.end());
+void ExtentSums::assign(std::vector<Extent> extents) {
+  tree = std::move(extents);
+  tree.emplace(tree.begin());
   for (std::size_t node = 1; node < tree.size(); ++node)
     if (const std::size_t parent = node + lowestBit(node); parent < tree.size())
       tree[parent] += tree[node];
 }
 
-void ExtentSums::add(std::size_t index, const Extent &difference) {
+void ExtentSums::set(std::size_t index, Extent extent) {
+  extent += before(index);
+  const Extent difference = extent -= before(index + 1);
   for (std::size_t node = index + 1; node < tree.size(); node += lowestBit(node))
     tree[node] += difference;
 }

@@ -42,8 +42,8 @@ private:
 /// Running totals of the pieces' extents, as a Fenwick tree: an edit costs a logarithm.
 class ExtentSums {
 public:
-  void assign(const std::vector<Extent> &extents);
-  void add(std::size_t index, const Extent &difference);
+  void assign(std::vector<Extent> extents);
+  void set(std::size_t index, Extent extent);
   /// Of the pieces before `index`.
   Extent before(std::size_t index) const;
   /// The largest count of leading pieces whose total of `field` is at most `limit`.

@@ -3,7 +3,6 @@
 #include "server/text/Cutter.h"
 #include "server/text/Matching.h"
 #include "server/text/Patching.h"
-#include "server/text/PieceMetrics.h"
 #include "server/text/Structure.h"
 
 #include <algorithm>
@@ -14,17 +13,20 @@ namespace irlens::text {
 
 struct Source::State {
   std::vector<std::unique_ptr<Piece>> pieces;
-  std::vector<Extent> extents;
   ExtentSums sums;
   Extent total;
   Structure structure;
   /// Built when first asked for.
   std::optional<std::set<std::pair<NameKey, const Piece *>>> mentions;
 
-  void renumber(std::size_t from) {
-    for (std::size_t index = from; index < pieces.size(); ++index)
-      pieces[index]->index = static_cast<std::uint32_t>(index);
-    sums.assign(extents);
+  void renumber() {
+    std::vector<Extent> extents;
+    extents.reserve(pieces.size() + 1);
+    for (const std::unique_ptr<Piece> &piece : pieces) {
+      piece->index = static_cast<std::uint32_t>(extents.size());
+      extents.push_back(piece->extent);
+    }
+    sums.assign(std::move(extents));
     total = sums.before(pieces.size());
   }
 
@@ -67,11 +69,8 @@ struct Source::State {
   }
 
   void remeasure(const Piece &piece) {
-    const Extent extent = Extent::of(piece.text);
-    Extent difference = extent;
-    difference -= std::exchange(extents[piece.index], extent);
-    sums.add(piece.index, difference);
-    total += difference;
+    sums.set(piece.index, piece.extent);
+    total = sums.before(pieces.size());
   }
 
   Change replace(std::size_t first, std::size_t count, std::vector<Piece> fresh) {
@@ -80,15 +79,12 @@ struct Source::State {
     const auto matches = matchPieces(old, fresh);
     change.layoutChanged = count != fresh.size();
     std::vector<std::unique_ptr<Piece>> result;
-    std::vector<Extent> resultExtents;
     for (std::size_t index = 0; index < fresh.size(); ++index) {
       if (const auto match = matches[index]) {
         change.layoutChanged |= !overwrite(*old[*match], std::move(fresh[index]), change);
-        resultExtents.push_back(extents[first + *match]);
         result.push_back(std::move(old[*match]));
       } else {
         change.layoutChanged = true;
-        resultExtents.push_back(Extent::of(fresh[index].text));
         addMentions(*result.emplace_back(std::make_unique<Piece>(std::move(fresh[index]))));
       }
     }
@@ -100,20 +96,12 @@ struct Source::State {
     for (std::unique_ptr<Piece> &piece : old)
       if (piece)
         removeMentions(*removed.emplace_back(std::move(piece)));
-    splice(pieces, first, count, result);
-    splice(extents, first, count, resultExtents);
-    renumber(first);
+    const auto begin = pieces.begin() + static_cast<std::ptrdiff_t>(first);
+    pieces.insert(pieces.erase(begin, begin + static_cast<std::ptrdiff_t>(count)),
+                  std::make_move_iterator(result.begin()), std::make_move_iterator(result.end()));
+    renumber();
     structure.update(pieces, &change);
     return change;
-  }
-
-  template <typename T>
-  static void splice(std::vector<T> &list, std::size_t first, std::size_t count,
-                     std::vector<T> &replacement) {
-    const auto begin = list.begin() + static_cast<std::ptrdiff_t>(first);
-    list.insert(list.erase(begin, begin + static_cast<std::ptrdiff_t>(count)),
-                std::make_move_iterator(replacement.begin()),
-                std::make_move_iterator(replacement.end()));
   }
 
   static const PieceMetrics &metrics(const Piece &piece) {
@@ -151,10 +139,7 @@ Source::Source(std::string_view text) : Source(cutAll(text)) {}
 
 Source::Source(std::vector<std::unique_ptr<Piece>> pieces) : state(std::make_unique<State>()) {
   state->pieces = std::move(pieces);
-  state->extents.reserve(state->pieces.size());
-  for (const auto &piece : state->pieces)
-    state->extents.push_back(Extent::of(piece->text));
-  state->renumber(0);
+  state->renumber();
   state->structure.update(state->pieces, nullptr);
 }
 

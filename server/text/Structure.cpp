@@ -1,6 +1,5 @@
 #include "server/text/Structure.h"
 
-#include "server/text/PieceMetrics.h"
 #include "server/text/Planner.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
