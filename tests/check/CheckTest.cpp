@@ -134,7 +134,7 @@ TEST_CASE("a folder without MLIR files does not keep the others from being check
 
 TEST_CASE("a report that cannot be written is a failure") {
   const Outcome outcome =
-      run({"sh", "-c", R"("$0" check "$1" > /dev/full)", buildFolder() / "bin/irlens", tour});
+      run({"sh", "-c", R"("$0" check "$1" > /dev/full)", irlensProgram(), tour});
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, "cannot write"));
 }
@@ -264,7 +264,7 @@ TEST_CASE("colour is for a terminal, unless NO_COLOR is set") {
     const std::string line = R"("$IRLENS" )" + command + R"( "$TOUR")";
     const auto hasColour = [&](CommandLine shell, const char *noColour) {
       shell.push_back(line);
-      return contains(outputOf(shell, {.environment = {{"IRLENS", buildFolder() / "bin/irlens"},
+      return contains(outputOf(shell, {.environment = {{"IRLENS", irlensProgram()},
                                                        {"TOUR", tour},
                                                        {"TERM", "xterm"},
                                                        {"NO_COLOR", noColour}}}),

@@ -329,8 +329,8 @@ func.func @f(%x: i8) -> (i8, i8, i8) {
       const Path path = folder.write("a.mlir", before);
       if (isLinked)
         fs::create_hard_link(path, folder.path() / "b.mlir");
-      const Outcome outcome = run({"prlimit", "--fsize=" + std::to_string(limit),
-                                   buildFolder() / "bin/irlens", "check", "--fix", path});
+      const Outcome outcome = run(
+          {"prlimit", "--fsize=" + std::to_string(limit), irlensProgram(), "check", "--fix", path});
       CHECK(outcome.status == 2);
       CHECK(contains(outcome.err, "File too large"));
       CHECK((readFile(path) == before));

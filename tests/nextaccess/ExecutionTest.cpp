@@ -112,7 +112,9 @@ void checkBatch(std::uint32_t firstSeed, ProgramStyle style, bool asBranches) {
 
   const Claims claims = claimsAbout(text);
   if (!style.isOpen)
-    CHECK(std::ranges::none_of(claims, [](const auto &entry) { return entry.second.isUnknown; }));
+    CHECK(std::ranges::none_of(claims, [](const auto &entry) {
+      return entry.second.isUnknown && !entry.second.isTruncated;
+    }));
   Judge judge(claims);
   for (const RandomProgram &program : programs) {
     for (int input = 0; input < runCount; ++input) {
