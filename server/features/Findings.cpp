@@ -3,20 +3,11 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 
-#include "mlir/IR/SymbolTable.h"
-
 #include <algorithm>
 
 namespace irlens {
 
 bool FindingScope::wants(mlir::Operation *op) const { return isWrittenIn(snapshot, op, selection); }
-
-static std::string enclosingSymbol(mlir::Operation *op) {
-  for (; op && !op->hasTrait<mlir::OpTrait::SymbolTable>(); op = op->getParentOp())
-    if (auto symbol = llvm::dyn_cast<mlir::SymbolOpInterface>(op))
-      return symbol.getName().str();
-  return {};
-}
 
 void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const {
   if (finding.importance < atLeast || !wants(op))

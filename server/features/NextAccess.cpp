@@ -1,4 +1,5 @@
 #include "protocol/NextAccess.h"
+#include "passes/common/Names.h"
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -119,22 +120,32 @@ std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
   return "line " + std::to_string(snapshot.range(op).start.line + 1);
 }
 
-std::string objectOf(Snapshot &snapshot, mlir::Value value) {
-  const std::string name = snapshot.name(value);
-  return name.empty() ? "its memory" : name;
+/// The memory that a finding is about.
+struct Subject {
+  Subject(Snapshot &snapshot, mlir::Operation *op, mlir::Value value)
+      : name(snapshot.name(value)), function(enclosingSymbol(op)) {
+    if (name.empty())
+      name = "its memory";
+  }
+
+  std::string name;
+  std::string function;
+};
+
+/// Such as `%cell may be read by %old`. Another function has values of the same names.
+std::string describe(Snapshot &snapshot, const Subject &subject, const passes::NextOp &next) {
+  const std::string function = enclosingSymbol(next.op);
+  return subject.name + (next.certain ? " is " : " may be ") + verbOf(next.effect) + " by " +
+         nameOf(snapshot, next.op) +
+         (function == subject.function || function.empty() ? ""
+                                                           : " in " + passes::mention(function));
 }
 
-/// Such as `%cell may be read by %old`.
-std::string describe(Snapshot &snapshot, const std::string &object, const passes::NextOp &next) {
-  return object + (next.certain ? " is " : " may be ") + verbOf(next.effect) + " by " +
-         nameOf(snapshot, next.op);
-}
-
-std::string describe(Snapshot &snapshot, const std::string &object,
-                     const passes::Outlook &outlook) {
+std::string describe(Snapshot &snapshot, const Subject &subject, const passes::Outlook &outlook) {
+  const std::string &object = subject.name;
   llvm::SmallVector<std::string> sentences;
   if (outlook.next.size() == 1)
-    sentences.push_back("Next, " + describe(snapshot, object, outlook.next.front()) + " on " +
+    sentences.push_back("Next, " + describe(snapshot, subject, outlook.next.front()) + " on " +
                         lineOf(snapshot, outlook.next.front().op) + ".");
   else if (!outlook.next.empty())
     sentences.push_back((outlook.truncated ? "At least " : "") +
@@ -170,35 +181,35 @@ std::string labelOf(Snapshot &snapshot, const passes::Outlook &outlook) {
   return "next: " + llvm::join(parts, " or ");
 }
 
-void addLinks(Snapshot &snapshot, const std::string &prefix, const std::string &object,
+void addLinks(Snapshot &snapshot, const std::string &prefix, const Subject &subject,
               const passes::Outlook &outlook, protocol::Finding &finding) {
   for (const passes::NextOp &next : outlook.next)
-    finding.links.push_back({snapshot.range(next.op), prefix + describe(snapshot, object, next)});
+    finding.links.push_back({snapshot.range(next.op), prefix + describe(snapshot, subject, next)});
   if (outlook.unknown && outlook.unknown->blamed)
     finding.links.push_back({snapshot.range(outlook.unknown->blamed),
-                             prefix + object + ": " + outlook.unknown->message});
+                             prefix + subject.name + ": " + outlook.unknown->message});
 }
 
 protocol::Finding detail(const char *code) { return {code, protocol::Importance::detail}; }
 
 protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
-  const std::string object = objectOf(snapshot, access.value);
+  const Subject subject(snapshot, access.op, access.value);
   protocol::Finding finding = detail(access.unreachable ? "unreachable" : "nextAccess");
   if (access.unreachable) {
     finding.label = "never runs";
-    finding.message = "This access to " + object + " is dead code: no execution gets here.";
+    finding.message = "This access to " + subject.name + " is dead code: no execution gets here.";
     return finding;
   }
   finding.label = labelOf(snapshot, access.outlook);
-  finding.message = describe(snapshot, object, access.outlook);
-  addLinks(snapshot, "", object, access.outlook, finding);
+  finding.message = describe(snapshot, subject, access.outlook);
+  addLinks(snapshot, "", subject, access.outlook, finding);
   return finding;
 }
 
 protocol::Finding findingOf(Snapshot &snapshot, const passes::DeadStore &store) {
   protocol::Finding finding{.code = "deadStore", .label = "dead store", .unnecessary = true};
   finding.message = "Nothing reads what this " + kindOf(store.op) + " writes to " +
-                    objectOf(snapshot, store.written) +
+                    Subject(snapshot, store.op, store.written).name +
                     (store.overwrittenBy.empty() ? "." : " before it is overwritten.");
   for (mlir::Operation *write : store.overwrittenBy)
     finding.links.push_back({snapshot.range(write), "overwritten here"});
@@ -219,7 +230,7 @@ void reportNextAccess(const FindingScope &scope) {
     protocol::Finding &finding = entries.try_emplace(entry.op, detail("regionEntry")).first->second;
     finding.message = "The first accesses on entry to the regions of " + kindOf(entry.op) + ".";
     addLinks(snapshot, "from region " + std::to_string(entry.region) + ", ",
-             objectOf(snapshot, entry.value), entry.outlook, finding);
+             {snapshot, entry.op, entry.value}, entry.outlook, finding);
   };
 
   passes::NextAccessQuery query{.wants = wants, .onDeadStore = onDeadStore};

@@ -5,6 +5,7 @@
 #include "server/features/Findings.h"
 
 #include "mlir/IR/Operation.h"
+#include "mlir/IR/SymbolTable.h"
 
 #include <algorithm>
 
@@ -17,6 +18,14 @@ inline std::string kindOf(mlir::Operation *op) { return op->getName().getStringR
 inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
   const std::string name = op->getNumResults() == 0 ? "" : snapshot.name(op->getResult(0));
   return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
+}
+
+/// The name of the function around `op`; empty at module level.
+inline std::string enclosingSymbol(mlir::Operation *op) {
+  for (; op && !op->hasTrait<mlir::OpTrait::SymbolTable>(); op = op->getParentOp())
+    if (auto symbol = llvm::dyn_cast<mlir::SymbolOpInterface>(op))
+      return symbol.getName().str();
+  return {};
 }
 
 /// Whether `op` has text of its own, which starts in `selection`.

@@ -131,6 +131,11 @@ TEST_CASE("an op that updates memory reads and writes it") {
   CHECK(accesses[1]["deadStore"] == false);
 }
 
+TEST_CASE("a finding names the function of a next access that is in another") {
+  CHECK(contains(runIrlens({"check", "-"}, {.input = calling}).out,
+                 "Next, %cell is read by %x in @read on line 3."));
+}
+
 TEST_CASE("dead stores are those that the cases mark") {
   Document document(readCase("stores.mlir"));
   REQUIRE(document.client.diagnostics(document.uri) == Json::array());

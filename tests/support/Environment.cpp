@@ -55,7 +55,7 @@ std::vector<CorpusFile> corpus(std::string_view kind) {
   std::vector<CorpusFile> files;
   for (const std::string_view row : split(manifest)) {
     std::vector<std::string_view> cells = split(row, '\t');
-    cells.resize(11);
+    cells.resize(9);
     if (cells[0] != "path" && (kind.empty() || cells[4] == kind))
       files.push_back({.path = *folder / cells[0],
                        .name = std::string(cells[0]),
@@ -63,9 +63,7 @@ std::vector<CorpusFile> corpus(std::string_view kind) {
                        .inlineOutcome = std::string(cells[5]),
                        .cseOutcome = std::string(cells[6]),
                        .bytes = count(cells[7]),
-                       .calls = count(cells[8]),
-                       .memoryOps = count(cells[9]),
-                       .allocas = count(cells[10])});
+                       .calls = count(cells[8])});
   }
   return files;
 }

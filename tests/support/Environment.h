@@ -35,8 +35,6 @@ struct CorpusFile {
   std::string cseOutcome;
   std::size_t bytes = 0;
   std::size_t calls = 0;
-  std::size_t memoryOps = 0;
-  std::size_t allocas = 0;
 };
 /// The files of one class, or all. Empty where the corpus is missing.
 std::vector<CorpusFile> corpus(std::string_view kind = {});
