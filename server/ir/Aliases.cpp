@@ -216,6 +216,13 @@ std::vector<Problem> Aliases::parse(llvm::ArrayRef<const Job *> jobs) {
   std::vector<Problem> found = input.parse(ops, &state);
   for (const auto [job, head] : llvm::zip(jobs, heads))
     job->alias->value = valueIn(state, job->alias->definition.nameToken(), input.body() + head);
+  for (auto use : found.empty() ? input.distinctUses() : std::vector<DistinctAttributes::Use>()) {
+    const auto index =
+        static_cast<std::size_t>(llvm::upper_bound(heads, use.offset) - heads.begin()) - 1;
+    const text::AliasRef definition = jobs[index]->alias->definition;
+    use.offset += definition->head - heads[index];
+    site.distinct.record(definition.piece->unit->id, use);
+  }
   const text::Offset begin = jobs.front()->alias->definition->begin;
   for (Problem &problem : found) {
     problem.span = problem.span.shifted(begin);

@@ -13,8 +13,9 @@ namespace irlens::ir {
 namespace {
 
 thread_local CarryOver *current = nullptr;
-/// Over the distinct attributes and the resources.
-std::mutex sharedNames;
+std::mutex resourcesMutex;
+/// As long as `distinct`.
+constexpr std::string_view prefix = "#irlens<";
 
 /// `#irlens<3>` and `!irlens<3>` are entries of the current `CarryOver`; `#irlens<+3, attribute>`
 /// is a distinct attribute, and `#irlens<*name>` a resource.
@@ -57,11 +58,10 @@ private:
     if (mlir::failed(parser.parseOptionalGreater()) &&
         (parser.parseAttribute(referenced) || parser.parseGreater()))
       return {};
-    const std::scoped_lock lock(sharedNames);
-    mlir::Attribute &known = current->distinct[{id, referenced}];
-    if (!known)
-      known = mlir::DistinctAttr::create(referenced);
-    return known;
+    // The parser counts a dialect's attribute from behind its `<`.
+    const char *start = parser.getNameLoc().getPointer() - prefix.size();
+    current->distinctUses.push_back({start, {id, referenced}});
+    return current->distinct.get(id, referenced);
   }
 
   mlir::Attribute parseResource(mlir::DialectAsmParser &parser, mlir::Type type) const {
@@ -75,7 +75,7 @@ private:
     }
     using Handle = mlir::DenseResourceElementsHandle;
     auto &resources = Handle::getManagerInterface(getContext());
-    const std::scoped_lock lock(sharedNames);
+    const std::scoped_lock lock(resourcesMutex);
     auto *entry = resources.getBlobManager().lookup(name);
     return mlir::DenseResourceElementsAttr::get(
         shaped, entry ? Handle(entry, getContext()->getLoadedDialect<mlir::BuiltinDialect>())
@@ -104,7 +104,7 @@ CarryOver::CarryOver(mlir::MLIRContext &context, DistinctAttributes &distinct)
 CarryOver::~CarryOver() { current = nullptr; }
 
 void CarryOver::spell(std::string &out, mlir::Attribute attribute) {
-  ((out += "#irlens<") += std::to_string(attributes.size())) += '>';
+  ((out += prefix) += std::to_string(attributes.size())) += '>';
   attributes.push_back(attribute);
 }
 
@@ -125,11 +125,11 @@ void CarryOver::respell(std::string &text, std::size_t offset) {
     const text::Token close = ahead.nextCode();
     const text::Token angle = ahead.nextCode();
     if (isResource && open.is('<')) {
-      overwrite(text, token, "#irlens<");
+      overwrite(text, token, prefix);
       overwrite(text, open, "*");
     } else if (!isResource && open.is('[') && id.kind == text::TokenKind::number && close.is(']') &&
                angle.is('<')) {
-      overwrite(text, token, "#irlens<");
+      overwrite(text, token, prefix);
       overwrite(text, open, "+");
       overwrite(text, close, ",");
       overwrite(text, angle, " ");

@@ -2,17 +2,14 @@
 /// new meaning in each. A private dialect carries these over from one unit's parse to the next.
 #pragma once
 
+#include "server/ir/Distinct.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
-#include "llvm/ADT/DenseMap.h"
 
 #include <string>
 #include <vector>
 
 namespace irlens::ir {
-
-/// What `distinct[N]<attribute>` stands for, throughout one chunk.
-using DistinctAttributes =
-    llvm::DenseMap<std::pair<std::uint64_t, mlir::Attribute>, mlir::Attribute>;
 
 /// Serves this thread's parses for as long as it lives.
 class CarryOver {
@@ -35,6 +32,8 @@ public:
   std::vector<mlir::Attribute> attributes;
   std::vector<mlir::Type> types;
   DistinctAttributes &distinct;
+  /// Each with where it starts in the parser's text.
+  std::vector<std::pair<const char *, DistinctAttributes::Use>> distinctUses;
 };
 
 } // namespace irlens::ir

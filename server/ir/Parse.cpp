@@ -99,6 +99,13 @@ void ParseInput::endBody() {
   text += '\n';
 }
 
+std::vector<DistinctAttributes::Use> ParseInput::distinctUses() const {
+  std::vector<DistinctAttributes::Use> uses;
+  for (const auto &[start, use] : carryOver.distinctUses)
+    uses.emplace_back(use).offset = static_cast<text::Offset>(start - body());
+  return uses;
+}
+
 std::optional<text::Span> ParseInput::locate(mlir::Location location) const {
   const auto file = llvm::dyn_cast<mlir::FileLineColLoc>(location);
   if (!file || file.getFilename() != bufferName)

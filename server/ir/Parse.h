@@ -40,6 +40,8 @@ public:
                              mlir::AsmParserCodeCompleteContext *completion = nullptr);
   /// Where pointers from the parser count from. Good once all text has been added.
   const char *body() const { return text.data() + bodySpan.begin; }
+  /// Of the parse. Offsets count from the start of the body.
+  std::vector<DistinctAttributes::Use> distinctUses() const;
 
 private:
   std::optional<text::Span> locate(mlir::Location location) const;

@@ -158,6 +158,8 @@ void UnitParser::parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool 
       module.getRegion(0).emplaceBlock();
   }
   unit.outcomes[0].passed = true;
+  for (const DistinctAttributes::Use &use : input.distinctUses())
+    site.distinct.record(unit.id, use);
   unit.ops = opsOf(block);
   if (state)
     unit.positions.emplace(unit.ops, unit.ops, *state, input.body());

@@ -266,6 +266,7 @@ void Units::drop(std::uint64_t id) {
   if (const text::Unit *alive = site.source.unit(id))
     willRedo(*alive);
   aliases.forget(id);
+  site.distinct.forget(id);
   const auto found = units.find(id);
   if (found == units.end())
     return;
@@ -286,6 +287,7 @@ bool Units::refreshModule(const text::Unit &unit) {
   if (found == units.end())
     return false;
   UnitIr &old = found->second;
+  site.distinct.forget(unit.id);
   UnitIr fresh(site.source, unit);
   parser.parse(&fresh, /*keepPositions=*/false);
   const bool parses = fresh.passed(Stage::parsed);
@@ -367,7 +369,7 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
 }
 
 std::vector<Problem> Units::problems() {
-  std::vector<Problem> all;
+  std::vector<Problem> all = site.distinct.conflicts(site.source);
   for (const auto &[id, problems] : aliases.problems)
     for (const Problem &problem : problems)
       all.push_back(UnitText(site.source, *site.source.unit(id)).toDocument(problem));

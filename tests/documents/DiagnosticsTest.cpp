@@ -73,6 +73,13 @@ TEST_CASE("a broken alias has the error, and its users have none") {
   CHECK(isRejected(diagnosticsOf("module {\n!t = i8\n}\n")) == true);
 }
 
+TEST_CASE("a distinct attribute has one meaning in all units") {
+  checkDiagnostics(
+      "#a = 1\n#b = distinct[1]<2>\n#c = [«distinct»[1]<3>, distinct[2]<3>]\n"
+      "func.func private @f() attributes {a.b = distinct[1]<2>, a.c = «distinct»[2]<>}",
+      {{"does not match previous"}, {"does not match previous"}});
+}
+
 TEST_CASE("symbols are checked across units and modules") {
   checkDiagnostics(
       "func.func private @f()\n«func.func» private @f()\nmodule { func.func private @f() }",

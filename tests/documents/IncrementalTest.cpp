@@ -93,6 +93,7 @@ private:
         "memref.store %x, " + memory + "[%i] : !cell",
         name + " = arith.addi %x, %x : i32",
         name + " = arith.constant #seven",
+        name + " = arith.muli %x, %x {a.b = distinct[0]<1>} : i32",
         name + " = memref.get_global @g : memref<4xi32>\n    memref.store %x, " + name +
             "[%i] : memref<4xi32>",
         name + " = llvm.mlir.poison : !llvm.struct<\"s\", (i8)>",
@@ -131,6 +132,7 @@ private:
       {"func.func @", "func.func private @"},
       {"@f1(", "@f2("},
       {"(i8)>", "(i16)>"},
+      {"[0]<1>", "[0]<2>"},
       {"#here =", "#there ="},
       {"module {", "module @named attributes {a.b} {"},
       {") -> i32 {", ") -> i32 attributes {no_inline} {"}};
