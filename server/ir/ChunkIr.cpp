@@ -133,28 +133,29 @@ bool ChunkIr::load(std::vector<const text::Unit *> units, Snapshot::Checkpoint c
   // Aliases are quickest in text order, rather than in the order of their uses.
   const auto others = std::ranges::stable_partition(
       units, [](const text::Unit *unit) { return unit->kind == text::UnitKind::alias; });
-  const std::size_t total = units.size() + (2 * others.size());
-  // Small enough that a request which is waiting is not held up. The first batch is smaller
-  // still, since units that load a dialect cannot share the cores.
-  constexpr std::size_t batchBytes = 1 << 20;
-  std::size_t budget = batchBytes / 64;
+  const llvm::ArrayRef<const text::Unit *> ops = llvm::ArrayRef(units).take_back(others.size());
+  const std::size_t total = units.size() + (2 * ops.size());
   std::size_t done = 0;
-  // All are parsed first, which also covers for a symbol whose name the lexer missed.
-  for (const Stage stage : {Stage::parsed, Stage::verified, Stage::linked}) {
-    for (llvm::ArrayRef<const text::Unit *> rest =
-             llvm::ArrayRef(units).take_back(stage == Stage::parsed ? units.size() : others.size());
-         !rest.empty(); budget = batchBytes) {
-      if (!checkpoint(done, total))
-        return false;
+  const auto inBatches = [&](llvm::ArrayRef<const text::Unit *> rest, auto work) {
+    // Small enough that a request which is waiting is not held up.
+    constexpr std::size_t batchBytes = 1 << 20;
+    while (!rest.empty() && checkpoint(done, total)) {
       std::size_t count = 0;
-      for (std::size_t bytes = 0; count < rest.size() && bytes < budget; ++count)
+      for (std::size_t bytes = 0; count < rest.size() && bytes < batchBytes; ++count)
         bytes += rest[count]->first().text.size();
-      resident.advance(rest.take_front(count), stage);
+      work(rest.take_front(count));
       rest = rest.drop_front(count);
       done += count;
     }
-  }
-  return true;
+    return rest.empty();
+  };
+  const auto reach = [&](Stage stage) {
+    return inBatches(ops, [&](auto batch) { resident.advance(batch, stage); });
+  };
+  // All are parsed first, which also covers for a symbol whose name the lexer missed.
+  return inBatches(llvm::ArrayRef(units).drop_back(ops.size()),
+                   [&](auto batch) { resident.aliases.define(batch); }) &&
+         reach(Stage::parsed) && reach(Stage::verified) && reach(Stage::linked);
 }
 
 } // namespace irlens::ir

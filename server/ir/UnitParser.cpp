@@ -81,34 +81,49 @@ bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
 }
 
 void UnitParser::parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions) {
-  std::vector<std::pair<UnitIr *, std::vector<Aliases::Use>>> ready;
-  Jobs jobs{.step = {"parsing several units"}, .keepOrder = site.keepsOrder};
+  std::vector<Ready> ready;
   std::vector<std::vector<Aliases::Use>> allUses =
       aliases.usedBy(llvm::map_to_vector(units, [](const UnitIr *unit) { return &unit->unit; }));
-  for (const auto [unit, uses] : llvm::zip(units, allUses)) {
-    if (prepare(*unit, uses)) {
-      ready.emplace_back(unit, std::move(uses));
-      jobs.add(unit->fingerprint, unit->text.size());
-    }
-  }
-  std::vector<char> isDone(ready.size());
-  if (jobs.areWorthSharing()) {
-    const UnloadedDialects unloaded(site.context, /*matters=*/true);
-    isDone = attemptAll(site.context, site.guard, jobs, [&](std::size_t index) {
-      const auto &[unit, uses] = ready[index];
-      const bool isSafe =
-          unit->unit.kind == text::UnitKind::ops && !unloaded.areNamedBy(unit->unit);
-      if (isSafe)
-        parseOps(*unit, uses, keepPositions);
-      return isSafe;
-    });
-  }
+  for (const auto [unit, uses] : llvm::zip(units, allUses))
+    if (prepare(*unit, uses))
+      ready.push_back({unit, uses});
   site.guard.status.parsedUnits += ready.size();
-  for (const auto [index, job] : llvm::enumerate(ready))
-    if (!isDone[index])
-      parseAlone(*job.first, job.second, keepPositions);
+  // What one unit loads lets those that waited for the same dialects share the cores.
+  const auto dialectCount = [&] { return site.context.getLoadedDialects().size(); };
+  while (!(ready = parseOnAllCores(std::move(ready), keepPositions)).empty()) {
+    const std::size_t before = ready.size() > 1 ? dialectCount() : 0;
+    auto next = ready.begin();
+    do
+      parseAlone(*next->unit, next->uses, keepPositions);
+    while (++next != ready.end() && dialectCount() == before);
+    ready.erase(ready.begin(), next);
+  }
   for (UnitIr *unit : units)
     conclude(*unit);
+}
+
+std::vector<UnitParser::Ready> UnitParser::parseOnAllCores(std::vector<Ready> ready,
+                                                           bool keepPositions) {
+  Jobs jobs{.step = {"parsing several units"}, .keepOrder = site.keepsOrder};
+  for (const Ready &each : ready)
+    jobs.add(each.unit->fingerprint, each.unit->text.size());
+  if (!jobs.areWorthSharing())
+    return ready;
+  const UnloadedDialects unloaded(site.context, /*matters=*/true);
+  const std::vector<char> isDone =
+      attemptAll(site.context, site.guard, jobs, [&](std::size_t index) {
+        const auto &[unit, uses] = ready[index];
+        const bool isSafe =
+            unit->unit.kind == text::UnitKind::ops && !unloaded.areNamedBy(unit->unit);
+        if (isSafe)
+          parseOps(*unit, uses, keepPositions);
+        return isSafe;
+      });
+  std::vector<Ready> rest;
+  for (const auto [each, done] : llvm::zip(ready, isDone))
+    if (!done)
+      rest.push_back(each);
+  return rest;
 }
 
 void UnitParser::parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions) {

@@ -24,10 +24,17 @@ public:
   bool verifiesAfter(const UnitIr &unit, std::span<const text::Edit> edits, const UnitIr *donor);
 
 private:
+  struct Ready {
+    UnitIr *unit;
+    llvm::ArrayRef<Aliases::Use> uses;
+  };
+
   void compose(ParseInput &input, const text::Unit &unit, llvm::ArrayRef<Aliases::Use> uses,
                std::span<const text::Edit> edits = {}) const;
   /// False if it is not to be parsed.
   bool prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses);
+  /// Gives back those that have to be parsed alone.
+  std::vector<Ready> parseOnAllCores(std::vector<Ready> ready, bool keepPositions);
   void parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
   void conclude(UnitIr &unit);
   /// Any thread.

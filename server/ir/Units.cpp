@@ -97,7 +97,6 @@ void Units::admit(UnitIr &unit) {
 }
 
 void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
-  aliases.define(batch);
   for (const text::Unit *unit : batch)
     if (unit->parent)
       parse(*unit->parent);
@@ -144,8 +143,7 @@ void Units::advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage) {
   else if (stage == Stage::verified)
     verifyTogether(batch);
   for (const text::Unit *unit : batch)
-    if (!isAlias(*unit))
-      advance(*unit, stage);
+    advance(*unit, stage);
 }
 
 UnitIr &Units::advance(const text::Unit &unit, Stage stage) {

@@ -26,7 +26,7 @@ public:
 
   /// Not for an alias definition.
   UnitIr &advance(const text::Unit &unit, Stage stage);
-  /// The same for any units, on all cores. Quickest if they are all at the stage before.
+  /// The same on all cores. Quickest if they are all at the stage before.
   void advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage);
   /// Gives the ids of the units that have stages to redo.
   std::vector<std::uint64_t> update(ChunkEdits edits);
