@@ -109,15 +109,18 @@ Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::Alloc
 }
 
 void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
+  std::vector<mlir::Operation *> wanted;
+  llvm::copy_if(node.calls, std::back_inserter(wanted),
+                [&](mlir::Operation *op) { return scope.wants(op); });
+  // Resolving the edges parses and verifies every callee.
+  if (wanted.empty())
+    return;
   llvm::DenseSet<mlir::Operation *> external;
   for (const callgraph::Edge &edge : callgraph::CallGraph::of(scope.program).edges(node))
     if (edge.kind == callgraph::EdgeKind::call && edge.target && edge.target->body == nullptr)
       external.insert(edge.site);
   const bool wantsDetail = scope.atLeast == Importance::detail;
-  std::vector<mlir::Operation *> wanted;
-  for (mlir::Operation *op : node.calls)
-    if ((wantsDetail || !external.contains(op)) && scope.wants(op))
-      wanted.push_back(op);
+  std::erase_if(wanted, [&](mlir::Operation *op) { return !wantsDetail && external.contains(op); });
   if (!wantsDetail && !wanted.empty()) {
     if (const auto verdicts =
             inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot), node, wanted)) {
