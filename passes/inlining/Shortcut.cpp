@@ -1,146 +1,49 @@
-/// The LLVM dialect's rules for inlining do not depend on where an op goes. It has no
-/// canonicalization patterns, and none of its folds touches a call or a branch, so simplification
-/// deletes a call only with a block that cannot be reached. So in a call tree that is all LLVM and
-/// has no cycle, the first round inlines every legal call that the budget has room for, and the
-/// second deletes just what comes after an inlined callee that never returns.
+/// In a call tree of plain bodies that has no cycle, the first round inlines every legal call that
+/// the budget has room for, and the second deletes just what comes after an inlined callee that
+/// never returns. Bounds on sizes settle the budget, unless the tree is close to it.
 
 #include "passes/inlining/Shortcut.h"
 
-#include "passes/alloca/Sizes.h"
 #include "passes/callgraph/Components.h"
 #include "passes/inlining/Inliner.h"
 #include "passes/inlining/Legality.h"
+#include "passes/inlining/PlainBody.h"
 
-#include "mlir/IR/Matchers.h"
-#include "mlir/IR/RegionGraphTraits.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
-
-#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace irlens::passes::inlining {
 namespace {
 
 using callgraph::Edge;
-using mlir::Block;
 using mlir::Operation;
+using Calls = llvm::ArrayRef<const Edge *>;
 
-/// The ops of a function. Simplification keeps one of each constant, so those add up differently.
-struct Size {
-  std::uint64_t constants = 0;
-  std::uint64_t others = 0;
+/// A revision and a budget.
+using TreeKey = std::pair<std::uint64_t, std::uint32_t>;
 
-  std::uint64_t total() const { return constants + others; }
-};
-
-/// What holds of a function together with the callees that are inlined into it.
+/// What holds of a callee together with all that is inlined into it. Kept with its node.
 struct Tree {
-  /// Every legal call in it is sure to be inlined.
+  /// It is movable, and every legal call in it is sure to be inlined.
   bool isWhole = false;
   /// It is sure to return. If it is whole, it is otherwise sure not to.
   bool returns = false;
-  /// If it is whole, no less than its size after inlining.
-  Size size;
+  /// If it is whole, it has no more ops than these after inlining.
+  std::uint64_t constants = 0;
+  std::uint64_t others = 0;
+  /// Inlining it brings no fewer ops than this, unless its calls are undecided.
+  std::uint64_t fewest = 0;
+  /// Set if it is sure to pass the budget.
+  std::optional<Reason> overBudget;
+  std::optional<TreeKey> key;
 };
 
-/// Kept with a node.
-struct Summary {
-  /// As it is written. Nothing unless it is plain.
-  std::optional<std::optional<Size>> size;
-  /// Nothing unless it is movable.
-  std::optional<std::optional<std::uint64_t>> overhead;
-  Tree tree;
-  /// `tree` is for this revision and budget.
-  std::optional<std::pair<std::uint64_t, std::uint32_t>> treeKey;
-};
-
-bool isReturn(Operation &op) { return op.hasTrait<mlir::OpTrait::ReturnLike>(); }
-
-std::optional<Size> measure(const Node &node) {
-  mlir::Dialect *dialect = node.op->getDialect();
-  if (dialect->getNamespace() != "llvm")
-    return std::nullopt;
-  Size size;
-  for (Operation &op : node.body->getOps()) {
-    if (op.getDialect() != dialect || op.getNumRegions() != 0)
-      return std::nullopt;
-    ++(op.getNumOperands() == 0 && op.hasTrait<mlir::OpTrait::ConstantLike>() ? size.constants
-                                                                              : size.others);
-  }
-  return size;
-}
-
-/// The ops that inlining a plain function adds to its own. Nothing if one of those may not be
-/// inlined, or is an alloca that would not go to the caller's entry block.
-std::optional<std::uint64_t> measureOverhead(const Node &node) {
-  if (Legality(node.op->getContext()).holdsIllegalOp(*node.body))
-    return std::nullopt;
-  const auto isMarker = [](Operation *op) {
-    return op->getName().getStringRef().starts_with("llvm.intr.lifetime.");
-  };
-  const std::uint64_t markers =
-      1 + llvm::count_if(*node.body, [](Block &block) { return isReturn(block.back()); });
-  std::uint64_t added = 0;
-  for (Operation &op :
-       llvm::make_filter_range(node.body->getOps(), [](Operation &op) { return isAlloca(&op); })) {
-    mlir::IntegerAttr count;
-    if (!op.getBlock()->isEntryBlock() ||
-        !mlir::matchPattern(op.getOperand(0), mlir::m_Constant(&count)))
-      return std::nullopt;
-    added += llvm::any_of(op.getUsers(), isMarker) ? 0 : markers;
-  }
-  // An alloca, a `memcpy`, their two sizes, and the alloca's markers one level up.
-  constexpr std::uint64_t opsPerCopy = 8;
-  auto function = llvm::cast<mlir::FunctionOpInterface>(node.op);
-  for (unsigned argument = 0; argument < function.getNumArguments(); ++argument)
-    added += (function.getArgAttr(argument, "llvm.byval") ? opsPerCopy : 0) +
-             (function.getArgAttr(argument, "llvm.noalias") ? 1 : 0);
-  return added;
-}
-
-Summary &summaryOf(Node &node) { return node.caches.get<Summary>(); }
-
-std::optional<Size> sizeOf(Node &node) {
-  auto &size = summaryOf(node).size;
-  return size ? *size : size.emplace(measure(node));
-}
-
-std::optional<std::uint64_t> overheadOf(Node &node) {
-  auto &overhead = summaryOf(node).overhead;
-  return overhead ? *overhead : overhead.emplace(measureOverhead(node));
-}
-
-/// The ops of a plain function that can run.
-class Reach {
-public:
-  /// Nothing comes back from the `deadEnds`, which are in text order within each block.
-  explicit Reach(mlir::Region &body, llvm::ArrayRef<Operation *> deadEnds = {}) {
-    for (Operation *op : deadEnds)
-      ends.try_emplace(op->getBlock(), op);
-    for (auto block = llvm::df_ext_begin(&body.front(), blocks);
-         block != llvm::df_ext_end(&body.front(), blocks);) {
-      if (ends.contains(*block))
-        block.skipChildren();
-      else
-        ++block;
-    }
-  }
-
-  bool contains(Operation &op) const {
-    Operation *end = ends.lookup(op.getBlock());
-    return blocks.contains(op.getBlock()) && (end == nullptr || !end->isBeforeInBlock(&op));
-  }
-
-private:
-  llvm::df_iterator_default_set<Block *> blocks;
-  llvm::SmallDenseMap<Block *, Operation *> ends;
-};
+Tree &treeOf(Node &node) { return node.caches.get<Tree>(); }
 
 /// The trees of the callees must be known.
-Reach reachAfter(Node &caller, llvm::ArrayRef<const Edge *> inlined) {
+Reach reachAfter(Node &caller, Calls inlined) {
   std::vector<Operation *> deadEnds;
   for (const Edge *call : inlined)
-    if (!summaryOf(*call->target).tree.returns)
+    if (!treeOf(*call->target).returns)
       deadEnds.push_back(call->site);
   return Reach(*caller.body, deadEnds);
 }
@@ -153,18 +56,18 @@ public:
 
   /// Plain, in no cycle, and not naming anything that has errors.
   bool isTame(Node &node) {
-    return sizeOf(node) && graph.component(node).size() == 1 &&
+    return PlainBody::of(node) != nullptr && graph.component(node).size() == 1 &&
            llvm::none_of(graph.edges(node), std::mem_fn(&Edge::notParsed));
   }
 
   /// For a tame `caller`.
-  std::optional<std::vector<Call>> judge(Node &caller, llvm::ArrayRef<Operation *> calls) {
+  std::optional<std::vector<Call>> judge(Node &caller, llvm::ArrayRef<Operation *> calls,
+                                         Estimates estimates) {
     const std::vector<const Edge *> legal = legalCalls(caller);
     learnCallees(legal);
-    const llvm::ArrayRef<const Edge *> sure = surelyInlined(caller, legal);
-    const llvm::SmallDenseSet<const Edge *> inlined(llvm::from_range, sure);
+    const llvm::SmallDenseSet<const Edge *> inlined(llvm::from_range, surelyInlined(caller, legal));
     const llvm::SmallDenseSet<Operation *> wanted(llvm::from_range, calls);
-    const bool isWhole = sure.size() == legal.size();
+    const bool isWhole = inlined.size() == legal.size();
     const Reach asWritten(*caller.body);
     const Reach afterInlining = reachAfter(caller, legal);
 
@@ -175,12 +78,15 @@ public:
       Call call{edge.site, &caller, edge.name ? edge.name.getLeafReference().getValue() : "",
                 edge.target};
       const std::optional<Refusal> refusal = refuse(caller, edge);
+      const Tree *callee = refusal ? nullptr : &treeOf(*edge.target);
       if (refusal && afterInlining.contains(*edge.site) && (isWhole || refusal->isFinal()))
         call.refusal = *refusal;
       else if (!asWritten.contains(*edge.site) || (refusal && isWhole))
         call.refusal = {Refusal::Code::simplified};
       else if (inlined.contains(&edge))
         call.round = 1;
+      else if (callee != nullptr && callee->overBudget && estimates == Estimates::optional)
+        call.refusal = {.code = Refusal::Code::undecided, .cause = &*callee->overBudget};
       else
         return std::nullopt;
       verdicts.push_back(std::move(call));
@@ -212,25 +118,29 @@ private:
     return calls;
   }
 
-  /// The first of the `legal` calls, up to one for which the budget may have no room.
-  llvm::ArrayRef<const Edge *> surelyInlined(Node &caller,
-                                             llvm::ArrayRef<const Edge *> legal) const {
-    std::uint64_t size = sizeOf(caller).value_or(Size()).total();
-    return legal.take_while([&](const Edge *call) {
-      const Tree &callee = summaryOf(*call->target).tree;
-      if (!callee.isWhole || !overheadOf(*call->target) || size + callee.size.total() > budget)
-        return false;
-      size += sizeAdded(callee.size.total());
-      return true;
-    });
+  /// The `legal` calls for which the budget is sure to have room.
+  std::vector<const Edge *> surelyInlined(Node &caller, Calls legal) const {
+    const PlainBody &plain = *PlainBody::of(caller);
+    std::uint64_t size = plain.constants + plain.others;
+    std::vector<const Edge *> inlined;
+    for (const Edge *call : legal) {
+      const Tree &callee = treeOf(*call->target);
+      if (callee.overBudget)
+        continue;
+      if (!callee.isWhole || size + callee.constants + callee.others > budget)
+        break;
+      size += sizeAdded(callee.constants + callee.others);
+      inlined.push_back(call);
+    }
+    return inlined;
   }
 
   /// Works out the trees of the callees, from the bottom up.
-  void learnCallees(llvm::ArrayRef<const Edge *> calls) {
-    const auto targetsOf = [&](llvm::ArrayRef<const Edge *> edges) {
+  void learnCallees(Calls calls) {
+    const auto targetsOf = [&](Calls edges) {
       std::vector<Node *> targets;
       for (const Edge *edge : edges)
-        if (summaryOf(*edge->target).treeKey != key)
+        if (treeOf(*edge->target).key != key)
           targets.push_back(edge->target);
       return targets;
     };
@@ -240,49 +150,72 @@ private:
     };
     for (const auto &alone : callgraph::findComponents<Node>(targetsOf(calls), calleesOf)) {
       Node &node = *alone.front();
-      summaryOf(node).tree = legal.contains(&node) ? sumUp(node, legal[&node]) : Tree();
-      summaryOf(node).treeKey = key;
+      treeOf(node) = legal.contains(&node) ? sumUp(node, legal[&node]) : Tree();
+      treeOf(node).key = key;
     }
   }
 
-  Tree sumUp(Node &node, llvm::ArrayRef<const Edge *> legal) const {
+  Tree sumUp(Node &node, Calls legal) const {
+    PlainBody &plain = *PlainBody::of(node);
+    const PlainBody::AsCallee &own = plain.asCallee();
     const Reach reach = reachAfter(node, legal);
-    const auto isExit = [&](Block &block) {
-      return isReturn(block.back()) && reach.contains(block.back());
-    };
-    Tree tree{surelyInlined(node, legal).size() == legal.size(), llvm::any_of(*node.body, isExit),
-              sizeOf(node).value_or(Size())};
-    if (!tree.isWhole)
-      return tree;
+    Tree tree{.isWhole = own.isMovable && surelyInlined(node, legal).size() == legal.size(),
+              .returns = reach.containsReturn(),
+              .constants = plain.constants,
+              .others = plain.others};
     llvm::SmallPtrSet<Node *, 8> seen;
-    for (const Edge *call : legal) {
-      Node &callee = *call->target;
-      const Size &size = summaryOf(callee).tree.size;
-      tree.size.others += size.others + overheadOf(callee).value_or(0) - 1;
-      tree.size.constants += seen.insert(&callee).second ? size.constants : 0;
+    for (const Edge *call : tree.isWhole ? legal : Calls()) {
+      const Tree &callee = treeOf(*call->target);
+      tree.others += callee.others + PlainBody::of(*call->target)->asCallee().overhead - 1;
+      tree.constants += seen.insert(call->target).second ? callee.constants : 0;
+    }
+    if (passesBudget(node, legal)) {
+      tree.overBudget = {"overBudget",
+                         llvm::formatv("Inlining would grow {0} past the budget of {1} ops. Hover "
+                                       "over the call to see by how much, and through which "
+                                       "callees.",
+                                       mention(node.name), budget),
+                         node.op};
+    } else if (own.isMovable) {
+      tree.fewest = reach.containsAll() ? own.lasting : 0;
+      for (const Edge *call : legal)
+        tree.fewest += reach.contains(*call->site) ? treeOf(*call->target).fewest : 0;
     }
     return tree;
+  }
+
+  /// The first round takes in the calls that the second will find unreachable, too.
+  bool passesBudget(Node &node, Calls legal) const {
+    const Reach reach(*node.body);
+    std::uint64_t size = reach.containsAll() ? PlainBody::of(node)->asCallee().lasting : 0;
+    return llvm::any_of(legal, [&](const Edge *call) {
+      const Tree &callee = treeOf(*call->target);
+      if (!reach.contains(*call->site))
+        return false;
+      const bool passes = callee.fewest > 0 && size + callee.fewest > budget;
+      size += sizeAdded(callee.fewest);
+      return passes || callee.overBudget.has_value();
+    });
   }
 
   callgraph::CallGraph &graph;
   Legality legality;
   std::uint32_t budget;
-  std::pair<std::uint64_t, std::uint32_t> key;
+  TreeKey key;
 };
 
 } // namespace
 
-bool isPlainLlvm(Node &function) { return sizeOf(function).has_value(); }
-
 std::optional<std::vector<Call>> evidentVerdicts(Program &program, const Options &options,
-                                                 Node &caller, llvm::ArrayRef<Operation *> calls) {
+                                                 Node &caller, llvm::ArrayRef<Operation *> calls,
+                                                 Estimates estimates) {
   if (options != Options{.budget = options.budget} || caller.body == nullptr ||
-      caller.parent != nullptr || !isPlainLlvm(caller))
+      caller.parent != nullptr || PlainBody::of(caller) == nullptr)
     return std::nullopt;
   Shortcut shortcut(program, options.budget);
   if (!shortcut.isTame(caller) || Inliner(program, options).isDead(caller))
     return std::nullopt;
-  return shortcut.judge(caller, calls);
+  return shortcut.judge(caller, calls, estimates);
 }
 
 } // namespace irlens::passes::inlining

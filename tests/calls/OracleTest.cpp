@@ -180,7 +180,15 @@ std::size_t checkShortcut(LspClient &client, const std::string &uri, Json params
     if (finding["importance"] != "detail")
       full.push_back(finding);
   params["atLeast"] = "remark";
-  CHECK(Json::diff(full, client.query("irlens/findings", uri, params)["findings"]).dump() == "[]");
+  const Json quick = client.query("irlens/findings", uri, params)["findings"];
+  REQUIRE_MESSAGE(quick.size() == full.size(), Json::diff(quick, full).dump());
+  for (std::size_t i = 0; i < full.size(); ++i) {
+    // For a part of the document, the size of what is over the budget is left to hover.
+    if (params.contains("range") && contains(quick[i]["message"].get<std::string>(), "Hover"))
+      CHECK(quick[i]["label"] == full[i]["label"]);
+    else
+      CHECK(quick[i] == full[i]);
+  }
   return full.size();
 }
 
@@ -301,6 +309,8 @@ TEST_CASE("the verdicts that hints take a shortcut to are the inliner's") {
     static int down(int n) { return n ? down(n - 1) : 0; }
     static int mid(int n) { struct Big big = {{n}}; return n ? leaf(big, &n) : leaf(big, &n) + 1; }
     static int upper(int n) { return mid(n) + mid(n + 1) + mid(n + 2); }
+    static int late(int n) { n = mid(n); int *p = __builtin_alloca(8); ext(p); return n; }
+    int split(int n) { while (n < 9) n += late(n); return n; }
     int tame(int n) { while (n < 9) n += upper(n); return n; }
     int growing(int n) { while (n < 9) n += sized(n); return n; }
     int refused(int n) { return sum(n, n) + down(n) + mid(n); })";
@@ -320,7 +330,7 @@ TEST_CASE("the verdicts that hints take a shortcut to are the inliner's") {
 
 TEST_CASE("the shortcut holds for each call of random LLVM functions, at any budget") {
   for (int round = 0; round < scaled(8); ++round) {
-    const int budget = round % 4 == 0 ? 20000 : 40 * (round % 4);
+    const int budget = round % 4 == 0 ? 20000 : 8 << (round % 4);
     LspClient client({.initializationOptions = {{"irlens", {{"inliner", {{"budget", budget}}}}}}});
     const std::string text = randomLlvmCalls(seed() * 100000 + round);
     CAPTURE(budget);

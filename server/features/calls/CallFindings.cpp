@@ -2,6 +2,7 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/inlining/Frames.h"
+#include "passes/inlining/PlainBody.h"
 #include "passes/inlining/Shortcut.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -26,6 +27,11 @@ constexpr std::size_t maxListed = 8;
 /// Some facts cost a function's callers or the whole file, so they are only for a hover.
 bool isAboutOneOp(const FindingScope &scope) {
   return scope.selection.size() == 1 && scope.atLeast == Importance::detail;
+}
+
+/// As in `irlens check`, which can wait for more than hints can.
+bool isAboutAllOps(const FindingScope &scope) {
+  return scope.selection.size() == scope.snapshot.source.size();
 }
 
 template <typename Range>
@@ -122,8 +128,10 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   const bool wantsDetail = scope.atLeast == Importance::detail;
   std::erase_if(wanted, [&](mlir::Operation *op) { return !wantsDetail && external.contains(op); });
   if (!wantsDetail && !wanted.empty()) {
-    if (const auto verdicts =
-            inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot), node, wanted)) {
+    const auto estimates =
+        isAboutAllOps(scope) ? inlining::Estimates::required : inlining::Estimates::optional;
+    if (const auto verdicts = inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot),
+                                                        node, wanted, estimates)) {
       for (const inlining::Call &call : *verdicts)
         scope.report(call.written, findingFor(scope.snapshot, call, Importance::remark));
       return;
@@ -151,7 +159,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
 /// MLIR simplifies a function whether or not it has calls to inline, and may not survive that.
 /// Looking costs a simplification, so it is left to a check of the whole document.
 void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
-  if (scope.selection.size() != scope.snapshot.source.size() || inlining::isPlainLlvm(node))
+  if (!isAboutAllOps(scope) || inlining::PlainBody::of(node) != nullptr)
     return;
   const passes::Reason *trouble = inliner.resultOf(node).trouble;
   if (trouble != nullptr && trouble->blamed == node.op &&
