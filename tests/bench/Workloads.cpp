@@ -56,10 +56,8 @@ CommandLine firPluginArguments() {
 }
 
 std::optional<std::string> fortranText() {
-  if (!fs::exists(firPluginArguments().back())) {
-    saySkipped("the FIR plugin is not built");
+  if (!findFirPlugin())
     return std::nullopt;
-  }
   const TempFolder folder;
   std::string text = outputOf({llvmTool("flang"), "-fc1", "-emit-hlfir", "-fopenmp", "-o", "-",
                                folder.write("solver.f90", instances("solver.f90.in", 1, 150))});

@@ -125,6 +125,8 @@ Sccs parseSccs(std::string_view printed) {
 }
 
 void checkSccs(LspClient &client, const std::string &text) {
+  if (!hasMlirTestLibraries())
+    return;
   const Outcome oracle = runPass("--test-print-callgraph", text);
   if (!survived(oracle))
     return;

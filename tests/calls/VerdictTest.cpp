@@ -165,13 +165,8 @@ TEST_CASE("what dialects refuse") {
 }
 
 TEST_CASE("calls that only the test dialect can make") {
-  const std::string probe = R"(func.func @m() { "test.return"() : () -> () })";
-  const std::string uri = sharedClient().open(probe);
-  const Json hover =
-      sharedClient().at("textDocument/hover", uri, rangeOf(probe, "test.return").start);
-  sharedClient().close(uri);
-  if (contains(hover.dump(), "egistered"))
-    return saySkipped("irlens was built without the test dialect");
+  if (!hasMlirTestLibraries())
+    return;
   checkKept(R"(module @in { «func.func @f() { return }» }
     func.func @m() { ‸"test.conversion_call_op"() {callee = @in::@f} : () -> ()
       return })",

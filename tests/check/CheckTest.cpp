@@ -61,9 +61,9 @@ TEST_CASE("a store through another argument cannot change what a noalias one poi
 }
 
 TEST_CASE("Fortran's variables are told apart through their declarations") {
-  const std::string plugin = buildFolder() / "lib/irlens-fir.so";
-  if (!std::filesystem::exists(plugin))
-    return saySkipped("Fortran, for want of Flang");
+  const std::string plugin = findFirPlugin().value_or("");
+  if (plugin.empty())
+    return;
   const std::string text = R"(func.func @f(%arg: !fir.ref<f32>, %x: f32) -> f32 {
     %dummy:2 = hlfir.declare %arg {uniq_name = "dummy"} : (!fir.ref<f32>) -> (!fir.ref<f32>, !fir.ref<f32>)
     %slot = fir.alloca f32

@@ -216,7 +216,9 @@ TEST_CASE("a message past a limit is refused by name, and others go on") {
                               std::string(Daemon::token) + "\r\n\r\n";
   CHECK(respondTo(daemon, postHeader(1048577, Daemon::token)).status == 413);
   CHECK(respondTo(daemon, chunked + "100001\r\n").status == 413);
-  CHECK(respondTo(daemon, chunked + std::string(9000, '0')).status == 431);
+  // Newer versions of Beast have a limit of their own, and call this a bad chunk.
+  const auto endlessChunkSize = respondTo(daemon, chunked + std::string(9000, '0')).status;
+  CHECK((endlessChunkSize == 431 || endlessChunkSize == 400));
   CHECK(respondTo(daemon, "POST /" + std::string(9000, 'x')).status == 431);
   CHECK(respondTo(daemon, "\x01 nonsense\r\n\r\n").status == 400);
 

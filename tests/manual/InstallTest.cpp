@@ -23,7 +23,7 @@ TEST_CASE("an installed tree can be moved, and the manual's CMake project builds
   folder.write("main.cpp", readFile(sourceFolder() / "server/main.cpp"));
   const Launch inFolder{.folder = folder.path()};
   outputOf({IRLENS_CMAKE, "-C", buildFolder() / "tests/manual/Toolchain.cmake", "-B", "build",
-            "-DCMAKE_PREFIX_PATH=" + prefix.string()},
+            "-Dirlens_ROOT=" + prefix.string()},
            inFolder);
   outputOf({IRLENS_CMAKE, "--build", "build"}, inFolder);
   checkThatItServes(folder.path() / "build/my-server");

@@ -47,6 +47,20 @@ std::optional<Path> findShared(const Path &name) {
   return std::nullopt;
 }
 
+std::optional<std::string> findFirPlugin() {
+  if (const Path plugin = buildFolder() / "lib/irlens-fir.so"; exists(plugin))
+    return plugin;
+  saySkipped("the FIR plugin is not built, for want of Flang");
+  return std::nullopt;
+}
+
+bool hasMlirTestLibraries() {
+  const bool has = exists(Path(IRLENS_LLVM_TOOLS_DIR) / "../lib/libMLIRTestDialect.a");
+  if (!has)
+    saySkipped("this MLIR has no test dialect or test passes");
+  return has;
+}
+
 std::vector<CorpusFile> corpus(std::string_view kind) {
   const std::optional<Path> folder = findShared("corpus");
   if (!folder)

@@ -23,6 +23,11 @@ std::optional<std::string> findProgram(std::string_view name);
 /// A file or folder under `../shared`, such as `cases`.
 std::optional<Path> findShared(const Path &name);
 
+/// The FIR plugin of this build.
+std::optional<std::string> findFirPlugin();
+/// Whether this MLIR has its test dialect and test passes, as Debian's does.
+bool hasMlirTestLibraries();
+
 /// A row of the corpus's MANIFEST.tsv.
 struct CorpusFile {
   Path path;
