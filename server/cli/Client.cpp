@@ -11,6 +11,7 @@ Client::Client(const Toolkit &toolkit, protocol::Settings settings, WorkerLimits
     : server(toolkit, Limits::forOwner(), Roots::everywhere(), workerLimits), dispatcher(server) {
   dispatcher.encoding = protocol::Encoding::utf8;
   dispatcher.settings = std::move(settings);
+  dispatcher.checksInAnalyser = true;
 }
 
 void Client::open(const std::string &path, std::function<void(Expected<std::string>)> then) {

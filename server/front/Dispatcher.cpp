@@ -79,6 +79,8 @@ public:
       return;
     if (const MethodTable::Method *known = server.methods.find(method); known && known->route)
       return known->route(*this, lane, params, onReply);
+    if (lane == Lane::checker && owner.checksInAnalyser)
+      lane = Lane::analyser;
     const auto received = [this, onReply = std::move(onReply)](Expected<RawJson> result) {
       enter([&] { onReply(std::move(result)); });
     };

@@ -43,6 +43,8 @@ public:
   protocol::Encoding encoding = protocol::Encoding::utf16;
   protocol::Settings settings;
   protocol::ClientAbilities abilities;
+  /// For a client that waits for all its answers anyway: each document is then parsed only once.
+  bool checksInAnalyser = false;
 
 private:
   class RunningCall;
