@@ -9,18 +9,15 @@ llvm::hash_code shallowHash(mlir::Operation *op) {
                             mlir::TypeRange(op->getResultTypes()));
 }
 
-Digest digest(mlir::Operation *root) {
-  Digest result;
-  const auto mix = [&](const auto &...parts) {
-    result.hash = llvm::hash_combine(result.hash, parts...);
-  };
+llvm::hash_code digest(mlir::Operation *root) {
+  llvm::hash_code hash = 0;
+  const auto mix = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
   // Values and blocks are numbered as they are first met.
   llvm::DenseMap<const void *, unsigned> numbers;
   const auto mixName = [&](const void *thing) {
     mix(numbers.try_emplace(thing, numbers.size()).first->second);
   };
   root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-    ++result.ops;
     mix(shallowHash(op), op->getNumOperands());
     if (op != root)
       mixName(op->getBlock());
@@ -38,7 +35,7 @@ Digest digest(mlir::Operation *root) {
           mixName(argument.getAsOpaquePointer());
       }
   });
-  return result;
+  return hash;
 }
 
 void forEachAttribute(mlir::Operation *root, llvm::function_ref<void(mlir::Attribute)> visit) {

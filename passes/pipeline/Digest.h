@@ -5,12 +5,8 @@
 
 namespace irlens::passes::pipeline {
 
-struct Digest {
-  /// Of all that is printed, so not of locations or addresses.
-  llvm::hash_code hash = 0;
-  std::size_t ops = 0;
-};
-Digest digest(mlir::Operation *root);
+/// Of all that is printed, so not of locations or addresses.
+llvm::hash_code digest(mlir::Operation *root);
 
 /// Of the op's name, attributes and result types.
 llvm::hash_code shallowHash(mlir::Operation *op);

@@ -15,9 +15,15 @@ namespace {
 /// About what a printed op takes.
 constexpr std::size_t bytesPerOp = 100;
 
+std::size_t countOps(mlir::Operation *root) {
+  std::size_t count = 0;
+  root->walk([&](mlir::Operation *) { ++count; });
+  return count;
+}
+
 /// Covers what a pass on `function` may see: the function, and the heads of the symbols it names.
 llvm::hash_code inputHash(mlir::Operation *function, const mlir::SymbolTable &symbols) {
-  llvm::hash_code hash = digest(function).hash;
+  llvm::hash_code hash = digest(function);
   forEachAttribute(function, [&](mlir::Attribute attribute) {
     if (const auto name = llvm::dyn_cast<mlir::SymbolRefAttr>(attribute))
       if (mlir::Operation *symbol = symbols.lookup(name.getRootReference()))
@@ -111,7 +117,7 @@ private:
       function.part = parts.size() - 1;
       function.origin = parts.back().origin;
       function.changed.resize(plan.steps.size());
-      op.walk([&](mlir::Operation *) { ++function.ops; });
+      function.ops = countOps(&op);
       if (options.results) {
         function.key = llvm::hash_combine(common, inputHash(&op, symbols));
         function.known = options.results->find(function.key);
@@ -126,10 +132,11 @@ private:
     manager.addPass(step.instantiate());
     outcome.changed.push_back(false);
     const auto runOn = [&](mlir::Operation *target, std::vector<Message> &messages) {
-      const Digest before = digest(target);
-      const AllCores cores(target, before.ops);
-      return attempt(index, target, before.ops, messages, [&] { return manager.run(target); }) &&
-             digest(target).hash != before.hash;
+      const llvm::hash_code before = options.findsChanges ? digest(target) : llvm::hash_code(0);
+      const std::size_t ops = countOps(target);
+      const AllCores cores(target, ops);
+      return attempt(index, target, ops, messages, [&] { return manager.run(target); }) &&
+             options.findsChanges && digest(target) != before;
     };
     if (functions.empty()) {
       forEachTarget(root, step.anchors, [&](mlir::Operation *target) {

@@ -86,6 +86,8 @@ struct RunOptions {
   llvm::function_ref<bool(std::size_t)> proceed;
   /// Spares the functions that are as they were, but then only the last state is complete.
   FunctionResults *results = nullptr;
+  /// Without it, no step counts as `changed`, which spares hashing the IR. Needed for `results`.
+  bool findsChanges = true;
 };
 
 /// Lets MLIR use threads while it lives, as `mlir-opt` does, if `root` is a module of so many `ops`

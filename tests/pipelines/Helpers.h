@@ -34,11 +34,13 @@ inline std::string refusal(LspClient &client, std::string_view method, const std
   return messageOf(client.errorOf(method, params));
 }
 
-inline std::string mlirOptOutput(const std::string &pipeline, const std::string &text) {
+inline Outcome runMlirOptOn(const std::string &pipeline, const std::string &text) {
   return runMlirOpt(
-             {"--split-input-file", "--allow-unregistered-dialect", "--pass-pipeline=" + pipeline},
-             text)
-      .out;
+      {"--split-input-file", "--allow-unregistered-dialect", "--pass-pipeline=" + pipeline}, text);
+}
+
+inline std::string mlirOptOutput(const std::string &pipeline, const std::string &text) {
+  return runMlirOptOn(pipeline, text).out;
 }
 
 } // namespace irlens::test

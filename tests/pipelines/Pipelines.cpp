@@ -287,6 +287,16 @@ TEST_CASE("a pass that fails, crashes or hangs is named, and the steps before it
   }
 }
 
+TEST_CASE("IR on which a printer crashes is shown in generic form") {
+  LspClient client({.arguments = toyArguments()});
+  const std::string op = R"("toy.twice"(%arg0) {unprintable} : (i32) -> i32)";
+  const std::string uri =
+      client.open("func.func @f(%arg0: i32) -> i32 {\n%b = " + op + "\nreturn %b : i32 }");
+  const Json result = runPipeline(client, uri, "cse");
+  CHECK(contains(result["output"].get<std::string>(), op));
+  CHECK(column(result["diagnostics"], "severity") == Json{2});
+}
+
 TEST_CASE("passes can neither write files nor start processes") {
   const TempFolder folder;
   const Path file = folder.path() / "snapshot.mlir";
@@ -345,8 +355,13 @@ TEST_CASE("the corpus gives mlir-opt's output") {
     INFO(file.name);
     const std::string text = readFile(file.path);
     const std::string uri = client.open(text);
-    for (const std::string &pipeline : {perFunction, std::string("builtin.module(cse,sccp)")})
-      CHECK(runPipeline(client, uri, pipeline)["output"] == mlirOptOutput(pipeline, text));
+    for (const std::string &pipeline : {perFunction, std::string("builtin.module(cse,sccp)")}) {
+      const Outcome oracle = runMlirOptOn(pipeline, text);
+      if (oracle.status > 128)
+        saySkipped("mlir-opt crashed");
+      else
+        CHECK(runPipeline(client, uri, pipeline)["output"] == oracle.out);
+    }
     client.close(uri);
   }
 }

@@ -357,17 +357,23 @@ protocol::PrintedIr Input::print(bool withOrigins) {
 
   protocol::PrintedIr printed;
   mlir::AsmState::LocationMap lines;
-  const passes::Step step{"printing", subject.fingerprint + prints++, extent.size()};
-  const auto casualty = snapshot.guard(step, [&] {
-    mlir::AsmState state(shown, mlir::OpPrintingFlags().assumeVerified(),
-                         withOrigins ? &lines : nullptr,
-                         workspace ? &workspace->resources : nullptr);
-    llvm::raw_string_ostream stream(printed.text);
-    shown->print(stream, state);
-    stream << '\n';
-  });
-  if (casualty)
-    diagnostics.push_back(describe({.text = casualty->message}, "print"));
+  const auto printWith = [&](mlir::OpPrintingFlags flags) {
+    return snapshot.guard({"printing", subject.fingerprint + prints++, extent.size()}, [&] {
+      mlir::AsmState state(shown, flags.assumeVerified(), withOrigins ? &lines : nullptr,
+                           workspace ? &workspace->resources : nullptr);
+      llvm::raw_string_ostream stream(printed.text);
+      shown->print(stream, state);
+      stream << '\n';
+    });
+  };
+  // An op's own printer may trust more than its verifier checks.
+  if (const auto casualty = printWith({})) {
+    const bool isLost = printWith(mlir::OpPrintingFlags().printGenericOpForm()).has_value();
+    diagnostics.push_back(describe(
+        {.severity = isLost ? mlir::DiagnosticSeverity::Error : mlir::DiagnosticSeverity::Warning,
+         .text = casualty->message + (isLost ? "" : ", so the IR is shown in generic form")},
+        "print"));
+  }
   if (workspace && llvm::StringRef(printed.text).rtrim().ends_with("#-}"))
     workspace->hasResources = true;
   for (const auto &[op, place] : lines)

@@ -84,7 +84,7 @@ std::optional<text::Span> selectionOf(const View &view, const protocol::QueryPar
 /// `watch` sees the state after each number of steps, from 0, until it returns false. Without it,
 /// functions that have not changed are not run again.
 Outcome runOn(Snapshot &snapshot, const Plan &plan, Input &input,
-              llvm::function_ref<bool(std::size_t)> watch = nullptr) {
+              llvm::function_ref<bool(std::size_t)> watch = nullptr, bool findsChanges = true) {
   const auto guard = [&](const passes::Step &step, llvm::function_ref<void()> work) {
     return snapshot.guard(step, work);
   };
@@ -94,7 +94,7 @@ Outcome runOn(Snapshot &snapshot, const Plan &plan, Input &input,
     return (!watch || watch(done)) && snapshot.checkpoint(done, plan.steps.size());
   };
   return passes::pipeline::run(plan, input.subject,
-                               {guard, proceed, watch ? nullptr : input.results});
+                               {guard, proceed, watch ? nullptr : input.results, findsChanges});
 }
 
 protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
@@ -191,12 +191,13 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
   for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
     Input input(snapshot, *chunk, *plan, selection);
     std::array<protocol::PrintedIr, 2> sides;
+    const auto watch = [&](std::size_t done) {
+      if (done >= params.step)
+        sides[done - params.step] = input.print(true);
+      return done <= params.step;
+    };
     if (input.isValid())
-      runOn(snapshot, *plan, input, [&](std::size_t done) {
-        if (done >= params.step)
-          sides[done - params.step] = input.print(true);
-        return done <= params.step;
-      });
+      runOn(snapshot, *plan, input, watch, /*findsChanges=*/false);
     before.add(std::move(sides[0]));
     after.add(std::move(sides[1]));
   }
@@ -244,7 +245,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   const CapturedOutput ignored;
   protocol::TraceOpResult result{snapshot.version, snapshot.range(input.spans[*origin])};
   passes::pipeline::Descendants previous;
-  const Outcome outcome = runOn(snapshot, *plan, input, [&](std::size_t done) {
+  const auto watch = [&](std::size_t done) {
     passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, *origin);
     const auto change = now.since(previous);
     if (done == 0)
@@ -255,8 +256,8 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
            change.into ? std::optional(snapshot.range(input.spans[*change.into])) : std::nullopt});
     previous = std::move(now);
     return !previous.names.empty();
-  });
-  result.complete = !outcome.failed;
+  };
+  result.complete = !runOn(snapshot, *plan, input, watch, /*findsChanges=*/false).failed;
   return result;
 }
 

@@ -29,6 +29,8 @@ struct TwiceOp : mlir::Op<TwiceOp, mlir::OpTrait::OneOperand, mlir::OpTrait::One
                          parser.resolveOperand(operand, type, state.operands));
   }
   void print(mlir::OpAsmPrinter &printer) {
+    if ((*this)->hasAttr("unprintable"))
+      std::abort();
     printer << ' ' << getOperand() << " : " << getOperand().getType();
   }
 };
