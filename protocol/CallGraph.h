@@ -67,10 +67,12 @@ BOOST_DESCRIBE_STRUCT(CallGraphScc, (), (nodes, recursive))
 struct CallGraphParams : QueryParams {
   /// Asks for the neighbourhood of the function here instead; empty outside any function.
   std::optional<Position> position;
-  /// How many edges away from that function to go, along callees and along callers. 1 by default.
+  /// How many edges away from that function to go, along callees and along callers.
   std::optional<std::uint32_t> depth;
-  /// The size at which a neighbourhood stops growing, nearest nodes first. 200 by default.
+  static constexpr std::uint32_t defaultDepth = 1;
+  /// The size at which a neighbourhood stops growing, nearest nodes first.
   std::optional<std::uint32_t> maxNodes;
+  static constexpr std::uint32_t defaultMaxNodes = 200;
   /// Adds the inliner's verdicts. That inlines all that the nodes call, so draw the graph first.
   std::optional<bool> verdicts;
   std::optional<InlinerOptions> options;

@@ -15,9 +15,6 @@ namespace {
 
 namespace callgraph = passes::callgraph;
 
-constexpr std::uint32_t defaultDepth = 1;
-constexpr std::uint32_t defaultMaxNodes = 200;
-
 /// The part of the graph that a request asks for.
 struct Excerpt {
   /// True for a vertex that is only there as a neighbour.
@@ -30,6 +27,8 @@ struct Excerpt {
 
 Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection) {
   Excerpt excerpt{.isWhole = selection.size() == snapshot.source.size()};
+  // Parses them on all cores, rather than one by one as edges lead to them.
+  snapshot.forEachUnit(selection, [](passes::Program &, passes::ParsedUnit &) {});
   const std::vector<const text::Unit *> units = snapshot.source.unitsIn(selection);
   for (std::size_t i = 0; i < units.size() && snapshot.checkpoint(i, units.size()); ++i) {
     for (Vertex *vertex : document.verticesOf(*units[i])) {
@@ -58,7 +57,8 @@ Excerpt selectNeighbourhood(DocumentGraph &document, Vertex &focus,
         Vertex *other = downwards ? link.to : link.from;
         if (excerpt.isFrontier.contains(other))
           continue;
-        if (excerpt.isFrontier.size() >= params.maxNodes.value_or(defaultMaxNodes)) {
+        if (excerpt.isFrontier.size() >=
+            params.maxNodes.value_or(protocol::CallGraphParams::defaultMaxNodes)) {
           excerpt.truncated = true;
           return;
         }
@@ -70,7 +70,7 @@ Excerpt selectNeighbourhood(DocumentGraph &document, Vertex &focus,
   };
   std::vector<Vertex *> callees{&focus};
   std::vector<Vertex *> callers{&focus};
-  for (std::uint32_t left = params.depth.value_or(defaultDepth);
+  for (std::uint32_t left = params.depth.value_or(protocol::CallGraphParams::defaultDepth);
        left > 0 && !excerpt.truncated && !(callees.empty() && callers.empty()); --left) {
     widen(callees, true);
     widen(callers, false);

@@ -1,4 +1,5 @@
 /// The call graph from the tool's generic form, and its inlining from the call-site locations.
+#include "server/features/calls/Verdicts.h"
 #include "server/features/tool/Symbols.h"
 #include "server/features/tool/Tool.h"
 
@@ -32,7 +33,9 @@ std::set<std::size_t> centreOf(const Chunk &chunk, const Symbols &symbols,
 std::set<std::size_t> grow(std::set<std::size_t> centre, const Symbols &symbols,
                            const protocol::CallGraphParams &params,
                            protocol::CallGraphResult &result) {
-  const std::size_t most = params.position ? params.maxNodes.value_or(200) : SIZE_MAX;
+  const std::size_t most =
+      params.position ? params.maxNodes.value_or(protocol::CallGraphParams::defaultMaxNodes)
+                      : SIZE_MAX;
   std::vector<std::size_t> down(centre.begin(), centre.end());
   std::vector<std::size_t> up = params.position ? down : std::vector<std::size_t>();
   const auto add = [&](std::size_t op, std::vector<std::size_t> &next) {
@@ -41,7 +44,8 @@ std::set<std::size_t> grow(std::set<std::size_t> centre, const Symbols &symbols,
     else if (centre.insert(op).second)
       next.push_back(op);
   };
-  for (std::uint32_t left = params.position ? params.depth.value_or(1) : 1;
+  for (std::uint32_t left =
+           params.position ? params.depth.value_or(protocol::CallGraphParams::defaultDepth) : 1;
        left > 0 && !(down.empty() && up.empty()); --left) {
     for (const std::size_t op : std::exchange(down, {}))
       for (const auto *edges :
@@ -92,16 +96,16 @@ void addGraph(const Chunk &chunk, const protocol::CallGraphParams &params,
   }
 }
 
-std::string inlinerPass(const protocol::InlinerOptions &asked, const protocol::Settings &settings) {
-  const protocol::InlinerOptions set = settings.inliner.value_or(protocol::InlinerOptions());
+/// Leaves out the options that are as in `mlir-opt`, since the tool may be older than some.
+std::string inlinerPass(const passes::inlining::Options &wanted) {
+  const passes::inlining::Options usual;
   std::string options;
-  // The pass takes an unsigned number, whose largest value means no limit.
-  if (const auto threshold = asked.threshold ? asked.threshold : set.threshold)
-    options += " inlining-threshold=" + std::to_string(static_cast<std::uint32_t>(*threshold));
-  if (const auto rounds = asked.maxIterations ? asked.maxIterations : set.maxIterations)
-    options += " max-iterations=" + std::to_string(*rounds);
-  if (const auto &passes = asked.defaultPipeline ? asked.defaultPipeline : set.defaultPipeline)
-    options += " default-pipeline={" + *passes + "}";
+  if (wanted.threshold)
+    options += " inlining-threshold=" + std::to_string(*wanted.threshold);
+  if (wanted.maxIterations != usual.maxIterations)
+    options += " max-iterations=" + std::to_string(wanted.maxIterations);
+  if (wanted.defaultPipeline != usual.defaultPipeline)
+    options += " default-pipeline={" + wanted.defaultPipeline + "}";
   return options.empty() ? "inline" : "inline{" + options.substr(1) + "}";
 }
 
@@ -109,10 +113,7 @@ std::string inlinerPass(const protocol::InlinerOptions &asked, const protocol::S
 class Evidence {
 public:
   Evidence(const Chunk &chunk, const Reading &reading)
-      : chunk(chunk), ops(chunk.ops()), symbols(ops), reading(reading) {
-    for (const auto [index, op] : llvm::enumerate(ops))
-      if (chunk.span(index))
-        opAt.try_emplace(op.places.front(), index);
+      : chunk(chunk), ops(chunk.ops()), symbols(ops), reading(reading), opAt(chunk.opsByPlace()) {
     if (!reading.listing)
       return;
     const Symbols after(reading.listing->ops);
@@ -267,8 +268,7 @@ Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
   const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
-  const std::string pass = inlinerPass(params.options.value_or(protocol::InlinerOptions()),
-                                       tool.snapshot.client.settings);
+  const std::string pass = inlinerPass(calls::optionsFor(tool.snapshot, params.options));
   protocol::InlineHistoryResult result{tool.snapshot.version};
   for (const Chunk &chunk : *chunks) {
     const Expected<const Reading *> reading =

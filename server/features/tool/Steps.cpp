@@ -3,7 +3,6 @@
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/tool/Tool.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace irlens::tool {
@@ -99,10 +98,7 @@ Expected<protocol::PrintedIr> withOrigins(const Chunk &chunk, const Listing &lis
   protocol::PrintedIr printed{listing.plain, {}};
   if (!(*written)->listing)
     return printed;
-  llvm::DenseMap<text::Offset, std::size_t> opAt;
-  for (const auto [index, op] : llvm::enumerate(chunk.ops()))
-    if (chunk.span(index))
-      opAt.try_emplace(op.places.front(), index);
+  const auto opAt = chunk.opsByPlace();
   for (const ListedOp &op : listing.ops)
     if (!op.places.empty() && opAt.contains(op.places.front()))
       printed.origins.push_back({op.line, chunk.range(opAt.lookup(op.places.front()))});

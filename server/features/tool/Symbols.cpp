@@ -1,27 +1,8 @@
 #include "server/features/tool/Symbols.h"
 
-#include "llvm/ADT/SCCIterator.h"
+#include "passes/callgraph/Components.h"
+
 #include "llvm/ADT/StringRef.h"
-
-namespace irlens::tool {
-namespace {
-
-struct Vertex {
-  std::size_t op = 0;
-  std::vector<const Vertex *> successors;
-};
-
-} // namespace
-} // namespace irlens::tool
-
-template <>
-struct llvm::GraphTraits<const irlens::tool::Vertex *> {
-  using NodeRef = const irlens::tool::Vertex *;
-  using ChildIteratorType = std::vector<NodeRef>::const_iterator;
-  static NodeRef getEntryNode(NodeRef vertex) { return vertex; }
-  static ChildIteratorType child_begin(NodeRef vertex) { return vertex->successors.begin(); }
-  static ChildIteratorType child_end(NodeRef vertex) { return vertex->successors.end(); }
-};
 
 namespace irlens::tool {
 namespace {
@@ -111,21 +92,22 @@ Symbols::Symbols(const std::vector<ListedOp> &ops) : owners(ops.size()) {
 }
 
 void Symbols::findSccs() {
-  std::map<std::size_t, Vertex> vertices;
-  Vertex entry;
-  for (const auto &[op, function] : functions) {
-    vertices[op].op = op;
-    entry.successors.push_back(&vertices[op]);
-    for (const auto &call : function.calls)
-      vertices[op].successors.push_back(&vertices[call.first]);
-  }
-  for (auto scc = llvm::scc_begin<const Vertex *>(&entry); scc->front() != &entry; ++scc) {
-    sccs.push_back({{}, scc.hasCycle()});
-    for (const Vertex *vertex : *scc) {
-      sccs.back().members.push_back(vertex->op);
-      functions[vertex->op].scc = sccs.size() - 1;
+  using Entry = decltype(functions)::value_type;
+  const auto calleesOf = [&](const Entry &caller) {
+    std::vector<Entry *> callees;
+    for (const auto &call : caller.second.calls)
+      callees.push_back(&*functions.find(call.first));
+    return callees;
+  };
+  const auto all = llvm::to_vector(llvm::make_pointer_range(functions));
+  for (const auto &members : passes::callgraph::findComponents<Entry>(all, calleesOf)) {
+    Scc &scc = sccs.emplace_back();
+    for (Entry *member : members) {
+      scc.members.push_back(member->first);
+      scc.recursive = members.size() > 1 || member->second.calls.contains(member->first);
+      member->second.scc = sccs.size() - 1;
     }
-    llvm::sort(sccs.back().members);
+    llvm::sort(scc.members);
   }
 }
 

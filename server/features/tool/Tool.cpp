@@ -123,6 +123,14 @@ const std::vector<ListedOp> &Chunk::ops() const {
   return state->readings.at(genericForm("")).listing->ops;
 }
 
+llvm::DenseMap<text::Offset, std::size_t> Chunk::opsByPlace() const {
+  llvm::DenseMap<text::Offset, std::size_t> found;
+  for (const auto [index, op] : llvm::enumerate(ops()))
+    if (span(index))
+      found.try_emplace(op.places.front(), index);
+  return found;
+}
+
 std::optional<text::Span> Chunk::span(std::size_t op) const {
   const std::optional<text::Span> &span = state->spans[op];
   return span ? std::optional(span->shifted(extent.begin)) : std::nullopt;

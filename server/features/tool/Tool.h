@@ -9,6 +9,8 @@
 #include "server/features/tool/Program.h"
 #include "server/ir/Snapshot.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 namespace irlens::tool {
 
 using protocol::Expected;
@@ -41,8 +43,10 @@ struct Chunk {
   /// The chunk in generic form after `passes`, which go inside `builtin.module(...)`.
   Expected<const Reading *> after(const std::string &passes, bool sandboxed = false) const;
 
-  /// The next three need `after("")` to have succeeded.
+  /// The next four need `after("")` to have succeeded.
   const std::vector<ListedOp> &ops() const;
+  /// The ops that have text of their own, by the first of their `places`.
+  llvm::DenseMap<text::Offset, std::size_t> opsByPlace() const;
   /// In the document. Nothing for an op that has no text of its own.
   std::optional<text::Span> span(std::size_t op) const;
   protocol::Range range(std::size_t op) const;
