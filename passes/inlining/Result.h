@@ -9,6 +9,8 @@
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/OwningOpRef.h"
 
+#include <list>
+
 namespace irlens::passes::inlining {
 
 struct Call;
@@ -97,7 +99,7 @@ struct Input {
 };
 
 struct Result {
-  std::deque<Function> functions;
+  std::list<Function> functions;
   llvm::SmallDenseMap<Node *, Function *, 2> functionOf;
   std::deque<Site> sites;
   std::deque<Call> calls;
@@ -106,7 +108,7 @@ struct Result {
   std::vector<UseEvent> events;
   /// Set if the functions' final bodies are not known.
   const Reason *trouble = nullptr;
-  std::deque<Reason> causes;
+  std::list<Reason> causes;
   /// Stand-ins for the symbol tables around the functions, which own the working copies.
   std::vector<mlir::OwningOpRef<mlir::Operation *>> shells;
 

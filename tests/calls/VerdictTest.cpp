@@ -219,6 +219,18 @@ TEST_CASE("removed calls") {
     «func.func private @unused() { ‸call @e() : () -> ()
       return }»)",
                "removed", "callerDead");
+
+  // The call of @b that @a's body brings into @c comes up after @c has moved into @b.
+  const Json cycle = historyOf(R"(func.func @a() { call @b() : () -> ()
+      return }
+    func.func private @c() { call @a() : () -> ()
+      return }
+    func.func private @b() { call @c() : () -> ()
+      return })");
+  CHECK(findBy(cycle["functions"], "/name", "c")["movedInto"] == "b");
+  const Json brought = findBy(cycle["calls"], "/caller", "c")["exposed"].at(0);
+  CHECK(brought["outcome"] == "removed");
+  CHECK(brought["reason"]["code"] == "callerMoved");
 }
 
 TEST_CASE("undecided calls") {
