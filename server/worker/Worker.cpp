@@ -73,20 +73,30 @@ private:
 /// A context never frees a type or an attribute, so edits leave garbage in it.
 class GarbageMeter {
 public:
-  /// After a request. Memory that it took counts as garbage if it only redid what edits undid.
+  /// After a request. Memory that it took counts as garbage if it only redid what edits undid,
+  /// until as much is given back.
   void account(bool onlyRedid) {
     const std::uint64_t now = ownPrivateMemory();
-    if (onlyRedid && now > last)
+    if (now < last)
+      garbage -= std::min(garbage, last - now);
+    else if (onlyRedid)
       garbage += now - last;
     last = now;
+    constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
+    if (garbage <= std::max(tolerated, last / 4))
+      editsPastLimit = 0;
+    else if (onlyRedid)
+      ++editsPastLimit;
   }
 
+  /// Not at once, since analyses hold on to large results for a few edits.
   bool isBloated() const {
-    constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
-    return garbage > std::max(tolerated, last / 4);
+    constexpr unsigned patience = 8;
+    return editsPastLimit > patience;
   }
 
 private:
+  unsigned editsPastLimit = 0;
   std::uint64_t last = ownPrivateMemory();
   std::uint64_t garbage = 0;
 };
