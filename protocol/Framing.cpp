@@ -1,7 +1,5 @@
 #include "protocol/Framing.h"
 
-#include "protocol/LargeBuffer.h"
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/beast/http/rfc7230.hpp>
 
@@ -121,7 +119,7 @@ std::optional<FrameReader::Frame> FrameReader::endHeader() {
                       : Error{ErrorCode::parseError, "the charset in Content-Type must be utf-8"};
   }
   // Pages that are reserved cost nothing until the bytes come, and the body never moves.
-  reserveToFill(body, *remaining);
+  body.reserve(*remaining);
   state = State::body;
   std::string_view nothing;
   return readBody(nothing);

@@ -1,7 +1,5 @@
 #include "protocol/LiftedStrings.h"
 
-#include "protocol/LargeBuffer.h"
-
 #include <boost/nowide/utf/utf.hpp>
 
 #include <algorithm>
@@ -60,7 +58,7 @@ static std::optional<std::string> unescape(std::string_view text) {
     return std::nullopt;
 
   std::string out;
-  reserveToFill(out, text.size());
+  out.reserve(text.size());
   for (std::size_t escape = text.find('\\'); escape != npos; escape = text.find('\\')) {
     out += text.substr(0, escape);
     const std::size_t length = unescapeOne(text.substr(escape), out);

@@ -1,7 +1,5 @@
 #include "server/front/Files.h"
 
-#include "protocol/LargeBuffer.h"
-
 #include "llvm/ADT/ScopeExit.h"
 
 #include <fcntl.h>
@@ -43,7 +41,7 @@ static Expected<std::string> readAll(const std::string &path, const std::string 
   struct stat status{};
   const std::size_t expected = ::fstat(file, &status) == 0 ? status.st_size : 0;
   std::string bytes;
-  protocol::reserveToFill(bytes, expected <= maxBytes ? expected : 0);
+  bytes.reserve(expected <= maxBytes ? expected : 0);
   std::array<char, 65536> block{};
   while (std::max(expected, bytes.size()) <= maxBytes) {
     const ssize_t count = ::read(file, block.data(), block.size());

@@ -1,6 +1,5 @@
 #include "server/front/WorkerProcess.h"
 
-#include "protocol/LargeBuffer.h"
 #include "server/worker/Memory.h"
 #include "server/worker/Spawner.h"
 
@@ -119,7 +118,6 @@ private:
       end(Ending::died, {});
       return;
     }
-    protocol::reserveToFill(incoming.body, incoming.header.bodySize);
     incoming.body.resize(incoming.header.bodySize);
     asio::async_read(socket, asio::buffer(incoming.body),
                      [self = shared_from_this()](error_code error, std::size_t) {
