@@ -103,8 +103,10 @@ bool UnloadedDialects::areNamedIn(const text::Piece &piece, std::string_view tex
     std::size_t begin = dot;
     while (begin > 0 && (llvm::isAlnum(text[begin - 1]) || text[begin - 1] == '_'))
       --begin;
+    // C++ names its structs like `std::vector.12`.
     const bool isOtherName =
-        begin > 0 && llvm::is_contained({'.', '%', '^', '@', '/'}, text[begin - 1]);
+        text.substr(0, begin).ends_with("::") ||
+        (begin > 0 && llvm::is_contained({'.', '%', '^', '@', '/'}, text[begin - 1]));
     if (!isOtherName && contains(text.substr(begin, dot - begin)))
       return true;
   }

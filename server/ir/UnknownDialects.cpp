@@ -19,6 +19,8 @@ void warn(std::string_view dialect, text::Span span, std::vector<Problem> &probl
                         "' is not loaded, so what depends on its syntax is not checked or "
                         "analysed; load it with --load-dialect-plugin or --irdl-file, or name "
                         "your project's opt tool with --opt-tool";
+  if (dialect == "fir" || dialect == "hlfir")
+    message += " (irlens comes with the plugin irlens-fir.so)";
   if (llvm::none_of(problems, [&](const Problem &known) { return known.message == message; }))
     problems.push_back(
         {Problem::Kind::unknownDialect, Problem::Level::warning, span, std::move(message)});

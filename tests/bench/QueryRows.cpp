@@ -1,6 +1,7 @@
 // Whole-file answers, and every other method and command.
 #include "tests/bench/Editor.h"
 #include "tests/bench/Rows.h"
+#include "tests/support/Environment.h"
 
 namespace irlens::bench {
 namespace {
@@ -95,6 +96,8 @@ std::vector<std::pair<std::string, Json>> sampleRequests(Editor &editor) {
 } // namespace
 
 void measureNextAccess(const Workload &workload, Report &report) {
+  if (workload.tools != "mlir")
+    return saySkipped(workload.tools + "-opt has no next-access pass to compare with");
   const ColdQuery query(workload, "irlens/nextAccess", "accesses");
   const std::string flag = "--test-next-access";
   report.add(
