@@ -4,6 +4,11 @@
 
 namespace irlens::passes {
 
+/// For a `Reason`.
+inline const char *codeOf(const Casualty &casualty) {
+  return casualty.cause == Casualty::Cause::deadline ? "deadline" : "crashed";
+}
+
 /// What an analysis of one unit found.
 template <typename Item>
 struct UnitReport {

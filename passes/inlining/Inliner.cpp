@@ -1,6 +1,7 @@
 #include "passes/inlining/Inliner.h"
 
 #include "passes/callgraph/Components.h"
+#include "passes/common/UnitReport.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Retention.h"
 #include "passes/inlining/Workspace.h"
@@ -175,10 +176,10 @@ std::shared_ptr<Result> Inliner::compute(const SccSetting &setting,
       program.guard({"inlining", fingerprint, bytes}, [&] { inlineGroup(setting, *result); });
   if (casualty) {
     const Node &entry = *setting.group.members.back();
-    abandonGroup(setting,
-                 {casualty->cause == Casualty::Cause::deadline ? "deadline" : "crashed",
-                  casualty->message + ", in " + mention(entry.name) + ".", entry.op},
-                 *result);
+    abandonGroup(
+        setting,
+        {codeOf(*casualty), casualty->message + ", in " + mention(entry.name) + ".", entry.op},
+        *result);
   }
   return result;
 }

@@ -33,10 +33,6 @@ inline bool isWrittenIn(Snapshot &snapshot, mlir::Operation *op, text::Span sele
   return snapshot.isWritten(op) && selection.contains(snapshot.span(op).begin);
 }
 
-inline const char *codeOf(const passes::Casualty &casualty) {
-  return casualty.cause == passes::Casualty::Cause::deadline ? "deadline" : "crashed";
-}
-
 template <typename Item>
 using ReportOf = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedUnit &);
 

@@ -95,6 +95,7 @@ void Symbols::findSccs() {
   using Entry = decltype(functions)::value_type;
   const auto calleesOf = [&](const Entry &caller) {
     std::vector<Entry *> callees;
+    callees.reserve(caller.second.calls.size());
     for (const auto &call : caller.second.calls)
       callees.push_back(&*functions.find(call.first));
     return callees;
