@@ -1,7 +1,7 @@
 #include "server/ir/ParseSite.h"
 
 #include "server/ir/UnitText.h"
-#include "server/text/Cutter.h"
+#include "server/text/NameSyntax.h"
 #include "server/text/PieceMetrics.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 #include "server/ir/UnknownDialects.h"
 
 #include "server/ir/UnitText.h"
-#include "server/text/Cutter.h"
+#include "server/text/NameSyntax.h"
 
 namespace irlens::ir {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "server/text/Cutter.h"
 
+#include "server/text/NameSyntax.h"
 #include "server/text/OpSyntax.h"
 
 #include <algorithm>
@@ -26,23 +27,6 @@ bool isMarker(const Token &token) {
   return more == std::string_view::npos || token.text.substr(more).starts_with("//");
 }
 
-bool isAliasName(const Token &token) {
-  return token.kind == TokenKind::attribute || token.kind == TokenKind::type;
-}
-
-/// The op name that a word or a string would be.
-std::string_view opName(const Token &token) {
-  if (token.kind == TokenKind::word)
-    return token.text;
-  return token.kind == TokenKind::string && token.text.size() > 2
-             ? token.text.substr(1, token.text.size() - 2)
-             : std::string_view();
-}
-
-bool isModuleName(std::string_view name) {
-  return name == "module" || name == "builtin.module" || name == "gpu.module";
-}
-
 /// No op ends with this token.
 bool wantsMore(const Token &token) {
   return token.kind == TokenKind::punctuation &&
@@ -53,14 +37,6 @@ bool wantsMore(const Token &token) {
 void sortUnique(std::vector<NameKey> &keys, std::uint32_t from = 0) {
   std::sort(keys.begin() + from, keys.end());
   keys.erase(std::unique(keys.begin() + from, keys.end()), keys.end());
-}
-
-/// `rest` is the text after the token.
-std::string_view dialectOf(const Token &token, std::string_view rest) {
-  const std::string_view name = token.text.substr(isAliasName(token) ? 1 : 0);
-  if (const std::size_t dot = name.find('.'); dot != std::string_view::npos)
-    return name.substr(0, dot);
-  return isAliasName(token) && rest.starts_with('<') ? name : std::string_view();
 }
 
 class Cutter {
@@ -456,13 +432,6 @@ std::optional<PlainLines> cutPlainLines(std::string_view lines) {
   if (!groups || piece.text.size() != text.size())
     return std::nullopt;
   return PlainLines{std::move(piece), *groups};
-}
-
-std::string_view dialectAt(std::string_view text) {
-  const Token token = Lexer(text).next();
-  if (token.offset != 0 || (token.kind != TokenKind::word && !isAliasName(token)))
-    return {};
-  return dialectOf(token, text.substr(token.text.size()));
 }
 
 } // namespace irlens::text

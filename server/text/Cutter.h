@@ -25,8 +25,4 @@ std::optional<PlainLines> cutPlainLines(std::string_view lines);
 /// All pieces of a document. A large one is cut on several threads.
 std::vector<std::unique_ptr<Piece>> cutAll(std::string_view text);
 
-/// The dialect that the word, type or attribute at the start of `text` belongs to; empty for an
-/// alias or a builtin.
-std::string_view dialectAt(std::string_view text);
-
 } // namespace irlens::text

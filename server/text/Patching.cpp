@@ -1,6 +1,7 @@
 #include "server/text/Patching.h"
 
 #include "server/text/Cutter.h"
+#include "server/text/NameSyntax.h"
 
 #include <algorithm>
 
