@@ -31,7 +31,9 @@ add_library(irlens_options INTERFACE)
 target_include_directories(irlens_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # MLIR's libraries are built without assertions, and its inline code must agree with them.
 target_compile_definitions(irlens_options INTERFACE NDEBUG)
-target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+if(PROJECT_IS_TOP_LEVEL)
+  target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+endif()
 # libstdc++ 12 uses its own deprecated names, which clang reports at every std::stable_sort.
 target_compile_options(irlens_options INTERFACE -U__DEPRECATED)
 
