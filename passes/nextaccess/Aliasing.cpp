@@ -25,7 +25,7 @@ bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operat
     return false;
 
   Links &links = Links::of(program);
-  const Namer namer(links, /*followCalls=*/true, /*trustsNoAlias=*/true);
+  const Namer namer(links, /*followCalls=*/true, Trust::everything);
   const bool sameRun = first->getBlock() == second->getBlock();
   const Overlap overlap(links.caches.get<Places>(), *body, /*lapped=*/!sameRun);
   for (const Touch &a : body->touchesOf(*one)) {

@@ -98,7 +98,7 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
     if (otherThreadsCanSee(body, event.node, write))
       return std::nullopt;
     Liveness liveness(links.caches.get<Places>(), body, write, store);
-    const Target target = Namer(links, followCalls, options.trustsNoAlias)
+    const Target target = Namer(links, followCalls, options.trust)
                               .objectOf(body, write.base, body.momentOf(accessor.event));
     if (!isNeverRead(body, write) &&
         (!search(links, options, body, {accessor.endNode, accessor.endEvent}, target, liveness) ||

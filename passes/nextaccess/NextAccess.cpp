@@ -121,12 +121,12 @@ public:
   }
 
 private:
-  Outlook outlookFrom(Position start, Index base, Moment moment) {
+  Outlook outlookFrom(Position start, Index base, Moment moment, Trust trust) {
     const bool follows = query.options.interprocedural;
     Lister lister(query.options);
-    const bool isComplete = search(
-        links, {follows, follows, query.options.assumeFuncReads, /*trustsNoAlias=*/true}, body,
-        start, Namer(links, follows, /*trustsNoAlias=*/true).objectOf(body, base, moment), lister);
+    const bool isComplete =
+        search(links, {follows, follows, query.options.assumeFuncReads, trust}, body, start,
+               Namer(links, follows, trust).objectOf(body, base, moment), lister);
     return std::move(lister).finish(isComplete);
   }
 
@@ -151,7 +151,8 @@ private:
       if (touch.use.reads || touch.use.writes)
         query.onAccess({accessor.op, touch.operand->get(),
                         effectOf({touch.use.reads, touch.use.writes}), /*unreachable=*/false,
-                        outlookFrom({accessor.endNode, accessor.endEvent}, touch.base, moment)});
+                        outlookFrom({accessor.endNode, accessor.endEvent}, touch.base, moment,
+                                    touch.use.reads ? Trust::results : Trust::everything)});
   }
 
   /// The objects from outside that the op or its regions access or pass to a call.
@@ -177,9 +178,10 @@ private:
       for (const auto [region, node] : llvm::enumerate(branching.entries))
         if (node != none && body.graph.isReachable(node)) {
           const Index first = body.firstEvents[node];
-          query.onRegionEntry({branching.op, static_cast<unsigned>(region), body.bases[base].value,
-                               outlookFrom({node, first}, base,
-                                           body.momentOf(node, std::max<Index>(first, 1) - 1))});
+          query.onRegionEntry(
+              {branching.op, static_cast<unsigned>(region), body.bases[base].value,
+               outlookFrom({node, first}, base, body.momentOf(node, std::max<Index>(first, 1) - 1),
+                           Trust::results)});
         }
   }
 

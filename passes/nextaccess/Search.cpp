@@ -34,7 +34,7 @@ struct Return {
 class Search {
 public:
   Search(Links &links, const SearchOptions &options, Observer &observer)
-      : links(links), namer(links, options.followCalls, options.trustsNoAlias), options(options),
+      : links(links), namer(links, options.followCalls, options.trust), options(options),
         observer(observer) {}
 
   bool run(const Body &body, Position start, Target target) {

@@ -28,8 +28,7 @@ struct SearchOptions {
   bool followReturns = true;
   /// A call that is not followed reads its arguments, and does nothing else.
   bool callsOnlyRead = false;
-  /// As for `Namer`.
-  bool trustsNoAlias = false;
+  Trust trust = Trust::nothing;
   /// Keep `Target::lapped` up to date.
   bool countLaps = false;
 };

@@ -6,7 +6,8 @@ using Kind = Base::Kind;
 
 Kind Namer::kindOf(const Body &body, Index root) const {
   const Base &base = body.bases[root];
-  return trustsNoAlias && base.isNoAlias && !base.isAllocation() ? Kind::heap : base.kind;
+  const Trust needed = base.kind == Kind::argument ? Trust::everything : Trust::results;
+  return trust >= needed && base.isNoAlias && !base.isAllocation() ? Kind::heap : base.kind;
 }
 
 bool Namer::hasRootOfKind(const Body &body, const Target &target, Kind kind) const {

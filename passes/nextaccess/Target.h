@@ -38,12 +38,20 @@ struct Hit {
   bool certain;
 };
 
+/// Which of the addresses that are marked `llvm.noalias` count as objects of their own.
+enum class Trust : std::uint8_t {
+  nothing,
+  /// Those that calls give back.
+  results,
+  /// Arguments too. That holds only for bytes that are written: `f(x, x)` may read through both.
+  everything,
+};
+
 /// Names objects, and carries their names across calls and returns.
 class Namer {
 public:
-  /// With `trustsNoAlias`, what is marked so is an object of its own, as in LLVM's alias analysis.
-  Namer(Links &links, bool followCalls, bool trustsNoAlias)
-      : links(links), followCalls(followCalls), trustsNoAlias(trustsNoAlias) {}
+  Namer(Links &links, bool followCalls, Trust trust)
+      : links(links), followCalls(followCalls), trust(trust) {}
 
   /// The object that `base` names at `moment`.
   Target objectOf(const Body &body, Index base, Moment moment) const;
@@ -61,7 +69,7 @@ public:
   bool outlives(const Body &body, const Target &target, llvm::ArrayRef<Hit> results) const;
 
 private:
-  /// A `noalias` root counts as heap memory that nothing else reaches until its address escapes.
+  /// A trusted root counts as heap memory that nothing else reaches until its address escapes.
   Base::Kind kindOf(const Body &body, Index root) const;
   bool hasRootOfKind(const Body &body, const Target &target, Base::Kind kind) const;
   bool matchesAllGlobals(const Body &body, const Target &target) const;
@@ -71,7 +79,7 @@ private:
 
   Links &links;
   bool followCalls;
-  bool trustsNoAlias;
+  Trust trust;
 };
 
 } // namespace irlens::passes::access

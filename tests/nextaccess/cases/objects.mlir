@@ -103,7 +103,7 @@ llvm.func @malloc(i64) -> !llvm.ptr
 
 llvm.func @restricted(%own: !llvm.ptr {llvm.noalias}, %other: !llvm.ptr, %v: i8) {
   llvm.store %v, %own : i8, !llvm.ptr // r1 -> r3
-  %a = llvm.load %other : !llvm.ptr -> i8 // r2 -> externalCall
+  %a = llvm.load %other : !llvm.ptr -> i8 // r2 -> ?r3 externalCall
   llvm.call @log() : () -> ()
   llvm.store %v, %own : i8, !llvm.ptr // r3 -> externalCall
   llvm.call @keep(%own) : (!llvm.ptr) -> ()
@@ -112,6 +112,21 @@ llvm.func @restricted(%own: !llvm.ptr {llvm.noalias}, %other: !llvm.ptr, %v: i8)
 
 llvm.func @restrictedResult(%own: !llvm.ptr {llvm.noalias}, %v: i8) {
   llvm.store %v, %own : i8, !llvm.ptr // r4 -> returnsToUnknownCaller
+  llvm.return
+}
+
+// Bytes that nobody writes may have two names.
+llvm.func internal @product(%a: !llvm.ptr {llvm.noalias}, %b: !llvm.ptr {llvm.noalias}) {
+  %x = llvm.load %a : !llvm.ptr -> i8 // p1 -> ?p2 p3 externalCall
+  %y = llvm.load %b : !llvm.ptr -> i8 // p2 -> p3 externalCall
+  llvm.call @log() : () -> ()
+  llvm.return
+}
+
+llvm.func @square(%size: i64, %v: i8) {
+  %cell = llvm.alloca %size x i8 : (i64) -> !llvm.ptr
+  llvm.call @product(%cell, %cell) : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.store %v, %cell : i8, !llvm.ptr // p3 -> end
   llvm.return
 }
 
