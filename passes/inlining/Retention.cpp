@@ -2,15 +2,15 @@
 
 #include <malloc.h>
 
-#include <algorithm>
-
 namespace irlens::passes::inlining {
 
-/// At about 300 bytes each.
-constexpr std::size_t maxHeldOps = 16'000;
+/// Enough to outlast the errors of a half-typed op.
 constexpr std::size_t protectedRevisions = 3;
-/// Bodies this small cost about what their resident IR does, and are the ones most often called.
+/// At about 300 bytes each. Bodies this small cost about what their resident IR does, and are the
+/// ones most often called.
 constexpr std::size_t alwaysHeldOps = 600;
+/// The memory of fewer is soon used again.
+constexpr std::size_t opsWorthReturning = 8000;
 
 static std::size_t weightOf(const Result &result) {
   return result.sites.size() + result.calls.size();
@@ -18,10 +18,8 @@ static std::size_t weightOf(const Result &result) {
 
 void Retention::add(const std::shared_ptr<Result> &result) {
   result->serial = ++lastSerial;
-  if (weightOf(*result) <= alwaysHeldOps)
-    return;
-  heldOps += weightOf(*result);
-  results.push_back(result);
+  if (weightOf(*result) > alwaysHeldOps)
+    large.push_back(result);
 }
 
 void Retention::enter(std::uint64_t revision) {
@@ -30,31 +28,17 @@ void Retention::enter(std::uint64_t revision) {
   recentRevisions.push_back(revision);
   if (recentRevisions.size() > protectedRevisions)
     recentRevisions.pop_front();
-  if (heldOps <= maxHeldOps)
-    return;
 
-  std::vector<std::shared_ptr<Result>> alive;
-  for (const std::weak_ptr<Result> &result : std::exchange(results, {}))
-    if (!result.expired())
-      alive.push_back(result.lock());
-  // A callee has a lower serial than its callers.
-  std::ranges::sort(alive, {}, [](const std::shared_ptr<Result> &result) {
-    return std::pair(~result->checkedAt, result->serial);
-  });
-  heldOps = 0;
   std::size_t freedOps = 0;
-  for (const std::shared_ptr<Result> &result : alive) {
-    if (result->checkedAt >= recentRevisions.front() ||
-        (freedOps == 0 && heldOps + weightOf(*result) <= maxHeldOps)) {
-      heldOps += weightOf(*result);
-      results.push_back(result);
-    } else {
-      freedOps += weightOf(*result);
-      *result = Result();
-    }
-  }
-  // Less than this is soon used again.
-  if (freedOps > maxHeldOps / 2)
+  std::erase_if(large, [&](const std::weak_ptr<Result> &held) {
+    const std::shared_ptr<Result> result = held.lock();
+    if (result && result->checkedAt >= recentRevisions.front())
+      return false;
+    if (result)
+      freedOps += weightOf(std::exchange(*result, Result()));
+    return true;
+  });
+  if (freedOps >= opsWorthReturning)
     malloc_trim(0);
 }
 

@@ -4,9 +4,8 @@
 
 namespace irlens::passes::inlining {
 
-/// Inlined bodies are many times the size of the text, so a program keeps only those that recent
-/// requests needed, and some more. Asking about a function checks its callees too, so callers are
-/// let go before their callees.
+/// Inlined bodies are many times the size of the text, so a program keeps large ones only while
+/// requests need them. Asking about a function checks its callees too, so those stay with it.
 class Retention {
 public:
   /// Gives the result its serial.
@@ -15,9 +14,7 @@ public:
   void enter(std::uint64_t revision);
 
 private:
-  std::vector<std::weak_ptr<Result>> results;
-  /// Counts results that have gone with their units too, until the next sweep.
-  std::size_t heldOps = 0;
+  std::vector<std::weak_ptr<Result>> large;
   std::deque<std::uint64_t> recentRevisions;
   std::uint64_t lastSerial = 0;
 };
