@@ -34,6 +34,16 @@ bool isAboutAllOps(const FindingScope &scope) {
   return scope.selection.size() == scope.snapshot.source.size();
 }
 
+/// Much cheaper than finding the unit's nodes and edges.
+bool wantsSomeCall(const FindingScope &scope) {
+  const auto stopIfWanted = [&](mlir::CallOpInterface call) {
+    return scope.wants(call) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return llvm::any_of(scope.unit.ops, [&](mlir::Operation *top) {
+    return top->walk(stopIfWanted).wasInterrupted();
+  });
+}
+
 template <typename Range>
 std::string listOf(const Range &named) {
   std::vector<std::string> names;
@@ -251,6 +261,9 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
 
 static void reportInlining(const FindingScope &scope) {
   passes::inlining::Inliner inliner(scope.program, calls::optionsFor(scope.snapshot));
+  if (scope.atLeast != protocol::Importance::detail && !calls::isAboutAllOps(scope) &&
+      !calls::wantsSomeCall(scope))
+    return;
   for (calls::Node &node : passes::callgraph::CallGraph::of(scope.program).nodesOf(scope.unit)) {
     calls::reportCalls(scope, inliner, node);
     if (node.body == nullptr)
