@@ -155,7 +155,7 @@ export const traceOp = method<
   PositionParams & { pipeline: string },
   {
     name: string;
-    events: { step: number; pass: string; fate: string; ops: string[] }[];
+    events: { step: number; pass: string; fate: string; ops: string[]; into?: Range }[];
     complete: boolean;
   }
 >('irlens/traceOp');

@@ -1,5 +1,7 @@
 #include "passes/common/Names.h"
 
+#include "passes/common/Clip.h"
+
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Demangle/ItaniumDemangle.h"
 
@@ -60,16 +62,13 @@ std::optional<std::string> demangledName(llvm::StringRef symbol) {
 }
 
 std::string mention(llvm::StringRef symbol) {
-  const std::optional<std::string> demangled = demangledName(symbol);
-  std::string name = demangled ? *demangled : symbol.str();
-  if (name.size() > longestMentioned) {
-    // A qualified name is told from others by its end.
-    std::size_t cut = demangled ? name.size() - longestMentioned : longestMentioned;
-    while (cut > 0 && (name[cut] & 0xC0) == 0x80)
-      --cut;
-    name = demangled ? "..." + name.substr(cut) : name.substr(0, cut) + "...";
-  }
-  return demangled ? "'" + name + "'" : "@" + name;
+  const std::optional<std::string> name = demangledName(symbol);
+  if (!name)
+    return "@" + clip(symbol, longestMentioned);
+  if (name->size() <= longestMentioned)
+    return "'" + *name + "'";
+  // A qualified name is told from others by its end.
+  return "'..." + name->substr(characterStart(*name, name->size() - longestMentioned)) + "'";
 }
 
 } // namespace irlens::passes

@@ -1,13 +1,33 @@
 #include "passes/inlining/Refusal.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/Operation.h"
-#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 namespace irlens::passes::inlining {
 
 using Code = Refusal::Code;
+
+/// Empty if it is none of the things that the LLVM dialect objects to.
+static std::string llvmObjection(mlir::FunctionOpInterface function) {
+  const auto type = llvm::dyn_cast<mlir::LLVM::LLVMFunctionType>(function.getFunctionType());
+  if (!type)
+    return {};
+  if (type.isVarArg())
+    return "is variadic";
+  if (function->hasAttr("personality"))
+    return "has a 'personality', to handle exceptions";
+  for (unsigned index = 0; index < type.getNumParams(); ++index)
+    if (function.getArgAttr(index, "llvm.inalloca"))
+      return "has an 'llvm.inalloca' argument";
+  if (const auto passed = function->getAttrOfType<mlir::ArrayAttr>("passthrough"))
+    for (const char *name : {"noduplicate", "presplitcoroutine", "returns_twice", "strictfp"})
+      if (llvm::is_contained(passed, mlir::StringAttr::get(passed.getContext(), name)))
+        return llvm::formatv("has the '{0}' attribute", name);
+  return {};
+}
 
 /// A dialect says only no, so this looks for the attribute that usually is why.
 static std::string whyCallIsIllegal(const Refusal &refusal, const std::string &callee) {
@@ -17,10 +37,11 @@ static std::string whyCallIsIllegal(const Refusal &refusal, const std::string &c
     if (blamed->hasAttr(name))
       return llvm::formatv("{0} has the '{1}' attribute. Remove it to allow inlining.", subject,
                            name);
-  if (blamed->hasAttr("personality"))
-    return subject + " has a 'personality': MLIR does not inline functions that handle exceptions.";
+  if (const auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(blamed))
+    if (const std::string objection = llvmObjection(function); !objection.empty())
+      return callee + " " + objection + ", and MLIR does not inline such functions.";
   return llvm::formatv("The '{0}' dialect does not let this '{1}' inline {2}. Look at the callee's "
-                       "kind and attributes, and at whether it is variadic.",
+                       "kind and attributes.",
                        refusal.obstacle->getDialectNamespace(), refusal.obstacle->getStringRef(),
                        callee);
 }

@@ -1,5 +1,6 @@
 #include "server/ir/Parse.h"
 
+#include "passes/common/Clip.h"
 #include "server/text/Lexer.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -32,10 +33,7 @@ Problem::Level levelOf(mlir::DiagnosticSeverity severity) {
 /// Messages quote whole attributes, which can be megabytes long.
 std::string messageOf(const mlir::Diagnostic &diagnostic) {
   constexpr std::size_t maxBytes = 4000;
-  std::string message = diagnostic.str();
-  if (message.size() > maxBytes)
-    message.replace(maxBytes, std::string::npos, "...");
-  return message;
+  return passes::clip(diagnostic.str(), maxBytes);
 }
 
 } // namespace

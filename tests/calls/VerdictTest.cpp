@@ -130,7 +130,19 @@ TEST_CASE("what dialects refuse") {
     llvm.func @m() { ‸llvm.call @f() vararg(!llvm.func<void (...)>) : () -> ()
       llvm.return })",
                            "callIllegal"),
-                 "variadic"));
+                 "@f is variadic"));
+  for (const std::string name : {"noduplicate", "presplitcoroutine", "returns_twice", "strictfp"})
+    CHECK(contains(checkKept("«llvm.func @f() attributes {passthrough = [\"cold\", \"" + name +
+                                 R"("]} { llvm.return }»
+      llvm.func @m() { ‸llvm.call @f() : () -> ()
+        llvm.return })",
+                             "callIllegal"),
+                   "'" + name + "'"));
+  CHECK(contains(checkKept(R"(«llvm.func @f(%p: !llvm.ptr {llvm.inalloca = i8}) { llvm.return }»
+    llvm.func @m(%p: !llvm.ptr) { ‸llvm.call @f(%p) : (!llvm.ptr) -> ()
+      llvm.return })",
+                           "callIllegal"),
+                 "'llvm.inalloca'"));
   CHECK(contains(checkKept(R"(llvm.func @f(%p: !llvm.ptr) { «llvm.intr.vastart %p : !llvm.ptr»
       llvm.return }
     llvm.func @m(%p: !llvm.ptr) { ‸llvm.call @f(%p) : (!llvm.ptr) -> ()

@@ -154,6 +154,7 @@ export class Pipeline extends Feature {
       ...event,
       label: `${event.step + 1}. ${event.pass}`,
       description: plain(event.fate + (event.ops.length > 0 ? `: ${event.ops.join(', ')}` : '')),
+      detail: event.into && `into the op on line ${event.into.start.line + 1}`,
     }));
     const choice = await vscode.window.showQuickPick(choices, { title: plain(trace.name) });
     if (choice) await this.showStep(choice.step, choice.pass);

@@ -1,8 +1,8 @@
 /// Completion from the text, and the request that adds the checker's to it.
 
+#include "passes/common/Clip.h"
 #include "server/features/Features.h"
 #include "server/features/editor/Completer.h"
-#include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
 #include "server/text/Quoting.h"
 
@@ -50,7 +50,7 @@ void Completer::add(std::string label, CompletionKind itemKind, Rank rank,
                     std::string_view detail) {
   std::optional<std::string> shown;
   if (!detail.empty())
-    shown = markdown::clip(detail, maxDetailBytes);
+    shown = passes::clip(detail, maxDetailBytes);
   if (const auto known = indexOfLabel.find(label); known != indexOfLabel.end()) {
     if (shown)
       items[known->second].detail = std::move(shown);

@@ -1,5 +1,6 @@
 #include "server/features/editor/Describe.h"
 
+#include "passes/common/Clip.h"
 #include "passes/common/Names.h"
 #include "server/features/editor/Markdown.h"
 #include "server/ir/Snapshot.h"
@@ -36,7 +37,7 @@ std::string printBriefly(Element element) {
   std::string text;
   llvm::raw_string_ostream out(text);
   element.print(out, state);
-  return markdown::clip(text, 300);
+  return passes::clip(text, 300);
 }
 
 template <typename Range, typename Print>

@@ -1,7 +1,7 @@
+#include "passes/common/Clip.h"
 #include "protocol/Display.h"
 #include "server/features/Features.h"
 #include "server/features/Findings.h"
-#include "server/features/editor/Markdown.h"
 
 namespace irlens {
 namespace {
@@ -14,7 +14,7 @@ protocol::Position placeOf(const View &view, const protocol::Range &op) {
 }
 
 protocol::InlayHint hintFor(const View &view, const protocol::Finding &finding) {
-  protocol::InlayHintLabelPart label{markdown::clip(finding.label, maxLabelBytes)};
+  protocol::InlayHintLabelPart label{passes::clip(finding.label, maxLabelBytes)};
   if (!finding.links.empty())
     label.location = {view.client.uri, finding.links.front().range};
   return {placeOf(view, finding.range), {std::move(label)}, finding.message};

@@ -1,5 +1,7 @@
 #include "server/features/editor/Markdown.h"
 
+#include "passes/common/Clip.h"
+
 #include <algorithm>
 
 namespace irlens::markdown {
@@ -31,14 +33,14 @@ std::string escape(std::string_view text) {
 }
 
 std::string code(std::string_view text) {
-  std::string line = clip(text, maxCodeBytes);
+  std::string line = passes::clip(text, maxCodeBytes);
   std::ranges::replace_if(line, isLineEnd, ' ');
   const std::string fence = fenceFor(line, 1);
   return fence.size() == 1 ? fence + line + fence : fence + ' ' + line + ' ' + fence;
 }
 
 std::string mlirBlock(std::string_view text) {
-  std::string lines = clip(text, maxBlockBytes);
+  std::string lines = passes::clip(text, maxBlockBytes);
   std::erase(lines, '\r');
   const std::string fence = fenceFor(lines, 3);
   return fence + "mlir\n" + lines + '\n' + fence;
@@ -69,14 +71,6 @@ std::string toPlainText(std::string_view text) {
     text.remove_prefix(last + 1);
   }
   return plain;
-}
-
-std::string clip(std::string_view text, std::size_t limit) {
-  if (text.size() <= limit)
-    return std::string(text);
-  while (limit > 0 && (text[limit] & 0xC0) == 0x80)
-    --limit;
-  return std::string(text.substr(0, limit)) + "...";
 }
 
 } // namespace irlens::markdown

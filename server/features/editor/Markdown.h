@@ -13,7 +13,4 @@ std::string mlirBlock(std::string_view text);
 /// Takes the code marks, escapes and emphasis out again.
 std::string toPlainText(std::string_view text);
 
-/// At most `limit` bytes of whole characters, and `...` if there were more.
-std::string clip(std::string_view text, std::size_t limit);
-
 } // namespace irlens::markdown
