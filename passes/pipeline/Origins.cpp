@@ -1,5 +1,7 @@
 #include "passes/pipeline/Origins.h"
 
+#include "passes/pipeline/Digest.h"
+
 #include "mlir/IR/OpDefinition.h"
 
 namespace irlens::passes::pipeline {
@@ -11,7 +13,27 @@ void Origins::add(mlir::Operation *op) {
   if (llvm::isa<mlir::UnknownLoc>(location) || !numbers.try_emplace(location, origin).second) {
     op->setLoc(mlir::OpaqueLoc::get(origin, mlir::TypeID::get<std::size_t>(), location));
     numbers.try_emplace(mlir::LocationAttr(op->getLoc()), origin);
+    hasWrapped = true;
   }
+}
+
+void Origins::unwrapInAttributes(mlir::Operation *root) const {
+  if (!hasWrapped)
+    return;
+  mlir::AttrTypeReplacer replacer;
+  replacer.addReplacement(
+      [](mlir::Type type) { return std::pair(type, mlir::WalkResult::skip()); });
+  replacer.addReplacement([](mlir::OpaqueLoc location) -> mlir::Attribute {
+    const bool isOurs = location.getUnderlyingTypeID() == mlir::TypeID::get<std::size_t>();
+    return isOurs ? mlir::LocationAttr(location.getFallbackLocation()) : location;
+  });
+  // Replacing interns a dictionary for every op, and is seldom needed.
+  bool isNeeded = false;
+  forEachAttribute(root, [&](mlir::Attribute attribute) {
+    isNeeded = isNeeded || replacer.replace(attribute) != attribute;
+  });
+  if (isNeeded)
+    replacer.recursivelyReplaceElementsIn(root);
 }
 
 bool Origins::anyOrigin(mlir::Location location, llvm::function_ref<bool(std::size_t)> test) const {

@@ -25,6 +25,9 @@ public:
   /// Folding drops the location of a constant that it hoists. Calling this before the first pass
   /// and after each puts such locations back.
   void restoreDropped(mlir::Operation *root);
+  /// A pass may copy an op's location into an attribute, as the inliner does for the bounds of a
+  /// loop, and there it is printed. This takes out of those what `add` put in.
+  void unwrapInAttributes(mlir::Operation *root) const;
 
 private:
   bool anyOrigin(mlir::Location location, llvm::function_ref<bool(std::size_t)> test) const;
@@ -34,6 +37,7 @@ private:
     mlir::LocationAttr location;
   };
   llvm::DenseMap<mlir::Attribute, std::size_t> numbers;
+  bool hasWrapped = false;
   /// The keys may dangle, and are only compared.
   llvm::DenseMap<const mlir::Operation *, Constant> constants;
 };

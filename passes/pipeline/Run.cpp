@@ -135,8 +135,14 @@ private:
       const llvm::hash_code before = options.findsChanges ? digest(target) : llvm::hash_code(0);
       const std::size_t ops = countOps(target);
       const AllCores cores(target, ops);
-      return attempt(index, target, ops, messages, [&] { return manager.run(target); }) &&
-             options.findsChanges && digest(target) != before;
+      const auto work = [&] {
+        const mlir::LogicalResult result = manager.run(target);
+        if (mlir::succeeded(result) && target->hasTrait<mlir::OpTrait::SymbolTable>())
+          subject.origins.unwrapInAttributes(target);
+        return result;
+      };
+      return attempt(index, target, ops, messages, work) && options.findsChanges &&
+             digest(target) != before;
     };
     if (functions.empty()) {
       forEachTarget(root, step.anchors, [&](mlir::Operation *target) {

@@ -59,6 +59,29 @@ TEST_CASE("a pipeline gives mlir-opt's output, and marks the steps that changed 
   CHECK(result["diagnostics"][0]["range"]["start"]["line"] == 14);
 }
 
+TEST_CASE("a location that a pass copies into an attribute is printed as mlir-opt prints it") {
+  const std::string text = withDebugInfo(1) + R"(#start = loc(fused<#sub1>["a.c":2:1])
+llvm.func @spin(%go: i1) {
+  llvm.br ^again
+^again:
+  llvm.cond_br %go, ^again, ^done {loop_annotation = #llvm.loop_annotation<startLoc = #start>}
+^done:
+  llvm.return
+}
+#caller = #llvm.di_subprogram<id = distinct[9]<>, compileUnit = #unit, scope = #file, name = "g",
+  file = #file, subprogramFlags = Definition>
+llvm.func @twice(%go: i1) {
+  llvm.call @spin(%go) : (i1) -> () loc("a.c":7:1)
+  llvm.call @spin(%go) : (i1) -> () loc("a.c":7:1)
+  llvm.return
+} loc(fused<#caller>["a.c":6:1])
+)";
+  const std::string expected = mlirOptOutput("builtin.module(inline)", text);
+  REQUIRE(expected.find("callsite") != std::string::npos);
+  LspClient client;
+  CHECK(runPipeline(client, client.open(text), "builtin.module(inline)")["output"] == expected);
+}
+
 TEST_CASE("line ends and a byte order mark make no difference") {
   LspClient client;
   std::string text = "\xEF\xBB\xBF";
