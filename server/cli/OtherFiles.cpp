@@ -1,5 +1,7 @@
 #include "server/cli/OtherFiles.h"
 
+#include "server/text/NameSyntax.h"
+
 #include <algorithm>
 
 namespace irlens {
@@ -13,13 +15,20 @@ bool isLlvmIr(const std::string &path, const text::Source &source) {
          start.starts_with("source_filename = ");
 }
 
-/// MLIR rejects its very first line, and nothing in it looks like a function, a module or an alias.
+/// As `%x = ...` or `memref.global @name`.
+bool definesName(const text::Piece &piece) {
+  return piece.shape.hasResults ||
+         (piece.shape.defines != 0 &&
+          !text::dialectAt(std::string_view(piece.text).substr(piece.head)).empty());
+}
+
+/// MLIR rejects its very first line, and nothing in it looks like a definition or a module.
 bool isOtherText(const std::string &path, const text::Source &source,
                  const std::vector<protocol::Diagnostic> &diagnostics) {
   const auto looksLikeMlir = [](const auto &piece) {
     const text::PieceKind kind = piece->shape.kind;
     return kind == text::PieceKind::function || kind == text::PieceKind::moduleHeader ||
-           kind == text::PieceKind::alias || kind == text::PieceKind::marker;
+           kind == text::PieceKind::alias || kind == text::PieceKind::marker || definesName(*piece);
   };
   if (std::ranges::any_of(source.pieces(), looksLikeMlir))
     return false;

@@ -202,6 +202,15 @@ TEST_CASE("a file that cannot be checked gets one line, and the others are check
   }
 }
 
+TEST_CASE("loose ops that are all wrong are still MLIR, and each gets its error") {
+  const TempFolder folder;
+  const std::string globals =
+      folder.write("a.mlir", "memref.globa @a\nmemref.globa @b\nmemref.globa @c\n");
+  CHECK(contains(runIrlens({"check", globals}).out, "3 errors"));
+  const std::string value = folder.write("no-extension", "%x = arith.constant 1 : x8\n");
+  CHECK(contains(runIrlens({"check", value}).out, "no-extension:1:24: error"));
+}
+
 TEST_CASE("invalid UTF-8 is named, and control characters do not reach the terminal") {
   const Outcome outcome =
       runIrlens({"check", "-"}, {.input = "func.func private @f() // caf\xE9 \x1B[2J\n"});
