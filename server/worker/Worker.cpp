@@ -75,12 +75,17 @@ class GarbageMeter {
 public:
   /// After a request. Memory that it took counts as garbage if it only redid what edits undid,
   /// until as much is given back.
-  void account(bool onlyRedid) {
+  void account(bool followsEdit, bool holdsMoreUnits) {
+    const bool onlyRedid = followsEdit && !holdsMoreUnits;
     const std::uint64_t now = ownPrivateMemory();
-    if (now < last)
-      garbage -= std::min(garbage, last - now);
-    else if (onlyRedid)
-      garbage += now - last;
+    if (now < last) {
+      // What was never counted must not cancel what was.
+      const std::uint64_t returned = std::min(lent, last - now);
+      lent -= returned;
+      garbage -= std::min(garbage, last - now - returned);
+    } else if (!holdsMoreUnits) {
+      (followsEdit ? garbage : lent) += now - last;
+    }
     last = now;
     constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
     if (garbage <= std::max(tolerated, last / 4))
@@ -99,6 +104,8 @@ private:
   unsigned editsPastLimit = 0;
   std::uint64_t last = ownPrivateMemory();
   std::uint64_t garbage = 0;
+  /// Taken by further requests about a text, whose results the next edits may drop.
+  std::uint64_t lent = 0;
 };
 
 class Worker {
@@ -240,7 +247,7 @@ private:
     const std::size_t held = document->unitsHeld();
     const bool heldMore = held > mostUnitsHeld;
     mostUnitsHeld = std::max(mostUnitsHeld, held);
-    meter.account(std::exchange(wasEdited, false) && !heldMore);
+    meter.account(std::exchange(wasEdited, false), heldMore);
     if (!meter.isBloated())
       return;
     resetIr();

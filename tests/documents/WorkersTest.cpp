@@ -125,6 +125,46 @@ TEST_CASE("a memory blow-up costs one unit") {
   CHECK(cseCandidates(client, uri) == 1);
 }
 
+TEST_CASE("garbage is collected though large answers take memory and give it back") {
+  if (__has_feature(address_sanitizer)) {
+    saySkipped("the memory run, since ASan holds on to what is freed");
+    return;
+  }
+  // Each function calls the one before twice, so inlining them takes megabytes.
+  std::string text =
+      "\nllvm.func @g0(%p: !llvm.ptr) {\n  llvm.store %p, %p : !llvm.ptr, !llvm.ptr\n"
+      "  llvm.return\n}\n";
+  for (int level = 1; level < 14; ++level) {
+    const std::string call =
+        "  llvm.call @g" + std::to_string(level - 1) + "(%p) : (!llvm.ptr) -> ()\n";
+    text += "llvm.func @g" + std::to_string(level) + "(%p: !llvm.ptr) {\n";
+    text += call + call + "  llvm.return\n}\n";
+  }
+  LspClient client;
+  const std::string uri = client.open(text);
+  constexpr std::size_t constantBytes = 50'000;
+  constexpr int earlyEdits = 100;
+  constexpr int laterEdits = 600;
+  const auto workerBytes = [&] {
+    return client.request("irlens/status")["memory"]["workerBytes"].get<double>();
+  };
+  const Json firstLine{{"start", {{"line", 0}, {"character", 0}}},
+                       {"end", {{"line", 0}, {"character", 1}}}};
+  double early = 0;
+  for (int edit = 1; edit <= earlyEdits + laterEdits; ++edit) {
+    client.change(uri, {{0, 0}, {1, 0}},
+                  "func.func private @f() attributes {a = \"" + std::to_string(edit) +
+                      std::string(constantBytes, 'x') + "\"}\n");
+    client.diagnostics(uri);
+    client.query("textDocument/inlayHint", uri, {{"range", firstLine}});
+    if (edit % 20 == 0)
+      client.query("irlens/inlineHistory", uri);
+    if (edit == earlyEdits)
+      early = workerBytes();
+  }
+  CHECK(workerBytes() - early < 0.5 * laterEdits * constantBytes);
+}
+
 TEST_CASE("the files that kill MLIR are answered") {
   LspClient client;
   for (const char *folder : {"cases", "corpus/kills-parser"})
