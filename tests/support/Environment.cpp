@@ -48,7 +48,7 @@ std::optional<Path> findShared(const Path &name) {
 }
 
 std::optional<std::string> findFirPlugin() {
-  if (const Path plugin = buildFolder() / "lib/irlens-fir.so"; exists(plugin))
+  if (Path plugin = buildFolder() / "lib/irlens-fir.so"; exists(plugin))
     return plugin;
   saySkipped("the FIR plugin is not built, for want of Flang");
   return std::nullopt;
