@@ -21,7 +21,7 @@ struct Row {
 const std::vector<Row> rows = {
     {"edit", "edit to diagnostics", {"real", "further"}, measureEdits},
     {"hints", "edit to inlay hints, and memory", {"real", "further"}, measureHints},
-    {"open", "open to first hover and to diagnostics", {"real"}, measureOpening},
+    {"open", "open to first hover and to diagnostics", {"real", "further"}, measureOpening},
     {"access", "next access from cold", {"real"}, measureNextAccess},
     {"cse", "CSE candidates from cold", {"real", "further"}, measureCse},
     {"inline", "inline history from cold", {"real"}, measureInlining},

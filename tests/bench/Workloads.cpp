@@ -131,6 +131,7 @@ std::span<const Workload> workloads() {
       {"cpp", "real", [] { return imported("json.cpp"); }},
       {"c-audio", "further", [] { return imported("audio.c"); }},
       {"cpp-format", "further", [] { return imported("format.cpp"); }},
+      {"cpp-debug", "further", [] { return imported("format.cpp", true); }},
       {"fortran", "further", fortranText, "fir", firPluginArguments()},
       {"loops", "further", [] { return loopsText(2000); }},
       {"gpu", "further", [] { return gpuText(2000); }},
