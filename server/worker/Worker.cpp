@@ -10,6 +10,7 @@
 
 #include <deque>
 #include <malloc.h>
+#include <map>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -73,10 +74,18 @@ private:
 /// A context never frees a type or an attribute, so edits leave garbage in it.
 class GarbageMeter {
 public:
+  void noteEdit() {
+    ++edits;
+    isFirstSinceEdit = true;
+  }
+
   /// After a request. Memory that it took counts as garbage if it only redid what edits undid,
-  /// until as much is given back.
-  void account(bool followsEdit, bool holdsMoreUnits) {
-    const bool onlyRedid = followsEdit && !holdsMoreUnits;
+  /// until as much is given back. That need not be the first request after an edit: the heap grows
+  /// in whichever needs the most of it.
+  void account(const std::string &method, bool holdsMoreUnits) {
+    const bool isFirst = std::exchange(isFirstSinceEdit, false);
+    std::uint64_t &editsWhenAsked = editsByMethod.try_emplace(method, edits).first->second;
+    const bool redoes = std::exchange(editsWhenAsked, edits) != edits || isFirst;
     const std::uint64_t now = ownPrivateMemory();
     if (now < last) {
       // What was never counted must not cancel what was.
@@ -84,13 +93,13 @@ public:
       lent -= returned;
       garbage -= std::min(garbage, last - now - returned);
     } else if (!holdsMoreUnits) {
-      (followsEdit ? garbage : lent) += now - last;
+      (redoes ? garbage : lent) += now - last;
     }
     last = now;
     constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
     if (garbage <= std::max(tolerated, last / 4))
       editsPastLimit = 0;
-    else if (onlyRedid)
+    else if (isFirst && !holdsMoreUnits)
       ++editsPastLimit;
   }
 
@@ -101,10 +110,14 @@ public:
   }
 
 private:
+  std::uint64_t edits = 0;
+  bool isFirstSinceEdit = false;
+  /// How many there had been when each method was last asked for.
+  std::map<std::string, std::uint64_t> editsByMethod;
   unsigned editsPastLimit = 0;
   std::uint64_t last = ownPrivateMemory();
   std::uint64_t garbage = 0;
-  /// Taken by further requests about a text, whose results the next edits may drop.
+  /// Taken by requests that ask something new, whose results the next edits may drop.
   std::uint64_t lent = 0;
 };
 
@@ -128,10 +141,11 @@ public:
       if (message.header.kind == Kind::edit) {
         document->note(source.edit({message.header.first, message.header.second}, message.body));
         version = static_cast<std::int64_t>(message.header.id);
-        wasEdited = true;
+        meter.noteEdit();
       } else {
+        const std::string method = message.body.substr(0, message.header.first);
         serve(std::move(message));
-        collectGarbage();
+        collectGarbage(method);
       }
     }
   }
@@ -243,11 +257,11 @@ private:
     }
   }
 
-  void collectGarbage() {
+  void collectGarbage(const std::string &method) {
     const std::size_t held = document->unitsHeld();
     const bool heldMore = held > mostUnitsHeld;
     mostUnitsHeld = std::max(mostUnitsHeld, held);
-    meter.account(std::exchange(wasEdited, false), heldMore);
+    meter.account(method, heldMore);
     if (!meter.isBloated())
       return;
     resetIr();
@@ -276,7 +290,6 @@ private:
   Clock::time_point lastPoll;
 
   GarbageMeter meter;
-  bool wasEdited = false;
   bool isSandboxed = false;
   std::size_t mostUnitsHeld = 0;
 };

@@ -130,15 +130,29 @@ TEST_CASE("garbage is collected though large answers take memory and give it bac
     saySkipped("the memory run, since ASan holds on to what is freed");
     return;
   }
-  // Each function calls the one before twice, so inlining them takes megabytes.
-  std::string text =
-      "\nllvm.func @g0(%p: !llvm.ptr) {\n  llvm.store %p, %p : !llvm.ptr, !llvm.ptr\n"
-      "  llvm.return\n}\n";
-  for (int level = 1; level < 14; ++level) {
-    const std::string call =
-        "  llvm.call @g" + std::to_string(level - 1) + "(%p) : (!llvm.ptr) -> ()\n";
-    text += "llvm.func @g" + std::to_string(level) + "(%p: !llvm.ptr) {\n";
-    text += call + call + "  llvm.return\n}\n";
+  std::string text = "\n";
+  std::string method;
+  int period = 1;
+  SUBCASE("now and then") {
+    method = "irlens/inlineHistory";
+    period = 20;
+    // Each function calls the one before twice, so inlining them takes megabytes.
+    std::string text =
+        "llvm.func @g0(%p: !llvm.ptr) {\n  llvm.store %p, %p : !llvm.ptr, !llvm.ptr\n"
+        "  llvm.return\n}\n";
+    for (int level = 1; level < 14; ++level) {
+      const std::string call =
+          "  llvm.call @g" + std::to_string(level - 1) + "(%p) : (!llvm.ptr) -> ()\n";
+      text += "llvm.func @g" + std::to_string(level) + "(%p: !llvm.ptr) {\n";
+      text += call + call + "  llvm.return\n}\n";
+    }
+  }
+  SUBCASE("after each edit, behind a small request") {
+    method = "irlens/findings";
+    text += "func.func @loads(%m: memref<i8>) {\n";
+    for (int load = 0; load < 300; ++load)
+      text += "  %v" + std::to_string(load) + " = memref.load %m[] : memref<i8>\n";
+    text += "  return\n}\n";
   }
   LspClient client;
   const std::string uri = client.open(text);
@@ -157,8 +171,8 @@ TEST_CASE("garbage is collected though large answers take memory and give it bac
                       std::string(constantBytes, 'x') + "\"}\n");
     client.diagnostics(uri);
     client.query("textDocument/inlayHint", uri, {{"range", firstLine}});
-    if (edit % 20 == 0)
-      client.query("irlens/inlineHistory", uri);
+    if (edit % period == 0)
+      client.query(method, uri);
     if (edit == earlyEdits)
       early = workerBytes();
   }
