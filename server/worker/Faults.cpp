@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <string_view>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -59,6 +60,7 @@ void reportFaultsTo(StatusPage &page) {
 
   llvm::remove_fatal_error_handler();
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) { die(reason); });
+  std::set_terminate([] { die("an uncaught exception"); });
   std::atexit([] { die("it called exit"); });
 
   // Analyses recurse along call chains. Linux leaves this much room below the stack.

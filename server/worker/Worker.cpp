@@ -3,17 +3,14 @@
 #include "server/features/MethodTable.h"
 #include "server/ir/DocumentIr.h"
 #include "server/text/Packing.h"
+#include "server/worker/Channel.h"
 #include "server/worker/Faults.h"
-#include "server/worker/Memory.h"
-#include "server/worker/Messages.h"
+#include "server/worker/GarbageMeter.h"
 #include "server/worker/Sandbox.h"
 
 #include <deque>
 #include <malloc.h>
-#include <map>
-#include <poll.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 namespace irlens {
@@ -22,104 +19,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Kind = Message::Kind;
-
-/// The worker's end of its socket. The process ends when the front's end closes.
-class Channel {
-public:
-  explicit Channel(int socket) : socket(socket) {}
-
-  bool isReadable() const {
-    pollfd wanted{socket, POLLIN, 0};
-    return poll(&wanted, 1, 0) > 0;
-  }
-
-  Message receive() const {
-    Message message;
-    receiveAll(&message.header, sizeof(message.header));
-    message.body.resize(message.header.bodySize);
-    receiveAll(message.body.data(), message.body.size());
-    return message;
-  }
-
-  void send(Message message) const {
-    std::array<iovec, 2> parts{
-        {{&message.header, sizeof(message.header)}, {message.body.data(), message.body.size()}}};
-    const msghdr both{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-    while (parts[0].iov_len + parts[1].iov_len > 0) {
-      std::size_t sent = transferred(sendmsg(socket, &both, MSG_NOSIGNAL));
-      for (iovec &part : parts) {
-        const std::size_t taken = std::min(sent, part.iov_len);
-        part = {static_cast<char *>(part.iov_base) + taken, part.iov_len - taken};
-        sent -= taken;
-      }
-    }
-  }
-
-private:
-  static std::size_t transferred(ssize_t result) {
-    if (result == 0 || (result < 0 && errno != EINTR))
-      _exit(EXIT_SUCCESS);
-    return static_cast<std::size_t>(std::max<ssize_t>(result, 0));
-  }
-
-  void receiveAll(void *buffer, std::size_t size) const {
-    for (std::size_t done = 0; done < size;)
-      done +=
-          transferred(recv(socket, static_cast<char *>(buffer) + done, size - done, MSG_WAITALL));
-  }
-
-  int socket;
-};
-
-/// A context never frees a type or an attribute, so edits leave garbage in it.
-class GarbageMeter {
-public:
-  void noteEdit() {
-    ++edits;
-    isFirstSinceEdit = true;
-  }
-
-  /// After a request. Memory that it took counts as garbage if it only redid what edits undid,
-  /// until as much is given back. That need not be the first request after an edit: the heap grows
-  /// in whichever needs the most of it.
-  void account(const std::string &method, bool holdsMoreUnits) {
-    const bool isFirst = std::exchange(isFirstSinceEdit, false);
-    std::uint64_t &editsWhenAsked = editsByMethod.try_emplace(method, edits).first->second;
-    const bool redoes = std::exchange(editsWhenAsked, edits) != edits || isFirst;
-    const std::uint64_t now = ownPrivateMemory();
-    if (now < last) {
-      // What was never counted must not cancel what was.
-      const std::uint64_t returned = std::min(lent, last - now);
-      lent -= returned;
-      garbage -= std::min(garbage, last - now - returned);
-    } else if (!holdsMoreUnits) {
-      (redoes ? garbage : lent) += now - last;
-    }
-    last = now;
-    constexpr std::uint64_t tolerated = std::uint64_t{4} << 20;
-    if (garbage <= std::max(tolerated, last / 4))
-      editsPastLimit = 0;
-    else if (isFirst && !holdsMoreUnits)
-      ++editsPastLimit;
-  }
-
-  /// Not at once, since analyses hold on to large results for a few edits.
-  bool isBloated() const {
-    constexpr unsigned patience = 8;
-    return editsPastLimit > patience;
-  }
-
-private:
-  std::uint64_t edits = 0;
-  bool isFirstSinceEdit = false;
-  /// How many there had been when each method was last asked for.
-  std::map<std::string, std::uint64_t> editsByMethod;
-  unsigned editsPastLimit = 0;
-  std::uint64_t last = ownPrivateMemory();
-  std::uint64_t garbage = 0;
-  /// Taken by requests that ask something new, whose results the next edits may drop.
-  std::uint64_t lent = 0;
-};
 
 class Worker {
 public:

@@ -34,6 +34,18 @@ TEST_CASE("the tour shows every kind of finding") {
     CHECK_MESSAGE(sorts.contains(sort), sort);
 }
 
+TEST_CASE("an exception inside MLIR is a diagnostic, with nothing on standard error") {
+  const Outcome outcome =
+      runIrlens({"check", "-"}, {.input = R"(func.func @f(%n: i32, %p: memref<i32>) {
+    omp.wsloop linear(%p = %n : memref<i32>) {
+      omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) { omp.yield }
+    }
+    return })"});
+  CHECK(outcome.status == 1);
+  CHECK(contains(outcome.out, "MLIR crashed during verification (an uncaught exception)"));
+  CHECK(outcome.err.empty());
+}
+
 TEST_CASE("notes say what they point at, and do not repeat the finding") {
   const std::string report = runIrlens({"check", tour}).out;
   for (const char *line :
