@@ -12,7 +12,6 @@ Comparison withUpstreamEdit(const Workload &workload, Goal goal) {
 }
 
 struct Session {
-  double open;
   Samples edits;
   double memory;
 };
@@ -20,8 +19,8 @@ struct Session {
 /// Opens the workload and edits it, each edit following the diagnostics of the one before.
 Session typeInto(const Workload &workload) {
   Editor editor(workload, Server::irlens);
-  const Session session{.open = editor.open().untilDiagnostics(),
-                        .edits = {300, 3s, [&] { return editor.edit().untilDiagnostics(); }},
+  editor.open().untilDiagnostics();
+  const Session session{.edits = {300, 3s, [&] { return editor.edit().untilDiagnostics(); }},
                         .memory = editor.memory()};
   editor.checkThatItSeesErrors();
   return session;
@@ -94,8 +93,12 @@ void measureTenTimes(const Workload &workload, Report &report) {
   const std::string against = "at its own size";
   report.add({"Ten times the size: edit, median", tenfold.edits.median(),
               Comparison{against, once.edits.median(), atMostTimes(2)}});
-  report.add(
-      {"Ten times the size: open", tenfold.open, Comparison{against, once.open, atMostTimes(12)}});
+  const auto open = [](const Workload &sized) {
+    return Samples(5, 30s, [&] { return Editor(sized, Server::irlens).open().untilDiagnostics(); })
+        .median();
+  };
+  report.add({"Ten times the size: open", open(larger),
+              Comparison{against, open(workload), atMostTimes(12)}});
   report.add({"Ten times the size: memory", tenfold.memory,
               Comparison{against, once.memory, atMostTimes(12)}, "MB"});
 }
