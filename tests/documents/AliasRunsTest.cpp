@@ -69,15 +69,11 @@ TEST_CASE("after any edits among many aliases, the answers equal those of a fres
       buffer.replace(offset, replaced, replacement);
       CAPTURE(buffer.text);
 
-      const std::string fresh = client.open(buffer.text);
-      const Json diagnostics = client.diagnostics(buffer.uri);
-      REQUIRE(comparable(diagnostics, buffer.uri) == comparable(client.diagnostics(fresh), fresh));
-      if (const auto rejected = isRejected(diagnostics); rejected && step % 5 == 0)
-        REQUIRE(*rejected == mlirRejects(buffer.text));
+      const std::string fresh = openAndCompare(client, buffer, /*asksMlir=*/step % 5 == 0);
       REQUIRE(comparable(client.query("irlens/cseCandidates", buffer.uri), buffer.uri) ==
               comparable(client.query("irlens/cseCandidates", fresh), fresh));
       client.close(fresh);
-      if (!diagnostics.empty() && pick(4) > 0)
+      if (!client.diagnostics(buffer.uri).empty() && pick(4) > 0)
         buffer.replace(offset, replacement.size(), old);
     }
     client.close(buffer.uri);

@@ -53,4 +53,14 @@ inline std::string comparable(Json answer, const std::string &uri) {
   return text;
 }
 
+/// Opens the buffer's text afresh, requires the same diagnostics, and gives the new URI.
+inline std::string openAndCompare(LspClient &client, const Buffer &buffer, bool asksMlir) {
+  std::string fresh = client.open(buffer.text);
+  const Json diagnostics = client.diagnostics(buffer.uri);
+  REQUIRE(comparable(diagnostics, buffer.uri) == comparable(client.diagnostics(fresh), fresh));
+  if (const auto rejected = isRejected(diagnostics); rejected && asksMlir)
+    REQUIRE(*rejected == mlirRejects(buffer.text));
+  return fresh;
+}
+
 } // namespace irlens::test

@@ -233,11 +233,7 @@ TEST_CASE("after any edits, every diagnostic and answer equals that of a fresh o
         editor.edit(buffer);
       CAPTURE(step);
       CAPTURE(buffer.text);
-      const std::string fresh = client.open(buffer.text);
-      const Json diagnostics = client.diagnostics(buffer.uri);
-      REQUIRE(comparable(diagnostics, buffer.uri) == comparable(client.diagnostics(fresh), fresh));
-      if (const auto rejected = isRejected(diagnostics); rejected && step % 5 == 0)
-        REQUIRE(*rejected == mlirRejects(buffer.text));
+      const std::string fresh = openAndCompare(client, buffer, /*asksMlir=*/step % 5 == 0);
 
       // Some steps ask about a few lines only, which leaves the caches partly filled.
       Json params = Json::object();
