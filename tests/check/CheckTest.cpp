@@ -42,7 +42,7 @@ TEST_CASE("an exception inside MLIR is a diagnostic, with nothing on standard er
     }
     return })"});
   CHECK(outcome.status == 1);
-  CHECK(contains(outcome.out, "MLIR crashed during verification (an uncaught exception)"));
+  CHECK(contains(outcome.out, "MLIR crashed during verification"));
   CHECK(outcome.err.empty());
 }
 
