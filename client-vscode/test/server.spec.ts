@@ -58,8 +58,12 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
     for (const pid of workers) process.kill(pid, 'SIGSTOP');
     await editor.insertAbove(1, '// an edit');
     await expectState(editor, '.*%');
-    await editor.status.click();
-    await editor.choice('Cancel: Checking').click();
+    // The menu lists the work of the moment, and another request may show its progress first.
+    await expect(async () => {
+      await editor.page.keyboard.press('Escape');
+      await editor.status.click();
+      await editor.choice('Cancel: Checking').click({ timeout: 2000 });
+    }).toPass({ timeout: 60_000 });
     await editor.page.keyboard.press('Control+Shift+M');
     await expect(editor.page.locator('.markers-panel')).toContainText('check was cancelled');
   } finally {
