@@ -134,7 +134,7 @@ private:
   void writeNext() {
     isWriting = !outgoing.empty();
     if (!isWriting) {
-      std::exchange(beingWritten, {});
+      std::exchange(beingWritten, {}); // Assigning would keep the memory of a large body.
       return;
     }
     if (unsent.empty()) {

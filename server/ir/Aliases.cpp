@@ -45,7 +45,7 @@ Aliases::Alias &Aliases::add(text::AliasRef definition, std::vector<Job> &jobs) 
       problems[unit.id] = std::move(warnings);
   }
   Alias &alias = run[definition.number];
-  if (!std::exchange(alias.isKnown, true)) {
+  if (!alias.definition) {
     alias.definition = definition;
     jobs.push_back({&alias});
   }

@@ -13,6 +13,7 @@ namespace irlens::ir {
 class Aliases {
 public:
   struct Alias {
+    /// Null until it is first needed.
     text::AliasRef definition;
     /// Empty if the definition is broken, or uses one that is.
     AliasValue value;
@@ -21,7 +22,6 @@ public:
     llvm::SmallVector<text::NameKey, 0> symbols;
     /// While it is being resolved, the length of the longest chain of such aliases from it.
     std::uint32_t level = 0;
-    bool isKnown = false;
   };
   struct Use {
     const Alias *alias;

@@ -17,6 +17,15 @@ bool holdsOps(const text::Unit *unit) {
 
 } // namespace
 
+llvm::ArrayRef<const text::Unit *> firstBatch(llvm::ArrayRef<const text::Unit *> units) {
+  constexpr std::size_t batchBytes = 1 << 20;
+  std::size_t bytes = 0;
+  return units.take_while([&](const text::Unit *unit) {
+    return unit->chunk == units.front()->chunk &&
+           std::exchange(bytes, bytes + unit->first().text.size()) < batchBytes;
+  });
+}
+
 ChunkIr::ChunkIr(const text::Source &source, const text::Chunk &chunk,
                  std::shared_ptr<mlir::MLIRContext> context, Guard &guard, bool keepPositions)
     : isDump(chunk.isDump()), ownedContext(std::move(context)),
@@ -137,15 +146,11 @@ bool ChunkIr::load(std::vector<const text::Unit *> units, Snapshot::Checkpoint c
   const std::size_t total = units.size() + (2 * ops.size());
   std::size_t done = 0;
   const auto inBatches = [&](llvm::ArrayRef<const text::Unit *> rest, auto work) {
-    // Small enough that a request which is waiting is not held up.
-    constexpr std::size_t batchBytes = 1 << 20;
     while (!rest.empty() && checkpoint(done, total)) {
-      std::size_t count = 0;
-      for (std::size_t bytes = 0; count < rest.size() && bytes < batchBytes; ++count)
-        bytes += rest[count]->first().text.size();
-      work(rest.take_front(count));
-      rest = rest.drop_front(count);
-      done += count;
+      const auto batch = firstBatch(rest);
+      work(batch);
+      rest = rest.drop_front(batch.size());
+      done += batch.size();
     }
     return rest.empty();
   };

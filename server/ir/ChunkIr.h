@@ -5,6 +5,10 @@
 
 namespace irlens::ir {
 
+/// Some of the first `units`, all of one chunk: few enough that a request which is waiting is not
+/// held up, and that they stay in the processor's cache.
+llvm::ArrayRef<const text::Unit *> firstBatch(llvm::ArrayRef<const text::Unit *> units);
+
 /// One chunk, as the analyses and the diagnostics see it.
 class ChunkIr : public passes::Program {
 public:

@@ -53,17 +53,11 @@ std::optional<text::Span> findName(Snapshot &snapshot, const auto &owner, const 
   return tokenAt(snapshot.source, owner.unit->text.toDocument(*offset));
 }
 
-/// Prepares some of the first of `units`, and says how many: few enough that a request which is
-/// waiting is not held up, and that they are still in the processor's cache when they are visited.
+/// Prepares the first batch of `units`, and gives its size.
 std::size_t prepare(ir::DocumentIr &document, llvm::ArrayRef<const text::Unit *> units,
                     llvm::ArrayRef<passes::Preparation> preparations) {
-  constexpr std::size_t batchBytes = 1 << 20;
   ir::ChunkIr &chunk = document.chunk(*units.front()->chunk);
-  std::size_t bytes = 0;
-  const auto batch = units.take_while([&](const text::Unit *unit) {
-    return unit->chunk == units.front()->chunk &&
-           std::exchange(bytes, bytes + unit->first().text.size()) < batchBytes;
-  });
+  const auto batch = ir::firstBatch(units);
   for (const passes::Preparation &preparation : preparations) {
     std::vector<passes::ParsedUnit *> due;
     ir::Jobs jobs{{preparation.name}};

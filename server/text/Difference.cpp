@@ -6,8 +6,6 @@
 namespace irlens::text {
 namespace {
 
-using Pieces = std::span<const std::unique_ptr<Piece>>;
-
 /// An edit can cost a pass over all the pieces, so many small ones are no bargain.
 constexpr std::size_t maxHunks = 16;
 constexpr std::size_t firstReach = std::size_t{64} * 1024;

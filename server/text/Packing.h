@@ -3,11 +3,7 @@
 
 #include "server/text/Piece.h"
 
-#include <span>
-
 namespace irlens::text {
-
-using Pieces = std::span<const std::unique_ptr<Piece>>;
 
 /// Takes some from the front of `pieces`: few enough that both sides reuse their memory.
 std::string packSome(Pieces &pieces);

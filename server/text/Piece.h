@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -109,5 +110,7 @@ struct Piece {
 
   std::string_view nameToken() const { return std::string_view(text).substr(nameOffset, nameSize); }
 };
+
+using Pieces = std::span<const std::unique_ptr<Piece>>;
 
 } // namespace irlens::text
