@@ -57,6 +57,10 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
     text += isGeneric(unit) ? "}) : () -> ()" : "}";
   input.endBody();
   define(/*later=*/true);
+  // An edit below the unit defines more location aliases for it.
+  for (const text::Edit &edit : edits)
+    if (edit.span.begin > site.source.span(unit).end)
+      text += edit.text;
 }
 
 bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {

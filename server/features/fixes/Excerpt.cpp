@@ -80,6 +80,14 @@ Offset Excerpt::startOfComments(Offset offset) const {
   return first;
 }
 
+text::Span Excerpt::withSpace(text::Span span) const {
+  const Offset after = skipBlanks(span.end);
+  if (!endsLine(after))
+    return {span.begin, after};
+  return startsLine(span.begin) ? text::Span{lineStart(span.begin), nextLine(after)}
+                                : text::Span{skipBlanksBack(span.begin), after};
+}
+
 void Excerpt::forEachToken(text::Span span,
                            llvm::function_ref<void(const text::Token &)> visit) const {
   const std::string_view part = text(span);
@@ -97,6 +105,24 @@ void Excerpt::forEachToken(text::Span span,
     token.offset += span.begin;
     visit(token);
   }
+}
+
+std::vector<text::Token> Excerpt::codeTokens(text::Span span) const {
+  std::vector<text::Token> tokens;
+  forEachToken(span, [&](const text::Token &token) {
+    if (token.kind != text::TokenKind::comment)
+      tokens.push_back(token);
+  });
+  return tokens;
+}
+
+std::string Excerpt::comments(text::Span span) const {
+  std::string found;
+  forEachToken(span, [&](const text::Token &token) {
+    if (token.kind == text::TokenKind::comment)
+      found += std::string(token.text) + newline + indent(span.begin).str();
+  });
+  return found;
 }
 
 std::string reindent(llvm::StringRef text, llvm::StringRef from, llvm::StringRef to) {

@@ -30,11 +30,18 @@ public:
   bool endsLine(text::Offset offset) const;
   /// The start of the comments and empty lines right above the line.
   text::Offset startOfComments(text::Offset offset) const;
+  /// What to delete to be rid of `span`: its lines if it has them to itself, or else the blanks
+  /// on one side too.
+  text::Span withSpace(text::Span span) const;
   /// LF, CRLF or CR, as the document has it.
   const std::string &lineEnd() const { return newline; }
 
   /// Their offsets are the document's. A use such as `%pair#1` is one token.
   void forEachToken(text::Span span, llvm::function_ref<void(const text::Token &)> visit) const;
+  /// All but the comments.
+  std::vector<text::Token> codeTokens(text::Span span) const;
+  /// The comments in `span`, each followed by a line end and the indentation of its first line.
+  std::string comments(text::Span span) const;
 
 private:
   text::Offset start;

@@ -1,8 +1,12 @@
 #include "server/features/fixes/InlineCall.h"
 
 #include "passes/inlining/Legality.h"
+#include "server/features/fixes/InlineLocations.h"
+#include "server/features/fixes/InlineSafety.h"
+#include "server/features/fixes/InlineStack.h"
 
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -33,36 +37,37 @@ llvm::StringRef branchFor(Operation *callee) {
       .Default("");
 }
 
-/// LLVM's inliner copies an argument that is passed by value, and makes new alias scopes and
-/// access groups for each copy of a body. Text that did neither would mean something else.
-bool needsMoreThanACopy(mlir::CallOpInterface call, mlir::CallableOpInterface callee) {
-  for (const mlir::ArrayAttr arguments : {call.getArgAttrsAttr(), callee.getArgAttrsAttr()})
-    for (const mlir::Attribute argument :
-         arguments ? arguments.getValue() : llvm::ArrayRef<mlir::Attribute>())
-      for (const llvm::StringRef name : {"llvm.byval", "llvm.inalloca", "llvm.preallocated"})
-        if (llvm::cast<mlir::DictionaryAttr>(argument).contains(name))
-          return true;
-  const auto check = [](Operation *op) {
-    const bool hasScopes = op->getAttr("alias_scopes") || op->getAttr("noalias_scopes") ||
-                           op->getAttr("access_groups");
-    return hasScopes ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+Operation *functionAround(Operation *op) {
+  return op->getParentOfType<mlir::FunctionOpInterface>();
+}
+
+/// A use above its definition means the next definition of that name, which a copy could change.
+bool isInTextOrder(Snapshot &snapshot, Operation *call) {
+  const text::Offset at = snapshot.span(call).begin;
+  const auto isDefinedAbove = [&](Value operand) {
+    const std::optional<Span> name = snapshot.span(operand);
+    return name && name->begin < at;
   };
-  return callee.getCallableRegion()->walk(check).wasInterrupted();
+  return llvm::all_of(call->getOperands(), isDefinedAbove) &&
+         llvm::all_of(call->getUsers(),
+                      [&](Operation *user) { return snapshot.span(user).begin > at; });
 }
 
 /// The text of a callee's body, as it must read at one call.
 class Splice {
 public:
   Splice(Snapshot &snapshot, Rewriter &rewriter, Operation *call, Operation *callee)
-      : snapshot(snapshot), rewriter(rewriter), call(call), callee(callee), body(bodyOf(callee)),
-        source(snapshot.source, snapshot.span(callee)) {
+      : snapshot(snapshot), rewriter(rewriter), call(call), caller(functionAround(call)),
+        callee(callee), body(bodyOf(callee)), source(snapshot.source, snapshot.span(callee)),
+        relocation(snapshot, call, caller, rewriter.excerpt(), callee, source),
+        hoisted(opsForEntry(call, caller, callee)) {
     for (const auto [argument, operand] : llvm::zip(body.getArguments(), arguments()))
       renames[snapshot.name(argument)] = snapshot.name(operand);
   }
 
   void run() {
-    const Span place = snapshot.span(call);
-    const Excerpt &lines = rewriter.excerpt();
+    if (!adaptOps())
+      return;
     const text::Offset first = snapshot.span(&body.front().front()).begin;
     Span copied{first, snapshot.span(&body.back().back()).end};
     if (source.startsLine(first))
@@ -78,16 +83,21 @@ public:
     else
       tail = continuation();
     respell(copied);
+    if (std::optional<text::Edit> aliases = relocation.definitions())
+      rewriter.edit(aliases->span, std::move(aliases->text));
 
-    const std::string text = text::applyEdits(source.text(copied), copied.begin, edits);
+    const std::string text = hoistFrom(copied);
     const llvm::StringRef trimmed = llvm::StringRef(text).trim();
     if (trimmed.empty()) {
       rewriter.erase(call);
       return;
     }
-    std::string spliced = reindent(trimmed, source.indent(first), lines.indent(place.begin)) + tail;
+    const Span place = snapshot.span(call);
+    const Excerpt &lines = rewriter.excerpt();
+    std::string spliced = lines.comments(place) +
+                          reindent(trimmed, source.indent(first), lines.indent(place.begin)) + tail;
     // What follows the call on its line must not end up in a comment.
-    if (lastIsComment && !lines.endsLine(place.end))
+    if (endsWithComment(spliced) && !lines.endsLine(place.end))
       spliced += lines.lineEnd() + lines.indent(place.begin).str();
     rewriter.edit(place, std::move(spliced));
   }
@@ -97,6 +107,84 @@ private:
     return llvm::cast<mlir::CallOpInterface>(call).getArgOperands();
   }
 
+  static bool endsWithComment(std::string_view text) {
+    text::Lexer lexer(text);
+    text::TokenKind last = text::TokenKind::end;
+    for (text::Token token = lexer.next(); token.kind != text::TokenKind::end; token = lexer.next())
+      last = token.kind;
+    return last == text::TokenKind::comment;
+  }
+
+  /// False if an attribute that must change is not written where it can be changed.
+  bool adaptOps() {
+    bool isDone = true;
+    body.walk([&](Operation *op) {
+      if (!snapshot.isWritten(op) || (op->getParentOp() == callee && isReturn(*op)))
+        return;
+      edits.push_back(relocation.relocate(op));
+      // `tail` promises to leave the allocas of the function alone, and now that is the caller.
+      if (isTailCall(op) && !isTailCall(call))
+        isDone &= dropTailMark(op);
+      if (const std::string annotation = detachedLoopAnnotation(op); !annotation.empty())
+        isDone &= setAttribute(op, "loop_annotation", annotation);
+    });
+    body.walk([&](mlir::Block *block) {
+      for (const mlir::BlockArgument argument : block->getArguments())
+        if (auto edit = block == &body.front() ? std::nullopt : relocation.relocate(argument))
+          edits.push_back(std::move(*edit));
+    });
+    return isDone;
+  }
+
+  bool dropTailMark(Operation *op) {
+    if (setAttribute(op, "TailCallKind", "#llvm.tailcallkind<none>"))
+      return true;
+    const std::vector<text::Token> tokens = source.codeTokens(snapshot.span(op));
+    const auto mark = llvm::find_if(tokens, [](const auto &token) { return token.isWord("tail"); });
+    if (mark != tokens.end())
+      edits.push_back({{mark->offset, source.skipBlanks(mark->span().end)}, ""});
+    return mark != tokens.end();
+  }
+
+  /// For one that is written `name = #alias` or `name = #dialect.attribute<...>`.
+  bool setAttribute(Operation *op, std::string_view name, std::string value) {
+    const std::vector<text::Token> tokens = source.codeTokens(snapshot.span(op));
+    for (std::size_t first = 2; first + 1 < tokens.size(); ++first) {
+      if (tokens[first].kind != text::TokenKind::attribute || !tokens[first - 1].is('=') ||
+          llvm::StringRef(tokens[first - 2].text).trim('"') != llvm::StringRef(name))
+        continue;
+      std::size_t last = first;
+      for (int depth = 0; last + 1 < tokens.size() && (depth > 0 || tokens[last + 1].is('<'));) {
+        ++last;
+        depth += static_cast<int>(tokens[last].is('<')) - static_cast<int>(tokens[last].is('>'));
+      }
+      edits.push_back({{tokens[first].offset, tokens[last].span().end}, std::move(value)});
+      return true;
+    }
+    return false;
+  }
+
+  /// Sends the allocas to the caller's entry block, and gives the text that is left.
+  std::string hoistFrom(Span copied) {
+    // An insertion between two parts belongs to the first.
+    const auto edited = [&](Span part) {
+      const auto after = [&](text::Offset offset) {
+        return llvm::partition_point(
+            edits, [&](const text::Edit &edit) { return edit.span.end <= offset; });
+      };
+      return text::applyEdits(source.text(part), part.begin, {after(part.begin), after(part.end)});
+    };
+    std::string rest;
+    for (Operation *op : hoisted) {
+      const Span span = snapshot.span(op);
+      rewriter.insertBefore(placeInEntry(caller), edited(span), source.indent(span.begin));
+      const Span gap = source.withSpace(span);
+      rest += edited({copied.begin, std::max(copied.begin, gap.begin)});
+      copied.begin = std::min(gap.end, copied.end);
+    }
+    return rest + edited(copied);
+  }
+
   /// A returned value takes the name of the call's result, so that its uses need no edit.
   void adoptResultNames() {
     for (const auto [result, returned] :
@@ -104,7 +192,8 @@ private:
       const std::string wanted = snapshot.name(result);
       const std::string name = snapshot.name(returned);
       if (!wanted.empty() && !llvm::StringRef(wanted).contains('#') &&
-          !llvm::StringRef(name).contains('#'))
+          !llvm::StringRef(name).contains('#') &&
+          !llvm::is_contained(hoisted, returned.getDefiningOp()))
         renames.try_emplace(name, wanted);
     }
   }
@@ -161,6 +250,8 @@ private:
         branch += "(" + llvm::join(llvm::map_to_vector(values, nameOf), ", ") + " : " +
                   llvm::join(llvm::map_to_vector(values, typeOf), ", ") + ")";
       }
+      if (const std::string location = relocation.relocate(&block.back()).text; !location.empty())
+        branch += " " + llvm::StringRef(location).ltrim().str();
       returns.push_back({snapshot.span(&block.back()), std::move(branch)});
     }
 
@@ -181,7 +272,6 @@ private:
   void respell(Span copied) {
     auto nextReturn = returns.begin();
     source.forEachToken(copied, [&](const text::Token &token) {
-      lastIsComment = token.kind == text::TokenKind::comment;
       while (nextReturn != returns.end() && nextReturn->span.end <= token.offset)
         ++nextReturn;
       if (isLocalName(token) &&
@@ -195,21 +285,23 @@ private:
             !isReturn(op) && !source.text(name).starts_with("\""))
           edits.push_back({name, op.getName().getStringRef().str()});
     llvm::append_range(edits, returns);
-    normalise(edits);
+    std::ranges::stable_sort(edits, {}, &text::Edit::span);
   }
 
   Snapshot &snapshot;
   Rewriter &rewriter;
   Operation *call;
+  Operation *caller;
   Operation *callee;
   mlir::Region &body;
   Excerpt source;
+  Relocation relocation;
+  llvm::SmallVector<Operation *> hoisted;
   /// From each name in the callee to its name in the caller.
   llvm::StringMap<std::string> renames;
   /// Both are edits of the callee's text.
   std::vector<text::Edit> returns;
   std::vector<text::Edit> edits;
-  bool lastIsComment = false;
 };
 
 } // namespace
@@ -222,13 +314,19 @@ Operation *inlinableCallee(Snapshot &snapshot, Operation *op) {
   const auto name = llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(call.getCallableForCallee());
   if (!name || passes::inlining::whyNotInlinable(program, call))
     return nullptr;
-  auto callee = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(program.lookup(op, name).op);
-  if (!callee || needsMoreThanACopy(call, callee))
+  auto callee = llvm::dyn_cast_if_present<mlir::FunctionOpInterface>(program.lookup(op, name).op);
+  Operation *caller = functionAround(op);
+  if (!callee || !caller)
     return nullptr;
   mlir::Region &body = bodyOf(callee);
-  const bool isAllWritten =
-      llvm::all_of(body.getOps(), [&](Operation &inner) { return snapshot.isWritten(&inner); });
-  return isAllWritten && (isStraightLine(body) || !branchFor(callee).empty()) ? callee : nullptr;
+  const bool canBeSpliced =
+      llvm::all_of(body.getOps(), [&](Operation &inner) { return snapshot.isWritten(&inner); }) &&
+      llvm::any_of(body.getOps(), isReturn) &&
+      (isStraightLine(body) || !branchFor(callee).empty()) && isInTextOrder(snapshot, op);
+  return canBeSpliced && keepsMeaningInCaller(snapshot, call, caller, callee) &&
+                 canRelocate(op, caller, callee) && fitsInFrame(program, op, caller, callee)
+             ? callee
+             : nullptr;
 }
 
 void inlineCall(Snapshot &snapshot, Rewriter &rewriter, Operation *call, Operation *callee) {

@@ -168,43 +168,34 @@ void Rewriter::respellOperands(Operation *user) {
 }
 
 void Rewriter::remove(Span span, bool keepComments) {
-  const Offset after = lines.skipBlanks(span.end);
-  const bool endsLine = lines.endsLine(after);
-  const bool hasOwnLines = endsLine && lines.startsLine(span.begin);
-  std::string comments;
-  if (keepComments)
-    lines.forEachToken(span, [&](const text::Token &token) {
-      if (token.kind != text::TokenKind::comment)
-        return;
-      const std::string indent = lines.indent(span.begin).str();
-      const std::string line = std::string(token.text) + lines.lineEnd();
-      comments += hasOwnLines ? indent + line : line + indent;
-    });
-  if (hasOwnLines)
-    edit({lines.lineStart(span.begin), lines.nextLine(after)}, comments);
-  else
-    edit({endsLine && comments.empty() ? lines.skipBlanksBack(span.begin) : span.begin, after},
-         comments);
+  std::string comments = keepComments ? lines.comments(span) : "";
+  if (comments.empty())
+    return edit(lines.withSpace(span), "");
+  if (!lines.startsLine(span.begin) || !lines.endsLine(span.end))
+    return edit({span.begin, lines.skipBlanks(span.end)}, std::move(comments));
+  const llvm::StringRef indent = lines.indent(span.begin);
+  edit(lines.withSpace(span), (indent + llvm::StringRef(comments).drop_back(indent.size())).str());
+}
+
+void Rewriter::insertBefore(Operation *target, llvm::StringRef op, llvm::StringRef oldIndent) {
+  const Offset before = snapshot.span(target).begin;
+  if (!lines.startsLine(before))
+    return edit({before, before}, op.str() + " ");
+  // The comments above the target are about the target.
+  const Offset at = lines.startOfComments(before);
+  const llvm::StringRef indent = lines.indent(before);
+  edit({at, at}, indent.str() + reindent(op, oldIndent, indent) + lines.lineEnd());
 }
 
 void Rewriter::move(Operation *op, Operation *target, std::span<const text::Edit> inner) {
   Span span = snapshot.span(op);
-  const Offset before = snapshot.span(target).begin;
-  const bool getsOwnLine = lines.startsLine(before);
+  const bool getsOwnLine = lines.startsLine(snapshot.span(target).begin);
   const Offset after = lines.skipBlanks(span.end);
   if (getsOwnLine && lines.startsLine(span.begin) && lines.text({after, after + 2}) == "//")
     span.end = lines.endOfLine(after);
-  const std::string moved = text::applyEdits(lines.text(span), span.begin, inner);
   remove(span, /*keepComments=*/false);
-  if (!getsOwnLine) {
-    edit({before, before}, moved + " ");
-    return;
-  }
-  // The comments above the target are about the target.
-  const Offset at = lines.startOfComments(before);
-  const llvm::StringRef indent = lines.indent(before);
-  edit({at, at},
-       indent.str() + reindent(moved, lines.indent(span.begin), indent) + lines.lineEnd());
+  insertBefore(target, text::applyEdits(lines.text(span), span.begin, inner),
+               lines.indent(span.begin));
 }
 
 std::vector<text::Edit> Rewriter::finish() {
@@ -219,7 +210,7 @@ std::vector<text::Edit> Rewriter::finish() {
       respellOperands(user);
 
   // What is inside a moved op leaves with it, so its removal swallows those edits.
-  std::ranges::sort(edits, {}, &text::Edit::span);
+  std::ranges::stable_sort(edits, {}, &text::Edit::span);
   const std::vector<text::Edit> inner = std::exchange(edits, {});
   std::vector<Span> gone;
   for (const auto &[op, target] : moves) {

@@ -46,6 +46,8 @@ public:
 
   /// Ops that go before the same target keep the order of the calls. A second move is ignored.
   void moveBefore(mlir::Operation *op, mlir::Operation *target) { moves.insert({op, target}); }
+  /// The text of a new op, which had `oldIndent` where it comes from. They keep their order too.
+  void insertBefore(mlir::Operation *target, llvm::StringRef op, llvm::StringRef oldIndent);
   /// Any other edit. One inside a moved op goes with it.
   void edit(text::Span span, std::string text) { edits.push_back({span, std::move(text)}); }
 
