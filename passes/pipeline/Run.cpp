@@ -1,5 +1,6 @@
 #include "passes/pipeline/Run.h"
 
+#include "passes/common/Threads.h"
 #include "passes/pipeline/Digest.h"
 
 #include "mlir/IR/Remarks.h"
@@ -296,7 +297,8 @@ void FunctionResults::trim(std::size_t live) {
 
 AllCores::AllCores(mlir::Operation *root, std::size_t ops) : context(*root->getContext()) {
   constexpr std::size_t fewestOps = 10'000;
-  context.enableMultithreading(root->getParentOp() == nullptr && ops >= fewestOps);
+  if (root->getParentOp() == nullptr && ops >= fewestOps)
+    context.setThreadPool(threadPool());
 }
 
 Outcome run(const Plan &plan, Subject &subject, const RunOptions &options) {

@@ -1,5 +1,6 @@
 #include "server/ir/Crew.h"
 
+#include "passes/common/Threads.h"
 #include "server/ir/Fingerprint.h"
 #include "server/worker/Faults.h"
 
@@ -10,14 +11,8 @@
 
 namespace irlens::ir {
 
-/// Never destroyed, like the rest of a worker.
-static llvm::ThreadPoolInterface &helpers() {
-  // The context's uniquing tables stop scaling at about this many.
-  constexpr unsigned maxThreads = 6;
-  static auto &pool = *new llvm::DefaultThreadPool(llvm::hardware_concurrency(
-      std::clamp(llvm::hardware_concurrency().compute_thread_count(), 2U, maxThreads) - 1));
-  return pool;
-}
+/// The context's uniquing tables stop scaling at about this many.
+static constexpr unsigned maxThreads = 6;
 
 void Jobs::add(std::uint64_t fingerprint, std::size_t size) {
   step.fingerprint = mix(step.fingerprint, fingerprint);
@@ -47,9 +42,10 @@ std::vector<char> attemptAll(mlir::MLIRContext &context, Guard &guard, const Job
       work();
       return;
     }
-    context.setThreadPool(helpers());
-    llvm::ThreadPoolTaskGroup group(helpers());
-    for (unsigned count = helpers().getMaxConcurrency(); count > 0; --count)
+    llvm::ThreadPoolInterface &pool = passes::threadPool();
+    context.setThreadPool(pool);
+    llvm::ThreadPoolTaskGroup group(pool);
+    for (unsigned count = std::min(pool.getMaxConcurrency(), maxThreads); count > 1; --count)
       group.async(work);
     work();
     group.wait();
