@@ -245,6 +245,17 @@ TEST_CASE("SARIF has relative paths, known rules and UTF-16 columns") {
   CHECK(location["region"]["startColumn"] == 33);
 }
 
+TEST_CASE("SARIF leaves brackets unescaped, and makes no link of the text's") {
+  const Json log = Json::parse(
+      runIrlens({"check", "--format", "sarif", "-"},
+                {.input = R"x(func.func @f(%v: vector<[4]xi8>) -> i8 { return %v : vector<[4]xi8> }
+func.func @g() { call @"[a](1){0}"() : () -> () return })x"})
+          .out);
+  const Json &results = log["runs"][0]["results"];
+  CHECK(contains(results.at(0)["message"]["text"].get<std::string>(), "vector<[4]xi8>"));
+  CHECK(contains(results.at(1)["message"]["text"].get<std::string>(), "[a] (1){{0}}"));
+}
+
 TEST_CASE("SARIF has what code scanning requires") {
   const TempFolder folder;
   const std::string path = folder.write("real.mlir", readFile(tour));

@@ -38,12 +38,13 @@ struct Object {
   std::map<std::string, RawJson> members;
 };
 
-/// SARIF gives square brackets and braces a meaning in a message.
+/// In a message, SARIF doubles braces. It has no escape for brackets outside a link, so a space
+/// keeps `[a](b)` from being one.
 Object messageOf(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    if (c == '[' || c == ']')
-      escaped += '\\';
+    if (c == '(' && escaped.ends_with(']'))
+      escaped += ' ';
     else if (c == '{' || c == '}')
       escaped += c;
     escaped += c;
