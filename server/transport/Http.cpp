@@ -2,10 +2,15 @@
 
 #include "server/front/Log.h"
 
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Regex.h"
+
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
+#include <ctime>
 #include <sstream>
 
 namespace irlens {
@@ -66,7 +71,44 @@ http::response_header<> headerOf(http::status status) {
   http::response_header<> header;
   header.version(http11);
   header.result(status);
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> date{};
+  if (std::strftime(date.data(), date.size(), "%a, %d %b %Y %T GMT", gmtime_r(&now, &parts)) > 0)
+    header.set(http::field::date, date.data());
   return header;
+}
+
+/// The path of a target in origin form, such as `/rpc?x`, or in absolute form, as proxies send it.
+llvm::StringRef pathOf(std::string_view target) {
+  llvm::StringRef path = llvm::StringRef(target).split('?').first;
+  if (path.consume_front_insensitive("http://") || path.consume_front_insensitive("https://"))
+    return path.substr(path.find('/'));
+  return path;
+}
+
+/// RFC 9112, section 3.2.
+bool hasValidHost(const http::request_header<> &request) {
+  static const llvm::Regex form(R"(^(\[[:.[:xdigit:]]+]|[-._~!$&'()*+,;=%[:alnum:]]*)(:[0-9]*)?$)");
+  const std::size_t count = request.count(http::field::host);
+  if (count == 0)
+    return request.version() < http11;
+  return count == 1 && form.match(std::string_view(request[http::field::host]));
+}
+
+/// RFC 9112, sections 6.1 and 6.3. Beast takes a request in a coding that it does not know to have
+/// no body, and would read the body as the next request.
+std::optional<http::status> refusalOfCodings(const Parser<true> &parser) {
+  const http::request_header<> &request = parser.get();
+  llvm::SmallVector<llvm::StringRef> codings;
+  for (auto [line, end] = request.equal_range(http::field::transfer_encoding); line != end; ++line)
+    llvm::StringRef(std::string_view(line->value())).split(codings, ',');
+  if (codings.empty())
+    return std::nullopt;
+  if (request.version() < http11 || !parser.chunked() ||
+      !codings.back().trim().equals_insensitive("chunked"))
+    return http::status::bad_request;
+  return codings.size() > 1 ? std::optional(http::status::not_implemented) : std::nullopt;
 }
 
 template <bool isRequest>
@@ -95,8 +137,13 @@ private:
   void timeOut(const Error &why) override { refuse(http::status::request_timeout, why); }
 
   void consume(std::string_view &input) override {
-    if (!parser)
+    if (!parser) {
+      // Some clients send a line end after a body.
+      input.remove_prefix(std::min(input.find_first_not_of("\r\n"), input.size()));
+      if (input.empty())
+        return;
       parser.emplace();
+    }
     const bool hadHeader = parser->is_header_done();
     if (const error_code error = parser->feed(input))
       refuseMalformed(error);
@@ -117,10 +164,17 @@ private:
   /// Judges a request by its header alone. True if its body is to be read.
   bool route() {
     const http::request<http::string_body> &request = parser->get();
-    const std::string_view target = request.target();
-    const std::string_view path = target.substr(0, target.find('?'));
+    const llvm::StringRef path = pathOf(request.target());
     const bool isGet = request.method() == http::verb::get;
-    if (isGet && path == "/healthz") {
+    // An HTTP/1.0 client knows no interim response, be it 100 or 101.
+    const bool takesInterim = request.version() >= http11;
+    if (const std::optional<http::status> status = refusalOfCodings(*parser)) {
+      refuse(*status, {ErrorCode::parseError, "bad HTTP: the only Transfer-Encoding is 'chunked', "
+                                              "in HTTP/1.1 and with no Content-Length"});
+    } else if (!hasValidHost(request)) {
+      refuse(http::status::bad_request,
+             {ErrorCode::parseError, "bad HTTP: a request needs one valid Host"});
+    } else if ((isGet || isHead()) && path == "/healthz") {
       respond(headerOf(http::status::ok), R"({"status":"ok"})", /*keepAlive=*/false);
     } else if (!showsToken(request[http::field::authorization])) {
       log(LogLevel::info, "refused a client without the token");
@@ -130,7 +184,8 @@ private:
     } else if (path != "/rpc") {
       refuse(http::status::not_found,
              {ErrorCode::invalidRequest, "there are only POST /rpc and GET /healthz"});
-    } else if (isGet && parser->upgrade() && iequals(request[http::field::upgrade], upgradeName)) {
+    } else if (isGet && takesInterim && parser->is_done() && parser->upgrade() &&
+               iequals(request[http::field::upgrade], upgradeName)) {
       http::response_header<> header = headerOf(http::status::switching_protocols);
       addUpgrade(header);
       write(toText(header));
@@ -141,12 +196,14 @@ private:
       refuseMalformed(http::error::body_limit);
     } else {
       parser->body_limit(server.limits.messageBytes);
-      if (iequals(request[http::field::expect], "100-continue"))
+      if (takesInterim && iequals(request[http::field::expect], "100-continue"))
         write(toText(headerOf(http::status::continue_)));
       return true;
     }
     return false;
   }
+
+  bool isHead() const { return parser && parser->get().method() == http::verb::head; }
 
   bool showsToken(std::string_view credentials) {
     constexpr std::string_view scheme = "Bearer ";
@@ -183,7 +240,7 @@ private:
     if (!json.empty())
       describeBody(header, json);
     header.set(http::field::connection, keepAlive ? "keep-alive" : "close");
-    write(toText(header), std::move(json));
+    write(toText(header), isHead() ? "" : std::move(json));
     if (!keepAlive)
       hangUp();
   }

@@ -26,8 +26,18 @@ inline std::string manyFunctions(int count) {
   return text;
 }
 
-/// Stops the workers that a document has so far, so that requests to them last as long as a test
-/// needs.
+/// Makes a self-signed certificate, and its key at the same path with `.key` added.
+inline std::string certify(const TempFolder &folder, const std::string &name,
+                           const std::string &hosts) {
+  std::string path = folder.path() / name;
+  outputOf({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+            "-nodes", "-subj", "/CN=" + name, "-addext", "subjectAltName=" + hosts, "-out", path,
+            "-keyout", path + ".key"});
+  return path;
+}
+
+/// Stops the workers that a document has so far, so that requests to them last until they are
+/// thawed, or replaced five seconds later.
 class FrozenWorkers {
 public:
   FrozenWorkers(LspClient &client, const std::string &uri) {

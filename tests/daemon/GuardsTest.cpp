@@ -78,10 +78,10 @@ TEST_CASE("TCP and HTTP need the token") {
     CHECK(client.stream().atEnd());
   }
   for (const std::string &request :
-       {postHeader(2, almost), postHeader(2, ""), std::string("POST /rpc HTTP/1.1\r\n\r\n"),
-        std::string("GET /rpc HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: lsp\r\n\r\n")})
+       {postHeader(2, almost), postHeader(2, ""), std::string("POST /rpc HTTP/1.0\r\n\r\n"),
+        std::string("GET /rpc HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: lsp\r\n\r\n")})
     CHECK(respondTo(daemon, request).status == 401);
-  CHECK(respondTo(daemon, "GET /healthz HTTP/1.1\r\n\r\n").status == 200);
+  CHECK(respondTo(daemon, "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n").status == 200);
 
   // A proxy may put several clients' requests on one connection.
   Stream kept = Stream::connect(daemon.http);
@@ -98,15 +98,8 @@ TEST_CASE("only loopback goes without TLS, and clients verify it") {
     CHECK(contains(refusalOf({"--listen", address, token}), "needs TLS"));
   if (!findProgram("openssl") || !findProgram("curl"))
     return;
-  const auto certify = [&](const std::string &name, const std::string &host) {
-    std::string path = folder.path() / name;
-    outputOf({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-              "-nodes", "-subj", "/CN=" + name, "-addext", "subjectAltName=" + host, "-out", path,
-              "-keyout", path + ".key"});
-    return path;
-  };
-  const std::string own = certify("own", "IP:127.0.0.1");
-  const std::string other = certify("other", "DNS:other.invalid");
+  const std::string own = certify(folder, "own", "IP:127.0.0.1");
+  const std::string other = certify(folder, "other", "DNS:other.invalid");
   const auto serve = [&](const std::string &certificate) {
     return Process({irlensProgram(), "serve", "--listen=tcp://127.0.0.1:0",
                     "--listen=http://127.0.0.1:0", token, "--tls-cert", certificate, "--tls-key",
@@ -211,7 +204,7 @@ TEST_CASE("a message past a limit is refused by name, and others go on") {
   CHECK(contains(afterHeader(daemon.connect(), std::string(9000, 'x')), "limit of 8192 bytes"));
   CHECK(contains(afterHeader(daemon.connect(), "Content-Length: -1\r\n\r\n"), "Content-Length"));
 
-  const std::string chunked = "POST /rpc HTTP/1.1\r\nTransfer-Encoding: chunked\r\n"
+  const std::string chunked = "POST /rpc HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n"
                               "Authorization: Bearer " +
                               std::string(Daemon::token) + "\r\n\r\n";
   CHECK(respondTo(daemon, postHeader(1048577, Daemon::token)).status == 413);

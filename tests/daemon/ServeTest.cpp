@@ -72,7 +72,7 @@ TEST_CASE("HTTP takes batches, chunks, pipelining and any cut") {
   CHECK(Daemon::post(connection, notification.dump()).status == 204);
   const std::string body = requestOf(diagnosticsMethod, sent(badText)).dump();
   const std::string plain = postHeader(body.size(), Daemon::token) + body;
-  std::string chunked = "POST /rpc HTTP/1.1\r\nauthorization: bearer " +
+  std::string chunked = "POST /rpc HTTP/1.1\r\nhost: a\r\nauthorization: bearer " +
                         std::string(Daemon::token) +
                         "\r\nTransfer-Encoding: chunked\r\nExpect: 100-continue\r\n\r\n";
   for (const char byte : body)
