@@ -13,8 +13,11 @@ struct PipelineParams : QueryParams {
   /// As `mlir-opt --pass-pipeline` takes it. Without the outer `builtin.module(...)`, as in
   /// `canonicalize,cse`, each pass is nested where it fits, like a flag of `mlir-opt`.
   std::string pipeline;
+  /// Seconds of processor time for each pass; 0 for no limit. By default there is none for a client
+  /// that shows progress, whose user can cancel, and 60 for any other.
+  std::optional<double> timeout;
 };
-BOOST_DESCRIBE_STRUCT(PipelineParams, (QueryParams), (pipeline))
+BOOST_DESCRIBE_STRUCT(PipelineParams, (QueryParams), (pipeline, timeout))
 
 /// `irlens/runPipeline`. A pipeline that does not parse is an `invalidParams` error.
 struct RunPipelineParams : PipelineParams {
@@ -90,8 +93,10 @@ BOOST_DESCRIBE_STRUCT(PipelineStepResult, (), (version, pass, before, after))
 /// `irlens/traceOp`: what the pipeline does to the innermost op at `position`.
 struct TraceOpParams : PositionParams {
   std::string pipeline;
+  /// As in `PipelineParams`.
+  std::optional<double> timeout;
 };
-BOOST_DESCRIBE_STRUCT(TraceOpParams, (PositionParams), (pipeline))
+BOOST_DESCRIBE_STRUCT(TraceOpParams, (PositionParams), (pipeline, timeout))
 
 /// `modified`: other operands, attributes or types. `replaced`: other ops stand for it now.
 /// `merged`: it is gone, and its users take an equal op instead.

@@ -63,6 +63,17 @@ void Client::send(const std::string &method, const protocol::RawJson &params, Ca
     reply(prepared.error());
 }
 
+std::string Client::activity(const std::string &uri, Lane lane) const {
+  return dispatcher.opened.at(uri)->document.activity(lane);
+}
+
+void Client::every(std::chrono::milliseconds interval, std::function<void()> tick) {
+  nextTick = server.loop.after(interval, [this, interval, tick = std::move(tick)] {
+    tick();
+    every(interval, tick);
+  });
+}
+
 void Client::finish(Job job) {
   jobs.erase(job);
   if (jobs.empty())

@@ -37,6 +37,11 @@ public:
         std::move(onProgress));
   }
 
+  /// The name of the step that a lane of an open document is in, if any.
+  std::string activity(const std::string &uri, Lane lane) const;
+  /// Calls `tick` at intervals from now on. `run` does not wait for it.
+  void every(std::chrono::milliseconds interval, std::function<void()> tick);
+
   /// Until nothing is left to wait for.
   void run();
 
@@ -47,6 +52,7 @@ private:
   Server server;
   Dispatcher dispatcher;
   std::list<Task> jobs;
+  Task nextTick;
 };
 
 } // namespace irlens

@@ -29,7 +29,7 @@ struct Option {
   /// A `bool` is a flag and a vector repeats. What it holds beforehand is the default.
   std::variant<bool *, std::string *, std::vector<std::string> *, std::uint64_t *, double *,
                std::optional<std::int64_t> *, std::optional<std::uint32_t> *,
-               std::optional<std::string> *>
+               std::optional<double> *, std::optional<std::string> *>
       target;
   std::string help;
   /// What the help calls its value, such as `FILE`.
@@ -58,6 +58,8 @@ public:
   virtual int run(const Toolkit &toolkit) = 0;
   /// Where its log starts, unless `--log` says.
   virtual std::string defaultLogLevel() const { return "error"; }
+  /// How long a run of the `--opt-tool` may take, unless `--opt-tool-timeout` says.
+  virtual double defaultOptToolSeconds() const { return 30; }
 };
 
 std::unique_ptr<Command> makeLspCommand();

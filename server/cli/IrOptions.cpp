@@ -12,16 +12,18 @@ std::vector<Option> IrOptions::describe() {
       {"--irdl-file", &extensions.irdlFiles, "Load dialects written in IRDL", "FILE"},
       {"--opt-tool", &optTool, "Your project's *-opt, to ask about dialects that irlens lacks",
        "PROGRAM"},
-      {"--opt-tool-timeout", &optToolSeconds, "How long one run of it may take", "SECONDS"}};
+      {"--opt-tool-timeout", &optToolSeconds,
+       "How long one run of it may take: by default 30, or the --timeout of pipeline", "SECONDS"}};
 }
 
-std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit) const {
+std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Command &command) const {
   if (std::optional<std::string> problem = loadExtensions(extensions, toolkit.registry))
     return protocol::Error{protocol::ErrorCode::invalidParams, std::move(*problem)};
+  // Any more would overflow a clock.
+  const double seconds = std::min(optToolSeconds.value_or(command.defaultOptToolSeconds()), 1e8);
   if (!optTool.empty())
-    routeThroughTool(toolkit.methods,
-                     {optTool, std::chrono::ceil<std::chrono::milliseconds>(
-                                   std::chrono::duration<double>(optToolSeconds))});
+    routeThroughTool(toolkit.methods, {optTool, std::chrono::ceil<std::chrono::milliseconds>(
+                                                    std::chrono::duration<double>(seconds))});
   return std::nullopt;
 }
 

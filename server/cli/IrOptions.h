@@ -10,11 +10,11 @@ struct IrOptions {
   /// They point into this.
   std::vector<Option> describe();
   /// Called before the command runs, and so before the zygote is forked. An error is misuse.
-  std::optional<protocol::Error> apply(Toolkit &toolkit) const;
+  std::optional<protocol::Error> apply(Toolkit &toolkit, const Command &command) const;
 
   Extensions extensions;
   std::string optTool;
-  double optToolSeconds = 30;
+  std::optional<double> optToolSeconds;
 };
 
 } // namespace irlens

@@ -33,9 +33,13 @@ public:
     if (!remoteOptions.address.empty())
       return forward(output, style);
     Server server(toolkit);
-    const std::unique_ptr<Connection> connection = makeLspConnection(
-        server, openStdio(server.loop, output),
-        {.style = style, .pretty = pretty || litTest, .oneAtATime = delimited, .forgiving = true});
+    const std::unique_ptr<Connection> connection =
+        makeLspConnection(server, openStdio(server.loop, output),
+                          {.style = style,
+                           .pretty = pretty || litTest,
+                           .oneAtATime = delimited,
+                           .forgiving = true,
+                           .isOnlyClient = true});
     connection->start([&] { server.loop.stop(); });
     server.loop.run();
     return connection->wasShutDown() ? exitClean : exitFailure;

@@ -6,10 +6,12 @@
 #include "server/features/Features.h"
 #include "server/front/Log.h"
 #include "server/front/Server.h"
+#include "server/worker/System.h"
 
 #include "llvm/Config/llvm-config.h"
 
 #include <CLI/CLI.hpp>
+#include <boost/system/system_error.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -36,6 +38,10 @@ int complain(const std::string &message, int exitCode) {
   return exitCode;
 }
 
+static CLI::Option *requireAmount(CLI::Option *option) {
+  return option->check(CLI::Range(0.0, 1e12).description(""));
+}
+
 static CLI::Option *bind(CLI::App &app, const Option &option, bool *flag) {
   return app.add_flag(option.names, *flag, option.help);
 }
@@ -48,16 +54,15 @@ static CLI::Option *bind(CLI::App &app, const Option &option, std::vector<std::s
 
 template <typename T>
 static CLI::Option *bind(CLI::App &app, const Option &option, std::optional<T> *value) {
-  return app.add_option_function<T>(
+  CLI::Option *bound = app.add_option_function<T>(
       option.names, [value](const T &given) { *value = given; }, option.help);
+  return std::is_floating_point_v<T> ? requireAmount(bound) : bound;
 }
 
 template <typename T>
 static CLI::Option *bind(CLI::App &app, const Option &option, T *value) {
   CLI::Option *bound = app.add_option(option.names, *value, option.help)->capture_default_str();
-  if constexpr (std::is_arithmetic_v<T>)
-    bound->check(CLI::Range(0.0, 1e12).description(""));
-  return bound;
+  return std::is_arithmetic_v<T> ? requireAmount(bound) : bound;
 }
 
 static void addOptions(CLI::App &app, const std::vector<Option> &options) {
@@ -109,6 +114,15 @@ static bool wasOutputLost() {
   return !std::cout.flush() && ::fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode);
 }
 
+static int run(Command &command, const Toolkit &toolkit) {
+  try {
+    return command.run(toolkit);
+  } catch (const boost::system::system_error &error) {
+    // Asio has no other way to say that it got no descriptors for the event loop.
+    return complain("cannot run: " + explainShortage(error.code().value()));
+  }
+}
+
 int main(int argc, char **argv, mlir::DialectRegistry &registry) {
   fillStandardStreams();
   CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
@@ -157,9 +171,9 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
   std::signal(SIGXFSZ, SIG_IGN);
 
   Toolkit toolkit{registry, makeMethodTable()};
-  if (const std::optional<protocol::Error> error = irOptions.apply(toolkit))
+  if (const std::optional<protocol::Error> error = irOptions.apply(toolkit, *chosen))
     return complain(error->message);
-  const int exitCode = chosen->run(toolkit);
+  const int exitCode = run(*chosen, toolkit);
   return wasOutputLost() ? complain("cannot write to standard output") : exitCode;
 }
 

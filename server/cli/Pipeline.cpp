@@ -2,16 +2,12 @@
 #include "protocol/Pipeline.h"
 #include "server/cli/Client.h"
 #include "server/cli/Command.h"
+#include "server/cli/Diff.h"
 #include "server/cli/OtherFiles.h"
 #include "server/cli/Terminal.h"
 
-#include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
-
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <deque>
+#include <cmath>
 #include <iostream>
 
 namespace irlens {
@@ -31,27 +27,18 @@ std::string_view nameOf(protocol::Severity severity) {
   return severity == protocol::Severity::warning ? "warning" : "remark";
 }
 
-/// LLVM has no line diff that scales; its own `doSystemDiff` runs this program too.
-bool showDiff(const std::string &pass, const std::string &before, const std::string &after) {
-  // Files in memory, which `diff` inherits and which no signal can leave behind.
-  std::deque<llvm::raw_fd_ostream> files;
-  std::vector<std::string> paths;
-  for (const std::string *text : {&before, &after}) {
-    const int descriptor = memfd_create("ir", 0);
-    if (descriptor < 0)
-      return false;
-    files.emplace_back(descriptor, /*shouldClose=*/true, /*unbuffered=*/true) << *text;
-    paths.push_back("/dev/fd/" + std::to_string(descriptor));
-  }
-  std::cout.flush();
-  const llvm::ErrorOr<std::string> diff = llvm::sys::findProgramByName("diff");
-  // It exits with 1 if the texts differ.
-  return diff &&
-         llvm::is_contained(
-             {0, 1},
-             llvm::sys::ExecuteAndWait(
-                 *diff, {"diff", "--unified", wantsColour() ? "--color=always" : "--color=never",
-                         "--label=before " + pass, "--label=after " + pass, paths[0], paths[1]}));
+/// Keeps the bar going while one pass takes its time. Gives what the request should report to.
+Client::OnProgress showProgress(Client &client, const std::string &uri, ProgressBar &bar) {
+  using namespace std::chrono_literals;
+  const auto fraction = std::make_shared<double>();
+  client.every(200ms, [&client, &bar, uri, fraction, start = std::chrono::steady_clock::now()] {
+    const std::string step = client.activity(uri, Lane::pipeline);
+    bar.show(*fraction, (step.empty() ? "" : step + ", ") +
+                            std::to_string((std::chrono::steady_clock::now() - start) / 1s) + " s");
+  });
+  return [fraction](std::size_t done, std::size_t total) {
+    *fraction = static_cast<double>(done) / static_cast<double>(std::max<std::size_t>(total, 1));
+  };
 }
 
 class PipelineCommand : public Command {
@@ -65,13 +52,36 @@ public:
               &format,
               "A diff for each pass, the resulting IR, or the whole result",
               "FORMAT",
-              {"diff", "ir", "json"}}},
+              {"diff", "ir", "json"}},
+             {"--timeout", &timeout, "A time limit for each pass, in processor time; 0 for none",
+              "SECONDS"}},
             "  irlens pipeline -p inline,canonicalize,cse a.mlir"};
   }
 
+  double defaultOptToolSeconds() const override { return timeout > 0 ? timeout : INFINITY; }
+
   int run(const Toolkit &toolkit) override {
-    Client client(toolkit);
+    const Expected<protocol::RunPipelineResult> result = ask(toolkit);
+    if (!result)
+      return complain(result.error().message,
+                      result.error().code == protocol::ErrorCode::invalidParams ? exitMisuse
+                                                                                : exitFailure);
+    if (format == "json")
+      std::cout << protocol::encode(*result).text << '\n';
+    else if (const std::optional<std::string> problem = showAsText(*result))
+      return complain(*problem, exitFailure);
+    const auto &diagnostics = result->diagnostics;
+    return std::ranges::find(diagnostics, protocol::Severity::error,
+                             &protocol::Diagnostic::severity) == diagnostics.end()
+               ? exitClean
+               : exitFailure;
+  }
+
+private:
+  /// The workers end with this, which leaves room for `diff` where processes are limited.
+  Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit) const {
     ProgressBar bar;
+    Client client(toolkit);
     Expected<std::string> uri;
     Expected<protocol::RunPipelineResult> result;
     client.open(path, [&](Expected<std::string> opened) {
@@ -81,56 +91,49 @@ public:
       protocol::RunPipelineParams params;
       params.textDocument.uri = *uri;
       params.pipeline = pipeline;
+      params.timeout = timeout;
       params.states = format == "diff";
       client.ask<protocol::RunPipelineResult>(
           "irlens/runPipeline", params, [&](auto reply) { result = std::move(reply); },
-          bar.follow(path));
+          showProgress(client, *uri, bar));
     });
     client.run();
-    bar.clear();
-    return uri ? show(result, client.source(*uri)) : complain(uri.error().message);
+    if (!uri)
+      return protocol::Error{protocol::ErrorCode::invalidParams, uri.error().message};
+    if (result)
+      if (auto complaint = complaintIfOtherText(path, client.source(*uri), result->diagnostics))
+        return protocol::Error{.message = std::move(*complaint)};
+    return result;
   }
 
-private:
-  int show(const Expected<protocol::RunPipelineResult> &result, const text::Source &source) const {
-    if (!result)
-      return complain(result.error().message,
-                      result.error().code == protocol::ErrorCode::invalidParams ? exitMisuse
-                                                                                : exitFailure);
-    if (const auto complaint = complaintIfOtherText(path, source, result->diagnostics))
-      return complain(*complaint, exitFailure);
-    if (format == "json")
-      std::cout << protocol::encode(*result).text << '\n';
-    else if (!showAsText(*result))
-      return complain("cannot run 'diff'", exitFailure);
-    const auto &diagnostics = result->diagnostics;
-    return std::ranges::find(diagnostics, protocol::Severity::error,
-                             &protocol::Diagnostic::severity) == diagnostics.end()
-               ? exitClean
-               : exitFailure;
-  }
-
-  bool showAsText(const protocol::RunPipelineResult &result) const {
+  /// Gives the reason if it could not.
+  std::optional<std::string> showAsText(const protocol::RunPipelineResult &result) const {
     if (format == "ir")
       std::cout << result.output;
-    for (std::size_t i = 0; format == "diff" && i < result.steps.size(); ++i) {
+    for (std::size_t i = 0; format == "diff" && std::cout && i < result.steps.size(); ++i) {
       const protocol::PipelineStep &step = result.steps[i];
       std::cout << "# " << i + 1 << '/' << result.steps.size() << ' ' << step.pass << " on "
                 << step.anchor << ": " << verdictOf(step) << '\n';
-      if (step.changed && !showDiff(step.pass, result.states->at(i), result.states->at(i + 1)))
-        return false;
+      if (!step.changed)
+        continue;
+      const Expected<std::string> diff =
+          unifiedDiff(step.pass, result.states->at(i), result.states->at(i + 1));
+      if (!diff)
+        return diff.error().message;
+      std::cout << *diff;
     }
     std::cout.flush();
     std::cerr << result.log;
     for (const protocol::Diagnostic &diagnostic : result.diagnostics)
       std::cerr << placeOf(path, diagnostic.range.start) << nameOf(diagnostic.severity) << ": "
                 << printable(diagnostic.message) << " [" << diagnostic.code << "]\n";
-    return true;
+    return std::nullopt;
   }
 
   std::string path;
   std::string pipeline;
   std::string format = "diff";
+  double timeout = 0;
 };
 
 } // namespace

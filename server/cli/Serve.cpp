@@ -37,6 +37,7 @@ public:
          {"--tls-key", &identity.key, "Its PEM private key", "FILE"},
          {"--max-memory", &memoryMiB, "Evict idle documents above this", "MIB"},
          {"--max-worker-memory", &workerMiB, "For one worker, plus a share for its text", "MIB"},
+         {"--max-workers", &workers, "Idle documents give their processes up above this", "N"},
          {"--max-message", &messageMiB, "The largest message or file", "MIB"},
          {"--max-unread", &unreadMiB, "Replies that one client may leave unread", "MIB"},
          {"--max-connections", &limits.connections, "Connections at once", "N"},
@@ -54,7 +55,7 @@ public:
     if (identity.certificate.empty() != identity.key.empty())
       return complain("--tls-cert and --tls-key go together");
     if (memoryMiB == 0 || workerMiB == 0 || messageMiB == 0 || limits.connections == 0 ||
-        limits.pendingRequests == 0 || limits.documents == 0 || drainSeconds == 0)
+        limits.pendingRequests == 0 || limits.documents == 0 || workers == 0 || drainSeconds == 0)
       return complain("a --max option or --drain-timeout of 0 would allow nothing");
     const Expected<std::vector<Address>> addresses = parseAddresses();
     if (!addresses)
@@ -73,7 +74,7 @@ public:
 
     raiseDescriptorLimit();
     Server server(toolkit, chosenLimits(), std::move(*roots),
-                  {.memoryBytes = workerMiB * mebibyte});
+                  {.memoryBytes = workerMiB * mebibyte, .count = workers});
     // Only now, so that the zygote and its workers never hold the token.
     Expected<std::string> token = needsToken ? provideToken(tokenFile) : std::string();
     if (!token)
@@ -133,6 +134,7 @@ private:
   Limits limits;
   std::uint64_t memoryMiB = limits.memoryBytes / mebibyte;
   std::uint64_t workerMiB = WorkerLimits().memoryBytes / mebibyte;
+  std::uint64_t workers = 2 * WorkerLimits().count;
   std::uint64_t messageMiB = limits.messageBytes / mebibyte;
   std::uint64_t unreadMiB = limits.unreadBytes / mebibyte;
   double requestSeconds = Seconds(limits.requestTime).count();

@@ -1,5 +1,6 @@
 #include "server/features/Uri.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/LSP/Protocol.h"
 #include "llvm/Support/Path.h"
 
@@ -19,13 +20,30 @@ std::string uriOfPath(const std::string &path) {
 }
 
 std::optional<std::string> pathOfUri(const std::string &uri) {
-  if (!uri.starts_with("file:"))
+  llvm::StringRef rest = uri;
+  if (!rest.consume_front_insensitive("file:"))
     return std::nullopt;
-  // The system would take a path to end at its first null.
-  if (uri.find('\0') != std::string::npos || uri.find("%00") != std::string::npos)
+  if (rest.consume_front("//"))
+    rest.consume_front_insensitive("localhost");
+  if (!rest.starts_with("/"))
     return std::nullopt;
-  const auto parsed = llvm::expectedToOptional(llvm::lsp::URIForFile::fromURI(uri));
-  return parsed ? std::optional(parsed->file().str()) : std::nullopt;
+  std::string path;
+  while (!rest.empty()) {
+    std::uint8_t byte = rest[0];
+    const bool isEscape =
+        byte == '%' && rest.size() > 2 && llvm::tryGetHexFromNibbles(rest[1], rest[2], byte);
+    // The system would take a path to end at its first null.
+    if (byte == 0)
+      return std::nullopt;
+    path += static_cast<char>(byte);
+    rest = rest.drop_front(isEscape ? 3 : 1);
+  }
+  return path;
+}
+
+std::optional<std::string> normalPathOf(const std::string &uri) {
+  const std::optional<std::string> path = pathOfUri(uri);
+  return path ? std::optional(fs::path(*path).lexically_normal().string()) : std::nullopt;
 }
 
 std::optional<std::string> uriOfSource(const std::string &documentUri, const std::string &file) {

@@ -10,8 +10,10 @@ namespace irlens {
 
 /// A relative path is taken from the working directory.
 std::string uriOfPath(const std::string &path);
-/// Nothing unless it is a `file:` URI.
+/// Nothing unless it is a `file:` URI for this machine, as RFC 8089 has them.
 std::optional<std::string> pathOfUri(const std::string &uri);
+/// The same without dot segments, so it is equal for all spellings of one URI.
+std::optional<std::string> normalPathOf(const std::string &uri);
 
 /// The file that an MLIR location names, from the folder of `documentUri` if it is relative.
 /// Nothing for a placeholder such as `<stdin>`, or if there is no such folder.

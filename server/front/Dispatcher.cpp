@@ -43,12 +43,14 @@ public:
     place = owner.calls.emplace(request.key, shared_from_this());
     if (const auto limit = server.limits.requestTime; limit.count() != 0)
       after(limit, [this, limit] {
+        for (Errand &errand : errands)
+          errand.urgency = Document::Urgency::atOnce;
         reply(Error{ErrorCode::requestFailed, "the request ran past the time limit of " +
                                                   std::to_string(limit.count()) + " ms"});
       });
     if (const std::optional<protocol::TextDocument> &named = request.prepared.document) {
       client.uri = named->uri;
-      const auto found = owner.opened.find(named->uri);
+      const auto found = owner.opened.find(owner.asOpened(named->uri));
       if (found == owner.opened.end()) {
         // The version of a shared document is the server's own, and would match none of the
         // client's.
@@ -88,9 +90,9 @@ public:
       if (request.onProgress)
         enter([&] { request.onProgress(done, total); });
     };
-    tasks.push_back(std::make_shared<Errand>(
+    errands.emplace_back(
         server, *resident,
-        WorkerRequest{lane, std::move(method), std::move(params), client, received, progressed}));
+        WorkerRequest{lane, std::move(method), std::move(params), client, received, progressed});
   }
 
   void after(std::chrono::milliseconds delay, std::function<void()> then) override {
@@ -102,6 +104,7 @@ public:
     if (std::exchange(answered, true))
       return;
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
+    errands.clear();
     tasks.clear();
     owner.calls.erase(place);
     owner.borrowing -= isBorrowing ? 1 : 0;
@@ -147,8 +150,9 @@ private:
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   decltype(Dispatcher::calls)::iterator place;
   std::shared_ptr<Resident> resident;
-  /// After `resident`, which its errands need until they end.
   std::vector<Task> tasks;
+  /// After `resident`, which they need until they end.
+  std::list<Errand> errands;
   bool isBorrowing = false;
   bool answered = false;
 };
@@ -158,6 +162,15 @@ Dispatcher::~Dispatcher() = default;
 
 void Dispatcher::start(Request request) {
   std::make_shared<RunningCall>(*this, std::move(request))->start();
+}
+
+std::string Dispatcher::asOpened(const std::string &uri) const {
+  const std::optional<std::string> path = opened.contains(uri) ? std::nullopt : normalPathOf(uri);
+  if (path)
+    for (const auto &[other, resident] : opened)
+      if (normalPathOf(other) == path)
+        return other;
+  return uri;
 }
 
 /// A batch about a thousand files would otherwise start a thousand workers at once.

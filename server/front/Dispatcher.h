@@ -37,6 +37,8 @@ public:
   void cancel(const std::string &key, const protocol::Error &why);
   void cancelAll(const protocol::Error &why);
   std::size_t pending() const { return calls.size(); }
+  /// How `opened` spells a URI, if it has that file; otherwise `uri` itself.
+  std::string asOpened(const std::string &uri) const;
 
   /// By URI. One that is taken out lives on until its requests have their replies.
   std::map<std::string, std::shared_ptr<Resident>> opened;

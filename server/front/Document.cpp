@@ -49,13 +49,17 @@ Document::Ticket Document::ask(WorkerRequest request) {
   return state->lastTicket;
 }
 
-void Document::cancel(Ticket ticket) {
+void Document::cancel(Ticket ticket, Urgency urgency) {
   for (Supervisor &lane : state->lanes)
-    lane.cancel(ticket);
+    lane.cancel(ticket, urgency);
 }
 
 bool Document::isBusy(Lane lane) const {
   return state->lanes[static_cast<std::size_t>(lane)].isBusy();
+}
+
+std::string Document::activity(Lane lane) const {
+  return state->lanes[static_cast<std::size_t>(lane)].activity();
 }
 
 DocumentStats Document::stats() const {

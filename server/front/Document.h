@@ -42,9 +42,17 @@ public:
 
   using Ticket = std::uint64_t;
   Ticket ask(WorkerRequest request);
-  void cancel(Ticket ticket);
+  enum class Urgency : std::uint8_t {
+    /// The worker may finish the step that it is in, and keep what it has.
+    routine,
+    /// The work stops, even if that costs the worker.
+    atOnce,
+  };
+  void cancel(Ticket ticket, Urgency urgency = Urgency::routine);
   /// The lane has requests that it has not answered.
   bool isBusy(Lane lane) const;
+  /// The name of the step that the lane is in, if any.
+  std::string activity(Lane lane) const;
 
   DocumentStats stats() const;
 

@@ -22,7 +22,7 @@ Errand::Errand(Server &server, Resident &resident, WorkerRequest request)
 
 Errand::~Errand() {
   if (ticket)
-    document().cancel(*ticket);
+    document().cancel(*ticket, urgency);
 }
 
 void Errand::send() {

@@ -18,6 +18,9 @@ public:
   Errand(const Errand &) = delete;
   Errand &operator=(const Errand &) = delete;
 
+  /// How the request is cancelled, if it is.
+  Document::Urgency urgency = Document::Urgency::routine;
+
 private:
   Document &document() { return (spare ? *spare : resident).document; }
   void send();

@@ -5,7 +5,11 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/thread_pool.hpp>
+
+#include <deque>
+#include <future>
+#include <list>
+#include <mutex>
 
 namespace irlens {
 namespace {
@@ -43,12 +47,70 @@ struct SignalWatch : std::enable_shared_from_this<SignalWatch> {
   Callback then;
 };
 
+/// Runs jobs on threads that last only while there are jobs, as threads count against the limit on
+/// processes that workers need too.
+class SideThreads {
+public:
+  SideThreads() = default;
+  ~SideThreads() {
+    const std::scoped_lock lock(mutex);
+    jobs.clear();
+  }
+  SideThreads(const SideThreads &) = delete;
+  SideThreads &operator=(const SideThreads &) = delete;
+
+  /// False if there is no thread to run it.
+  bool run(const Callback &job) {
+    threads.remove_if([](const std::future<void> &thread) {
+      return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    const std::scoped_lock lock(mutex);
+    if (working < threadCount && startThread())
+      ++working;
+    if (working > 0)
+      jobs.push_back(job);
+    return working > 0;
+  }
+
+private:
+  bool startThread() {
+    try {
+      threads.push_back(std::async(std::launch::async, [this]() noexcept {
+        while (const Callback job = takeJob())
+          job();
+      }));
+      return true;
+    } catch (const std::system_error &) {
+      return false;
+    }
+  }
+
+  Callback takeJob() {
+    const std::scoped_lock lock(mutex);
+    if (jobs.empty()) {
+      --working;
+      return nullptr;
+    }
+    Callback job = std::move(jobs.front());
+    jobs.pop_front();
+    return job;
+  }
+
+  /// Guards `jobs` and `working`.
+  std::mutex mutex;
+  std::deque<Callback> jobs;
+  std::size_t working = 0;
+  /// Last, as destroying one waits for its thread.
+  std::list<std::future<void>> threads;
+};
+
 } // namespace
 
 struct EventLoop::State {
   asio::io_context io{1};
-  /// Made when first needed, which most editor sessions never do.
-  std::optional<asio::thread_pool> threads;
+  /// Asio takes its own descriptors with the first timer: better now than amid a request.
+  asio::steady_timer firstTimer{io};
+  SideThreads threads;
 };
 
 EventLoop::EventLoop() : state(std::make_unique<State>()) {}
@@ -85,16 +147,17 @@ Task EventLoop::onTermination(Callback then) {
 }
 
 Task EventLoop::runAside(Callback work, Callback then) {
-  if (!state->threads)
-    state->threads.emplace(threadCount);
   auto callback = std::make_shared<Callback>(std::move(then));
-  asio::post(*state->threads,
-             [&io = state->io, work = std::move(work), weak = std::weak_ptr(callback)] {
-               if (weak.expired())
-                 return;
-               work();
-               asio::post(io, [weak] { fire(weak); });
-             });
+  // Shared, since the work may own a whole message.
+  const Callback job = [&io = state->io, work = std::make_shared<Callback>(std::move(work)),
+                        weak = std::weak_ptr(callback)] {
+    if (weak.expired())
+      return;
+    std::exchange(*work, {})();
+    asio::post(io, [weak] { fire(weak); });
+  };
+  if (!state->threads.run(job))
+    asio::post(state->io, job);
   return callback;
 }
 

@@ -17,6 +17,7 @@ using Task = std::shared_ptr<void>;
 /// The one thread on which the front's state lives. No callback runs within the call that sets it.
 class EventLoop {
 public:
+  /// Throws if there are no descriptors for it.
   EventLoop();
   ~EventLoop();
   EventLoop(const EventLoop &) = delete;
@@ -33,6 +34,7 @@ public:
   [[nodiscard]] Task onTermination(std::function<void()> then);
 
   /// Runs `work` on another thread, where it may touch only what it owns, and `then` on this one.
+  /// If the system has no thread to give, both run on this one.
   template <typename T>
   [[nodiscard]] Task offload(std::function<T()> work, std::function<void(T)> then) {
     auto result = std::make_shared<std::optional<T>>();

@@ -93,7 +93,7 @@ bool Roots::contains(const std::string &realPath) const {
 Expected<std::shared_ptr<FoundFile>> Roots::find(const std::string &uri) const {
   const std::optional<std::string> path = pathOfUri(uri);
   if (!path)
-    return cannotRead(uri, "it is not open, came with no text, and is not a file");
+    return cannotRead(uri, "it is not open, came with no text, and is not a file on this machine");
   Error outside = cannotRead(uri, "it is outside every --root of the daemon");
 
   // O_PATH opens nothing, so a device or a FIFO feels no effect. Asking where the descriptor leads,

@@ -10,6 +10,16 @@ constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 /// An edit is lexed on the event loop. For a larger one, the document is made anew off the loop.
 constexpr std::size_t largestEdit = 32 * mebibyte;
 
+struct WorkerLimits {
+  /// Processor time for one step, such as parsing or inlining one function. It grows with the
+  /// size of the step's input.
+  std::chrono::milliseconds stepTime{3000};
+  /// Resident memory of one worker, to which some is added for each byte of text.
+  std::uint64_t memoryBytes = 2048 * mebibyte;
+  /// Of all documents. There are more only while all are busy.
+  std::size_t count = 32;
+};
+
 /// What one client can make the front spend; docs/protocol.md states them. A time of zero is no
 /// limit.
 struct Limits {

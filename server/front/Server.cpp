@@ -6,7 +6,7 @@ namespace irlens {
 
 Server::Server(const Toolkit &toolkit, Limits limits, Roots roots, WorkerLimits workerLimits)
     : methods(withStatus(toolkit.methods, *this)), limits(limits),
-      zygote(toolkit.registry, methods), spawner(loop.io(), zygote, workerLimits),
+      zygote(toolkit.registry, methods), spawner(loop, zygote, workerLimits),
       shared(*this, std::move(roots)) {
   // Left to itself, glibc would keep the room of a large message in each thread that had one.
   ::mallopt(M_MMAP_THRESHOLD, mebibyte);

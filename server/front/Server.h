@@ -3,8 +3,9 @@
 #include "server/features/MethodTable.h"
 #include "server/front/Limits.h"
 #include "server/front/SharedDocuments.h"
+#include "server/front/Spawner.h"
 #include "server/front/Status.h"
-#include "server/worker/Spawner.h"
+#include "server/worker/Zygote.h"
 
 namespace irlens {
 

@@ -251,8 +251,10 @@ void Session::handleNotification(Incoming &incoming) {
   } else if (phase != Phase::running) {
     log(LogLevel::verbose, "dropped outside a session:", method);
   } else if (method == "textDocument/didChange") {
-    if (const auto change = protocol::decode<protocol::DidChangeParams>(params); isGood(change))
+    if (auto change = protocol::decode<protocol::DidChangeParams>(params); isGood(change)) {
+      change->textDocument.uri = dispatcher.asOpened(change->textDocument.uri);
       changeDocument(*change, incoming.isInBatch);
+    }
   } else if (method == "textDocument/didOpen") {
     if (const auto open = protocol::decode<protocol::DidOpenParams>(params);
         isGood(open) && incoming.source)
@@ -260,7 +262,7 @@ void Session::handleNotification(Incoming &incoming) {
                   open->textDocument.version.value_or(0));
   } else if (method == "textDocument/didClose") {
     if (const auto close = protocol::decode<protocol::DocumentParams>(params); isGood(close))
-      editor.close(close->textDocument.uri);
+      editor.close(dispatcher.asOpened(close->textDocument.uri));
   } else if (method == "workspace/didChangeConfiguration") {
     editor.changeSettings(memberAt(params, {"settings"}));
   } else if (method == "initialized") {

@@ -1,7 +1,6 @@
 #include "server/front/Supervisor.h"
 
-#include "server/worker/Memory.h"
-#include "server/worker/Spawner.h"
+#include "server/front/Spawner.h"
 
 #include "passes/common/Program.h"
 
@@ -14,6 +13,8 @@
 namespace irlens {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 using Kind = Message::Kind;
 using Ending = WorkerProcess::Ending;
 using Cause = passes::Casualty::Cause;
@@ -44,6 +45,8 @@ std::optional<passes::Casualty> describe(Ending ending, const std::string &limit
       return std::nullopt;
     return {
         {Cause::crashed, "MLIR crashed during " + activity + " (" + textOf(status.fault) + ")"}};
+  case Ending::suspended:
+    return std::nullopt;
   case Ending::overTime:
     return {{Cause::deadline, "MLIR did not finish " + activity + " within " + limit}};
   default:
@@ -53,14 +56,18 @@ std::optional<passes::Casualty> describe(Ending ending, const std::string &limit
 
 } // namespace
 
+Supervisor::~Supervisor() { shared.spawner.remove(*this); }
+
 void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
-  if (!worker)
+  if (!worker && !isBusy())
     return;
-  worker->releasePieces();
   Message message({Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
                   std::string(replacement));
   if (isBusy())
     journal.push_back({message, shared.source.text(replaced)});
+  if (!worker)
+    return;
+  worker->releasePieces();
   worker->send(std::move(message));
 }
 
@@ -71,7 +78,8 @@ void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
   journal.push_back(
       {message, {}, shared.version, std::move(request.onReply), std::move(request.onProgress)});
   if (!worker) {
-    start();
+    if (journal.size() == 1)
+      shared.spawner.enqueue(*this);
     return;
   }
   shareCasualties();
@@ -86,14 +94,46 @@ std::deque<Supervisor::Entry>::iterator Supervisor::findRequest(Document::Ticket
 }
 
 /// The entry stays until the worker is done with it, so that its limits still apply.
-void Supervisor::cancel(Document::Ticket ticket) {
+void Supervisor::cancel(Document::Ticket ticket, Document::Urgency urgency) {
   failing.erase(ticket);
   const auto entry = findRequest(ticket);
   if (entry == journal.end())
     return;
+  if (!worker) {
+    journal.erase(entry);
+    dropSettledEdits();
+    if (!isBusy())
+      shared.spawner.remove(*this);
+    return;
+  }
   entry->onReply = nullptr;
   entry->onProgress = nullptr;
   worker->send({{Kind::cancel, ticket}});
+  // Editors cancel all the time, and want what the step in hand gives a moment later. A step has
+  // its own limit, unless it is a pass. The larger the text, the more is lost with the worker.
+  const bool isUrgent = urgency == Document::Urgency::atOnce || lane == Lane::pipeline;
+  const auto bytes = static_cast<std::int64_t>(textBytes());
+  entry->stopBy = Clock::now() + (isUrgent ? 300ms + (200ns * bytes)
+                                           : (2 * shared.spawner.limits.stepTime) + (5us * bytes));
+  if (!cancelWatch)
+    watchCancelled();
+}
+
+/// A worker hears of a cancellation only between steps, so nothing but its end stops a long one.
+void Supervisor::watchCancelled() {
+  cancelWatch = shared.spawner.loop.after(100ms, [this] {
+    cancelWatch.reset();
+    if (!worker)
+      return;
+    const auto current = findRequest(worker->status().request);
+    if (current != journal.end() && current->stopBy && *current->stopBy < Clock::now()) {
+      spdlog::info("ending a worker that went on with a cancelled request");
+      retire();
+      carryOn({}, /*givesUp=*/false);
+    } else if (llvm::any_of(journal, [](const Entry &entry) { return entry.stopBy.has_value(); })) {
+      watchCancelled();
+    }
+  });
 }
 
 void Supervisor::dropSettledEdits() {
@@ -106,12 +146,15 @@ void Supervisor::shareCasualties() {
     worker->send(shared.casualties[casualtiesSent++]);
 }
 
-void Supervisor::start() {
-  worker = std::make_unique<WorkerProcess>(
+std::optional<std::string> Supervisor::start() {
+  auto started = WorkerProcess::start(
       shared.spawner, shared.source.pieces(),
       WorkerProcess::Callbacks{
           [this](Message message) { onMessage(std::move(message)); },
           [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
+  if (!started)
+    return started.error().message;
+  worker = std::move(*started);
   worker->setBusy(true, shared.source.size());
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane)}});
@@ -125,6 +168,18 @@ void Supervisor::start() {
   shareCasualties();
   for (const Entry &entry : journal)
     worker->send(entry.message);
+  return std::nullopt;
+}
+
+void Supervisor::fail(const std::string &cause) {
+  spdlog::info("{}", cause);
+  carryOn(cause, /*givesUp=*/true);
+}
+
+void Supervisor::retire() {
+  count(worker->status(), past);
+  worker.reset();
+  shared.spawner.remove(*this);
 }
 
 void Supervisor::onMessage(Message message) {
@@ -142,7 +197,10 @@ void Supervisor::onMessage(Message message) {
   dropSettledEdits();
   fruitlessEnds = 0;
   repeatedEnds = 0;
+  answeredAt = Clock::now();
   worker->setBusy(isBusy(), shared.source.size());
+  if (!isBusy())
+    shared.spawner.noteIdle();
   if (!onReply)
     return;
   if (header.kind == Kind::result)
@@ -158,9 +216,10 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
       std::exchange(lastFatalStep, status.step.key) == status.step.key ? repeatedEnds + 1 : 1;
   const bool isNoAccident = status.step.key != 0 && repeatedEnds >= maxRepeatedEnds;
   const std::optional<passes::Casualty> casualty = describe(ending, limit, status, isNoAccident);
-  const std::string cause = casualty ? casualty->message : "the worker process was killed";
+  const std::string cause = casualty                      ? casualty->message
+                            : ending == Ending::suspended ? "the worker process was stopped"
+                                                          : "the worker process was killed";
   spdlog::info("replacing a worker: {:?}", cause);
-  count(status, past);
   ++past.workerRestarts;
   ++shared.spawner.restarts;
 
@@ -172,9 +231,12 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
     culprit->strikes += ending == Ending::overTime ? maxStrikes : 1;
   else
     ++fruitlessEnds;
-  worker.reset();
+  retire();
+  carryOn(cause, /*givesUp=*/fruitlessEnds >= maxFruitlessEnds);
+}
 
-  const bool givesUp = fruitlessEnds >= maxFruitlessEnds;
+/// Without a worker: fails the requests that are given up, and has the rest asked again.
+void Supervisor::carryOn(const std::string &cause, bool givesUp) {
   std::erase_if(journal, [&](const Entry &entry) {
     const bool fails = entry.onReply && (givesUp || entry.strikes >= maxStrikes);
     if (fails)
@@ -185,12 +247,16 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   if (givesUp)
     fruitlessEnds = 0;
   if (isBusy())
-    start();
+    shared.spawner.enqueue(*this);
   // One reply may cancel the other requests, or close the document.
   const std::weak_ptr<int> alive = lifetime;
   while (!alive.expired() && !failing.empty())
     failing.extract(failing.begin())
         .mapped()(protocol::Error{protocol::ErrorCode::requestFailed, cause});
+}
+
+std::string Supervisor::activity() const {
+  return worker ? textOf(worker->status().step.name) : "";
 }
 
 void Supervisor::count(const StatusPage &status, DocumentStats &stats) const {
@@ -214,7 +280,7 @@ void Supervisor::addTo(DocumentStats &stats) const {
   if (!worker || worker->pid() < 0)
     return;
   count(worker->status(), stats);
-  stats.workerBytes += privateMemory(worker->pid());
+  stats.workerBytes += worker->memoryBytes();
   stats.workerPids.push_back(worker->pid());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/front/Document.h"
+#include "server/front/EventLoop.h"
 #include "server/front/WorkerProcess.h"
 
 #include <deque>
@@ -21,14 +22,28 @@ public:
   };
 
   Supervisor(Shared &shared, Lane lane) : shared(shared), lane(lane) {}
+  ~Supervisor();
+  Supervisor(const Supervisor &) = delete;
+  Supervisor &operator=(const Supervisor &) = delete;
 
   /// Call before the source changes.
   void edit(text::Span replaced, std::string_view replacement, std::int64_t version);
   void ask(Document::Ticket ticket, WorkerRequest request);
-  void cancel(Document::Ticket ticket);
+  void cancel(Document::Ticket ticket, Document::Urgency urgency);
 
   bool isBusy() const { return !journal.empty(); }
+  std::string activity() const;
   void addTo(DocumentStats &stats) const;
+
+  /// For the spawner, from here on. Gives the reason if no worker could be started.
+  std::optional<std::string> start();
+  /// Gives up all requests, which waited for a worker in vain.
+  void fail(const std::string &cause);
+  /// Ends the worker. The next request gets a new one.
+  void retire();
+  void setPaused(bool isPaused) { worker->setPaused(isPaused); }
+  std::chrono::steady_clock::time_point lastAnswered() const { return answeredAt; }
+  std::size_t textBytes() const { return shared.source.size(); }
 
 private:
   struct Entry {
@@ -41,13 +56,16 @@ private:
     decltype(WorkerRequest::onProgress) onProgress;
     /// How many workers it has cost without any step being to blame.
     int strikes = 0;
+    /// Once it is cancelled: when its worker is killed, if still at work on it.
+    std::optional<std::chrono::steady_clock::time_point> stopBy;
 
     bool isRequest() const { return message.header.kind == Message::Kind::request; }
   };
 
   std::deque<Entry>::iterator findRequest(Document::Ticket ticket);
   void dropSettledEdits();
-  void start();
+  void watchCancelled();
+  void carryOn(const std::string &cause, bool givesUp);
   void shareCasualties();
   void onMessage(Message message);
   void onEnd(WorkerProcess::Ending ending, const std::string &limit);
@@ -61,6 +79,8 @@ private:
   /// Requests that are given up, while they are being told.
   std::map<Document::Ticket, decltype(WorkerRequest::onReply)> failing;
   std::shared_ptr<int> lifetime = std::make_shared<int>();
+  std::chrono::steady_clock::time_point answeredAt;
+  Task cancelWatch;
   std::size_t casualtiesSent = 0;
   /// Workers lost since the last sign of progress.
   int fruitlessEnds = 0;

@@ -1,7 +1,11 @@
 #include "server/front/WorkerProcess.h"
 
+#include "server/front/Spawner.h"
 #include "server/worker/Memory.h"
-#include "server/worker/Spawner.h"
+#include "server/worker/System.h"
+#include "server/worker/Zygote.h"
+
+#include "llvm/ADT/ScopeExit.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
@@ -21,24 +25,36 @@ namespace asio = boost::asio;
 using namespace std::chrono_literals;
 using boost::system::error_code;
 
+static constexpr auto watchInterval = 50ms;
+/// How long a worker may stay suspended with work in hand.
+static constexpr auto suspensionLimit = 5s;
+
 class WorkerProcess::State : public std::enable_shared_from_this<State> {
 public:
   State(Spawner &spawner, Callbacks callbacks)
-      : limits(spawner.limits), callbacks(std::move(callbacks)), socket(spawner.io),
-        timer(spawner.io) {
+      : limits(spawner.limits), callbacks(std::move(callbacks)), socket(spawner.loop.io()),
+        timer(spawner.loop.io()) {}
+
+  /// Returns 0 or an `errno`.
+  int start(const Zygote &zygote) {
     std::array<int, 2> ends{-1, -1};
     const int page = memfd_create("irlens-status", MFD_CLOEXEC);
-    if (ftruncate(page, sizeof(StatusPage)) == 0)
-      mapping = mmap(nullptr, sizeof(StatusPage), PROT_READ, MAP_SHARED, page, 0);
-    if (mapping != MAP_FAILED &&
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
-      // Without a socket, the first read fails and reports the death.
-      error_code ignored;
-      std::ignore = socket.assign({}, ends[0], ignored);
-      pid = spawner.zygote.fork(ends[1], page);
+    const llvm::scope_exit closeTheirs([&] {
+      close(page);
       close(ends[1]);
+    });
+    if (page < 0 || ftruncate(page, sizeof(StatusPage)) != 0)
+      return errno;
+    mapping = mmap(nullptr, sizeof(StatusPage), PROT_READ, MAP_SHARED, page, 0);
+    if (mapping == MAP_FAILED ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      return errno;
+    if (error_code error; socket.assign({}, ends[0], error)) {
+      close(ends[0]);
+      return error.value();
     }
-    close(page);
+    pid = zygote.fork(ends[1], page);
+    return pid < 0 ? -pid : 0;
   }
 
   ~State() {
@@ -48,12 +64,29 @@ public:
   State(const State &) = delete;
   State &operator=(const State &) = delete;
 
-  const StatusPage &status() const {
-    static const StatusPage blank;
-    return mapping == MAP_FAILED ? blank : *static_cast<const StatusPage *>(mapping);
+  const StatusPage &status() const { return *static_cast<const StatusPage *>(mapping); }
+
+  std::uint64_t memoryBytes() {
+    // Telling what is shared takes time in proportion to the size, and matters little in a large
+    // one.
+    constexpr std::uint64_t large = 64 * mebibyte;
+    const std::uint64_t resident = privateMemory(pid);
+    if (!measured || (resident != measured->resident && resident < large))
+      if (const std::uint64_t unshared = unsharedMemory(pid))
+        measured = {resident, resident - std::min(resident, unshared)};
+    return resident - std::min(resident, measured ? measured->shared : 0);
+  }
+
+  void setPaused(bool paused) {
+    isPaused = paused;
+    if (isReadDue && !isStopped)
+      readMessage();
   }
 
   void readMessage() {
+    isReadDue = isPaused;
+    if (isReadDue)
+      return;
     asio::async_read(socket, asio::buffer(&incoming.header, sizeof(incoming.header)),
                      [self = shared_from_this()](error_code error, std::size_t) {
                        if (self->keepsReading(error))
@@ -100,8 +133,14 @@ private:
   struct Progress {
     std::uint64_t heartbeat;
     std::chrono::nanoseconds processorTime;
-    std::chrono::steady_clock::time_point time;
     std::uint64_t memory;
+    /// Since then, as counted by the watch, which stands still while the front is suspended.
+    std::chrono::milliseconds waited{};
+  };
+  struct Measured {
+    std::uint64_t resident;
+    /// The part of that which is the zygote's too.
+    std::uint64_t shared;
   };
 
   bool keepsReading(error_code error) {
@@ -158,7 +197,7 @@ private:
 
   void watch() {
     isWatching = true;
-    timer.expires_after(50ms);
+    timer.expires_after(watchInterval);
     timer.async_wait([self = shared_from_this()](error_code) {
       self->isWatching = false;
       if (self->isStopped || !self->isBusy)
@@ -168,37 +207,37 @@ private:
     });
   }
 
-  std::chrono::nanoseconds processorTime() const {
-    clockid_t clock{};
-    timespec time{};
-    if (clock_getcpuclockid(pid, &clock) == 0)
-      clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
-
   std::uint64_t memoryLimit() const { return limits.memoryBytes + (64 * documentBytes); }
 
   /// Processor time, so that a busy machine does not turn into wrong verdicts.
-  std::chrono::nanoseconds timeLimit() const {
+  std::chrono::duration<double> timeLimit() const {
     constexpr auto perByte = 5us;
     const StatusPage::Step &step = status().step;
     if (step.key != 0)
-      return limits.stepTime + (perByte * step.bytes);
+      return step.timeLimit.value_or(limits.stepTime + (perByte * step.bytes));
     return (5 * limits.stepTime) + (perByte * documentBytes);
   }
 
   void enforceLimits() {
-    const Progress now{status().heartbeat, processorTime(), std::chrono::steady_clock::now(),
-                       privateMemory(pid)};
+    // The limit is read before the heartbeat, so it is never that of a later step.
+    const auto allowed = timeLimit();
+    const Progress now{status().heartbeat, processorTime(pid), privateMemory(pid)};
     if (!progress || progress->heartbeat != now.heartbeat)
       progress = now;
-    const auto allowed = timeLimit();
+    else if (!isPaused)
+      progress->waited += watchInterval;
+    const bool stoodStill =
+        std::exchange(lastProcessorTime, now.processorTime) == now.processorTime;
+    suspendedFor = stoodStill && isSuspended(pid) ? suspendedFor + watchInterval : 0ms;
+
     if (now.memory > memoryLimit()) {
       const bool stepTookIt = now.memory > progress->memory + (memoryLimit() / 4);
       end(stepTookIt ? Ending::overMemory : Ending::overgrown,
           std::to_string(memoryLimit() >> 20) + " MB");
+    } else if (suspendedFor >= suspensionLimit) {
+      end(Ending::suspended, {});
     } else if (now.processorTime - progress->processorTime > allowed ||
-               now.time - progress->time > 20 * allowed) {
+               (progress->waited > 20 * allowed && progress->waited > 20 * limits.stepTime)) {
       end(Ending::overTime,
           std::to_string(std::chrono::round<std::chrono::seconds>(allowed).count()) + " s");
     }
@@ -215,16 +254,25 @@ private:
   Message beingWritten;
   bool isWriting = false;
   std::optional<Progress> progress;
+  std::chrono::nanoseconds lastProcessorTime{};
+  std::chrono::milliseconds suspendedFor{};
+  std::optional<Measured> measured;
   std::size_t documentBytes = 0;
+  bool isPaused = false;
+  bool isReadDue = false;
   bool isBusy = false;
   bool isWatching = false;
   bool isStopped = false;
 };
 
-WorkerProcess::WorkerProcess(Spawner &spawner, text::Pieces pieces, Callbacks callbacks)
-    : state(std::make_shared<State>(spawner, std::move(callbacks))) {
+protocol::Expected<std::unique_ptr<WorkerProcess>>
+WorkerProcess::start(Spawner &spawner, text::Pieces pieces, Callbacks callbacks) {
+  auto state = std::make_shared<State>(spawner, std::move(callbacks));
+  if (const int error = state->start(spawner.zygote))
+    return protocol::Error{.message = explainShortage(error)};
   state->unsent = pieces;
   state->readMessage();
+  return std::unique_ptr<WorkerProcess>(new WorkerProcess(std::move(state)));
 }
 
 WorkerProcess::~WorkerProcess() { state->stop(); }
@@ -234,6 +282,8 @@ void WorkerProcess::send(Message message) { state->send(std::move(message)); }
 void WorkerProcess::setBusy(bool isBusy, std::size_t documentBytes) {
   state->setBusy(isBusy, documentBytes);
 }
+void WorkerProcess::setPaused(bool isPaused) { state->setPaused(isPaused); }
+std::uint64_t WorkerProcess::memoryBytes() const { return state->memoryBytes(); }
 int WorkerProcess::pid() const { return state->pid; }
 const StatusPage &WorkerProcess::status() const { return state->status(); }
 

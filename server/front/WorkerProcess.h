@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/Error.h"
 #include "server/text/Packing.h"
 #include "server/worker/Messages.h"
 #include "server/worker/StatusPage.h"
@@ -18,6 +19,8 @@ public:
   enum class Ending : std::uint8_t {
     /// It faulted, or somebody killed it; the status page says which.
     died,
+    /// Somebody suspended it, and has not let it go on.
+    suspended,
     overTime,
     /// The running step took the memory.
     overMemory,
@@ -30,9 +33,10 @@ public:
     std::function<void(Ending, const std::string &limit)> onEnd;
   };
 
-  /// If the worker cannot be started, it is reported to have died. It is sent the pieces as fast as
-  /// it takes them, so they must stay as they are until `releasePieces`.
-  WorkerProcess(Spawner &spawner, text::Pieces pieces, Callbacks callbacks);
+  /// The worker is sent the pieces as fast as it takes them, so they must stay as they are until
+  /// `releasePieces`. An error says what the system lacks.
+  static protocol::Expected<std::unique_ptr<WorkerProcess>>
+  start(Spawner &spawner, text::Pieces pieces, Callbacks callbacks);
   ~WorkerProcess();
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
@@ -41,12 +45,18 @@ public:
   void send(Message message);
   /// The limits apply while it has work, and grow with the size of the document.
   void setBusy(bool isBusy, std::size_t documentBytes);
+  /// While paused, no further message is taken from it.
+  void setPaused(bool isPaused);
 
   int pid() const;
+  /// What its end would free.
+  std::uint64_t memoryBytes() const;
   const StatusPage &status() const;
 
 private:
   class State;
+  explicit WorkerProcess(std::shared_ptr<State> state) : state(std::move(state)) {}
+
   std::shared_ptr<State> state;
 };
 

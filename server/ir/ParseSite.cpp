@@ -31,6 +31,11 @@ static std::optional<Problem> refuseRest(const text::Source &source, const text:
       return problem;
     from += rest.size();
   }
+  return refuseNesting(source, unit, head);
+}
+
+std::optional<Problem> refuseNesting(const text::Source &source, const text::Unit &unit,
+                                     text::Span head) {
   const std::size_t nesting = UnitText(source, unit).nesting();
   if (nesting <= maxNesting)
     return std::nullopt;

@@ -11,6 +11,10 @@ namespace irlens::ir {
 /// Of brackets of any kind. MLIR parses, verifies and prints by recursion.
 constexpr std::size_t maxNesting = 1000;
 
+/// A problem at `head` if the unit goes past that.
+std::optional<Problem> refuseNesting(const text::Source &source, const text::Unit &unit,
+                                     text::Span head);
+
 /// What all parsing of one chunk shares.
 struct ParseSite {
   const text::Source &source;

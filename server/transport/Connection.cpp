@@ -7,6 +7,11 @@ namespace irlens {
 using protocol::Error;
 using protocol::ErrorCode;
 
+/// With more output than this unread, the only client is waited for.
+static constexpr std::size_t mostBacklog = 16 * mebibyte;
+/// So much of its input is still taken meanwhile: a script may write all before it reads any.
+static constexpr std::size_t mostReadAhead = 64 * mebibyte;
+
 static Error pastTimeLimit(const std::string &what, std::chrono::milliseconds limit) {
   return {ErrorCode::requestFailed,
           what + " within the time limit of " + std::to_string(limit.count()) + " ms"};
@@ -56,12 +61,18 @@ void Connection::start(std::function<void()> then, std::shared_ptr<InFlight> sha
 
 void Connection::pump() {
   try {
-    while (!closing && session.isReady() && wantsInput() && !unread.empty())
+    while (!closing && !isWaitingForReader && session.isReady() && wantsInput() && hasInput())
       consumeWithinLimit();
   } catch (const std::bad_alloc &) {
     turnAway({ErrorCode::internalError, "there is no memory for a message of this size"});
   }
-  if (!closing && session.isReady() && unread.empty()) {
+  if (!closing && isWaitingForReader) {
+    // The next read reuses the stream's buffer.
+    if (kept.empty())
+      unread = kept = std::string(unread);
+    if (!inputEnded && readAhead.size() < mostReadAhead)
+      readMore();
+  } else if (!closing && session.isReady() && !hasInput()) {
     // Reading goes on while no input is wanted, to notice a client that leaves.
     if (inputEnded && wantsInput()) {
       endInput();
@@ -76,6 +87,25 @@ void Connection::pump() {
   }
   if (session.hasEnded())
     hangUp();
+}
+
+bool Connection::hasInput() {
+  if (unread.empty()) {
+    std::exchange(readAhead, {}).swap(kept);
+    unread = kept;
+  }
+  return !unread.empty();
+}
+
+/// Neither new requests nor the answers to those in hand are taken until all output is read.
+void Connection::waitForReader() {
+  isWaitingForReader = true;
+  server.spawner.setPaused(true);
+  stream->flush([this] {
+    isWaitingForReader = false;
+    server.spawner.setPaused(false);
+    pump();
+  });
 }
 
 /// Small messages always pass, so that other clients can still type, and cancel.
@@ -113,7 +143,10 @@ void Connection::readMore() {
         limit, [this, limit] { timeOut(pastTimeLimit("no more of the message came", limit)); });
   stream->read([this](std::string_view bytes) {
     stallDeadline.reset();
-    unread = bytes;
+    if (isWaitingForReader || hasInput())
+      readAhead += bytes;
+    else
+      unread = bytes;
     inputEnded = bytes.empty();
     pump();
   });
@@ -146,6 +179,8 @@ void Connection::write(std::string head, std::string body) {
     return;
   if (stream->backlog() <= server.limits.unreadBytes) {
     stream->write(std::move(head), std::move(body));
+    if (isOnlyClient && !closing && !isWaitingForReader && stream->backlog() > mostBacklog)
+      waitForReader();
   } else {
     log(LogLevel::info, "dropped a client that is over the limit of " +
                             std::to_string(server.limits.unreadBytes) + " unread bytes");
@@ -183,7 +218,9 @@ public:
       : Connection(server, std::move(stream),
                    {.send = [this](std::string text) { send(std::move(text)); },
                     .acceptsToken = options.acceptsToken}),
-        options(std::move(options)), frames(0, this->options.style) {}
+        options(std::move(options)), frames(0, this->options.style) {
+    isOnlyClient = this->options.isOnlyClient;
+  }
 
   void turnAway(const Error &why) override {
     send(protocol::responseText({}, why));

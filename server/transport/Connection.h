@@ -51,11 +51,15 @@ protected:
 
   Server &server;
   Session session;
+  /// See `LspOptions`.
+  bool isOnlyClient = false;
 
 private:
   class Share;
 
   void pump();
+  bool hasInput();
+  void waitForReader();
   void consumeWithinLimit();
   void readMore();
   void limitDrain();
@@ -63,7 +67,12 @@ private:
 
   /// Null once it is handed over.
   std::shared_ptr<Stream> stream;
+  /// In the stream's buffer, or else in `kept`.
   std::string_view unread;
+  std::string kept;
+  /// What has come after `unread` while the client was not reading.
+  std::string readAhead;
+  bool isWaitingForReader = false;
   std::shared_ptr<InFlight> inFlight;
   /// For the part of a message that has come so far.
   std::unique_ptr<Share> arriving;
@@ -84,6 +93,8 @@ struct LspOptions {
   bool oneAtATime = false;
   /// Goes on after a bad frame, as is right for a client that would have to start a new server.
   bool forgiving = false;
+  /// When the client does not read, the whole server waits for it, rather than dropping it.
+  bool isOnlyClient = false;
   /// Empty if the client needs no token.
   std::function<bool(std::string_view)> acceptsToken;
 };

@@ -19,8 +19,9 @@ Daemon::Daemon(Server &server, std::string token, TlsIdentity identity)
 
 protocol::Expected<Address> Daemon::listen(const Address &address) {
   protocol::Expected<Listener> listener = irlens::listen(
-      server.loop, address, identity, [this, kind = address.kind](std::shared_ptr<Stream> stream) {
-        accept(kind, std::move(stream));
+      server.loop, address, identity,
+      [this, kind = address.kind](std::shared_ptr<Stream> stream, const auto &refusal) {
+        accept(kind, std::move(stream), refusal);
       });
   if (!listener)
     return listener.error();
@@ -29,16 +30,22 @@ protocol::Expected<Address> Daemon::listen(const Address &address) {
 
 void Daemon::run() { server.loop.run(); }
 
-void Daemon::accept(Address::Kind kind, std::shared_ptr<Stream> stream) {
+void Daemon::accept(Address::Kind kind, std::shared_ptr<Stream> stream,
+                    const std::optional<std::string> &refusal) {
   std::function<bool(std::string_view)> acceptsToken;
   if (kind != Address::Kind::local)
     acceptsToken = [this](std::string_view given) { return tokensMatch(given, token); };
   const auto upgrade = [this](std::shared_ptr<Stream> upgraded) {
     add(makeLspConnection(server, std::move(upgraded), {}));
   };
-  makeRoom(add(kind == Address::Kind::http
-                   ? makeHttpConnection(server, std::move(stream), {acceptsToken, upgrade})
-                   : makeLspConnection(server, std::move(stream), {.acceptsToken = acceptsToken})));
+  const auto newest =
+      add(kind == Address::Kind::http
+              ? makeHttpConnection(server, std::move(stream), {acceptsToken, upgrade})
+              : makeLspConnection(server, std::move(stream), {.acceptsToken = acceptsToken}));
+  if (refusal)
+    turnAway(newest, "the daemon cannot take a connection: " + *refusal);
+  else
+    makeRoom(newest);
 }
 
 Daemon::Connections::iterator Daemon::add(std::unique_ptr<Connection> connection) {
@@ -59,8 +66,11 @@ void Daemon::makeRoom(Connections::iterator newest) {
     return;
   const auto loser = std::ranges::find_if(
       connections.begin(), newest, [](const auto &held) { return !held->isAuthenticated(); });
-  const std::string why =
-      "the daemon is at its limit of " + std::to_string(server.limits.connections) + " connections";
+  turnAway(loser, "the daemon is at its limit of " + std::to_string(server.limits.connections) +
+                      " connections");
+}
+
+void Daemon::turnAway(Connections::iterator loser, const std::string &why) {
   log(LogLevel::info, why);
   (*loser)->turnAway({protocol::ErrorCode::requestFailed, why});
   turnedAway.splice(turnedAway.end(), connections, loser);

@@ -20,9 +20,11 @@ private:
   /// Oldest first.
   using Connections = std::list<std::unique_ptr<Connection>>;
 
-  void accept(Address::Kind kind, std::shared_ptr<Stream> stream);
+  void accept(Address::Kind kind, std::shared_ptr<Stream> stream,
+              const std::optional<std::string> &refusal);
   Connections::iterator add(std::unique_ptr<Connection> connection);
   void makeRoom(Connections::iterator newest);
+  void turnAway(Connections::iterator loser, const std::string &why);
   void drain();
   void stopIfDrained();
 

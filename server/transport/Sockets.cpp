@@ -1,6 +1,7 @@
 #include "server/transport/Sockets.h"
 
 #include "server/front/Log.h"
+#include "server/worker/System.h"
 
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/connect.hpp>
@@ -83,9 +84,25 @@ private:
       socket.async_write_some(buffer, handler(std::move(then)));
   }
 
-  bool shutDownOutput() override {
-    error_code error;
-    return !socket.shutdown(Socket::shutdown_send, error);
+  void shutDownOutput(std::function<void(bool)> then) override {
+    sendCloseNotify([this, then = std::move(then)] {
+      error_code error;
+      then(!socket.shutdown(Socket::shutdown_send, error));
+    });
+  }
+
+  /// Without it, the peer cannot tell the end of a TLS stream from a cut.
+  void sendCloseNotify(const std::function<void()> &then) {
+    SSL *session = tls && socket.is_open() ? tls->native_handle() : nullptr;
+    const int state = session ? SSL_get_shutdown(session) : 0;
+    if (!session || SSL_is_init_finished(session) == 0 || (state & SSL_SENT_SHUTDOWN) != 0) {
+      then();
+      return;
+    }
+    // Asio would go on to read the peer's own, and fail on any data that comes before it.
+    SSL_set_shutdown(session, SSL_RECEIVED_SHUTDOWN);
+    tls->async_shutdown([self = shared_from_this(), then](error_code) { then(); });
+    SSL_set_shutdown(session, state | SSL_SENT_SHUTDOWN);
   }
 
   void awaitHangUp(std::function<void()> then) override {
@@ -93,6 +110,8 @@ private:
   }
 
   void closeDescriptors() override {
+    // Asio writes at once what the socket has room for.
+    sendCloseNotify([] {});
     error_code error;
     error = socket.close(error);
     waiting.clear();
@@ -120,8 +139,8 @@ bool isLoopback(const tcp::endpoint &endpoint) { return endpoint.address().is_lo
 
 class Acceptor : public std::enable_shared_from_this<Acceptor> {
 public:
-  Acceptor(EventLoop &loop, std::function<void(std::shared_ptr<Stream>)> onAccepted)
-      : loop(loop), acceptor(loop.io()), onAccepted(std::move(onAccepted)) {}
+  Acceptor(EventLoop &loop, OnAccepted onAccepted)
+      : loop(loop), acceptor(loop.io()), spare(loop.io()), onAccepted(std::move(onAccepted)) {}
   ~Acceptor() {
     if (!socketFile.empty())
       ::unlink(socketFile.c_str());
@@ -165,6 +184,12 @@ public:
     acceptor.assign(endpoint.protocol(), bound.release());
   }
 
+  /// Holds a descriptor back, with which to tell a client that there are no more.
+  error_code reserveSpare() {
+    error_code error;
+    return spare.is_open() ? error : spare.open(LocalEndpoint().protocol(), error);
+  }
+
   void acceptNext() {
     acceptor.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
       if (const std::shared_ptr<Acceptor> self = weak.lock())
@@ -174,6 +199,11 @@ public:
 
 private:
   void accepted(error_code error, Socket socket) {
+    if (error == asio::error::no_descriptors && spare.is_open()) {
+      error = spare.close(error);
+      acceptNext();
+      return;
+    }
     if (error) {
       // Most likely out of descriptors, which trying again at once would not cure.
       log(LogLevel::error, "cannot accept a connection: " + error.message());
@@ -188,13 +218,15 @@ private:
           log(LogLevel::verbose, "a TLS handshake failed: " + failure.message());
       });
     }
-    onAccepted(stream);
+    error = reserveSpare();
+    onAccepted(stream, error ? std::optional(explainShortage(error.value())) : std::nullopt);
     acceptNext();
   }
 
   EventLoop &loop;
   asio::basic_socket_acceptor<Generic> acceptor;
-  std::function<void(std::shared_ptr<Stream>)> onAccepted;
+  Socket spare;
+  OnAccepted onAccepted;
   std::optional<ssl::context> context;
   std::string socketFile;
   Task retry;
@@ -225,8 +257,12 @@ void secure(EventLoop &loop, SocketStream &stream, const std::string &host,
   else
     context.load_verify_file(trusted);
   SSL *session = stream.useTls(context);
-  if (SSL_set1_host(session, host.c_str()) != 1 ||
-      SSL_set_tlsext_host_name(session, host.c_str()) != 1)
+  // RFC 6066 allows neither an IP address nor a final dot in the server's name.
+  const std::string name = host.substr(0, host.size() - (host.ends_with('.') ? 1 : 0));
+  error_code notAnAddress;
+  asio::ip::make_address(name, notAnAddress);
+  if (SSL_set1_host(session, name.c_str()) != 1 ||
+      (notAnAddress && SSL_set_tlsext_host_name(session, name.c_str()) != 1))
     throw std::runtime_error("TLS cannot check this host name");
   const error_code error = await(
       loop, [&](auto then) { stream.handshake(ssl::stream_base::client, std::move(then)); },
@@ -273,7 +309,7 @@ std::string describe(const std::exception &exception) {
 } // namespace
 
 Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &identity,
-                          std::function<void(std::shared_ptr<Stream>)> onAccepted) {
+                          OnAccepted onAccepted) {
   const auto acceptor = std::make_shared<Acceptor>(loop, std::move(onAccepted));
   try {
     if (address.kind == Address::Kind::local)
@@ -284,6 +320,7 @@ Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &i
     return Error{ErrorCode::requestFailed,
                  "cannot listen on " + address.text() + ": " + describe(exception)};
   }
+  std::ignore = acceptor->reserveSpare();
   acceptor->acceptNext();
   return Listener{std::move(address), acceptor};
 }

@@ -19,10 +19,14 @@ struct Listener {
   Task accepting;
 };
 
+/// With a `refusal`, the client can only be told that, as there is no room for it.
+using OnAccepted =
+    std::function<void(std::shared_ptr<Stream>, const std::optional<std::string> &refusal)>;
+
 /// Only the owner can open a Unix socket. TCP uses TLS if there is an identity, and without one is
 /// refused anywhere but on loopback.
 protocol::Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &identity,
-                                    std::function<void(std::shared_ptr<Stream>)> onAccepted);
+                                    OnAccepted onAccepted);
 
 struct Dialled {
   std::shared_ptr<Stream> stream;

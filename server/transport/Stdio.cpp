@@ -31,7 +31,7 @@ private:
                          [then = std::move(then)](error_code, std::size_t count) { then(count); });
   }
 
-  bool shutDownOutput() override { return false; }
+  void shutDownOutput(std::function<void(bool)> then) override { then(false); }
 
   void awaitHangUp(std::function<void()> then) override {
     // Waiting on a regular file is an error, and no sign that anyone has gone.

@@ -44,9 +44,13 @@ void Stream::write(std::string head, std::string body) {
     writeNext();
 }
 
-void Stream::writeNext() {
+void Stream::watchForStall() {
   if (stallTime.count() != 0)
     stall = loop.after(stallTime, [this] { broke(); });
+}
+
+void Stream::writeNext() {
+  watchForStall();
   writeSome(std::string_view(queue.front()).substr(sentBytes),
             [self = shared_from_this()](std::size_t count) { self->wrote(count); });
 }
@@ -78,7 +82,7 @@ void Stream::flush(std::function<void()> then) {
 }
 
 void Stream::endOutput() {
-  flush([this] { shutDownOutput(); });
+  flush([this] { shutDownOutput([](bool) {}); });
 }
 
 void Stream::finish(std::function<void()> then) {
@@ -87,10 +91,15 @@ void Stream::finish(std::function<void()> then) {
   if (!inputEnded)
     discardInput();
   flush([this] {
-    if (!shutDownOutput() || inputEnded)
-      callOnce(onFinished);
-    else
-      nextStep = loop.after(lingerTime, [this] { callOnce(onFinished); });
+    watchForStall();
+    shutDownOutput([this, self = shared_from_this()](bool isHalfOpen) {
+      stall.reset();
+      outputEnded = true;
+      if (closed || !isHalfOpen || inputEnded)
+        callOnce(onFinished);
+      else
+        nextStep = loop.after(lingerTime, [this] { callOnce(onFinished); });
+    });
   });
 }
 
@@ -98,7 +107,7 @@ void Stream::discardInput() {
   read([this](std::string_view bytes) {
     if (!bytes.empty())
       discardInput();
-    else if (!onFlushed)
+    else if (outputEnded)
       callOnce(onFinished);
   });
 }

@@ -41,12 +41,13 @@ protected:
   using Moved = std::function<void(std::size_t)>;
   virtual void readSome(std::span<char> bytes, Moved then) = 0;
   virtual void writeSome(std::string_view bytes, Moved then) = 0;
-  /// False where there is no such thing.
-  virtual bool shutDownOutput() = 0;
+  /// Calls back, perhaps from within, with false where there is no such thing.
+  virtual void shutDownOutput(std::function<void(bool)> then) = 0;
   virtual void awaitHangUp(std::function<void()> then) = 0;
   virtual void closeDescriptors() = 0;
 
 private:
+  void watchForStall();
   void writeNext();
   void wrote(std::size_t count);
   void discardInput();
@@ -63,6 +64,7 @@ private:
   std::function<void()> onFinished;
   bool reading = false;
   bool inputEnded = false;
+  bool outputEnded = false;
   bool closed = false;
   Task stall;
   Task nextStep;

@@ -24,4 +24,17 @@ private:
   std::unordered_map<std::uint64_t, passes::Casualty> casualties;
 };
 
+/// Steps that start while this lives get so much processor time, whatever their size. Not nested.
+class StepTimeLimit {
+public:
+  explicit StepTimeLimit(std::chrono::duration<double> limit) { current = limit; }
+  ~StepTimeLimit() { current.reset(); }
+  StepTimeLimit(const StepTimeLimit &) = delete;
+  StepTimeLimit &operator=(const StepTimeLimit &) = delete;
+
+private:
+  friend class Guard;
+  static inline std::optional<std::chrono::duration<double>> current;
+};
+
 } // namespace irlens

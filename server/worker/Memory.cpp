@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fcntl.h>
+#include <fstream>
 #include <sstream>
 #include <string>
 #include <unistd.h>
@@ -27,6 +28,15 @@ std::uint64_t privateMemory(int pid) {
   const std::uint64_t bytes = readStatm(file);
   close(file);
   return bytes;
+}
+
+std::uint64_t unsharedMemory(int pid) {
+  std::ifstream totals("/proc/" + std::to_string(pid) + "/smaps_rollup");
+  std::uint64_t kibibytes = 0;
+  for (std::string word; totals >> word;)
+    if (word == "Private_Dirty:")
+      totals >> kibibytes;
+  return kibibytes << 10;
 }
 
 std::uint64_t ownPrivateMemory() {

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <optional>
 
 namespace irlens {
 
@@ -13,6 +15,8 @@ struct StatusPage {
     /// 0 between steps.
     std::uint64_t key = 0;
     std::uint64_t bytes = 0;
+    /// In place of the usual limit, which goes by `bytes`. May be infinite.
+    std::optional<std::chrono::duration<double>> timeLimit;
     std::array<char, 128> name{};
   };
 

@@ -54,6 +54,7 @@ private:
     std::uint64_t id;
     bool isCancelled = false;
     Clock::time_point lastReport = Clock::now();
+    std::size_t reported = 0;
   };
 
   void resetIr() {
@@ -132,11 +133,14 @@ private:
 
   bool checkpoint(std::size_t done, std::size_t total) {
     ++status.heartbeat;
-    if (const Clock::time_point now = Clock::now(); now - lastPoll > 2ms) {
+    // Any pass may be the one that takes minutes, so the start of each is news.
+    const bool isNewPass =
+        lane == Lane::pipeline && std::exchange(active.back().reported, done) != done;
+    if (const Clock::time_point now = Clock::now(); isNewPass || now - lastPoll > 2ms) {
       lastPoll = now;
       while (channel.isReadable())
         receive();
-      if (now - active.back().lastReport > 100ms) {
+      if (isNewPass || now - active.back().lastReport > 100ms) {
         active.back().lastReport = now;
         channel.send({{Kind::progress, active.back().id, done, total}});
       }

@@ -1,4 +1,5 @@
-#include "server/worker/Spawner.h"
+#include "server/worker/Zygote.h"
+
 #include "server/worker/Worker.h"
 
 #include <array>
@@ -6,12 +7,14 @@
 #include <cstring>
 #include <fcntl.h>
 #include <fstream>
+#include <poll.h>
 #include <spawn.h>
 #include <string>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 namespace irlens {
@@ -80,6 +83,7 @@ void setDisposition(sighandler_t handler) {
   const pid_t self = getpid();
   for (Handover::Descriptors given{}; Handover().receive(controlDescriptor, given);) {
     const pid_t worker = fork();
+    const int answer = worker < 0 ? -errno : worker;
     if (worker == 0) {
       dieWithParent(self);
       close(controlDescriptor);
@@ -88,7 +92,7 @@ void setDisposition(sighandler_t handler) {
     }
     close(given[0]);
     close(given[1]);
-    send(controlDescriptor, &worker, sizeof(worker), MSG_NOSIGNAL);
+    send(controlDescriptor, &answer, sizeof(answer), MSG_NOSIGNAL);
   }
   _exit(EXIT_SUCCESS);
 }
@@ -116,12 +120,6 @@ std::vector<std::string> readStrings(const char *path) {
   return strings;
 }
 
-void stop(int control, pid_t pid) {
-  close(control);
-  if (pid > 0 && kill(pid, SIGKILL) == 0)
-    waitpid(pid, nullptr, 0);
-}
-
 } // namespace
 
 Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods) {
@@ -133,7 +131,8 @@ Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods
   const auto [mine, theirs] = controlPair();
   const pid_t self = getpid();
   control = mine;
-  pid = ::fork();
+  // After a failure here, the first worker that is needed brings another try.
+  pid = mine < 0 ? -1 : ::fork();
   if (pid == 0) {
     dieWithParent(self);
     dup2(theirs, controlDescriptor);
@@ -142,37 +141,67 @@ Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods
   close(theirs);
 }
 
-Zygote::~Zygote() { stop(control, pid); }
+Zygote::~Zygote() { stop(); }
+
+void Zygote::stop() const {
+  close(std::exchange(control, -1));
+  if (pid > 0 && kill(pid, SIGKILL) == 0)
+    waitpid(pid, nullptr, 0);
+  pid = -1;
+}
 
 /// By now the front has threads and secrets, so it starts the program anew rather than forking.
-void Zygote::revive() const {
-  stop(control, pid);
-  const auto [mine, theirs] = controlPair();
-  control = mine;
+int Zygote::revive() const {
+  stop();
+  errno = 0;
   std::vector<std::string> arguments = readStrings("/proc/self/cmdline");
   std::vector<std::string> environment = readStrings("/proc/self/environ");
+  if (arguments.empty())
+    return errno != 0 ? errno : EIO;
   environment.push_back(std::string(reviveVariable) + "=" + std::to_string(getpid()));
+  const auto [mine, theirs] = controlPair();
+  if (mine < 0)
+    return errno;
+  control = mine;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, theirs, controlDescriptor);
-  if (posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, pointersTo(arguments).data(),
-                  pointersTo(environment).data()) != 0)
+  const int error = posix_spawn(&pid, "/proc/self/exe", &actions, nullptr,
+                                pointersTo(arguments).data(), pointersTo(environment).data());
+  if (error != 0)
     pid = -1;
   posix_spawn_file_actions_destroy(&actions);
   close(theirs);
+  return error;
+}
+
+int Zygote::ask(int socket, int statusPage, std::chrono::seconds patience) const {
+  constexpr std::chrono::milliseconds slice{20};
+  if (pid < 0 || !Handover().send(control, {socket, statusPage}))
+    return 0;
+  pollfd answered{.fd = control, .events = POLLIN};
+  for (auto slices = patience / slice; poll(&answered, 1, slice.count()) <= 0; --slices) {
+    if (slices == 0)
+      return 0;
+    // Someone may have suspended it. Replacing it would end its workers too.
+    kill(pid, SIGCONT);
+  }
+  int answer = 0;
+  return recv(control, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer) ? answer : 0;
 }
 
 int Zygote::fork(int socket, int statusPage) const {
-  pid_t worker = -1;
-  const auto ask = [&] {
-    return Handover().send(control, {socket, statusPage}) &&
-           TEMP_FAILURE_RETRY(recv(control, &worker, sizeof(worker), 0)) == sizeof(worker);
-  };
-  if (!ask()) {
-    revive();
-    ask();
-  }
-  return worker;
+  constexpr std::chrono::seconds forkTime{5};
+  constexpr std::chrono::seconds loadTime{30};
+  if (const int answer = ask(socket, statusPage, forkTime))
+    return answer;
+  if (const int error = revive())
+    return -error;
+  if (const int answer = ask(socket, statusPage, loadTime))
+    return answer;
+  // A late answer would be taken for that to the next question.
+  stop();
+  return -ESRCH;
 }
 
 } // namespace irlens

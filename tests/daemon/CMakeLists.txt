@@ -1,3 +1,5 @@
+target_link_libraries(test_daemon PRIVATE OpenSSL::SSL)
+
 # The fuzzers, for `./dev fuzz`. They need the code under test compiled again, with coverage.
 file(GLOB text_sources CONFIGURE_DEPENDS ../../server/text/*.cpp)
 add_library(irlens_fuzzed STATIC EXCLUDE_FROM_ALL

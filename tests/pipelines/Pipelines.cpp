@@ -300,12 +300,12 @@ TEST_CASE("a pass that fails, crashes or hangs is named, and the steps before it
                                        {"vanish", "crashed"},
                                        {"hang", "deadline"}}) {
     const std::string pipeline = "builtin.module(func.func(cse,toy-act{do=" + action + "},cse))";
-    const Json result = runPipeline(client, uri, pipeline);
+    const Json result = runPipeline(client, uri, pipeline, {{"timeout", 1}});
     CHECK(column(result["steps"], "status") == Json{"ran", status, "skipped"});
     CHECK(result["steps"][0]["changed"] == true);
     CHECK(contains(messageOf(result["diagnostics"].at(0)), "toy-act"));
-    const Json step =
-        client.query("irlens/pipelineStep", uri, {{"pipeline", pipeline}, {"step", 1}});
+    const Json step = client.query("irlens/pipelineStep", uri,
+                                   {{"pipeline", pipeline}, {"step", 1}, {"timeout", 1}});
     CHECK(step["before"]["text"] == mlirOptOutput("builtin.module(func.func(cse))", sample.text));
   }
 }

@@ -3,6 +3,8 @@
 #include "passes/pipeline/Copy.h"
 #include "passes/pipeline/Digest.h"
 #include "server/features/pipeline/Chunks.h"
+#include "server/ir/ParseSite.h"
+#include "server/ir/UnitText.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
@@ -157,7 +159,20 @@ Input::Input(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
     return;
   subject = {};
   spans.clear();
-  parseChunk(plan);
+  if (!nestsTooDeeply())
+    parseChunk(plan);
+}
+
+/// Gives the errors that diagnostics give for it.
+bool Input::nestsTooDeeply() {
+  for (const text::Unit *unit : chunk.units) {
+    const ir::UnitText text(snapshot.source, *unit);
+    if (auto problem = ir::refuseNesting(snapshot.source, *unit, text.head()))
+      diagnostics.push_back({.range = snapshot.range(text.toDocument(problem->span)),
+                             .code = "limit",
+                             .message = std::move(problem->message)});
+  }
+  return !diagnostics.empty();
 }
 
 void Input::addOrigin(mlir::Operation *op, text::Span span) {
@@ -357,8 +372,12 @@ protocol::PrintedIr Input::print(bool withOrigins) {
 
   protocol::PrintedIr printed;
   mlir::AsmState::LocationMap lines;
+  // Passes may have made far more of the text, and the time limit goes by its size.
+  constexpr std::size_t bytesPerOp = 100;
+  std::size_t bytes = extent.size();
+  shown->walk([&](mlir::Operation *) { bytes += bytesPerOp; });
   const auto printWith = [&](mlir::OpPrintingFlags flags) {
-    return snapshot.guard({"printing", subject.fingerprint + prints++, extent.size()}, [&] {
+    return snapshot.guard({"printing", subject.fingerprint + prints++, bytes}, [&] {
       mlir::AsmState state(shown, flags.assumeVerified(), withOrigins ? &lines : nullptr,
                            workspace ? &workspace->resources : nullptr);
       llvm::raw_string_ostream stream(printed.text);

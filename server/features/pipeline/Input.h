@@ -28,6 +28,7 @@ public:
 
 private:
   bool copyFunctions(const passes::pipeline::Plan &plan);
+  bool nestsTooDeeply();
   void parseChunk(const passes::pipeline::Plan &plan);
   void parse(const std::string &text);
   void parseText(const std::string &text);

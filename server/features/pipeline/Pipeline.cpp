@@ -3,6 +3,7 @@
 #include "server/features/Features.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/pipeline/KeptOutput.h"
+#include "server/features/pipeline/PassTimer.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -83,12 +84,14 @@ std::optional<text::Span> selectionOf(const View &view, const protocol::QueryPar
 
 /// `watch` sees the state after each number of steps, from 0, until it returns false. Without it,
 /// functions that have not changed are not run again.
-Outcome runOn(Snapshot &snapshot, const Plan &plan, Input &input,
+Outcome runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeout, Input &input,
               llvm::function_ref<bool(std::size_t)> watch = nullptr, bool findsChanges = true) {
+  pipeline::PassTimer timer(snapshot, timeout);
   const auto guard = [&](const passes::Step &step, llvm::function_ref<void()> work) {
-    return snapshot.guard(step, work);
+    return timer.guard(step, work);
   };
   const auto proceed = [&](std::size_t done) {
+    timer.startPass();
     if (watch)
       input.subject.origins.restoreDropped(*input.subject.root);
     return (!watch || watch(done)) && snapshot.checkpoint(done, plan.steps.size());
@@ -126,7 +129,7 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
                      protocol::RunPipelineResult &result) {
   const bool withStates = params.states.value_or(false);
   const bool mayKeep = !params.range && !withStates;
-  const auto run = [&](Input &input) { return runOn(snapshot, plan, input); };
+  const auto run = [&](Input &input) { return runOn(snapshot, plan, params.timeout, input); };
   if (const auto kept = mayKeep ? KeptOutput::find(snapshot, chunk, plan) : nullptr)
     if (const std::optional<Outcome> outcome = kept->update(snapshot, chunk, plan, run)) {
       addSteps(*outcome, result);
@@ -141,7 +144,7 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   };
   Outcome outcome{.failed = true};
   if (input.isValid())
-    outcome = withStates ? runOn(snapshot, plan, input, addState) : run(input);
+    outcome = withStates ? runOn(snapshot, plan, params.timeout, input, addState) : run(input);
   if (withStates)
     pipeline::mergeStates(result, states);
   addSteps(outcome, result);
@@ -197,7 +200,7 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
       return done <= params.step;
     };
     if (input.isValid())
-      runOn(snapshot, *plan, input, watch, /*findsChanges=*/false);
+      runOn(snapshot, *plan, params.timeout, input, watch, /*findsChanges=*/false);
     before.add(std::move(sides[0]));
     after.add(std::move(sides[1]));
   }
@@ -257,7 +260,8 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
     previous = std::move(now);
     return !previous.names.empty();
   };
-  result.complete = !runOn(snapshot, *plan, input, watch, /*findsChanges=*/false).failed;
+  result.complete =
+      !runOn(snapshot, *plan, params.timeout, input, watch, /*findsChanges=*/false).failed;
   return result;
 }
 

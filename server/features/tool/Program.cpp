@@ -2,6 +2,7 @@
 
 #include "server/worker/Memory.h"
 #include "server/worker/Sandbox.h"
+#include "server/worker/System.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
@@ -157,7 +158,7 @@ protocol::Expected<Output> run(const Program &program, const Invocation &invocat
   const pid_t parent = getpid();
   const pid_t pid = out.good && err.good && fill(input, invocation.input) ? fork() : -1;
   if (pid < 0)
-    return cannotStart(std::strerror(errno));
+    return cannotStart(explainShortage(errno));
   if (pid == 0)
     becomeProgram(*path, invocation, {input.number, out.writing.number, err.writing.number},
                   parent);

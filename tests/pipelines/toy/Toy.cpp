@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 #include <thread>
 
 namespace toy {
@@ -54,6 +55,8 @@ struct ActPass : mlir::PassWrapper<ActPass, mlir::OperationPass<>> {
       std::raise(SIGKILL);
     for (std::atomic<bool> forever = action == "hang"; forever;) {
     }
+    for (const std::clock_t end = std::clock() + (seconds * CLOCKS_PER_SEC); std::clock() < end;) {
+    }
     const pid_t child = action == "spawn" ? fork() : 1;
     if (child == 0)
       _exit(0);
@@ -62,6 +65,8 @@ struct ActPass : mlir::PassWrapper<ActPass, mlir::OperationPass<>> {
   }
 
   Option<std::string> action{*this, "do"};
+  /// Of processor time, to spend.
+  Option<double> seconds{*this, "seconds"};
 };
 
 } // namespace

@@ -1,0 +1,40 @@
+#include "server/features/pipeline/PassTimer.h"
+
+#include "server/ir/Fingerprint.h"
+#include "server/worker/Guard.h"
+
+#include <bit>
+#include <cmath>
+#include <ctime>
+#include <sstream>
+
+namespace irlens::pipeline {
+
+/// For a client that shows no progress, whose user would have nothing to cancel.
+constexpr double unattendedSeconds = 60;
+
+PassTimer::PassTimer(Snapshot &snapshot, std::optional<double> timeout) : snapshot(snapshot) {
+  const double seconds =
+      timeout.value_or(snapshot.client.abilities.showsProgress ? 0 : unattendedSeconds);
+  limit = Seconds(seconds > 0 ? seconds : INFINITY);
+}
+
+std::optional<passes::Casualty> PassTimer::guard(passes::Step step,
+                                                 llvm::function_ref<void()> work) {
+  if (spent < limit) {
+    // A pass that ran out of time deserves another try with more.
+    step.fingerprint = ir::mix(step.fingerprint, std::bit_cast<std::uint64_t>(limit.count()));
+    const StepTimeLimit rest(limit - spent);
+    const std::clock_t start = std::clock();
+    std::optional<passes::Casualty> casualty = snapshot.guard(step, work);
+    spent += Seconds(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    if (!casualty || casualty->cause != passes::Casualty::Cause::deadline)
+      return casualty;
+  }
+  std::ostringstream message;
+  message << "MLIR did not finish " << step.name << " within the time limit of " << limit.count()
+          << " s";
+  return passes::Casualty{passes::Casualty::Cause::deadline, message.str()};
+}
+
+} // namespace irlens::pipeline

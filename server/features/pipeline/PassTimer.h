@@ -1,0 +1,27 @@
+#pragma once
+
+#include "server/ir/Snapshot.h"
+
+#include <chrono>
+
+namespace irlens::pipeline {
+
+/// Holds each pass of one run to the client's time limit, in place of the usual one for a step.
+class PassTimer {
+public:
+  /// `timeout` is that of `PipelineParams`.
+  PassTimer(Snapshot &snapshot, std::optional<double> timeout);
+
+  void startPass() { spent = {}; }
+  /// As `Snapshot::guard`, for the pass on one op.
+  std::optional<passes::Casualty> guard(passes::Step step, llvm::function_ref<void()> work);
+
+private:
+  using Seconds = std::chrono::duration<double>;
+
+  Snapshot &snapshot;
+  Seconds limit;
+  Seconds spent{};
+};
+
+} // namespace irlens::pipeline
