@@ -14,7 +14,7 @@ struct PipelineParams : QueryParams {
   /// `canonicalize,cse`, each pass is nested where it fits, like a flag of `mlir-opt`.
   std::string pipeline;
   /// Seconds of processor time for each pass; 0 for no limit. By default there is none for a client
-  /// that shows progress, whose user can cancel, and 60 for any other.
+  /// that shows progress, whose user can cancel, and 60 or more for any other.
   std::optional<double> timeout;
 };
 BOOST_DESCRIBE_STRUCT(PipelineParams, (QueryParams), (pipeline, timeout))

@@ -11,11 +11,14 @@
 namespace irlens::pipeline {
 
 /// For a client that shows no progress, whose user would have nothing to cancel.
-constexpr double unattendedSeconds = 60;
+static double unattendedSeconds(const text::Source &source) {
+  const std::size_t megabytes = source.size() / 1'000'000;
+  return 60 + (5 * static_cast<double>(megabytes));
+}
 
 PassTimer::PassTimer(Snapshot &snapshot, std::optional<double> timeout) : snapshot(snapshot) {
-  const double seconds =
-      timeout.value_or(snapshot.client.abilities.showsProgress ? 0 : unattendedSeconds);
+  const double seconds = timeout.value_or(
+      snapshot.client.abilities.showsProgress ? 0 : unattendedSeconds(snapshot.source));
   limit = Seconds(seconds > 0 ? seconds : INFINITY);
 }
 
