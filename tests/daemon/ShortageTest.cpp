@@ -1,5 +1,6 @@
 // Life with few processes, threads and descriptors, and with processes that stand still.
 #include "tests/daemon/Fixtures.h"
+#include "tests/support/Endless.h"
 
 #include <unistd.h>
 
@@ -202,17 +203,7 @@ TEST_CASE("a stopped zygote holds up nothing, and a stopped worker is replaced w
 
 TEST_CASE("the work of a request that timed out stops") {
   const Daemon daemon({"--request-timeout=1"});
-  // MLIR 22's canonicalizer never finishes with a value that feeds itself.
-  const Json endless = sent(R"(func.func private @leaf() { return }
-func.func @endless() {
-  call @leaf() : () -> ()
-  "some.graph"() ({
-    %ones = arith.constant 255 : i8
-    %latch = arith.andi %latch, %ones : i8
-    vector.print %latch : i8
-  }) : () -> ()
-  return
-})");
+  const Json endless = sent(endlessInlining);
   CHECK(contains(messageOf(daemon.post(requestOf("irlens/inlineHistory", endless))), "time limit"));
   const Json status = daemon.statusOnce(
       [](const Json &status) { return status["perDocument"].at(0)["pendingRequests"] == 0; });

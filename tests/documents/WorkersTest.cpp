@@ -1,4 +1,5 @@
 #include "tests/documents/Documents.h"
+#include "tests/support/Endless.h"
 
 #include <csignal>
 
@@ -81,22 +82,7 @@ TEST_CASE("killing every process but the front loses nothing, and blames no unit
 
 TEST_CASE("a hang costs one analysis of one function, and holds up no diagnostics") {
   LspClient client;
-  // MLIR 22's canonicalizer never finishes with a value that feeds itself.
-  const std::string uri = client.open(R"(func.func private @leaf() { return }
-func.func @endless() {
-  call @leaf() : () -> ()
-  "some.graph"() ({
-    %ones = arith.constant 255 : i8
-    %latch = arith.andi %latch, %ones : i8
-    vector.print %latch : i8
-  }) : () -> ()
-  return
-}
-func.func @other() {
-  call @leaf() : () -> ()
-  return
-}
-)");
+  const std::string uri = client.open(endlessInlining);
   const auto id = client.send("irlens/inlineHistory", {{"textDocument", {{"uri", uri}}}});
   client.change(uri, {{0, 0}, {0, 0}}, "// edited meanwhile\n");
   CHECK(client.diagnostics(uri).empty());
