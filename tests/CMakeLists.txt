@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 # Drives programs from outside. It knows no test framework, so the benchmarks use it too.
 add_library(irlens_driver STATIC
   support/Daemon.cpp support/Environment.cpp support/Files.cpp support/LspClient.cpp
-  support/Marked.cpp support/Process.cpp support/Soak.cpp support/Stream.cpp)
+  support/Marked.cpp support/Process.cpp support/Shapes.cpp support/Soak.cpp support/Stream.cpp)
 target_link_libraries(irlens_driver PUBLIC irlens_options irlens_protocol Threads::Threads)
 set_source_files_properties(support/Environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "IRLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IRLENS_LLVM_TOOLS_DIR=\"${LLVM_TOOLS_BINARY_DIR}\"")

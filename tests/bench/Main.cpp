@@ -31,6 +31,7 @@ const std::vector<Row> rows = {
     {"scale", "the same file at ten times the size", {"cpp"}, measureTenTimes},
     {"huge", "one huge function", {"huge"}, measureHugeFunction},
     {"growth", "each analysis against the length of a function", {"model"}, measureGrowth},
+    {"shapes", "check against the size of its input", {"shapes"}, measureShape},
     {"start", "start-up included", {"small"}, measureStartUp},
     {"methods", "each other method", {"small", "cpp"}, measureMethods},
     {"commands", "check and graph", {"small", "cpp"}, measureCommands},

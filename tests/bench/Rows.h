@@ -23,6 +23,9 @@ void measureGrowth(const Workload &workload, Report &report);
 void measureMethods(const Workload &workload, Report &report);
 void measureCommands(const Workload &workload, Report &report);
 
+// ShapeRows.cpp
+void measureShape(const Workload &workload, Report &report);
+
 // DaemonRows.cpp
 void measureHttp(const Workload &workload, Report &report);
 /// It writes its own small documents.

@@ -1,6 +1,7 @@
 #include "tests/bench/Workloads.h"
 
 #include "tests/support/Environment.h"
+#include "tests/support/Shapes.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -101,6 +102,7 @@ bool Workload::prepare() const {
   if (!file.empty())
     return true;
   auto newest = fs::last_write_time(sourceFolder() / "tests/bench/Workloads.cpp");
+  newest = std::max(newest, fs::last_write_time(sourceFolder() / "tests/support/Shapes.cpp"));
   for (const auto &input : fs::directory_iterator(inputsFolder()))
     newest = std::max(newest, input.last_write_time());
   if (fs::exists(path()) && fs::last_write_time(path()) > newest)
@@ -124,8 +126,8 @@ CommandLine Workload::upstreamOpt(const std::string &flag) const {
 
 CommandLine Workload::upstreamServer() const { return {llvmTool(tools + "-lsp-server")}; }
 
-std::span<const Workload> workloads() {
-  static const std::vector<Workload> all = {
+static std::vector<Workload> allWorkloads() {
+  std::vector<Workload> all = {
       {"c", "real", [] { return imported("images.c"); }},
       {"c-debug", "real", [] { return imported("images.c", true); }},
       {"cpp", "real", [] { return imported("json.cpp"); }},
@@ -143,6 +145,13 @@ std::span<const Workload> workloads() {
        }},
       {"small", "small", [] { return gpuText(2); }},
   };
+  for (const Shape &shape : shapes())
+    all.push_back({std::string(shape.name), "shapes", [&] { return shape.text(shape.usualSize); }});
+  return all;
+}
+
+std::span<const Workload> workloads() {
+  static const std::vector<Workload> all = allWorkloads();
   return all;
 }
 

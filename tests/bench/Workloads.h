@@ -12,7 +12,7 @@ using namespace test;
 
 struct Workload {
   std::string name;
-  /// `real`, `further`, `huge` or `small`. A row says which groups it runs on by default.
+  /// `real`, `further`, `huge`, `small` or `shapes`. A row says which groups it runs on by default.
   std::string group;
   /// Nothing where its source is missing, which it says.
   std::function<std::optional<std::string>()> generate;
