@@ -292,10 +292,19 @@ std::vector<const Piece *> Source::symbolMentions(const Chunk &chunk, NameKey sy
   }
   std::vector<const Piece *> found;
   const auto &mentions = *state->mentions;
+  // Every dump of a log has the same names, so searching one dump can be far quicker.
+  std::size_t stepsLeft = chunk.units.size() + 1;
   for (auto entry = mentions.lower_bound({symbol, nullptr});
-       entry != mentions.end() && entry->first == symbol; ++entry)
+       entry != mentions.end() && entry->first == symbol && --stepsLeft > 0; ++entry)
     if (entry->second->unit->chunk == &chunk)
       found.push_back(entry->second);
+  if (stepsLeft == 0) {
+    found.clear();
+    for (const Unit *unit : chunk.units)
+      for (const Piece *piece : unit->pieces)
+        if (std::ranges::binary_search(piece->symbols, symbol))
+          found.push_back(piece);
+  }
   std::ranges::sort(found, {}, &Piece::index);
   return found;
 }
