@@ -2,6 +2,7 @@
 
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/ir/Fingerprint.h"
 
 #include <algorithm>
 
@@ -16,6 +17,21 @@ void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const 
   finding.range = snapshot.range(op);
   finding.function = enclosingSymbol(op);
   findings.push_back(std::move(finding));
+}
+
+/// Whatever ends a worker during an analysis, and is not the fault of one of its own steps, costs
+/// that analysis alone. All units share the step, so that this costs one worker and not one each.
+static void reportGuarded(const Analysis &analysis, const FindingScope &scope) {
+  // As much time as a request has between its steps.
+  constexpr std::size_t baseBytes = 2'400'000;
+  const std::size_t bytes = scope.snapshot.source.size();
+  std::uint64_t question = ir::mix(scope.snapshot.version, bytes);
+  question = ir::mix(question, ir::mix(scope.selection.begin, scope.selection.end));
+  question = ir::mix(question, static_cast<std::uint64_t>(scope.atLeast));
+  const std::string name = "the " + std::string(analysis.kind) + " analysis";
+  if (const std::optional<passes::Casualty> casualty = scope.snapshot.guard(
+          {name.c_str(), question, baseBytes + bytes}, [&] { analysis.report(scope); }))
+    reportCasualty(scope, *casualty);
 }
 
 protocol::FindingsResult collectFindings(Snapshot &snapshot,
@@ -43,8 +59,8 @@ protocol::FindingsResult collectFindings(Snapshot &snapshot,
   }
   const auto report = [&](passes::Program &program, passes::ParsedUnit &unit) {
     for (const Analysis *analysis : wanted)
-      analysis->report(
-          {snapshot, program, unit, selection, atLeast, analysis->kind, result.findings});
+      reportGuarded(*analysis,
+                    {snapshot, program, unit, selection, atLeast, analysis->kind, result.findings});
   };
   snapshot.forEachUnit(selection, report, preparations);
   std::ranges::stable_sort(result.findings, {},

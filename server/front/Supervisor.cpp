@@ -157,7 +157,7 @@ std::optional<std::string> Supervisor::start() {
   worker = std::move(*started);
   worker->setBusy(true, shared.source.size());
   const auto version = static_cast<std::uint64_t>(journal.front().version);
-  worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane)}});
+  worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U}});
   for (const Entry &entry : llvm::reverse(journal)) {
     const Message::Header &edit = entry.message.header;
     if (!entry.isRequest())
@@ -224,9 +224,18 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   ++shared.spawner.restarts;
 
   const auto culprit = findRequest(status.request);
-  if (casualty && status.step.key != 0 && ending != Ending::overgrown)
+  const bool blamesStep = casualty && status.step.key != 0 && ending != Ending::overgrown;
+  const bool lackedMemory = !blamesStep && (casualty ? casualty->cause == Cause::memory
+                                                     : fruitlessEnds >= maxRepeatedEnds);
+  metersMemory |= lackedMemory;
+  if (blamesStep)
     shared.casualties.push_back(
         {{Kind::setAside, status.step.key, static_cast<std::uint64_t>(casualty->cause)}, cause});
+  else if (lackedMemory && status.heaviest.key != 0)
+    shared.casualties.push_back(
+        {{Kind::setAside, status.heaviest.key, static_cast<std::uint64_t>(Cause::memory)},
+         "The worker ran out of memory" + (casualty ? " at " + limit : "") + ", mostly through " +
+             textOf(status.heaviest.name)});
   else if (casualty && culprit != journal.end())
     culprit->strikes += ending == Ending::overTime ? maxStrikes : 1;
   else

@@ -87,6 +87,8 @@ private:
   /// How many of them in a row were in one step, and which.
   int repeatedEnds = 0;
   std::uint64_t lastFatalStep = 0;
+  /// A worker may have run out of memory with no step to blame, so the next ones look for one.
+  bool metersMemory = false;
   /// Of the workers that are gone.
   DocumentStats past;
 };

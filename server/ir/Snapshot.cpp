@@ -212,7 +212,7 @@ const mlir::DialectRegistry &Snapshot::registry() const { return document.regist
 
 std::optional<passes::Casualty> Snapshot::guard(const passes::Step &step,
                                                 llvm::function_ref<void()> work) {
-  return document.guard.run(step, work);
+  return document.guard.runMetered(step, work);
 }
 
 passes::Caches &Snapshot::caches() { return document.caches; }

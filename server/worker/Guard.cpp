@@ -1,6 +1,7 @@
 #include "server/worker/Guard.h"
 
 #include "server/ir/Fingerprint.h"
+#include "server/worker/Memory.h"
 
 namespace irlens {
 
@@ -20,7 +21,32 @@ std::optional<passes::Casualty> Guard::run(const passes::Step &step,
   const StatusPage::Step outer = enter(inner);
   work();
   enter(outer);
+  meter();
   return std::nullopt;
+}
+
+std::optional<passes::Casualty> Guard::runMetered(const passes::Step &step,
+                                                  llvm::function_ref<void()> work) {
+  if (!metersMemory || metered.key != 0)
+    return run(step, work);
+  return run(step, [&] {
+    metered = status.step;
+    lastMemory = ownPrivateMemory();
+    work();
+    meter();
+    metered = {};
+  });
+}
+
+/// Runs after inner steps too, since the worker may not live to the end of the metered one.
+void Guard::meter() {
+  if (metered.key == 0)
+    return;
+  const std::uint64_t memory = ownPrivateMemory();
+  const std::int64_t taken = bytesTaken[metered.key] +=
+      static_cast<std::int64_t>(memory - std::exchange(lastMemory, memory));
+  if (taken > bytesTaken[status.heaviest.key])
+    status.heaviest = metered;
 }
 
 } // namespace irlens

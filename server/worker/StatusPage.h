@@ -23,6 +23,8 @@ struct StatusPage {
   /// Changes whenever the worker makes progress.
   std::atomic<std::uint64_t> heartbeat{0};
   Step step;
+  /// The metered step that has taken the most memory, if the worker was told to watch for one.
+  Step heaviest;
   /// The request being served, or 0.
   std::uint64_t request = 0;
   /// Set only when the worker's own code faulted, not when it was killed.

@@ -27,6 +27,7 @@ public:
       : channel(channel), status(status), guard(status), registry(registry), methods(methods),
         lane(static_cast<Lane>(open.header.first)), source(std::move(source)),
         version(static_cast<std::int64_t>(open.header.id)) {
+    guard.metersMemory = open.header.second != 0;
     resetIr();
   }
 
