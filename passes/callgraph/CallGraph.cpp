@@ -220,12 +220,18 @@ const Component &CallGraph::component(Node &node) {
   const auto isOpen = [&](Node *other) { return !answers.componentOf.contains(other); };
   if (isOpen(&node)) {
     for (Component &found : findComponents(*this, {&node}, isOpen)) {
+      std::ranges::sort(found, precedes, &Node::op);
       const Component &kept = answers.components.emplace_back(std::move(found));
       for (Node *member : kept)
         answers.componentOf[member] = &kept;
     }
   }
   return *answers.componentOf.lookup(&node);
+}
+
+bool CallGraph::shareComponent(Node &node, Node &other) {
+  const Component &own = component(node);
+  return answers.componentOf.lookup(&other) == &own;
 }
 
 bool CallGraph::isRecursive(const Component &component) {

@@ -46,8 +46,10 @@ public:
   std::uint64_t signature(Node &node);
   /// Costs the units that name it.
   const Users &users(Node &node);
-  /// Costs its callees.
+  /// In text order. Costs its callees.
   const Component &component(Node &node);
+  /// Costs the callees of `node` only.
+  bool shareComponent(Node &node, Node &other);
   bool isRecursive(const Component &component);
   /// Whether calls and references lead to it from a public symbol, or from outside any callable.
   bool isReachable(Node &node);

@@ -16,6 +16,8 @@ using callgraph::Edge;
 using callgraph::EdgeKind;
 
 constexpr std::size_t maxOptionSets = 4;
+/// About 300 MB.
+constexpr std::uint64_t maxRetainedOps = 1'000'000;
 
 /// Kept with an outermost callable.
 struct Memo {
@@ -45,8 +47,8 @@ Result *Inliner::stored(Node &outermost) const {
   return nullptr;
 }
 
-const Result *Inliner::current(Node &outermost) const {
-  const Result *result = stored(outermost);
+Result *Inliner::current(Node &outermost) const {
+  Result *result = stored(outermost);
   return result != nullptr && result->checkedAt == program.revision() ? result : nullptr;
 }
 
@@ -76,7 +78,7 @@ std::vector<Node *> Inliner::calleesOf(const Group &group) {
   return {callees.begin(), callees.end()};
 }
 
-const Result &Inliner::resultOf(Node &node) {
+Result &Inliner::settled(Node &node) {
   // Chains of calls can be far deeper than the stack.
   struct Frame {
     Node *node = nullptr;
@@ -89,7 +91,7 @@ const Result &Inliner::resultOf(Node &node) {
   while (!frames.empty()) {
     Frame &frame = frames.back();
     if (frame.group) {
-      settle(*frame.group, frame.callees);
+      withSetting(*frame.group, [&](const SccSetting &setting) { settle(setting, frame.callees); });
       for (Node *member : frame.group->members)
         open.erase(member);
       frames.pop_back();
@@ -106,15 +108,18 @@ const Result &Inliner::resultOf(Node &node) {
   return *current(node.outermost());
 }
 
-void Inliner::settle(const Group &group, llvm::ArrayRef<Node *> callees) {
+void Inliner::withSetting(const Group &group, llvm::function_ref<void(const SccSetting &)> work) {
   std::optional<UseLedger> ledger;
   if (group.members.size() > 1 && llvm::any_of(group.members, std::mem_fn(&Node::discardable)))
     ledger = replay(group.members, [&](const UseLedger &, Node &next) {
-      return &graph.component(next) == &graph.component(*group.members.front());
+      return graph.shareComponent(*group.members.front(), next);
     });
   const auto ask = [&](Input::Kind kind, Node &node) { return answer(group, kind, node); };
-  const SccSetting setting{program, group, ledger ? &*ledger : nullptr, ask};
+  work({program, group, ledger ? &*ledger : nullptr, ask, [&](Result &source) { load(source); }});
+}
 
+void Inliner::settle(const SccSetting &setting, llvm::ArrayRef<Node *> callees) {
+  const Group &group = setting.group;
   std::uint64_t key = 0;
   for (Node *node : callablesOf(group))
     key = llvm::hash_combine(key, graph.signature(*node));
@@ -126,7 +131,8 @@ void Inliner::settle(const Group &group, llvm::ArrayRef<Node *> callees) {
     return;
   }
 
-  const std::shared_ptr<Result> result = compute(setting, callees);
+  makeRoom();
+  const std::shared_ptr<Result> result = compute(setting, fingerprintOf(group, callees));
   result->key = key;
   program.caches().get<Retention>().add(result);
   result->checkedAt = program.revision();
@@ -151,23 +157,29 @@ bool Inliner::stillHolds(const Result &result, const SccSetting &setting) {
                       [&](const UseEvent &event) { return ledger.apply(event) == event.dropped; });
 }
 
-std::shared_ptr<Result> Inliner::compute(const SccSetting &setting,
-                                         llvm::ArrayRef<Node *> callees) {
+std::uint64_t Inliner::fingerprintOf(const Group &group, llvm::ArrayRef<Node *> callees) {
   llvm::hash_code fingerprint =
       llvm::hash_combine(options.threshold, options.maxIterations, options.defaultPipeline,
-                         options.budget, options.showsLocations);
-  std::size_t bytes = 0;
-  for (Node *member : setting.group.members) {
+                         options.budget, options.growthLimit, options.showsLocations);
+  for (Node *member : group.members) {
     fingerprint = llvm::hash_combine(fingerprint, member->unit->fingerprint, member->index);
-    bytes += member->unit->textBytes;
     for (const Edge &edge : graph.edges(*member))
       if (edge.target != nullptr)
         fingerprint = llvm::hash_combine(fingerprint, edge.target->unit->fingerprint);
-    if (!member->calls.empty())
-      bytes += options.budget * bytesPerOp;
   }
   for (Node *callee : callees)
     fingerprint = llvm::hash_combine(fingerprint, current(*callee)->fingerprint);
+  return fingerprint;
+}
+
+std::shared_ptr<Result> Inliner::compute(const SccSetting &setting, std::uint64_t fingerprint) {
+  std::size_t bytes = 0;
+  std::uint64_t copiedOps = 0;
+  for (Node *member : setting.group.members) {
+    bytes += member->unit->textBytes;
+    copiedOps += member->calls.empty() ? 0 : options.budget;
+  }
+  bytes += std::min(copiedOps, options.sccBudget()) * bytesPerOp;
 
   auto result = std::make_shared<Result>();
   result->options = options;
@@ -184,6 +196,65 @@ std::shared_ptr<Result> Inliner::compute(const SccSetting &setting,
   return result;
 }
 
+void Inliner::makeRoom() {
+  const auto hasCallerToCome = [&](const Function &function) {
+    return llvm::any_of(graph.users(*function.node).uses, [&](const callgraph::Use &use) {
+      return use.edge->kind == EdgeKind::call && use.user->body != nullptr &&
+             current(use.user->outermost()) == nullptr;
+    });
+  };
+  Retained::makeRoom(std::min(options.calleeBudget(), maxRetainedOps), [&](const Result &result) {
+    return result.checkedAt == program.revision() && result.options == options &&
+           result.hasBodies() && llvm::any_of(result.functions, hasCallerToCome);
+  });
+}
+
+void Inliner::load(Result &result) {
+  if (result.hasBodies())
+    Retained::renew(result);
+  else
+    restore(result);
+}
+
+/// Nothing is dropped on the way, which the budget for callees makes safe.
+void Inliner::restore(Result &result) {
+  makeRoom();
+  const auto droppedSources = [](Result &user) {
+    std::vector<Result *> dropped = user.sources;
+    std::erase_if(dropped, std::mem_fn(&Result::hasBodies));
+    return dropped;
+  };
+  for (const auto &alone : callgraph::findComponents<Result>({&result}, droppedSources))
+    redo(*alone.front());
+}
+
+/// Other results point into this one, so it stays and takes the large parts of a second run.
+void Inliner::redo(Result &result) {
+  const Group group = groupOf(*result.functions.front().node);
+  std::shared_ptr<Result> again;
+  open.insert_range(group.members);
+  withSetting(group,
+              [&](const SccSetting &setting) { again = compute(setting, result.fingerprint); });
+  for (Node *member : group.members)
+    open.erase(member);
+  for (Function &function : result.functions)
+    function.op = again->functionOf.lookup(function.node)->op;
+  result.shells = std::move(again->shells);
+  result.sites = std::move(again->sites);
+  result.calls = std::move(again->calls);
+  result.writtenCalls = std::move(again->writtenCalls);
+  result.hasCalls = true;
+  result.causes.splice(result.causes.end(), again->causes);
+  Retained::renew(result);
+}
+
+const Result &Inliner::withBodies(Node &node) {
+  Result &result = settled(node);
+  if (result.trouble == nullptr)
+    load(result);
+  return result;
+}
+
 Answer Inliner::answer(const Group &group, Input::Kind kind, Node &node) {
   if (kind == Input::Kind::soleUse)
     return {graph.users(node).uses.size() == 1 ? 1U : 0U};
@@ -194,11 +265,11 @@ Answer Inliner::answer(const Group &group, Input::Kind kind, Node &node) {
     graph.sortByVisit(order);
     isInlined = order.front() == &outermost;
   }
-  const Result &body = isInlined ? resultOf(outermost) : asWritten(outermost);
+  Result &body = isInlined ? settled(outermost) : asWritten(outermost);
   return {body.serial, &body};
 }
 
-const Result &Inliner::asWritten(Node &outermost) {
+Result &Inliner::asWritten(Node &outermost) {
   std::uint64_t key = 0;
   for (Node &node : graph.nodesOf(*outermost.unit))
     if (&node.outermost() == &outermost)
@@ -244,19 +315,24 @@ bool Inliner::isDead(Node &node) {
     return true;
   if (!node.discardable)
     return false;
-  if (const auto known = dead.find(&node); known != dead.end())
-    return known->second;
   // A caller in another SCC has its turn later, and so still holds its call.
-  const callgraph::Component &component = graph.component(node);
   if (llvm::any_of(graph.users(node).uses, [&](const callgraph::Use &use) {
-        return use.edge->kind == EdgeKind::call && !llvm::is_contained(component, use.user);
+        return use.edge->kind == EdgeKind::call && !graph.shareComponent(node, *use.user);
       }))
-    return dead[&node] = false;
+    return false;
+  Result &result = settled(node);
+  if (std::exchange(result.deadAt, program.revision()) != program.revision())
+    result.dead.clear();
+  if (const auto known = result.dead.find(&node); known != result.dead.end())
+    return known->second;
   bool passed = false;
   const UseLedger ledger = replay(&node, [&](const UseLedger &, Node &next) {
     return std::exchange(passed, &next == &node.outermost());
   });
-  return dead[&node] = ledger.fate(node).kind == Fate::Kind::erased;
+  // The members of an SCC have the same ancestors, so one replay tells of them all.
+  for (Node *member : graph.component(node))
+    result.dead[member] = ledger.fate(*member).kind == Fate::Kind::erased;
+  return result.dead.lookup(&node);
 }
 
 Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
@@ -264,8 +340,13 @@ Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
     const mlir::SymbolRefAttr name = calleeNameOf(call);
     return {call, &caller, name ? name.getLeafReference().getValue() : ""};
   }
-  const Call &verdict = *resultOf(caller).writtenCalls.lookup(call);
-  if (!isDead(caller))
+  // First, since it may drop the caller's calls.
+  const bool isErased = isDead(caller);
+  Result &result = settled(caller);
+  if (!result.hasCalls)
+    restore(result);
+  const Call &verdict = *result.writtenCalls.lookup(call);
+  if (!isErased)
     return verdict;
   return {.written = call,
           .caller = &caller,

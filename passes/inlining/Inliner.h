@@ -12,13 +12,19 @@ constexpr std::size_t bytesPerOp = 10;
 /// Says what `mlir-opt --inline` does, one SCC at a time and only for those that are asked about.
 /// Results are kept with their units, and after an edit are redone only if something that they
 /// took has changed. An inliner itself is cheap, and lasts for one revision.
+///
+/// The bodies of all results do not fit in memory, so some are dropped and made again when needed.
+/// That changes no answer: what is undecided depends on a function's own callees alone.
 class Inliner {
 public:
   Inliner(Program &program, Options options);
 
-  /// For a callable with a body. Costs its callees.
-  const Result &resultOf(Node &node);
-  /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead.
+  /// For a callable with a body. Costs its callees. The result may lack its bodies and calls.
+  const Result &resultOf(Node &node) { return settled(node); }
+  /// The same, with the bodies if it is decided. They last until the next question to any inliner.
+  const Result &withBodies(Node &node);
+  /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead. The
+  /// calls that it points to last until the next question to any inliner.
   Call verdictOn(Node &caller, mlir::Operation *call);
   /// Whether the inliner erases the callable for having no uses.
   bool isDead(Node &node);
@@ -27,14 +33,21 @@ public:
 
 private:
   Result *stored(Node &outermost) const;
-  const Result *current(Node &outermost) const;
+  Result *current(Node &outermost) const;
   Group groupOf(Node &outermost);
   std::vector<Node *> calleesOf(const Group &group);
-  void settle(const Group &group, llvm::ArrayRef<Node *> callees);
+  Result &settled(Node &node);
+  void withSetting(const Group &group, llvm::function_ref<void(const SccSetting &)> work);
+  void settle(const SccSetting &setting, llvm::ArrayRef<Node *> callees);
   bool stillHolds(const Result &result, const SccSetting &setting);
-  std::shared_ptr<Result> compute(const SccSetting &setting, llvm::ArrayRef<Node *> callees);
+  std::uint64_t fingerprintOf(const Group &group, llvm::ArrayRef<Node *> callees);
+  std::shared_ptr<Result> compute(const SccSetting &setting, std::uint64_t fingerprint);
+  void makeRoom();
+  void load(Result &result);
+  void restore(Result &result);
+  void redo(Result &result);
   Answer answer(const Group &group, Input::Kind kind, Node &node);
-  const Result &asWritten(Node &outermost);
+  Result &asWritten(Node &outermost);
   UseLedger replay(llvm::ArrayRef<Node *> nodes,
                    llvm::function_ref<bool(const UseLedger &, Node &next)> isDone);
 
@@ -43,7 +56,6 @@ private:
   Options options;
   /// The callables whose results are under way.
   llvm::DenseSet<Node *> open;
-  llvm::DenseMap<Node *, bool> dead;
 };
 
 /// Why `node` has this fate.

@@ -15,9 +15,19 @@ struct Options {
   std::string defaultPipeline = "canonicalize";
   /// The size in ops that inlining may bring a function to.
   std::uint32_t budget = 20000;
+  /// The ops that inlining may add to a function; see `forWholeProgram`.
+  std::optional<std::uint32_t> growthLimit;
   /// Lets dialects see the user's locations, which the LLVM dialect copies into loop annotations.
   /// That is slow and changes no verdict, so it is only for bodies that are shown.
   bool showsLocations = false;
+  /// Records the calls that each op came through. That record of a function holds on to those of
+  /// all its callees, so it too is only for bodies that are shown.
+  bool keepsOrigins = false;
+
+  /// The ops that inlining may copy in one SCC, whose members all have to be held at once.
+  std::uint64_t sccBudget() const { return std::uint64_t{10} * budget; }
+  /// The ops in the inlined bodies that one SCC is built from, directly or not.
+  std::uint64_t calleeBudget() const { return std::uint64_t{50} * budget; }
 
   bool operator==(const Options &) const = default;
 };

@@ -13,4 +13,11 @@ std::vector<const Node *> Function::growth() const {
   return {chain.begin(), chain.end()};
 }
 
+void Result::dropBodies() {
+  shells.clear();
+  sites.reset();
+  for (Function &function : functions)
+    function.op = nullptr;
+}
+
 } // namespace irlens::passes::inlining

@@ -14,13 +14,15 @@
 namespace irlens::passes::inlining {
 
 struct Call;
+class Retained;
 
 /// Where an op of a working copy came from. The op's location holds the number of its site, and
 /// patterns hand locations on to the ops that they make.
 struct Site {
   /// The resident op that it is a copy of.
   mlir::Operation *written = nullptr;
-  /// If inlining brought it: the call that was inlined, and what it was in that callee.
+  /// If inlining brought it: the call that was inlined, and under `keepsOrigins` what it was
+  /// in that callee.
   const Site *via = nullptr;
   const Site *inner = nullptr;
   Call *call = nullptr;
@@ -30,6 +32,12 @@ struct Site {
   bool isAlloca = false;
   /// Only known for an alloca.
   bool inLoop = false;
+};
+
+struct Sites {
+  std::deque<Site> byNumber;
+  /// What `Site::inner` points into.
+  llvm::SmallDenseMap<const Sites *, std::shared_ptr<const Sites>, 1> ofCallees;
 };
 
 enum class Outcome : std::uint8_t { inlined, kept, removed, undecided };
@@ -61,7 +69,7 @@ struct Call {
 /// A callable with a body.
 struct Function {
   Node *node = nullptr;
-  /// Its working copy; null once the result is undecided.
+  /// Its working copy; null unless the result has its bodies.
   mlir::Operation *op = nullptr;
   std::uint64_t sizeBefore = 0;
   /// In an undecided result, an estimate that includes the calls that were left alone.
@@ -98,12 +106,20 @@ struct Input {
   std::uint64_t answer = 0;
 };
 
+/// The large parts, which are its bodies and its calls, may be dropped and made again.
 struct Result {
+  bool hasBodies() const { return sites != nullptr; }
+  void dropBodies();
+  /// Whether inlining made it much larger than its text. Only such a result loses its large parts.
+  bool isGrown() const { return copiedOps > smallSize(); }
+  std::uint64_t smallSize() const { return writtenOps + 16; }
+
   std::list<Function> functions;
   llvm::SmallDenseMap<Node *, Function *, 2> functionOf;
-  std::deque<Site> sites;
+  std::shared_ptr<Sites> sites;
+  bool hasCalls = true;
   std::deque<Call> calls;
-  llvm::DenseMap<mlir::Operation *, Call *> writtenCalls;
+  llvm::SmallDenseMap<mlir::Operation *, Call *> writtenCalls;
   std::vector<AllocaInLoop> allocasInLoops;
   std::vector<UseEvent> events;
   /// Set if the functions' final bodies are not known.
@@ -111,6 +127,19 @@ struct Result {
   std::list<Reason> causes;
   /// Stand-ins for the symbol tables around the functions, which own the working copies.
   std::vector<mlir::OwningOpRef<mlir::Operation *>> shells;
+
+  /// The ops of its functions as they are written, and those that inlining copied into them.
+  std::uint64_t writtenOps = 0;
+  std::uint64_t copiedOps = 0;
+  /// The grown results whose bodies it read.
+  std::vector<Result *> sources;
+  /// No less than the ops of all its sources, direct or not.
+  std::uint64_t sourceOps = 0;
+  /// Set while it is grown and has a large part.
+  std::shared_ptr<Retained> retained;
+  /// Whether its callables are erased for having no uses, as far as that was asked in `deadAt`.
+  llvm::SmallDenseMap<Node *, bool, 2> dead;
+  std::uint64_t deadAt = 0;
 
   Options options;
   /// In the order in which they were taken: each one's node exists if the ones before still hold.

@@ -1,5 +1,7 @@
 #include "passes/inlining/Retention.h"
 
+#include "llvm/ADT/simple_ilist.h"
+
 #include <malloc.h>
 
 namespace irlens::passes::inlining {
@@ -13,11 +15,52 @@ constexpr std::size_t alwaysHeldOps = 600;
 constexpr std::size_t opsWorthReturning = 8000;
 
 static std::size_t weightOf(const Result &result) {
-  return result.sites.size() + result.calls.size();
+  return (result.hasBodies() ? result.sites->byNumber.size() : 0) + result.calls.size();
+}
+
+static llvm::simple_ilist<Retained> allRetained;
+static std::uint64_t retainedOps = 0;
+
+Retained::Retained(Result &result) : result(result), ops(weightOf(result)) {
+  allRetained.push_back(*this);
+  retainedOps += ops;
+}
+
+Retained::~Retained() {
+  allRetained.remove(*this);
+  retainedOps -= ops;
+}
+
+void Retained::renew(Result &result) {
+  if (result.isGrown())
+    result.retained = std::make_shared<Retained>(result);
+}
+
+/// A few calls are worth keeping, since verdicts are asked for more often than bodies.
+static void dropLargeParts(Result &result) {
+  result.dropBodies();
+  if (result.calls.size() > result.smallSize()) {
+    result.hasCalls = false;
+    result.calls = std::deque<Call>();
+    result.writtenCalls.clear();
+  }
+  result.retained.reset();
+}
+
+void Retained::makeRoom(std::uint64_t limit, llvm::function_ref<bool(const Result &)> isAwaited) {
+  if (retainedOps <= limit)
+    return;
+  // Some room to spare, so that the list is not searched for every new result.
+  const std::uint64_t goal = limit - (limit / 8);
+  for (const bool sparesAwaited : {true, false})
+    for (Retained &entry : llvm::make_early_inc_range(allRetained))
+      if (retainedOps > goal && !(sparesAwaited && isAwaited(entry.result)))
+        dropLargeParts(entry.result);
 }
 
 void Retention::add(const std::shared_ptr<Result> &result) {
   result->serial = ++lastSerial;
+  Retained::renew(*result);
   if (weightOf(*result) > alwaysHeldOps)
     large.push_back(result);
 }

@@ -4,6 +4,7 @@
 #include "passes/common/Loops.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Simplifier.h"
+#include "passes/inlining/Sources.h"
 #include "passes/inlining/Workspace.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -23,14 +24,20 @@ mlir::Region &bodyOf(const Function &function) {
   return *llvm::cast<mlir::CallableOpInterface>(function.op).getCallableRegion();
 }
 
-std::string describeGrowth(const Function &function, std::uint32_t budget) {
+std::string describeGrowth(const Function &function, const Options &options) {
   std::string chain;
   for (const Node *node : function.growth())
     chain += (chain.empty() ? "" : " → ") + mention(node->name);
+  if (options.growthLimit && function.size <= options.budget)
+    return llvm::formatv("Inlining would grow {0} to an estimated {1} ops, mostly through {2}. The "
+                         "program as a whole is past the budget, so a question about all of it "
+                         "stops at {3} new ops in each function. Ask about this function alone, "
+                         "or raise the budget.",
+                         mention(function.node->name), function.size, chain, *options.growthLimit);
   return llvm::formatv("Inlining would grow {0} to an estimated {1} ops, past the budget of {2}. "
                        "Most of that comes through {3}. Raise the budget, or mark one of these "
                        "callees no_inline.",
-                       mention(function.node->name), function.size, budget, chain);
+                       mention(function.node->name), function.size, options.budget, chain);
 }
 
 class SccRun {
@@ -38,7 +45,7 @@ public:
   SccRun(const SccSetting &setting, Result &result)
       : setting(setting), options(result.options), result(result),
         graph(callgraph::CallGraph::of(setting.program)),
-        workspace(setting.program, setting.group.members, result) {}
+        workspace(setting.program, setting.group.members, result), sources(result) {}
 
   void inlineComponent(callgraph::Component members);
   /// The first cause is the trouble of the whole result.
@@ -75,6 +82,7 @@ private:
   refuseIfIllegal(Node &callee, llvm::function_ref<std::optional<Refusal>(const Legality &)> check);
   std::optional<Refusal> refuseByThreshold(Function &caller, const Function &callee);
   Refusal refuseByBudget(Function &caller);
+  std::optional<Refusal> refuseByTotals(const Function &caller, Result &source);
   std::optional<Refusal> tryInlining(const Pending &pending, std::vector<Operation *> &exposed);
   void markIterationLimit(const Function &function);
   void takeStock(const Function &function, llvm::DenseSet<const Call *> &remaining);
@@ -85,6 +93,9 @@ private:
   Result &result;
   callgraph::CallGraph &graph;
   Workspace workspace;
+  Sources sources;
+  const Reason *overSccBudget = nullptr;
+  const Reason *overCalleeBudget = nullptr;
   llvm::DenseMap<std::pair<Node *, unsigned>, Answer> answers;
   llvm::DenseMap<const Function *, Demand> demands;
   std::uint32_t round = 0;
@@ -268,6 +279,29 @@ Refusal SccRun::refuseByBudget(Function &caller) {
   return {.code = Code::undecided, .cause = giveUp(cause)};
 }
 
+/// These limits bound the memory that one answer takes, which the size of a function does not.
+std::optional<Refusal> SccRun::refuseByTotals(const Function &caller, Result &source) {
+  const auto refuse = [&](const Reason *&cause, const char *format, std::uint64_t limit) {
+    if (cause == nullptr)
+      cause = giveUp({"overBudget",
+                      llvm::formatv(format, mention(caller.node->name), limit).str() +
+                          " Raise the budget, or mark one of them no_inline.",
+                      caller.node->op});
+    return Refusal{.code = Code::undecided, .cause = cause};
+  };
+  if (result.copiedOps > options.sccBudget())
+    return refuse(overSccBudget,
+                  "Inlining would copy more than {1} ops into the functions of the SCC of {0}, "
+                  "which is past the budget for one SCC.",
+                  options.sccBudget());
+  if (&source != &result && !sources.admit(source))
+    return refuse(overCalleeBudget,
+                  "Inlining would grow the functions below {0} to more than {1} ops together, "
+                  "which is past the budget for callees.",
+                  options.calleeBudget());
+  return std::nullopt;
+}
+
 std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
                                            std::vector<Operation *> &exposed) {
   const mlir::CallOpInterface op = pending.op;
@@ -286,7 +320,7 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
   const bool isMember = result.functionOf.contains(&target);
   const bool dynamic =
       siteOf(result, op)->dynamic || calleeNameOf(call.written) != calleeNameOf(op);
-  const Result &source =
+  Result &source =
       isMember ? result : *ask(dynamic ? Input::Kind::bodySoFar : Input::Kind::body, target).body;
   const Function &callee = *source.functionOf.lookup(&target);
   Function &caller = *result.functionOf.lookup(call.caller);
@@ -304,6 +338,12 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
 
   if ((refusal = refuseByThreshold(caller, callee)))
     return refusal;
+  if ((refusal = refuseByTotals(caller, source))) {
+    demand(false);
+    return refusal;
+  }
+  if (!isMember)
+    setting.load(source);
   refusal = Legality::ofBlocks(op, bodyOf(callee));
   if (!refusal)
     refusal = refuseIfIllegal(
@@ -314,7 +354,9 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
     refusal->blamed = site != nullptr ? site->written : target.op;
     return refusal;
   }
-  if (caller.size + callee.size > options.budget) {
+  const std::uint64_t size = caller.size + callee.size;
+  if (size > options.budget ||
+      (options.growthLimit && size > caller.sizeBefore + *options.growthLimit)) {
     demand(false);
     return refuseByBudget(caller);
   }
@@ -400,7 +442,7 @@ void SccRun::concludeUndecided() {
     function.size = std::min(hugeSize, function.size + demands[&function].unmet);
   for (const Function &function : result.functions)
     if (Reason *cause = demands[&function].overBudget)
-      cause->message = describeGrowth(function, options.budget);
+      cause->message = describeGrowth(function, options);
 }
 
 void SccRun::finish() {

@@ -15,7 +15,7 @@ struct Group {
 /// An answer to an `Input`.
 struct Answer {
   std::uint64_t value = 0;
-  const Result *body = nullptr;
+  Result *body = nullptr;
 };
 
 struct SccSetting {
@@ -25,6 +25,8 @@ struct SccSetting {
   /// or if it has just one, whose going makes no difference to any other body.
   UseLedger *ledger = nullptr;
   llvm::function_ref<Answer(Input::Kind, Node &)> ask;
+  /// Makes sure that a decided result has its bodies, until the next `ask` or `load`.
+  llvm::function_ref<void(Result &)> load;
 };
 
 /// What the budget counts for an inlined callee: the call and one terminator are gone.

@@ -30,6 +30,8 @@ struct Tree {
   /// If it is whole, it has no more ops than these after inlining.
   std::uint64_t constants = 0;
   std::uint64_t others = 0;
+  /// If it is whole, no less than what it counts towards a caller's `calleeBudget`.
+  std::uint64_t cost = 0;
   /// Inlining it brings no fewer ops than this, unless its calls are undecided.
   std::uint64_t fewest = 0;
   /// Set if it is sure to pass the budget.
@@ -122,13 +124,15 @@ private:
   std::vector<const Edge *> surelyInlined(Node &caller, Calls legal) const {
     const PlainBody &plain = *PlainBody::of(caller);
     std::uint64_t size = plain.constants + plain.others;
+    std::uint64_t room = Options{.budget = budget}.calleeBudget();
     std::vector<const Edge *> inlined;
     for (const Edge *call : legal) {
       const Tree &callee = treeOf(*call->target);
       if (callee.overBudget)
         continue;
-      if (!callee.isWhole || size + callee.constants + callee.others > budget)
+      if (!callee.isWhole || size + callee.constants + callee.others > budget || callee.cost > room)
         break;
+      room -= callee.cost;
       size += sizeAdded(callee.constants + callee.others);
       inlined.push_back(call);
     }
@@ -162,12 +166,14 @@ private:
     Tree tree{.isWhole = own.isMovable && surelyInlined(node, legal).size() == legal.size(),
               .returns = reach.containsReturn(),
               .constants = plain.constants,
-              .others = plain.others};
+              .others = plain.others,
+              .cost = plain.constants + plain.others + 1};
     llvm::SmallPtrSet<Node *, 8> seen;
     for (const Edge *call : tree.isWhole ? legal : Calls()) {
       const Tree &callee = treeOf(*call->target);
       tree.others += callee.others + PlainBody::of(*call->target)->asCallee().overhead - 1;
       tree.constants += seen.insert(call->target).second ? callee.constants : 0;
+      tree.cost += callee.cost + callee.constants + callee.others;
     }
     if (passesBudget(node, legal)) {
       tree.overBudget = {"overBudget",

@@ -46,6 +46,37 @@ Operation *hollowCopy(Operation *op) {
   return copy;
 }
 
+void copyRegions(Operation *from, Operation *to, mlir::IRMapping &mapping) {
+  for (auto [region, copy] : llvm::zip_equal(from->getRegions(), to->getRegions())) {
+    for (mlir::Block &block : region) {
+      mlir::Block &added = copy.emplaceBlock();
+      mapping.map(&block, &added);
+      for (const mlir::BlockArgument argument : block.getArguments())
+        mapping.map(argument, added.addArgument(argument.getType(), argument.getLoc()));
+    }
+    for (auto [block, added] : llvm::zip(region, copy)) {
+      for (Operation &op : block) {
+        added.push_back(op.cloneWithoutRegions(mapping));
+        copyRegions(&op, &added.back(), mapping);
+      }
+    }
+  }
+}
+
+/// `Operation::clone` puts operands in allocations of their own, where the canonicalizer's walks of
+/// long use lists take about twice as long as in parsed IR. This keeps them inside their ops.
+Operation *compactCopy(Operation *op, mlir::IRMapping &mapping) {
+  Operation *copy = op->cloneWithoutRegions(mapping);
+  copyRegions(op, copy, mapping);
+  // A use can come before its definition.
+  copy->walk([&](Operation *user) {
+    for (mlir::OpOperand &operand : user->getOpOperands())
+      if (const mlir::Value copied = mapping.lookupOrNull(operand.get()))
+        operand.set(copied);
+  });
+  return copy;
+}
+
 /// Patterns give the location of an argument to ops, where it must not pass for a site.
 void forgetArgumentLocations(mlir::Block &block, mlir::Location unknown) {
   for (mlir::BlockArgument argument : block.getArguments())
@@ -86,9 +117,9 @@ const Site *siteOf(const Result &result, Operation *op) {
   auto tag = llvm::dyn_cast<mlir::OpaqueLoc>(location);
   if (!tag && !llvm::isa<mlir::UnknownLoc>(location))
     tag = mlir::LocationAttr(location).findInstanceOf<mlir::OpaqueLoc>();
-  if (!tag || tag.getUnderlyingLocation() >= result.sites.size())
+  if (!tag || tag.getUnderlyingLocation() >= result.sites->byNumber.size())
     return nullptr;
-  return &result.sites[tag.getUnderlyingLocation()];
+  return &result.sites->byNumber[tag.getUnderlyingLocation()];
 }
 
 std::vector<Operation *> callsBehind(const Site &site) {
@@ -116,21 +147,19 @@ std::vector<Operation *> callsBehind(const Site &site) {
 Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result)
     : program(program), graph(callgraph::CallGraph::of(program)), result(result),
       tags(program.caches().get<Tags>().locations) {
+  result.sites = std::make_shared<Sites>();
   for (Node *member : members)
     declared.insert(member->op);
   for (Node *member : members)
     copyIn(*member);
+  result.writtenOps = result.sites->byNumber.size();
 }
 
 Workspace::~Workspace() {
   for (Operation *declaration : declarations)
     declaration->erase();
-  if (result.trouble == nullptr)
-    return;
-  result.shells.clear();
-  result.sites.clear();
-  for (Function &function : result.functions)
-    function.op = nullptr;
+  if (result.trouble != nullptr)
+    result.dropBodies();
 }
 
 /// Patterns and inliner hooks read the data layout from the modules around an op.
@@ -161,7 +190,7 @@ void Workspace::copyIn(Node &member) {
       if (!member.op->isAncestor(operand.getParentRegion()->getParentOp()))
         mapping.map(operand, shell->addArgument(operand.getType(), unknown));
   });
-  Operation *copy = member.op->clone(mapping);
+  Operation *copy = compactCopy(member.op, mapping);
   shell->push_back(copy);
 
   llvm::DenseSet<Operation *> naming;
@@ -201,12 +230,12 @@ void Workspace::copyIn(Node &member) {
 }
 
 Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
-  const std::size_t number = result.sites.size();
+  const std::size_t number = result.sites->byNumber.size();
   if (number == tags.size())
     tags.emplace_back(mlir::OpaqueLoc::get(number, mlir::TypeID::get<Site>(),
                                            mlir::UnknownLoc::get(op->getContext())));
   op->setLoc(tags[number]);
-  Site &added = result.sites.emplace_back(site);
+  Site &added = result.sites->byNumber.emplace_back(site);
   if (llvm::isa<mlir::CallOpInterface>(op)) {
     added.namesSymbols = true;
     added.call = &result.calls.emplace_back(Call{site.written, &owner});
@@ -258,7 +287,8 @@ bool Workspace::mayNameSymbols(Operation *op) const {
 
 void Workspace::addUsage(Operation *op, std::vector<Node *> &used) {
   for (const mlir::SymbolRefAttr name : graph.symbolsNamedBy(op))
-    if (Node *node = resolve(op, name).node; node != nullptr && node->discardable)
+    if (Node *node = resolve(op, name).node;
+        node != nullptr && node->discardable && node->body != nullptr)
       used.push_back(node);
 }
 
@@ -292,7 +322,7 @@ bool Workspace::splice(mlir::CallOpInterface call, const Result &source, const F
       return op->setLoc(unknown);
     Site site = inner != nullptr ? *inner : Site{};
     site.via = via;
-    site.inner = inner;
+    site.inner = result.options.keepsOrigins ? inner : nullptr;
     site.call = nullptr;
     site.dynamic |= dynamic;
     tag(op, site, *via->call->caller);
@@ -318,6 +348,9 @@ bool Workspace::splice(mlir::CallOpInterface call, const Result &source, const F
     return false;
   }
   call->erase();
+  result.copiedOps += callee.size;
+  if (result.options.keepsOrigins && &source != &result)
+    result.sites->ofCallees.try_emplace(source.sites.get(), source.sites);
   return true;
 }
 

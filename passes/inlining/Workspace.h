@@ -11,7 +11,7 @@ namespace irlens::passes::inlining {
 /// Null for an op whose origin was dropped.
 const Site *siteOf(const Result &result, mlir::Operation *op);
 
-/// The resident calls that were inlined to bring it, outermost first.
+/// The resident calls that were inlined to bring it, outermost first. Takes `keepsOrigins`.
 std::vector<mlir::Operation *> callsBehind(const Site &site);
 
 /// The working copies of one result, and the record of where their ops came from.
@@ -34,7 +34,7 @@ public:
   /// Makes one up for a call that a pass created.
   Call &recordOf(mlir::Operation *call, Node &caller);
 
-  /// Counts the ops of a function, and gives the discardable callables that it names.
+  /// Counts the ops of a function, and gives the discardable definitions that it names.
   Usage survey(Function &function);
   void addUsage(mlir::Operation *op, std::vector<Node *> &used);
 

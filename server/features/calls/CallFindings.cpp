@@ -240,8 +240,7 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
   const callgraph::Component &component = graph.component(node);
   if (!graph.isRecursive(component))
     return;
-  callgraph::Component first(std::min(component.size(), maxListed));
-  std::ranges::partial_sort_copy(component, first, callgraph::precedes, &Node::op, &Node::op);
+  const auto first = llvm::ArrayRef(component).take_front(maxListed);
   Finding finding{"recursive", Importance::remark};
   finding.label = "recursive";
   finding.message = mention(node.name) +
@@ -260,7 +259,8 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
 } // namespace calls
 
 static void reportInlining(const FindingScope &scope) {
-  passes::inlining::Inliner inliner(scope.program, calls::optionsFor(scope.snapshot));
+  passes::inlining::Inliner inliner = calls::inlinerFor(
+      scope.snapshot, scope.program, scope.selection, calls::optionsFor(scope.snapshot));
   if (scope.atLeast != protocol::Importance::detail && !calls::isAboutAllOps(scope) &&
       !calls::wantsSomeCall(scope))
     return;

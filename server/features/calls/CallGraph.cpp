@@ -168,8 +168,10 @@ private:
     edge.ranges.push_back(snapshot.range(link.span));
     if (!verdictsUnder || link.kind != protocol::EdgeKind::call)
       return;
-    const inlining::Call call = inlining::Inliner(document.programOf(*link.from), *verdictsUnder)
-                                    .verdictOn(*link.from->node, link.op);
+    const text::Span selection = excerpt.isWhole ? snapshot.selection(std::nullopt) : link.span;
+    const inlining::Call call =
+        inlinerFor(snapshot, document.programOf(*link.from), selection, *verdictsUnder)
+            .verdictOn(*link.from->node, link.op);
     if (isNew)
       edge.verdicts.emplace();
     edge.verdicts->push_back({outcomeOf(call), reasonFor(snapshot, call)});

@@ -1,6 +1,7 @@
 /// `irlens/inlineHistory` and `irlens/afterInlining`.
 
 #include "passes/inlining/Listing.h"
+#include "passes/inlining/ProgramBudget.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/calls/DocumentGraph.h"
@@ -27,6 +28,13 @@ inlining::Options optionsFor(const View &view,
     options.budget = given->budget.value_or(options.budget);
   }
   return options;
+}
+
+inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::Span selection,
+                             inlining::Options options) {
+  if (selection.size() == view.source.size())
+    options = inlining::forWholeProgram(program, std::move(options));
+  return {program, std::move(options)};
 }
 
 std::optional<protocol::Error> checkOptions(const inlining::Options &options) {
@@ -89,8 +97,7 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
                                   const inlining::Result &result) {
   Vertex &vertex = document.vertexOf(node);
   CallGraph &graph = document.graphOf(vertex);
-  passes::callgraph::Component scc = graph.component(node);
-  std::ranges::sort(scc, passes::callgraph::precedes, &Node::op);
+  const passes::callgraph::Component &scc = graph.component(node);
   const inlining::Function &function = *result.functionOf.lookup(&node);
   protocol::InlineFunction described{.name = vertex.name,
                                      .range = snapshot.range(vertex.span),
@@ -146,7 +153,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   const text::Span selection = snapshot.selection(params.range);
   const auto isSelected = [&](mlir::Operation *op) { return isWrittenIn(snapshot, op, selection); };
   snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
-    inlining::Inliner inliner(program, options);
+    inlining::Inliner inliner = inlinerFor(snapshot, program, selection, options);
     for (Node &node : CallGraph::of(program).nodesOf(unit)) {
       for (mlir::Operation *call : node.calls)
         if (isSelected(call))
@@ -164,7 +171,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   for (const auto &[program, nodes] : described) {
     if (!params.withUsers.value_or(!params.range) || !snapshot.checkpoint(1, 1))
       break;
-    inlining::Inliner inliner(*program, options);
+    inlining::Inliner inliner = inlinerFor(snapshot, *program, selection, options);
     addUsers(document, snapshot, inliner, nodes, next);
     next += nodes.size();
   }
@@ -204,8 +211,9 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
     return failure(passes::mention(node.name) + " has no body.");
   // Without debug information, no dialect has a use for them.
   options.showsLocations = llvm::isa<mlir::FusedLoc>(node.op->getLoc());
+  options.keepsOrigins = true;
   const inlining::Result &result =
-      inlining::Inliner(document.programOf(*vertex), options).resultOf(node);
+      inlining::Inliner(document.programOf(*vertex), options).withBodies(node);
   if (result.trouble != nullptr)
     return failure(result.trouble->message);
 
