@@ -90,7 +90,7 @@ TEST_CASE("inlining is offered for ordinary callees") {
        {{"CALLEE", R"(no_unwind, passthrough = ["nofree", ["min-legal-vector-width", "128"]])"}},
        {{"BODY", callOutside}},
        {{"BODY", allocaOf(4096)}},
-       {{"BODY", allocaOf(128)}, {"AFTER", callOutside}}});
+       {{"BODY", allocaOf(256)}, {"AFTER", callOutside}}});
 }
 
 TEST_CASE("inlining is not offered where another body may run, or anything is unknown") {
@@ -148,7 +148,7 @@ TEST_CASE("inlining is not offered where the stack could grow by much") {
       {{{"BODY", "%a = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"}},
        {{"BODY", "llvm.br ^later ^later: " + allocaOf(8)}},
        {{"BODY", allocaOf(4097)}},
-       {{"BODY", allocaOf(129)}, {"AFTER", callOutside}},
+       {{"BODY", allocaOf(257)}, {"AFTER", callOutside}},
        {{"BODY", allocaOf(8)}, {"AFTER", again}},
        {{"BODY", allocaOf(8)}, {"AFTER", addressTaken}},
        {{"BODY", "llvm.call @outside(%p) : (!llvm.ptr {llvm.byval = !llvm.array<64 x i8>}) -> ()"},

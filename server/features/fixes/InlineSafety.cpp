@@ -3,6 +3,7 @@
 #include "passes/inlining/Legality.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
+#include "mlir/IR/RegionKindInterface.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
@@ -219,6 +220,9 @@ bool keepsMeaningInCaller(Snapshot &snapshot, mlir::CallOpInterface call, Operat
                           Operation *callee) {
   // The symbols that the body names must lead to the same ops from its new place.
   if (mlir::SymbolTable::getNearestSymbolTable(call) != callee->getParentOp())
+    return false;
+  // The ops of a graph region have no order.
+  if (mlir::mayBeGraphRegion(*call->getParentRegion()))
     return false;
   const auto settings = settingsOf(callee, /*alsoKnown=*/"");
   if (!settings || settings != settingsOf(caller, callerAttributes) ||

@@ -20,8 +20,8 @@ using Bytes = std::optional<std::uint64_t>;
 
 /// For a frame that is on the stack once: a page.
 constexpr std::uint64_t maxBytes = 4096;
-/// For one that code in another file could enter again: what saving the registers may take too.
-constexpr std::uint64_t maxBytesIfReentered = 128;
+/// For one that code in another file could enter again: about what spills may add to any frame.
+constexpr std::uint64_t maxBytesIfReentered = 256;
 /// The descriptor that the lowering of an unranked memref puts on the stack, up to rank 6.
 constexpr std::uint64_t descriptorBytes = 128;
 
