@@ -114,9 +114,10 @@ std::optional<FrameReader::Frame> FrameReader::endHeader() {
     return lose("the header has no Content-Length");
   const bool isReadable = !std::exchange(hasOtherCharset, false);
   if (*remaining > maxBodyBytes || !isReadable) {
-    state = State::skippedBody;
-    return isReadable ? messageTooLarge(maxBodyBytes)
-                      : Error{ErrorCode::parseError, "the charset in Content-Type must be utf-8"};
+    return startSkipping(
+        State::skippedBody,
+        isReadable ? messageTooLarge(maxBodyBytes)
+                   : Error{ErrorCode::parseError, "the charset in Content-Type must be utf-8"});
   }
   // Pages that are reserved cost nothing until the bytes come, and the body never moves.
   body.reserve(*remaining);
@@ -130,25 +131,44 @@ std::optional<FrameReader::Frame> FrameReader::readBody(std::string_view &input)
   const std::string_view part = take(input, wanted);
   if (state == State::body)
     body += part;
+  else
+    skip(part);
   remaining = wanted - part.size();
   if (part.size() < wanted)
     return std::nullopt;
   remaining.reset();
-  if (std::exchange(state, State::header) == State::skippedBody)
-    return std::nullopt;
-  return std::exchange(body, {});
+  if (std::exchange(state, State::header) == State::body)
+    return std::exchange(body, {});
+  skipped = std::move(skipping);
+  return std::nullopt;
 }
 
 FrameReader::Frame FrameReader::lose(std::string problem) {
-  state = State::lost;
   line.clear();
   remaining.reset();
   hasOtherCharset = false;
-  return Error{ErrorCode::parseError, std::move(problem)};
+  return startSkipping(State::lost, {ErrorCode::parseError, std::move(problem)});
+}
+
+FrameReader::Frame FrameReader::startSkipping(State how, Error why) {
+  state = how;
+  skipping = {why, "?"};
+  return why;
+}
+
+/// A message's method and URI are on one side or the other of the text that makes it long.
+void FrameReader::skip(std::string_view bytes) {
+  constexpr std::size_t endBytes = 16384;
+  std::string &ends = skipping.ends;
+  ends += take(bytes, endBytes - std::min(ends.size(), endBytes));
+  ends += bytes.substr(bytes.size() - std::min(bytes.size(), endBytes));
+  if (ends.size() > 3 * endBytes)
+    ends.erase(endBytes, ends.size() - (2 * endBytes));
 }
 
 /// `line` holds as much of the field's name as has matched.
 void FrameReader::findHeader(std::string_view &input) {
+  const std::string_view all = input;
   while (!input.empty() && line != lengthField) {
     const char byte = take(input, 1).front();
     if (byte != lengthField[line.size()])
@@ -156,7 +176,9 @@ void FrameReader::findHeader(std::string_view &input) {
     if (byte == lengthField[line.size()])
       line += byte;
   }
+  skip(all.substr(0, all.size() - input.size()));
   if (line == lengthField) {
+    skipped = std::move(skipping);
     state = State::header;
     headerBytes = line.size();
   }

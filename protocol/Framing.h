@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace irlens::protocol {
 
@@ -36,6 +37,15 @@ public:
   std::optional<Frame> finish();
   bool isInsideMessage() const { return state != State::header || headerBytes != 0; }
 
+  /// What was passed over after an error.
+  struct Skipped {
+    Error why;
+    /// Its first and last few kilobytes. Never valid JSON.
+    std::string ends;
+  };
+  /// Gives it once, when all has gone by, which is before the message that `next` has just given.
+  std::optional<Skipped> takeSkipped() { return std::exchange(skipped, {}); }
+
   std::size_t maxBodyBytes;
 
 private:
@@ -50,6 +60,8 @@ private:
   std::optional<Frame> endDelimited();
   void findHeader(std::string_view &input);
   Frame lose(std::string problem);
+  Frame startSkipping(State how, Error why);
+  void skip(std::string_view bytes);
 
   FrameStyle style;
   State state = State::header;
@@ -59,6 +71,8 @@ private:
   bool hasOtherCharset = false;
   /// How much of the body is still to come, once the header has said.
   std::optional<std::size_t> remaining;
+  Skipped skipping;
+  std::optional<Skipped> skipped;
 };
 
 std::string frameHeader(std::size_t bodyBytes);

@@ -9,7 +9,11 @@ namespace {
 
 constexpr std::size_t longStringBytes = 1024;
 
-/// Builds a tree within the limits, and puts the lifted strings back.
+/// By the place of their message in its batch.
+using ChangeLists = std::map<std::size_t, Expected<std::vector<ContentChange>>>;
+
+/// Builds a tree within the limits, and puts the lifted strings back. An editor's replace-all can
+/// have millions of changes, so each is decoded and taken out as soon as it is complete.
 class TreeBuilder final : public Json::json_sax_t {
 public:
   TreeBuilder(Json &root, const PacketLimits &limits, std::map<std::size_t, std::string> lifted)
@@ -27,7 +31,13 @@ public:
   bool end_object() override { return leave(); }
   bool end_array() override { return leave(); }
   bool key(string_t &name) override {
-    slot = &(*open.back())[take(name)];
+    const std::string text = take(name);
+    const std::size_t depth = open.size() - (open.front()->is_array() ? 1 : 0);
+    if (depth == 1)
+      isInParams = text == "params";
+    slot = &(*open.back())[text];
+    if (depth <= 2)
+      changeList = depth == 2 && isInParams && text == "contentChanges" ? slot : nullptr;
     return true;
   }
   bool parse_error(std::size_t /*position*/, const std::string & /*token*/,
@@ -37,6 +47,7 @@ public:
 
   /// Set if the text is over a limit.
   std::optional<Error> refusal;
+  ChangeLists changes;
 
 private:
   std::string take(std::string &parsed) {
@@ -51,7 +62,12 @@ private:
     *slot = std::move(value);
     return true;
   }
+  bool isInChangeList() const {
+    return !open.empty() && open.back() == changeList && changeList->is_array();
+  }
   bool enter(Json container) {
+    if (isInChangeList())
+      countBeforeChange = count;
     if (open.size() == limits.depth)
       return refuse("the JSON nesting limit of " + std::to_string(limits.depth) + " levels");
     if (!add(std::move(container)))
@@ -61,7 +77,29 @@ private:
   }
   bool leave() {
     open.pop_back();
+    if (isInChangeList()) {
+      keepChange(changeList->back());
+      changeList->erase(changeList->size() - 1);
+      count = countBeforeChange;
+    }
     return true;
+  }
+  void keepChange(Json &json) {
+    auto &list = changes[open.front()->is_array() ? open.front()->size() - 1 : 0];
+    if (!list)
+      return;
+    // The text can be a whole document, so it is moved and not copied.
+    std::string text;
+    if (const auto found = json.find("text"); found != json.end() && found->is_string())
+      text.swap(found->get_ref<std::string &>());
+    codec::Reader reader;
+    ContentChange change;
+    if (codec::read(reader, json, change)) {
+      list->push_back({change.range, std::move(text)});
+      return;
+    }
+    reader.failedInside("contentChanges." + std::to_string(list->size()));
+    list = reader.error();
   }
   bool refuse(const std::string &limit) {
     refusal = {ErrorCode::invalidRequest, "the message is over " + limit};
@@ -75,19 +113,27 @@ private:
   std::size_t stringCount = 0;
   std::vector<Json *> open;
   std::size_t count = 0;
+  bool isInParams = false;
+  /// The value of `params.contentChanges`, while that is the member being read.
+  Json *changeList = nullptr;
+  std::size_t countBeforeChange = 0;
 };
 
 Error notJson() { return {ErrorCode::parseError, "the message is not valid JSON"}; }
 
-std::optional<Error> parseTree(std::string_view text, Json &tree, const PacketLimits &limits,
-                               std::size_t liftedBytes) {
-  std::optional<LiftedStrings> lifted = LiftedStrings::of(text, liftedBytes, limits.values);
+std::optional<Error> parseTree(std::string_view text, Json &tree, ChangeLists &changes,
+                               const PacketLimits &limits, std::size_t liftedBytes) {
+  // No change with a range is shorter, and each may have a string to lift.
+  constexpr std::size_t changeBytes = 64;
+  std::optional<LiftedStrings> lifted =
+      LiftedStrings::of(text, liftedBytes, std::max(limits.values, text.size() / changeBytes));
   if (!lifted)
     return notJson();
   TreeBuilder builder(tree, limits, std::move(lifted->strings));
-  if (Json::sax_parse(lifted->rest, &builder))
-    return std::nullopt;
-  return builder.refusal.value_or(notJson());
+  if (!Json::sax_parse(lifted->rest, &builder))
+    return builder.refusal.value_or(notJson());
+  changes = std::move(builder.changes);
+  return std::nullopt;
 }
 
 Message invalid(Error error, RawJson id = {}) {
@@ -116,7 +162,11 @@ Message toMessage(Json json) {
   }
 
   const auto refuse = [&](const char *problem) {
-    return invalid({ErrorCode::invalidRequest, problem}, message.id);
+    Message refused = invalid({ErrorCode::invalidRequest, problem}, message.id);
+    const auto method = valueAt<std::string_view>(json, {"method"});
+    if (method == "textDocument/didChange" || method == "textDocument/didOpen")
+      refused.lost = {valueAt<std::string>(json, {"params", "textDocument", "uri"})};
+    return refused;
   };
   if (memberAt(json, {"jsonrpc"}) != "2.0")
     return refuse("jsonrpc must be \"2.0\"");
@@ -152,23 +202,43 @@ std::string callText(const std::string &head, std::string_view method, const Raw
 
 Packet parsePacket(std::string_view text, const PacketLimits &limits) {
   Json tree;
-  std::optional<Error> error = parseTree(text, tree, limits, longStringBytes);
+  ChangeLists changes;
+  std::optional<Error> error = parseTree(text, tree, changes, limits, longStringBytes);
   // A short string may hold what only lifting can take.
   if (error && error->code == ErrorCode::parseError)
-    error = parseTree(text, tree, limits, 0);
+    error = parseTree(text, tree, changes, limits, 0);
   if (!error && tree.is_array() && tree.empty())
     error = {ErrorCode::invalidRequest, "a batch must not be empty"};
   if (!error && tree.is_array() && tree.size() > limits.batchSize)
     error = {ErrorCode::invalidRequest, "the batch is over the limit of " +
                                             std::to_string(limits.batchSize) + " queued requests"};
-  if (error)
-    return {{invalid(*error)}};
-  if (!tree.is_array())
-    return {{toMessage(std::move(tree))}};
-  Packet packet{.isBatch = true};
-  for (Json &element : tree)
-    packet.messages.push_back(toMessage(std::move(element)));
+  Packet packet{.isBatch = !error && tree.is_array()};
+  if (error) {
+    packet.messages.emplace_back(invalid(*error)).lost = findLostText(text);
+    return packet;
+  }
+  if (packet.isBatch)
+    for (Json &element : tree)
+      packet.messages.push_back(toMessage(std::move(element)));
+  else
+    packet.messages.push_back(toMessage(std::move(tree)));
+  for (auto &[index, list] : changes)
+    packet.messages[index].changes = std::move(list);
   return packet;
+}
+
+Expected<DidChangeParams> takeChange(Message &message) {
+  Expected<DidChangeParams> params = decode<DidChangeParams>(*message.payload);
+  if (!params)
+    return params;
+  if (!message.changes)
+    return message.changes.error();
+  params->contentChanges = std::move(*message.changes);
+  for (std::size_t index = 0; index < params->contentChanges.size(); ++index)
+    if (const auto &range = params->contentChanges[index].range; range && range->end < range->start)
+      return Error{ErrorCode::invalidParams, "params.contentChanges." + std::to_string(index) +
+                                                 ".range ends before it starts"};
+  return params;
 }
 
 std::string responseText(const RawJson &id, const Expected<RawJson> &result) {

@@ -1,7 +1,8 @@
 /// The messages of JSON-RPC 2.0.
 #pragma once
 
-#include "protocol/Codec.h"
+#include "protocol/LostText.h"
+#include "protocol/Sync.h"
 
 #include <memory>
 
@@ -10,6 +11,7 @@ namespace irlens::protocol {
 struct PacketLimits {
   std::size_t depth = 128;
   /// A value costs far more in a tree than in text, so the size limit alone would not bound memory.
+  /// The changes of a `didChange` do not count, as they are not kept in the tree.
   std::size_t values = 1'000'000;
   std::size_t batchSize = SIZE_MAX;
 };
@@ -23,6 +25,10 @@ struct Message {
   std::shared_ptr<const Json> payload;
   /// Why it is invalid, or the error in a response.
   std::optional<Error> error;
+  /// Set if it is invalid, and seems to have been a `didOpen` or a `didChange`.
+  std::optional<LostText> lost;
+  /// The `contentChanges` of its params, which leave an empty array in `payload`.
+  Expected<std::vector<ContentChange>> changes;
 };
 
 /// One message or a batch. Text that is neither gives one invalid message.
@@ -31,6 +37,9 @@ struct Packet {
   bool isBatch = false;
 };
 Packet parsePacket(std::string_view text, const PacketLimits &limits = {});
+
+/// The params of a `didChange`. Moves the changes out of the message.
+Expected<DidChangeParams> takeChange(Message &message);
 
 std::string responseText(const RawJson &id, const Expected<RawJson> &result);
 std::string requestText(const RawJson &id, std::string_view method, const RawJson &params);

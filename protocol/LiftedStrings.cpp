@@ -70,17 +70,22 @@ static std::optional<std::string> unescape(std::string_view text) {
   return out;
 }
 
+static bool isSurelyUnicode(std::string_view text) {
+  return text.find("\\u") == npos &&
+         std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 std::optional<LiftedStrings> LiftedStrings::of(std::string_view json, std::size_t minBytes,
                                                std::size_t maxCount) {
   LiftedStrings lifted;
-  for (std::size_t index = 0, quote = 0; index < maxCount && (quote = json.find('"')) != npos;
-       ++index) {
+  for (std::size_t index = 0, quote = 0;
+       lifted.strings.size() < maxCount && (quote = json.find('"')) != npos; ++index) {
     lifted.rest += json.substr(0, quote + 1);
     json.remove_prefix(quote + 1);
     const std::size_t size = closingQuote(json);
     if (size == npos)
       return std::nullopt;
-    if (size < minBytes)
+    if (minBytes == 0 ? isSurelyUnicode(json.substr(0, size)) : size < minBytes)
       lifted.rest += json.substr(0, size);
     else if (std::optional<std::string> text = unescape(json.substr(0, size)))
       lifted.strings.emplace(index, std::move(*text));

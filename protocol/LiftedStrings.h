@@ -12,8 +12,8 @@ namespace irlens::protocol {
 /// And it takes what an editor's buffer may hold: bytes that are not UTF-8 stay as they are, and
 /// half a surrogate pair becomes U+FFFD, which is as wide. To refuse those would lose the edit.
 struct LiftedStrings {
-  /// Lifts those of at least `minBytes`, among the first `maxCount`. Nothing if a string is not
-  /// valid JSON.
+  /// Lifts up to `maxCount` strings: those of at least `minBytes`, or if that is 0, those that
+  /// may not be Unicode. Nothing if a string is not valid JSON.
   static std::optional<LiftedStrings> of(std::string_view json, std::size_t minBytes,
                                          std::size_t maxCount);
 

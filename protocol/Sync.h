@@ -1,4 +1,4 @@
-/// The notifications that keep a document's text in step. Texts point into the message.
+/// The notifications that keep a document's text in step.
 #pragma once
 
 #include "protocol/Basics.h"
@@ -8,6 +8,7 @@ namespace irlens::protocol {
 struct TextDocumentItem {
   std::string uri;
   std::optional<std::int64_t> version;
+  /// Points into the message.
   std::string_view text;
 };
 BOOST_DESCRIBE_STRUCT(TextDocumentItem, (), (uri, version, text))
@@ -26,7 +27,7 @@ BOOST_DESCRIBE_STRUCT(ChangedDocument, (), (uri, version))
 /// Without `range`, the whole text.
 struct ContentChange {
   std::optional<Range> range;
-  std::string_view text;
+  std::string text;
 };
 BOOST_DESCRIBE_STRUCT(ContentChange, (), (range, text))
 

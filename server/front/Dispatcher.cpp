@@ -50,7 +50,12 @@ public:
       });
     if (const std::optional<protocol::TextDocument> &named = request.prepared.document) {
       client.uri = named->uri;
-      const auto found = owner.opened.find(owner.asOpened(named->uri));
+      const std::string uri = owner.asOpened(named->uri);
+      if (const auto lost = owner.outOfSync.find(uri); lost != owner.outOfSync.end()) {
+        reply(lost->second);
+        return;
+      }
+      const auto found = owner.opened.find(uri);
       if (found == owner.opened.end()) {
         // The version of a shared document is the server's own, and would match none of the
         // client's.
@@ -165,12 +170,15 @@ void Dispatcher::start(Request request) {
 }
 
 std::string Dispatcher::asOpened(const std::string &uri) const {
-  const std::optional<std::string> path = opened.contains(uri) ? std::nullopt : normalPathOf(uri);
-  if (path)
-    for (const auto &[other, resident] : opened)
+  const std::optional<std::string> path =
+      opened.contains(uri) || outOfSync.contains(uri) ? std::nullopt : normalPathOf(uri);
+  const auto spellingIn = [&](const auto &documents) -> std::optional<std::string> {
+    for (const auto &[other, document] : documents)
       if (normalPathOf(other) == path)
         return other;
-  return uri;
+    return std::nullopt;
+  };
+  return path ? spellingIn(opened).value_or(spellingIn(outOfSync).value_or(uri)) : uri;
 }
 
 /// A batch about a thousand files would otherwise start a thousand workers at once.

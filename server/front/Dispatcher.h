@@ -37,11 +37,13 @@ public:
   void cancel(const std::string &key, const protocol::Error &why);
   void cancelAll(const protocol::Error &why);
   std::size_t pending() const { return calls.size(); }
-  /// How `opened` spells a URI, if it has that file; otherwise `uri` itself.
+  /// How `opened` or `outOfSync` spells a URI, if it has that file; otherwise `uri` itself.
   std::string asOpened(const std::string &uri) const;
 
   /// By URI. One that is taken out lives on until its requests have their replies.
   std::map<std::string, std::shared_ptr<Resident>> opened;
+  /// The documents whose text the client has and we have not, each with the reply to its requests.
+  std::map<std::string, protocol::Error> outOfSync;
   protocol::Encoding encoding = protocol::Encoding::utf16;
   protocol::Settings settings;
   protocol::ClientAbilities abilities;

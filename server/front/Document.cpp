@@ -36,7 +36,10 @@ void Document::edit(text::Span replaced, std::string_view replacement, std::int6
 }
 
 void Document::replaceText(std::string_view text, std::int64_t version) {
-  const std::vector<text::Hunk> hunks = text::difference(source(), text);
+  edit(text::difference(source(), text), version);
+}
+
+void Document::edit(const std::vector<text::Hunk> &hunks, std::int64_t version) {
   for (const text::Hunk &hunk : std::views::reverse(hunks))
     edit(hunk.replaced, hunk.replacement, version);
   if (hunks.empty())

@@ -1,7 +1,7 @@
 #include "server/front/Editor.h"
 
 #include "protocol/Diagnostics.h"
-#include "server/front/Log.h"
+#include "server/text/Changes.h"
 #include "server/text/Difference.h"
 
 namespace irlens {
@@ -24,62 +24,96 @@ static std::string fileNameOf(const std::string &uri) {
 
 void Editor::open(const std::string &uri, text::Source source, std::int64_t version) {
   abandonCheck(uri);
+  dispatcher.outOfSync.erase(dispatcher.asOpened(uri));
   dispatcher.opened.erase(uri);
   if (const std::optional<protocol::Error> refusal = server.shared.admit()) {
-    peer.showError("cannot open " + uri + ": " + refusal->message);
+    loseDocument(uri, refusal->message, version);
     return;
   }
   dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, std::move(source), version);
   check(uri);
 }
 
-void Editor::change(const protocol::DidChangeParams &params) {
-  const std::string &uri = params.textDocument.uri;
+std::optional<std::string> Editor::change(protocol::DidChangeParams params) {
+  const auto &[uri, version] = params.textDocument;
+  std::vector<protocol::ContentChange> &changes = params.contentChanges;
   const auto found = dispatcher.opened.find(uri);
   if (found == dispatcher.opened.end()) {
-    log(LogLevel::error, "ignoring a change to a document that is not open:", uri);
-    return;
+    if (std::ranges::any_of(changes, [](const auto &change) { return !change.range; }) &&
+        dispatcher.outOfSync.contains(uri))
+      return text::combineChanges(text::Source(""), std::move(changes), dispatcher.encoding).text;
+    loseDocument(uri, "it was changed without being opened", version);
+    return std::nullopt;
   }
   Document &document = found->second->document;
-  const std::int64_t version = params.textDocument.version.value_or(document.version());
-  for (const protocol::ContentChange &change : params.contentChanges) {
-    if (change.range)
-      document.edit(spanOf(document, *change.range), change.text, version);
-    else
-      document.replaceText(change.text, version);
-  }
-  if (params.contentChanges.empty())
-    document.edit({}, "", version);
+  if (auto text = apply(document, std::move(changes), version.value_or(document.version())))
+    return text;
   edited = true;
   nextRefresh.reset();
   check(uri);
+  return std::nullopt;
 }
 
-text::Span Editor::spanOf(const Document &document, protocol::Range range) const {
-  return View{document.source(), document.version(), {.encoding = dispatcher.encoding}}.span(range);
+std::optional<std::string> Editor::apply(Document &document,
+                                         std::vector<protocol::ContentChange> changes,
+                                         std::int64_t version) const {
+  const text::Source &source = document.source();
+  // To combine a few would cost all the text between them, on each key that is typed.
+  const auto isSmall = [](const protocol::ContentChange &change) {
+    return change.range && change.text.size() <= largestEdit / text::maxHunks;
+  };
+  if (changes.size() <= text::maxHunks && std::ranges::all_of(changes, isSmall)) {
+    const ClientContext client{.encoding = dispatcher.encoding};
+    for (const protocol::ContentChange &change : changes)
+      document.edit(View{source, version, client}.span(*change.range), change.text, version);
+    if (changes.empty())
+      document.edit({}, version);
+    return std::nullopt;
+  }
+  const text::Edit edit = text::combineChanges(source, std::move(changes), dispatcher.encoding);
+  const std::vector<text::Hunk> hunks = text::difference(source, edit.span, edit.text);
+  if (text::replacementBytes(hunks) > largestEdit)
+    return source.text({0, edit.span.begin}).append(edit.text) +
+           source.text({edit.span.end, source.size()});
+  document.edit(hunks, version);
+  return std::nullopt;
 }
 
-std::optional<std::string>
-Editor::textAfterHugeChange(const protocol::DidChangeParams &params) const {
-  if (params.contentChanges.size() != 1 || params.contentChanges[0].text.size() <= largestEdit)
-    return std::nullopt;
-  const auto found = dispatcher.opened.find(params.textDocument.uri);
-  if (found == dispatcher.opened.end())
-    return std::nullopt;
-  const auto &[range, text] = params.contentChanges[0];
-  const text::Source &source = found->second->document.source();
-  if (!range && text::replacementBytes(text::difference(source, text)) <= largestEdit)
-    return std::nullopt;
-  const text::Span replaced =
-      range ? spanOf(found->second->document, *range) : text::Span{0, source.size()};
-  return source.text({0, replaced.begin}).append(text) + source.text({replaced.end, source.size()});
+void Editor::lose(const protocol::LostText &lost, const std::string &cause,
+                  std::optional<std::int64_t> version) {
+  if (lost.uri) {
+    loseDocument(dispatcher.asOpened(*lost.uri), cause, version);
+    return;
+  }
+  if (dispatcher.opened.empty())
+    peer.showError("the text of a document was not taken: " + cause);
+  while (!dispatcher.opened.empty())
+    loseDocument(std::string(dispatcher.opened.begin()->first), cause, std::nullopt);
+}
+
+void Editor::loseDocument(const std::string &uri, const std::string &cause,
+                          std::optional<std::int64_t> version) {
+  abandonCheck(uri);
+  const auto was = dispatcher.opened.extract(uri);
+  const auto [entry, isNew] = dispatcher.outOfSync.try_emplace(
+      uri, protocol::Error{protocol::ErrorCode::contentModified,
+                           fileNameOf(uri) + " is out of sync, as its text was not taken (" +
+                               cause + "); close it and open it again"});
+  if (isNew)
+    peer.showError(entry->second.message);
+  publishNotChecked(uri, version.value_or(was ? was.mapped()->document.version() : 0),
+                    entry->second);
+  // A client must not be able to grow this without limit.
+  if (!was && isNew && dispatcher.outOfSync.size() > server.limits.documents)
+    dispatcher.outOfSync.erase(entry);
 }
 
 void Editor::close(const std::string &uri) {
   abandonCheck(uri);
-  if (const auto closed = dispatcher.opened.extract(uri))
+  const auto closed = dispatcher.opened.extract(uri);
+  if (dispatcher.outOfSync.erase(uri) != 0 || closed)
     peer.notify(publishMethod, protocol::encode(protocol::DiagnosticsResult{
-                                   uri, closed.mapped()->document.version(), {}}));
+                                   uri, closed ? closed.mapped()->document.version() : 0, {}}));
 }
 
 void Editor::check(const std::string &uri) {
@@ -120,20 +154,24 @@ void Editor::publish(const std::string &uri, const Expected<RawJson> &result) {
   }
   found->second.progress->end();
   checks.erase(found);
-  if (result) {
+  if (result)
     peer.notify(publishMethod, *result);
-  } else {
-    const bool wasWanted = result.error().code == protocol::ErrorCode::requestCancelled;
-    const protocol::Diagnostic failure{
-        .severity = wasWanted ? protocol::Severity::information : protocol::Severity::error,
-        .code = "notChecked",
-        .message = "the text was not checked: " + result.error().message};
-    peer.notify(publishMethod, protocol::encode(protocol::DiagnosticsResult{
-                                   uri, dispatcher.opened[uri]->document.version(), {failure}}));
-  }
+  else
+    publishNotChecked(uri, dispatcher.opened[uri]->document.version(), result.error());
   if (edited)
     nextRefresh = server.loop.after(typingPause, [this] { refresh(); });
   onChecked();
+}
+
+void Editor::publishNotChecked(const std::string &uri, std::int64_t version,
+                               const protocol::Error &why) {
+  const bool wasWanted = why.code == protocol::ErrorCode::requestCancelled;
+  const protocol::Diagnostic failure{.severity = wasWanted ? protocol::Severity::information
+                                                           : protocol::Severity::error,
+                                     .code = "notChecked",
+                                     .message = "the text was not checked: " + why.message};
+  peer.notify(publishMethod,
+              protocol::encode(protocol::DiagnosticsResult{uri, version, {failure}}));
 }
 
 void Editor::abandonCheck(const std::string &uri) {

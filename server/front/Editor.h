@@ -17,9 +17,13 @@ public:
         onChecked(std::move(onChecked)) {}
 
   void open(const std::string &uri, text::Source source, std::int64_t version);
-  void change(const protocol::DidChangeParams &params);
-  /// The text that a change leads to, if the change is over `largestEdit`.
-  std::optional<std::string> textAfterHugeChange(const protocol::DidChangeParams &params) const;
+  /// Applies the changes, or gives the text that they lead to if that has to be opened anew: the
+  /// difference is over `largestEdit`, or the document was out of sync.
+  [[nodiscard]] std::optional<std::string> change(protocol::DidChangeParams params);
+  /// Tells the user that a text was refused, and answers nothing about its document until a whole
+  /// text comes or it is closed.
+  void lose(const protocol::LostText &lost, const std::string &cause,
+            std::optional<std::int64_t> version = {});
   void close(const std::string &uri);
 
   /// Takes the settings if `given` has them, bare or under `irlens`.
@@ -38,7 +42,11 @@ private:
     std::shared_ptr<Progress> progress;
   };
 
-  text::Span spanOf(const Document &document, protocol::Range range) const;
+  std::optional<std::string> apply(Document &document, std::vector<protocol::ContentChange> changes,
+                                   std::int64_t version) const;
+  void loseDocument(const std::string &uri, const std::string &cause,
+                    std::optional<std::int64_t> version);
+  void publishNotChecked(const std::string &uri, std::int64_t version, const protocol::Error &why);
   void check(const std::string &uri);
   void askDiagnostics(const std::string &uri);
   void publish(const std::string &uri, const protocol::Expected<protocol::RawJson> &result);

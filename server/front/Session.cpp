@@ -143,6 +143,11 @@ void Session::receive(std::string text, Respond respond) {
       });
 }
 
+void Session::noteSkipped(std::string_view ends, const Error &why) {
+  if (const std::optional<protocol::LostText> lost = protocol::findLostText(ends))
+    editor.lose(*lost, why.message);
+}
+
 void Session::deliver(Delivery delivery, Respond respond) {
   const auto replies = std::make_shared<Replies>(delivery.size(), delivery.front().isInBatch,
                                                  server.limits.unreadBytes, std::move(respond));
@@ -172,6 +177,8 @@ void Session::handle(Incoming &incoming, const Call::OnReply &reply) {
     return;
   }
   log(LogLevel::verbose, "received", message.method);
+  if (message.lost && message.error)
+    editor.lose(*message.lost, message.error->message);
   if (message.kind == Message::Kind::request)
     handleRequest(incoming, reply);
   else if (message.kind == Message::Kind::notification)
@@ -240,6 +247,13 @@ void Session::handleNotification(Incoming &incoming) {
       peer.showError(method + " was ignored: " + decoded.error().message);
     return decoded.has_value();
   };
+  const auto isGoodText = [&](const auto &decoded) {
+    if (!decoded)
+      editor.lose({protocol::valueAt<std::string>(params, {"textDocument", "uri"})},
+                  decoded.error().message,
+                  protocol::valueAt<std::int64_t>(params, {"textDocument", "version"}));
+    return decoded.has_value();
+  };
 
   if (method == "exit") {
     if (phase == Phase::shutDown)
@@ -251,13 +265,13 @@ void Session::handleNotification(Incoming &incoming) {
   } else if (phase != Phase::running) {
     log(LogLevel::verbose, "dropped outside a session:", method);
   } else if (method == "textDocument/didChange") {
-    if (auto change = protocol::decode<protocol::DidChangeParams>(params); isGood(change)) {
+    if (auto change = protocol::takeChange(incoming.message); isGoodText(change)) {
       change->textDocument.uri = dispatcher.asOpened(change->textDocument.uri);
-      changeDocument(*change, incoming.isInBatch);
+      changeDocument(std::move(*change), incoming.isInBatch);
     }
   } else if (method == "textDocument/didOpen") {
     if (const auto open = protocol::decode<protocol::DidOpenParams>(params);
-        isGood(open) && incoming.source)
+        isGoodText(open) && incoming.source)
       editor.open(open->textDocument.uri, std::move(*incoming.source),
                   open->textDocument.version.value_or(0));
   } else if (method == "textDocument/didClose") {
@@ -272,19 +286,21 @@ void Session::handleNotification(Incoming &incoming) {
   }
 }
 
-void Session::changeDocument(const protocol::DidChangeParams &params, bool isInBatch) {
+void Session::changeDocument(protocol::DidChangeParams params, bool isInBatch) {
+  const protocol::ChangedDocument document = params.textDocument;
+  std::optional<std::string> text = editor.change(std::move(params));
+  if (!text)
+    return;
   // The rest of a batch cannot wait for another thread.
-  std::optional<std::string> text = isInBatch ? std::nullopt : editor.textAfterHugeChange(params);
-  if (!text) {
-    editor.change(params);
+  if (isInBatch) {
+    editor.open(document.uri, text::Source(*text), document.version.value_or(0));
     return;
   }
-  decoding = buildSource(
-      server.loop, std::move(*text), [this, document = params.textDocument](text::Source source) {
-        decoding.reset();
-        editor.open(document.uri, std::move(source), document.version.value_or(0));
-        settle();
-      });
+  decoding = buildSource(server.loop, std::move(*text), [this, document](text::Source source) {
+    decoding.reset();
+    editor.open(document.uri, std::move(source), document.version.value_or(0));
+    settle();
+  });
 }
 
 RawJson Session::initialize(const Json &params) {

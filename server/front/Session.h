@@ -23,6 +23,8 @@ public:
   using Respond = std::function<void(std::optional<std::string>)>;
   /// Only when `isReady`. `respond` is called once, perhaps from within.
   void receive(std::string text, Respond respond);
+  /// For a message that was refused unread, and of which only the ends were kept.
+  void noteSkipped(std::string_view ends, const protocol::Error &why);
 
   /// False while a large message is being decoded on another thread, and after the last message.
   bool isReady() const { return !decoding && !finishing; }
@@ -50,7 +52,7 @@ private:
   bool authenticate(const protocol::Message &message);
   void handleRequest(Incoming &incoming, const Call::OnReply &reply);
   void handleNotification(Incoming &incoming);
-  void changeDocument(const protocol::DidChangeParams &params, bool isInBatch);
+  void changeDocument(protocol::DidChangeParams params, bool isInBatch);
   void dispatch(Incoming &incoming, const Call::OnReply &reply);
   protocol::RawJson initialize(const protocol::Json &params);
   void watchParent(std::int64_t pid);

@@ -1,13 +1,12 @@
 #include "server/text/Difference.h"
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 
 namespace irlens::text {
 namespace {
 
-/// An edit can cost a pass over all the pieces, so many small ones are no bargain.
-constexpr std::size_t maxHunks = 16;
 constexpr std::size_t firstReach = std::size_t{64} * 1024;
 
 /// Where the old pieces and the new text agree again.
@@ -47,15 +46,21 @@ Hunk withoutCommonEnd(Offset begin, Pieces pieces, std::string_view text) {
 } // namespace
 
 std::vector<Hunk> difference(const Source &source, std::string_view text) {
+  return difference(source, {0, source.size()}, text);
+}
+
+std::vector<Hunk> difference(const Source &source, Span replaced, std::string_view text) {
+  const std::size_t first = source.pieceAt(replaced.begin).index;
+  const std::size_t last = source.pieceAt(std::max<Offset>(replaced.end, 1) - 1).index;
   std::vector<Hunk> hunks;
-  for (Pieces pieces = source.pieces();;) {
+  for (Pieces pieces = source.pieces().first(last + 1).subspan(first);;) {
     for (; !pieces.empty() && text.starts_with(pieces.front()->text); pieces = pieces.subspan(1))
       text.remove_prefix(pieces.front()->text.size());
     if (pieces.empty() && text.empty())
       return hunks;
     const auto found = hunks.size() + 1 < maxHunks ? findMeeting(pieces, text) : std::nullopt;
     const Meeting meeting = found.value_or(Meeting{pieces.size(), text.size()});
-    hunks.push_back(withoutCommonEnd(pieces.empty() ? source.size() : source.start(*pieces.front()),
+    hunks.push_back(withoutCommonEnd(pieces.empty() ? replaced.end : source.start(*pieces.front()),
                                      pieces.first(meeting.pieceCount),
                                      text.substr(0, meeting.textBytes)));
     pieces = pieces.subspan(meeting.pieceCount);

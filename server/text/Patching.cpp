@@ -61,6 +61,13 @@ bool patchPiece(Piece &piece, Span replaced, std::string_view replacement) {
   if (!now || !keepsSummary(piece, lines.begin, *old, *now))
     return false;
 
+  // With the LF, which makes one line end with a CR before it.
+  const Span whole{lines.begin, lines.end + 1};
+  edited += '\n';
+  piece.extent -= Extent::of(text.substr(whole.begin, whole.size()));
+  piece.extent += Extent::of(edited);
+  if (piece.metrics && !piece.metrics->replaceLines(whole, edited))
+    piece.metrics.reset();
   piece.text.replace(replaced.begin, replaced.size(), replacement);
   const auto shift = [&](auto &offset) {
     if (offset > lines.end)
@@ -70,8 +77,6 @@ bool patchPiece(Piece &piece, Span replaced, std::string_view replacement) {
   shift(piece.nameOffset);
   std::ranges::for_each(piece.dialectUses, shift);
   piece.nesting += now->piece.nesting - std::min(now->piece.nesting, old->piece.nesting);
-  piece.extent = Extent::of(piece.text);
-  piece.metrics.reset();
   piece.scopes.reset();
   return true;
 }

@@ -1,5 +1,7 @@
 #include "server/text/PieceMetrics.h"
 
+#include "server/text/ByteWidth.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -11,10 +13,8 @@ constexpr std::size_t milestoneBytes = 128;
 Extent countCharacters(std::string_view text) {
   Extent extent{.bytes = text.size()};
   for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const std::size_t leads = (byte & 0xC0) != 0x80 ? 1 : 0;
-    extent.utf32 += leads;
-    extent.utf16 += leads + (byte >= 0xF0 ? 1 : 0);
+    extent.utf32 += unitsOfByte(c, protocol::Encoding::utf32);
+    extent.utf16 += unitsOfByte(c, protocol::Encoding::utf16);
   }
   return extent;
 }
@@ -87,6 +87,20 @@ std::size_t PieceMetrics::unitsBefore(std::string_view text, Offset offset,
   Extent extent = milestones[offset / milestoneBytes];
   extent += countCharacters(text.substr(extent.bytes, offset - extent.bytes));
   return extent.units(encoding);
+}
+
+bool PieceMetrics::replaceLines(Span old, std::string_view now) {
+  if (!milestones.empty() || !isAscii(now))
+    return false;
+  const auto first = std::ranges::upper_bound(starts, old.begin);
+  const auto rest = std::ranges::upper_bound(starts, old.end);
+  const auto growth = static_cast<std::uint32_t>(now.size() - old.size());
+  std::for_each(rest, starts.end(), [growth](std::uint32_t &start) { start += growth; });
+  std::vector<std::uint32_t> added;
+  forEachLineStart(
+      now, [&](std::size_t at) { added.push_back(static_cast<std::uint32_t>(old.begin + at)); });
+  starts.insert(starts.erase(first, rest), added.begin(), added.end());
+  return true;
 }
 
 void ExtentSums::assign(std::vector<Extent> extents) {

@@ -32,6 +32,9 @@ public:
   const std::vector<std::uint32_t> &lineStarts() const { return starts; }
   /// The length of `text` up to `offset`.
   std::size_t unitsBefore(std::string_view text, Offset offset, protocol::Encoding encoding) const;
+  /// Follows an edit of whole lines, each with its line end. False, and of no more use, unless the
+  /// text was ASCII and still is.
+  bool replaceLines(Span old, std::string_view now);
 
 private:
   std::vector<std::uint32_t> starts;

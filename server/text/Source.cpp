@@ -43,7 +43,8 @@ struct Source::State {
   }
 
   /// Gives an old piece new contents, so that its unit lives on. False if the layout is affected.
-  bool overwrite(Piece &piece, Piece fresh, Change &change) {
+  /// `noted` has the units that are in `change`, since one may have very many pieces.
+  bool overwrite(Piece &piece, Piece fresh, Change &change, std::set<const Unit *> &noted) {
     const bool keepsShape = piece.shape == fresh.shape;
     piece.reach = fresh.reach;
     if (keepsShape && piece.text == fresh.text)
@@ -54,7 +55,7 @@ struct Source::State {
                                                &AliasDefinition::name, &AliasDefinition::name);
     if (isRun)
       Structure::noteRun(piece, fresh, change);
-    else
+    else if (noted.insert(piece.unit).second)
       Structure::note(*piece.unit, change);
     removeMentions(piece);
     fresh.index = piece.index;
@@ -62,7 +63,7 @@ struct Source::State {
     piece = std::move(fresh);
     addMentions(piece);
     if (!isRun && !(keepsShape && keepsNames))
-      Structure::note(*piece.unit, change);
+      Structure::noteNames(piece, *piece.unit->chunk, change);
 
     remeasure(piece);
     return keepsShape && keepsNames;
@@ -79,9 +80,10 @@ struct Source::State {
     const auto matches = matchPieces(old, fresh);
     change.layoutChanged = count != fresh.size();
     std::vector<std::unique_ptr<Piece>> result;
+    std::set<const Unit *> noted;
     for (std::size_t index = 0; index < fresh.size(); ++index) {
       if (const auto match = matches[index]) {
-        change.layoutChanged |= !overwrite(*old[*match], std::move(fresh[index]), change);
+        change.layoutChanged |= !overwrite(*old[*match], std::move(fresh[index]), change, noted);
         result.push_back(std::move(old[*match]));
       } else {
         change.layoutChanged = true;

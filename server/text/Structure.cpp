@@ -45,12 +45,15 @@ const Unit *Structure::unit(std::uint64_t id) const {
 
 void Structure::note(const Unit &unit, Change &change) {
   change.units.push_back({unit.chunk->id, unit.id});
-  for (const Piece *piece : unit.pieces) {
-    if (piece->shape.defines != 0)
-      change.symbols.push_back({unit.chunk->id, piece->shape.defines});
-    for (const AliasDefinition &definition : piece->definitions)
-      change.aliases.push_back({unit.chunk->id, definition.name});
-  }
+  for (const Piece *piece : unit.pieces)
+    noteNames(*piece, *unit.chunk, change);
+}
+
+void Structure::noteNames(const Piece &piece, const Chunk &chunk, Change &change) {
+  if (piece.shape.defines != 0)
+    change.symbols.push_back({chunk.id, piece.shape.defines});
+  for (const AliasDefinition &definition : piece.definitions)
+    change.aliases.push_back({chunk.id, definition.name});
 }
 
 void Structure::noteRun(const Piece &old, const Piece &now, Change &change) {

@@ -18,7 +18,10 @@ public:
 
   /// Records that the unit's text, and so whatever it defines, is different.
   static void note(const Unit &unit, Change &change);
-  /// The same for a run of aliases that is a whole unit, but only for the definitions that differ.
+  /// Records only what one of its pieces defines.
+  static void noteNames(const Piece &piece, const Chunk &chunk, Change &change);
+  /// As `note`, for a run of aliases that is a whole unit, but only for the definitions that
+  /// differ.
   static void noteRun(const Piece &old, const Piece &now, Change &change);
 
 private:

@@ -240,6 +240,8 @@ private:
   void timeOut(const Error &why) override { turnAway(why); }
 
   void take(std::optional<protocol::FrameReader::Frame> frame) {
+    if (const auto skipped = frames.takeSkipped())
+      session.noteSkipped(skipped->ends, skipped->why);
     if (!frame)
       return;
     if (*frame) {

@@ -85,6 +85,9 @@ private:
   }
 
   void pass(std::optional<protocol::FrameReader::Frame> frame) {
+    // The daemon has to learn of an edit that does not reach it.
+    if (auto skipped = frames.takeSkipped(); skipped && protocol::findLostText(skipped->ends))
+      writeFrame(daemon, std::move(skipped->ends));
     if (!frame)
       return;
     if (!*frame) {

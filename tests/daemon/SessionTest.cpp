@@ -73,9 +73,9 @@ TEST_CASE("a bad message costs only itself") {
   CHECK(client.reply(nullptr)["error"]["code"] == -32700);
   CHECK(client.errorOf(diagnosticsMethod, Json::object())["message"] ==
         "params.textDocument is missing");
+  CHECK(client.diagnostics(uri).empty());
   client.notify("textDocument/didChange", named(uri));
   CHECK(contains(client.notification("window/showMessage").dump(), "contentChanges is missing"));
-  CHECK(client.diagnostics(uri).empty());
 }
 
 TEST_CASE("a script gets every answer, from a pipe or a file") {

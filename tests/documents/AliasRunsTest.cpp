@@ -55,10 +55,10 @@ TEST_CASE("after any edits among many aliases, the answers equal those of a fres
     REQUIRE(client.diagnostics(buffer.uri).empty());
     for (int step = 0; step < 30; ++step) {
       const std::size_t number = pick(aliasCount);
+      const std::size_t last = buffer.text.size() - 1;
       const std::size_t line =
-          buffer.text.rfind('\n', std::min(buffer.text.find(alias(number) + " ="), text.size())) +
-          1;
-      const std::size_t size = buffer.text.find('\n', line) + 1 - line;
+          buffer.text.rfind('\n', std::min(buffer.text.find(alias(number) + " ="), last - 1)) + 1;
+      const std::size_t size = std::min(buffer.text.find('\n', line), last) + 1 - line;
       const std::vector<std::tuple<std::size_t, std::size_t, std::string>> edits{
           {line, size, definition(number)},
           {line, size, ""},

@@ -1,0 +1,52 @@
+#include "server/text/Changes.h"
+
+#include "server/text/Rope.h"
+
+#include <ranges>
+
+namespace irlens::text {
+
+using protocol::ContentChange;
+
+/// Pieces outside of which none of the changes reaches.
+static Span reachOf(const Source &source, std::span<const ContentChange> changes) {
+  std::uint32_t firstLine = UINT32_MAX;
+  std::uint64_t lastLine = 0;
+  // A change takes away its own line ends, and one more if it brings a CR and an LF together.
+  std::uint64_t linesLost = 0;
+  for (const ContentChange &change : changes) {
+    const auto [start, end] = *change.range;
+    firstLine = std::min(firstLine, start.line);
+    lastLine = std::max(lastLine, end.line + linesLost);
+    linesLost += std::uint64_t{end.line} - start.line + 1;
+  }
+  // The line on either side is for the same reason.
+  firstLine = std::max(std::min(firstLine, source.lineCount() - 1), 1U) - 1;
+  lastLine = std::min<std::uint64_t>(lastLine + 1, source.lineCount());
+  const Piece &last = source.pieceAt(source.line(static_cast<std::uint32_t>(lastLine)).end);
+  return {source.start(source.pieceAt(source.line(firstLine).begin)),
+          source.start(last) + last.text.size()};
+}
+
+Edit combineChanges(const Source &source, std::vector<ContentChange> changes,
+                    protocol::Encoding encoding) {
+  const auto isWhole = [](const ContentChange &change) { return !change.range; };
+  const auto afterWhole = std::ranges::find_if(std::views::reverse(changes), isWhole).base();
+  const std::span<const ContentChange> rest(afterWhole, changes.end());
+  Edit edit;
+  if (afterWhole == changes.begin()) {
+    edit.span = reachOf(source, rest);
+    edit.text = source.text(edit.span);
+  } else {
+    edit = {{0, source.size()}, std::move(afterWhole[-1].text)};
+  }
+  if (rest.empty())
+    return edit;
+  Rope rope(edit.text, source.position(edit.span.begin, encoding), encoding);
+  for (const ContentChange &change : rest)
+    rope.replace(*change.range, change.text);
+  edit.text = rope.text();
+  return edit;
+}
+
+} // namespace irlens::text
