@@ -2,6 +2,7 @@
 #include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
+#include "server/features/explain/Explainer.h"
 #include "server/ir/Snapshot.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -12,10 +13,24 @@ namespace {
 using ir::Problem;
 using protocol::Severity;
 
-Severity severityOf(const View &view, const Problem &problem) {
-  if (problem.level == Problem::Level::remark || isAnnounced(view.source, problem))
+Severity severityOf(const Problem &problem) {
+  if (problem.level == Problem::Level::remark)
     return Severity::information;
   return problem.level == Problem::Level::error ? Severity::error : Severity::warning;
+}
+
+/// An announced problem stays as MLIR has it, but is no fault.
+std::vector<Problem> problemsToShow(Snapshot &snapshot) {
+  std::vector<Problem> shown;
+  explain::Explainer explainer(snapshot.source);
+  for (Problem &problem : snapshot.problems()) {
+    if (problem.kind != Problem::Kind::unknownDialect && isAnnounced(snapshot.source, problem))
+      shown.emplace_back(std::move(problem)).level = Problem::Level::remark;
+    else
+      std::ranges::move(explainer.explain(std::move(problem)), std::back_inserter(shown));
+  }
+  std::ranges::stable_sort(shown, {}, &Problem::span);
+  return shown;
 }
 
 /// A note about a file that cannot be named stays with its diagnostic.
@@ -45,12 +60,12 @@ void addNote(const View &view, const Problem::Note &note, protocol::Diagnostic &
 protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::DocumentParams &) {
   protocol::DiagnosticsResult result{snapshot.client.uri, snapshot.version, {}};
   llvm::StringSet<> dialectWarnings;
-  for (Problem &problem : snapshot.problems()) {
+  for (Problem &problem : problemsToShow(snapshot)) {
     if (problem.kind == Problem::Kind::unknownDialect &&
         !dialectWarnings.insert(problem.message).second)
       continue;
     protocol::Diagnostic diagnostic{.range = snapshot.range(problem.span),
-                                    .severity = severityOf(snapshot, problem),
+                                    .severity = severityOf(problem),
                                     .code = std::string(protocol::nameOf(problem.kind)),
                                     .message = std::move(problem.message)};
     for (const Problem::Note &note : problem.notes)

@@ -2,7 +2,6 @@
 
 #include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
-#include "server/ir/UnknownDialects.h"
 #include "server/ir/ValueClashes.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -187,8 +186,10 @@ void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
     const auto verify = [&] { outcome.problems = runVerifier(unit, stage); };
     if (const auto casualty = isKnownToPass ? std::nullopt : site.guard.run(step, verify))
       outcome.problems.push_back(toProblem(*casualty, unit.text.head()));
-    outcome.passed = !hasError(outcome.problems);
-    excuseUnknownDialects(site, unit.unit, outcome.problems);
+    outcome.passed = llvm::none_of(outcome.problems, [](const Problem &problem) {
+      return problem.level == Problem::Level::error ||
+             problem.kind == Problem::Kind::unknownDialect;
+    });
   }
   if (outcome.passed && stage == Stage::linked && unit.unit.kind == text::UnitKind::module &&
       Verifier::inspectsContents(unit.ops[0]))

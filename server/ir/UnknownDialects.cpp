@@ -1,29 +1,117 @@
 #include "server/ir/UnknownDialects.h"
 
-#include "server/ir/UnitText.h"
 #include "server/text/NameSyntax.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
+#include "llvm/Support/Regex.h"
 
 namespace irlens::ir {
 namespace {
 
+using llvm::StringRef;
 using text::Token;
 using text::TokenKind;
 
-bool isUnknown(const ParseSite &site, llvm::StringRef dialect) {
-  return !dialect.empty() && !site.context.getLoadedDialect(dialect) &&
-         !site.context.getDialectRegistry().getDialectAllocator(dialect);
+/// Where the foreign thing must be for an error to be excused.
+enum class Place : std::uint8_t {
+  /// In the text: the token at the error, the brackets that start there, the memref type that
+  /// ends there, or the rest of the line.
+  token,
+  brackets,
+  memref,
+  line,
+  message,
+  /// In the op.
+  type,
+  attribute,
+  layoutKey,
+  child
+};
+
+/// MLIR asks for an interface, which a dialect that is not loaded has no way to declare.
+struct Demand {
+  /// A POSIX expression.
+  const char *message;
+  Place place;
+};
+
+constexpr auto parserDemands = std::to_array<Demand>({
+    {"invalid memref element type", Place::token},
+    {"^custom op '(acc|bufferization|omp|ptr|transform|ub|xegpu)\\..* invalid kind of "
+     "(type|attribute) specified$",
+     Place::token},
+    {"which is to be a .*Interface", Place::token},
+    {"unsupported memory space|VectorElementTypeInterface|must implement|DLTI device spec",
+     Place::brackets},
+    {"multiple memory spaces|memory space to be last", Place::memref},
+    {"unit or elements attribute", Place::line},
+    {"expected location attribute|for op ub.poison: Invalid attribute", Place::message},
+});
+
+constexpr auto verifierDemands = std::to_array<Demand>({
+    {"(children ops|child op|in the match part) to implement", Place::child},
+    {"failed to satisfy constraint: .*(instance|Trait|Device Mapping|GPU target attributes|"
+     "constant vector/tensor)|or elements attribute",
+     Place::attribute},
+    {"data layout for a built-in type", Place::layoutKey},
+    {"Interface|Type instance|pointer or mappable|pointer-like|OpenMP-compatible|"
+     "must be .*(any transform|transform any|transform operation)",
+     Place::type},
+});
+
+bool isUnknown(mlir::MLIRContext &context, StringRef dialect) {
+  return !dialect.empty() && dialect != "builtin" && !context.getLoadedDialect(dialect) &&
+         !context.getDialectRegistry().getDialectAllocator(dialect);
 }
 
-void warn(std::string_view dialect, text::Span span, std::vector<Problem> &problems) {
-  std::string message = "dialect '" + std::string(dialect) +
-                        "' is not loaded, so what depends on its syntax is not checked or "
+/// Projects add ops to some of MLIR's dialects, and to the others under a prefix of their own, as
+/// in `gpu.acme.launch`. A name that is nearly one of MLIR's is taken for a slip.
+bool isAddedByProject(mlir::MLIRContext &context, StringRef name) {
+  const auto [dialect, rest] = name.split('.');
+  const bool isOpen = dialect == "transform" || dialect == "test";
+  if (rest.empty() || !context.getLoadedDialect(dialect) || (!isOpen && !rest.contains('.')))
+    return false;
+  constexpr unsigned slip = 2;
+  const StringRef prefix = name.take_front(name.find('.', dialect.size() + 1));
+  return llvm::none_of(context.getRegisteredOperations(), [&](const auto &op) {
+    const StringRef known = op.getStringRef();
+    return known.starts_with(isOpen ? name : prefix) ||
+           known.edit_distance(name, /*AllowReplacements=*/true, slip) <= slip;
+  });
+}
+
+/// Likewise for the types of `transform`.
+bool isAddedTransformType(StringRef name) {
+  return llvm::none_of(
+      std::array<StringRef, 7>{"affine_map", "any_op", "any_param", "any_value", "op", "param",
+                               "type"},
+      [&](StringRef known) { return known.starts_with(name) || known.edit_distance(name) <= 2; });
+}
+
+void addWarning(const std::string &what, const char *more, text::Span span,
+                std::vector<Problem> &problems) {
+  std::string message = what +
+                        " is not loaded, so what depends on its syntax is not checked or "
                         "analysed; load it with --load-dialect-plugin or --irdl-file, or name "
-                        "your project's opt tool with --opt-tool";
-  if (dialect == "fir" || dialect == "hlfir")
-    message += " (irlens comes with the plugin irlens-fir.so)";
+                        "your project's opt tool with --opt-tool" +
+                        more;
   if (llvm::none_of(problems, [&](const Problem &known) { return known.message == message; }))
     problems.push_back(
         {Problem::Kind::unknownDialect, Problem::Level::warning, span, std::move(message)});
+}
+
+void warn(std::string_view dialect, text::Span span, std::vector<Problem> &problems) {
+  const bool isFir = dialect == "fir" || dialect == "hlfir";
+  addWarning("dialect '" + std::string(dialect) + "'",
+             isFir ? " (irlens comes with the plugin irlens-fir.so)" : "", span, problems);
+}
+
+void warnOfExtension(StringRef name, text::Span span, std::vector<Problem> &problems) {
+  addWarning("the extension of dialect '" + name.split('.').first.str() + "' that has '" +
+                 name.str() + "'",
+             "", span, problems);
 }
 
 /// The parser stops at the first op that it does not know, so the rest are found by their look.
@@ -39,28 +127,143 @@ void warnOfOpsFrom(const ParseSite &site, std::string_view text, text::Offset fi
         token.startsLine && !previous.is(',') && !text::Lexer(lexer).nextCode().is('=');
     if (token.kind == TokenKind::word &&
         (token.offset == first || followsResults || startsStatement))
-      if (const std::string_view dialect = text::dialectAt(token.text); isUnknown(site, dialect))
+      if (const std::string_view dialect = text::dialectAt(token.text);
+          isUnknown(site.context, dialect))
         warn(dialect, token.span(), problems);
     beforePrevious = std::exchange(previous, token);
   }
 }
 
-/// The first unknown dialect among the types and attributes in `text`.
-std::string_view unknownDialectIn(const ParseSite &site, std::string_view text) {
-  for (std::size_t at = text.find_first_of("#!"); at != std::string_view::npos;
-       at = text.find_first_of("#!", at + 1))
-    if (const std::string_view dialect = text::dialectAt(text.substr(at)); isUnknown(site, dialect))
+/// The first unknown dialect among the types and attributes in `text`, through aliases too.
+std::string_view unknownDialectIn(const ParseSite &site, std::string_view text,
+                                  llvm::DenseSet<text::NameKey> &seen) {
+  constexpr std::size_t mostAliases = 64;
+  text::Lexer lexer(text);
+  for (Token token = lexer.nextCode(); token.kind != TokenKind::end; token = lexer.nextCode()) {
+    if (!text::isAliasName(token))
+      continue;
+    std::string_view dialect = text::dialectAt(text.substr(token.offset));
+    const text::NameKey name = text::nameKey(token.text[0], token.text.substr(1));
+    if (dialect.empty() && seen.size() < mostAliases && seen.insert(name).second)
+      if (const text::AliasRef alias = site.chunk.alias(name))
+        dialect = unknownDialectIn(site, alias.tokens(), seen);
+    if (isUnknown(site.context, dialect))
       return dialect;
+  }
   return {};
 }
 
-/// The type or attribute that the parser was reading, and a little after it.
-std::string_view textAround(std::string_view text, text::Span span) {
-  constexpr std::size_t reach = 200;
-  const text::Offset at = std::min(span.begin, text.size());
-  const text::Offset lineStart = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
-  const text::Offset begin = std::max(lineStart, at - std::min(at, reach));
-  return text.substr(begin, std::min(text.find('\n', at), at + reach) - begin);
+std::string_view textAt(std::string_view text, text::Offset at, Place place) {
+  at = std::min(at, text.size());
+  if (place == Place::line)
+    return text.substr(at, text.find('\n', at) - at);
+  if (place == Place::memref)
+    return text.substr(0, at).substr(std::min(text.rfind("memref", at), at));
+  text::Lexer lexer(text, at);
+  Token token = lexer.nextCode();
+  // With the bracket that tells `!acme<...>` from an alias.
+  if (place == Place::token)
+    return text.substr(token.offset, token.text.size() + 1);
+  for (int depth = 0; token.kind != TokenKind::end; token = lexer.nextCode()) {
+    depth += static_cast<int>(token.is('<')) - static_cast<int>(token.is('>'));
+    if (token.is('>') && depth <= 0)
+      break;
+  }
+  return text.substr(at, token.offset - at);
+}
+
+/// The parser stops at its first error, and the rest follow from that.
+std::vector<Problem> parserExcuses(const ParseSite &site, std::string_view text,
+                                   const std::vector<Problem> &problems) {
+  const Problem &first = *llvm::find_if(
+      problems, [](const Problem &problem) { return problem.level == Problem::Level::error; });
+  std::vector<Problem> warnings;
+  if (first.kind != Problem::Kind::parse)
+    return warnings;
+  StringRef message = first.message;
+  if (message.consume_front("Dialect `")) {
+    if (isUnknown(site.context, message.split('\'').first))
+      warnOfOpsFrom(site, text, first.span.begin, warnings);
+    return warnings;
+  }
+  if (message.consume_front("unknown type mnemonic: ") && isAddedTransformType(message))
+    warnOfExtension("transform." + message.str(), first.span, warnings);
+  if (const auto [name, rest] = message.split('\'').second.split('\'');
+      rest == " is unknown" && isAddedByProject(site.context, name)) {
+    warnOfExtension(name, first.span, warnings);
+    warnOfOpsFrom(site, text, first.span.begin, warnings);
+  }
+  for (const auto &[pattern, place] : parserDemands) {
+    llvm::DenseSet<text::NameKey> seen;
+    const std::string_view dialect =
+        unknownDialectIn(site,
+                         place == Place::message ? std::string_view(first.message)
+                                                 : textAt(text, first.span.begin, place),
+                         seen);
+    if (!dialect.empty() && llvm::any_of(problems, [&](const Problem &problem) {
+          return llvm::Regex(pattern).match(problem.message);
+        }))
+      warn(dialect, first.span, warnings);
+  }
+  return warnings;
+}
+
+/// The dialect of the op's foreign type that the message is about.
+StringRef foreignType(mlir::Operation *op, StringRef message) {
+  llvm::SmallVector<mlir::Type> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (mlir::Region &region : op->getRegions())
+    llvm::append_range(types, region.getArgumentTypes());
+  const StringRef got = message.split("but got").second.ltrim(": '");
+  for (const mlir::Type type : types)
+    if (const auto opaque = llvm::dyn_cast<mlir::OpaqueType>(type);
+        opaque && (got.empty() || got.starts_with("!" + opaque.getDialectNamespace().str())))
+      return opaque.getDialectNamespace();
+  return {};
+}
+
+/// Likewise among its attributes.
+StringRef foreignAttribute(mlir::Operation *op, StringRef message) {
+  if (message.contains("or elements attribute") &&
+      !llvm::all_of(op->getResultTypes(), llvm::IsaPred<mlir::ShapedType>))
+    return {};
+  const StringRef name = message.split(" attribute '").second.split('\'').first;
+  StringRef dialect;
+  for (const mlir::NamedAttribute attribute : op->getAttrDictionary())
+    if (name.empty() || attribute.getName() == name)
+      attribute.getValue().walk(
+          [&](mlir::OpaqueAttr found) { dialect = found.getDialectNamespace(); });
+  return dialect;
+}
+
+/// Likewise among the keys of its data layout, which a walk of its attributes does not reach.
+StringRef foreignLayoutKey(mlir::Operation *op) {
+  for (const mlir::NamedAttribute attribute : op->getAttrs())
+    if (const auto layout = llvm::dyn_cast<mlir::DataLayoutSpecInterface>(attribute.getValue()))
+      for (const mlir::DataLayoutEntryInterface entry : layout.getEntries())
+        if (const auto opaque = llvm::dyn_cast_if_present<mlir::OpaqueType>(
+                llvm::dyn_cast<mlir::Type>(entry.getKey())))
+          return opaque.getDialectNamespace();
+  return {};
+}
+
+/// The first op directly inside `op` that is not a known one of the same dialect.
+mlir::Operation *firstStranger(mlir::Operation *op) {
+  for (mlir::Region &region : op->getRegions())
+    for (mlir::Operation &child : region.getOps())
+      if (!child.isRegistered() || child.getDialect() != op->getDialect())
+        return &child;
+  return nullptr;
+}
+
+void warnIfForeign(mlir::Operation *op, text::Span span, std::vector<Problem> &warnings) {
+  if (!op || op->isRegistered())
+    return;
+  const mlir::OperationName name = op->getName();
+  if (isUnknown(*op->getContext(), name.getDialectNamespace()))
+    warn(name.getDialectNamespace(), span, warnings);
+  else if (isAddedByProject(*op->getContext(), name.getStringRef()))
+    warnOfExtension(name.getStringRef(), span, warnings);
 }
 
 } // namespace
@@ -71,7 +274,7 @@ void warnOfUnknownDialects(const ParseSite &site, const text::Unit &unit,
   for (const text::Piece *piece : unit.pieces) {
     for (const text::Offset use : piece->dialectUses) {
       const std::string_view dialect = text::dialectAt(std::string_view(piece->text).substr(use));
-      if (isUnknown(site, dialect))
+      if (isUnknown(site.context, dialect))
         warn(dialect, text::Lexer(piece->text, use).next().span().shifted(start), problems);
     }
     start += piece->text.size();
@@ -85,29 +288,32 @@ void excuseUnknownDialects(const ParseSite &site, const text::Unit &unit,
   std::string text;
   for (const text::Piece *piece : unit.pieces)
     text += piece->text;
-  std::vector<Problem> kept;
-  for (Problem &problem : problems) {
-    const bool isParse = problem.kind == Problem::Kind::parse;
-    const llvm::StringRef message = problem.message;
-    std::string_view dialect;
-    if (isParse && message.starts_with("Dialect `") &&
-        message.contains("not found for custom op")) {
-      const std::size_t before = kept.size();
-      warnOfOpsFrom(site, text, problem.span.begin, kept);
-      if (kept.size() > before)
-        continue;
-    } else if (problem.kind == Problem::Kind::verify) {
-      dialect = unknownDialectIn(site, message);
-    } else if (isParse && (message.contains("invalid") || message.contains("unsupported") ||
-                           message.contains("expected '<'"))) {
-      dialect = unknownDialectIn(site, textAround(text, problem.span));
-    }
-    if (dialect.empty())
-      kept.push_back(std::move(problem));
+  if (std::vector<Problem> warnings = parserExcuses(site, text, problems); !warnings.empty())
+    problems = std::move(warnings);
+}
+
+void excuseUnknownDialects(mlir::Operation *op, std::vector<Problem> &problems) {
+  const Problem &first = problems.front();
+  std::vector<Problem> warnings;
+  if (first.message.starts_with("unregistered operation"))
+    warnIfForeign(op, first.span, warnings);
+  for (const auto &[pattern, place] : verifierDemands) {
+    if (!llvm::Regex(pattern).match(first.message))
+      continue;
+    StringRef dialect;
+    if (place == Place::child)
+      warnIfForeign(firstStranger(op), first.span, warnings);
+    else if (place == Place::type)
+      dialect = foreignType(op, first.message);
     else
-      warn(dialect, problem.span, kept);
+      dialect =
+          place == Place::attribute ? foreignAttribute(op, first.message) : foreignLayoutKey(op);
+    if (!dialect.empty())
+      warn(dialect, first.span, warnings);
+    break;
   }
-  problems = std::move(kept);
+  if (!warnings.empty())
+    problems = std::move(warnings);
 }
 
 } // namespace irlens::ir

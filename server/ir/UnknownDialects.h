@@ -10,8 +10,11 @@ namespace irlens::ir {
 void warnOfUnknownDialects(const ParseSite &site, const text::Unit &unit,
                            std::vector<Problem> &problems);
 
-/// Replaces the errors that come of an unknown dialect by such warnings.
+/// Replaces the parser's errors by such warnings, if loading the dialect could make them go away.
+/// An error that would stand whatever the dialect says is kept.
 void excuseUnknownDialects(const ParseSite &site, const text::Unit &unit,
                            std::vector<Problem> &problems);
+/// The same for what the verifier says of `op`.
+void excuseUnknownDialects(mlir::Operation *op, std::vector<Problem> &problems);
 
 } // namespace irlens::ir

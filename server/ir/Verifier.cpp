@@ -1,6 +1,7 @@
 #include "server/ir/Verifier.h"
 
 #include "server/ir/Parse.h"
+#include "server/ir/UnknownDialects.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Verifier.h"
@@ -180,6 +181,7 @@ Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
   for (const mlir::Diagnostic &diagnostic : diagnostics)
     failure.problems.push_back(
         toProblem(Problem::Kind::verify, diagnostic, locate, spanOf(failure.op)));
+  excuseUnknownDialects(failure.op, failure.problems);
   return failure;
 }
 

@@ -29,13 +29,17 @@ void Binder::use(Id name) {
   scopes.names[name].definition = entry.visible;
   if (isVisible(entry))
     return;
-  entry.waiting.push_back(name);
   // Some ops name their arguments once for all of their regions.
   if (entry.visible == noId && entry.lastArgument != noId) {
-    const Id owner = scopes.names[entry.lastArgument].op;
-    if (owner != noId && scopes.ops[owner].end == 0)
+    const Name &argument = scopes.names[entry.lastArgument];
+    if (argument.op != noId && scopes.ops[argument.op].end == 0) {
       scopes.names[name].definition = entry.lastArgument;
+      // One that is named before the regions is certain, so no later definition claims the use.
+      if (argument.offset < scopes.regions[argument.region].span.begin)
+        return;
+    }
   }
+  entry.waiting.push_back(name);
 }
 
 void Binder::define(Id name, Name::Role role) {

@@ -199,18 +199,25 @@ private:
     }
   }
 
+  /// A module may spell out its block, as `^bb0:` or `^bb0():`, which belongs with its header.
+  bool continuesLabel(const Token &token) const {
+    if (previous->is('{'))
+      return token.kind == TokenKind::block;
+    if (groups > (isGeneric ? 1 : 0))
+      return token.is(')') || !(token.startsLine || token.is('{') || token.is('}'));
+    if (previous->kind == TokenKind::block)
+      return token.is(':') || token.is('(');
+    return previous->is(')') && token.is(':');
+  }
+
   bool endsBefore(const Token &token) {
     if (isPlainlyInside(token) && previous->kind != TokenKind::metadataEnd)
       return false;
     if (token.kind == TokenKind::end || token.kind == TokenKind::comment ||
         token.kind == TokenKind::metadataBegin || previous->kind == TokenKind::metadataEnd)
       return true;
-    if (shape.kind == PieceKind::moduleHeader && body == Body::open) {
-      // An empty module in generic form spells out its block.
-      const bool isLabel = previous->is('{') ? token.kind == TokenKind::block
-                                             : previous->kind == TokenKind::block && token.is(':');
-      return !isLabel;
-    }
+    if (shape.kind == PieceKind::moduleHeader && body == Body::open)
+      return !continuesLabel(token);
     if (shape.kind == PieceKind::metadata)
       return token.startsLine && startsDefinition(token);
     if (token.is('}'))

@@ -36,6 +36,8 @@ struct Level {
   /// Only keywords have come since the op's name.
   bool mayNameSymbol = false;
   Id leadingSymbol = noId;
+  /// The op's own text has named arguments for a region that it has opened.
+  bool namedArguments = false;
   /// A block's label and arguments are being read.
   bool inLabel = false;
 };
@@ -136,7 +138,22 @@ private:
     if (isOpName(token))
       return token.startsLine || !expectsMore(previous);
     return token.startsLine && indent() <= level().indent && !expectsMore(previous) &&
-           !continuesOp(token);
+           !continuesOp(token) && !namesRegion();
+  }
+
+  /// As `cond {` does on the line after `stablehlo.while(%i = %start)`.
+  bool namesRegion() {
+    if (const Token next = peek(); !next.is('{') && !next.is('('))
+      return false;
+    return level().namedArguments ||
+           std::ranges::any_of(level().header,
+                               [&](const HeaderValue &value) { return isArgument(value, true); });
+  }
+
+  bool isArgument(const HeaderValue &value, bool mayTakeNames) {
+    return value.look == HeaderValue::Look::declared ||
+           (mayTakeNames && value.look == HeaderValue::Look::typed &&
+            !binder.isVisible(value.name));
   }
 
   void beginOp() {
@@ -163,7 +180,7 @@ private:
   void endOp() {
     Level &current = level();
     current.brackets.clear();
-    current.inLabel = false;
+    current.inLabel = current.namedArguments = false;
     if (current.op == noId)
       return;
     if (current.leadingSymbol != noId && declaresLeadingSymbol())
@@ -222,15 +239,15 @@ private:
     // A region that labels its first block names its arguments there.
     const bool mayTakeNames = !isExcerpt && !op().isGeneric && peek().kind != TokenKind::block;
     std::vector<Id> arguments;
-    for (const auto &[name, look] : std::exchange(level().header, {})) {
-      if (look == HeaderValue::Look::declared ||
-          (mayTakeNames && look == HeaderValue::Look::typed && !binder.isVisible(name)))
-        arguments.push_back(name);
+    for (const HeaderValue &value : std::exchange(level().header, {})) {
+      if (isArgument(value, mayTakeNames))
+        arguments.push_back(value.name);
       else if (mayTakeNames)
-        binder.useOrDefine(name, region);
+        binder.useOrDefine(value.name, region);
       else
-        binder.use(name);
+        binder.use(value.name);
     }
+    level().namedArguments |= !arguments.empty();
     binder.enterRegion(op().symbol != noId || op().isModule() ? op().begin : 0);
     levels.push_back({.region = region});
     for (const Id name : arguments) {

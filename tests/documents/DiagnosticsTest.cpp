@@ -1,38 +1,9 @@
-#include "tests/documents/Documents.h"
+#include "tests/documents/Expectations.h"
 
 #include <random>
 #include <regex>
 
 using namespace irlens::test;
-
-namespace {
-
-Json diagnosticsOf(const std::string &text) {
-  const std::string uri = sharedClient().open(text);
-  Json diagnostics = sharedClient().diagnostics(uri);
-  sharedClient().close(uri);
-  return diagnostics;
-}
-
-struct Expectation {
-  std::string message;
-  int severity = errorSeverity;
-};
-
-/// There is one diagnostic at each marked range, and no other.
-void checkDiagnostics(const std::string &markedText, const std::vector<Expectation> &expected) {
-  const Marked marked(markedText);
-  const Json diagnostics = diagnosticsOf(marked.text);
-  INFO(diagnostics.dump(1));
-  REQUIRE(diagnostics.size() == expected.size());
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    CHECK(diagnostics[index]["range"].get<Range>() == marked.ranges.at(index));
-    CHECK(diagnostics[index]["severity"] == expected[index].severity);
-    CHECK(contains(diagnostics[index]["message"].get<std::string>(), expected[index].message));
-  }
-}
-
-} // namespace
 
 TEST_CASE("every broken function has its own error, and its callers have none") {
   checkDiagnostics(R"(func.func @a(%x: i32) {

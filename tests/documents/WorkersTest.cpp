@@ -41,7 +41,7 @@ TEST_CASE("a crash of the parser costs one unit, until it is edited") {
   const Json diagnostics = client.diagnostics(uri);
   REQUIRE(diagnostics.size() == 1);
   CHECK(diagnostics[0]["code"] == "crashed");
-  CHECK(diagnostics[0]["range"]["start"]["line"] == 0);
+  CHECK(diagnostics[0]["range"]["start"]["line"] == 1);
   CHECK(cseCandidates(client, uri) == 1);
 
   client.change(uri, rangeOf(crashing + redundant, "@fine"), "@good");

@@ -1,0 +1,236 @@
+#include "server/features/explain/Explainer.h"
+
+#include "server/features/explain/Tables.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Regex.h"
+
+namespace irlens::explain {
+namespace {
+
+using ir::Problem;
+using llvm::StringRef;
+
+/// How much text a rule may look at.
+constexpr std::size_t reach = 2000;
+constexpr std::string_view quoteOfMlir = " (MLIR: ";
+
+std::string fromOlderMlir(const std::string &what, const std::string &spelling) {
+  return what + " is from an older MLIR; write " + spelling;
+}
+
+std::optional<std::string> newNameOf(StringRef name) {
+  const StringRef bare = name.starts_with("std.") ? name.drop_front(4) : name;
+  for (const auto &[old, now] : renamedOps)
+    if (name == StringRef(old) || bare == StringRef(old))
+      return std::string(now);
+  for (const auto &[dialect, names] : movedOps)
+    if (llvm::is_contained(llvm::split(names, ' '), bare))
+      return std::string(dialect) + "." + bare.str();
+  return std::nullopt;
+}
+
+/// The rule's advice, if its pattern matches at least `least` bytes at the start of `text`.
+std::optional<std::string> adviceOf(const Rule &rule, StringRef text, std::size_t least) {
+  const llvm::Regex pattern("^" + std::string(rule.pattern));
+  llvm::SmallVector<StringRef> groups;
+  if (!pattern.match(text, &groups) || groups[0].size() < least)
+    return std::nullopt;
+  return pattern.sub(rule.advice, groups[0]);
+}
+
+/// Keeps MLIR's words, which are what people search for and what `expected-error` has to match.
+void reword(Problem &problem, text::Span span, const std::string &explanation) {
+  std::string message = explanation;
+  if (problem.kind == Problem::Kind::crashed)
+    message += " (MLIR's parser crashes on this)";
+  else if (problem.kind == Problem::Kind::unknownDialect)
+    problem.kind = Problem::Kind::parse;
+  else
+    message.append(quoteOfMlir).append(problem.message).append(")");
+  problem.level = Problem::Level::error;
+  problem.span = span;
+  problem.message = std::move(message);
+}
+
+} // namespace
+
+std::string_view wordsOfMlir(std::string_view message) {
+  message = message.substr(0, message.find_first_of("\r\n"));
+  const std::size_t at = message.find(quoteOfMlir);
+  if (at == std::string_view::npos)
+    return message;
+  message.remove_prefix(at + quoteOfMlir.size());
+  return message.substr(0, message.size() - (message.ends_with(')') ? 1 : 0));
+}
+
+/// An error about what is missing stands just behind the text before it.
+const text::Unit &Explainer::unitOf(const Problem &problem) const {
+  const bool isBehind = problem.span.size() == 0 && problem.span.begin > 0;
+  return *source.pieceAt(problem.span.begin - (isBehind ? 1 : 0)).unit;
+}
+
+std::vector<Explainer::Explanation> Explainer::findPlaceholders(const text::Unit &unit) const {
+  std::vector<Explanation> found;
+  for (const text::Piece *piece : unit.pieces) {
+    const StringRef text = piece->text;
+    if (llvm::none_of(placeholders, [&](const auto &each) { return text.contains(each.text); }))
+      continue;
+    text::Lexer lexer(text);
+    for (text::Token token = lexer.nextCode(); !token.text.empty(); token = lexer.nextCode())
+      for (const auto &[spelling, meaning] : placeholders)
+        if (token.text.size() <= spelling.size() && text.substr(token.offset).starts_with(spelling))
+          found.push_back(
+              {text::Span{0, spelling.size()}.shifted(source.start(*piece) + token.offset),
+               std::string(spelling) + " is what MLIR prints for " + std::string(meaning)});
+  }
+  return found;
+}
+
+/// MLIR's lexer blames the character, or the sigil before it.
+std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem &problem) const {
+  for (const text::Offset at : {problem.span.begin, problem.span.end}) {
+    const std::string bytes = source.text({at, at + UNI_MAX_UTF8_BYTES_PER_CODE_POINT});
+    if (bytes.empty() || llvm::isPrint(bytes[0]) || StringRef("\t\n\r").contains(bytes[0]))
+      continue;
+    const auto *begin = reinterpret_cast<const llvm::UTF8 *>(bytes.data());
+    const llvm::UTF8 *end = begin;
+    llvm::UTF32 code = 0;
+    if (llvm::convertUTF8Sequence(&end, begin + bytes.size(), &code, llvm::strictConversion) !=
+        llvm::conversionOK)
+      continue;
+    const Characters &kind = *llvm::find_if(characters, [&](const Characters &each) {
+      return each.first <= code && code <= each.last;
+    });
+    const std::string digits = llvm::utohexstr(code);
+    const std::string zeros(4 - std::min<std::size_t>(digits.size(), 4), '0');
+    return Explanation{{at, at + static_cast<text::Offset>(end - begin)},
+                       "this is " + std::string(kind.name) + ", U+" + zeros + digits + "; " +
+                           std::string(kind.advice)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Explainer::Explanation> Explainer::explainOpName(const Problem &problem) const {
+  const StringRef message = problem.message;
+  if (problem.kind != Problem::Kind::unknownDialect && !message.contains("' is unknown") &&
+      !message.contains("not found for custom op") && !message.contains("unregistered operation"))
+    return std::nullopt;
+  const std::string name = StringRef(source.text(problem.span)).trim('"').str();
+  const std::optional<std::string> now = newNameOf(name);
+  if (!now)
+    return std::nullopt;
+  return Explanation{problem.span, fromOlderMlir("'" + name + "'", "'" + *now + "'")};
+}
+
+/// The op at fault, or after a crash, which has no place, all that are known to cause one.
+std::vector<Explainer::Op> Explainer::suspects(const Problem &problem) {
+  const text::Unit &unit = unitOf(problem);
+  if (std::exchange(scannedUnit, &unit) != &unit)
+    scopes = text::scopesOf(source, unit);
+  const text::Offset base = source.start(unit.first());
+  std::vector<Op> found;
+  const auto add = [&](const text::WrittenOp &op) {
+    const text::Offset begin = op.nameOffset + (op.isGeneric ? 1 : 0);
+    const text::Span all{begin, std::min<text::Offset>(op.end, begin + reach)};
+    found.push_back({op.nameSpan().shifted(base), source.text(all.shifted(base))});
+  };
+  if (problem.kind == Problem::Kind::crashed) {
+    for (const text::WrittenOp &op : scopes->ops)
+      if (llvm::any_of(mistakes, [&](const Rule &rule) {
+            return rule.message == crashed && op.name == rule.start;
+          }))
+        add(op);
+    return found;
+  }
+  const text::Offset at = problem.span.begin - base;
+  // An op that stops short is blamed at the next token, which may be on a later line.
+  if (StringRef name = problem.message; name.consume_front("custom op '")) {
+    name = name.split('\'').first;
+    // That token may be the name of another op of the same kind, so both are suspects.
+    for (const text::WrittenOp &op : llvm::reverse(scopes->ops)) {
+      if (op.nameOffset > at || op.name.empty() || !name.ends_with(op.name))
+        continue;
+      add(op);
+      if (op.nameOffset < at)
+        break;
+    }
+    std::ranges::reverse(found);
+  } else if (const text::Id op = scopes->opAt(at); op != text::noId) {
+    add(scopes->ops[op]);
+  }
+  return found;
+}
+
+std::optional<Explainer::Explanation> Explainer::explainByRule(const Problem &problem) {
+  const std::vector<Op> ops = suspects(problem);
+  const text::Offset begin = problem.span.begin - std::min(problem.span.begin, reach);
+  const std::string around = source.text({begin, problem.span.begin + reach});
+  const std::size_t at = around.find_first_not_of(" \t\r\n", problem.span.begin - begin);
+  const auto apply = [&](const Rule &rule) -> std::optional<Explanation> {
+    if (!StringRef(problem.message).contains(rule.message) ||
+        (problem.kind == Problem::Kind::crashed && rule.message != crashed))
+      return std::nullopt;
+    if (rule.anchor == Anchor::op) {
+      for (const Op &op : ops)
+        if (op.text.starts_with(rule.start))
+          if (std::optional<std::string> advice = adviceOf(rule, op.text, 0))
+            return Explanation{op.name, std::move(*advice)};
+    } else if (const std::size_t start = around.rfind(rule.start, at);
+               start != std::string::npos && problem.kind == Problem::Kind::parse) {
+      if (auto advice = adviceOf(rule, StringRef(around).substr(start), at - start))
+        return Explanation{problem.span, std::move(*advice)};
+    }
+    return std::nullopt;
+  };
+  for (const Rule &rule : olderSyntax)
+    if (const std::optional<Explanation> found = apply(rule))
+      return Explanation{found->span, fromOlderMlir("this syntax", found->text)};
+  for (const Rule &rule : mistakes)
+    if (std::optional<Explanation> found = apply(rule))
+      return found;
+  return std::nullopt;
+}
+
+std::vector<Problem> Explainer::explain(Problem problem) {
+  const bool isError = problem.level == Problem::Level::error;
+  const bool isParseError = isError && problem.kind == Problem::Kind::parse;
+  // A warning at a type or an attribute does not mean that the parser stopped.
+  const bool isForeignOp =
+      problem.kind == Problem::Kind::unknownDialect &&
+      source.text({problem.span.begin, problem.span.begin + 1}).find_first_of("#!") != 0;
+
+  std::vector<Problem> shown;
+  std::optional<Explanation> explanation;
+  if ((isParseError || isForeignOp) && searchedForPlaceholders.insert(&unitOf(problem)).second) {
+    const auto lineOf = [&](text::Span span) {
+      return source.position(span.begin, protocol::Encoding::utf8).line;
+    };
+    for (Explanation &found : findPlaceholders(unitOf(problem))) {
+      if (isParseError && !explanation && lineOf(found.span) == lineOf(problem.span))
+        explanation = std::move(found);
+      else
+        shown.push_back({.span = found.span, .message = std::move(found.text)});
+    }
+  }
+  if (!explanation && isParseError)
+    explanation = explainCharacter(problem);
+  if (!explanation && (isError || isForeignOp))
+    explanation = explainOpName(problem);
+  if (!explanation && isError &&
+      (isParseError || problem.kind == Problem::Kind::verify ||
+       problem.kind == Problem::Kind::crashed))
+    explanation = explainByRule(problem);
+
+  if (explanation) {
+    // The parser of a type adds an error of its own to that of its parameter.
+    if (std::exchange(last, *explanation) == *explanation)
+      return shown;
+    reword(problem, explanation->span, explanation->text);
+  }
+  shown.push_back(std::move(problem));
+  return shown;
+}
+
+} // namespace irlens::explain

@@ -1,0 +1,288 @@
+/// All that irlens can add to MLIR's own words for an error.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace irlens::explain {
+
+/// What MLIR's printer writes in place of something that is missing.
+struct Placeholder {
+  std::string_view text;
+  std::string_view meaning;
+};
+
+constexpr auto placeholders = std::to_array<Placeholder>({
+    {"<<UNKNOWN SSA VALUE>>", "a dangling operand: a pass erased the op that defined the value, or "
+                              "the value is defined outside what was printed"},
+    {"<<NULL VALUE>>", "a null operand: a pass dropped the value, or never set it"},
+    {"<<NULL TYPE>>", "a null type: a pass left a null operand, or made a value with no type"},
+    {"<<NULL-TYPE>>", "a null type: a pass made an LLVM type with a part missing"},
+    {"<<NULL ATTRIBUTE>>", "a null attribute: a pass stored one that it had failed to make"},
+    {"<<NULL AFFINE MAP>>", "a null affine map: a pass stored one that it had failed to make"},
+    {"<<NULL AFFINE EXPR>>", "a null affine expression: a pass left a part of this map unset"},
+    {"<<INVALID EMPTY SYMBOL>>", "a symbol with an empty name: a pass gave it none"},
+    {"<<UNKNOWN OPERATION>>", "an op outside what was printed"},
+    {"<<UNLINKED BLOCK>>", "a block that is in no region: a pass took it out, or never put it in"},
+    {"INVALIDBLOCK", "a dangling successor: a pass erased the block, or it is outside what was "
+                     "printed"},
+    {"{...}", "a region that was left out: print the IR without --mlir-print-skip-regions"},
+});
+
+/// Characters that MLIR takes only in strings and comments. The first range that has one counts.
+struct Characters {
+  char32_t first;
+  char32_t last;
+  std::string_view name;
+  std::string_view advice;
+};
+
+constexpr std::string_view useSpace = "replace it with a plain space";
+constexpr std::string_view deleteIt = "it is invisible, so delete it";
+constexpr std::string_view useAscii = "retype it in ASCII";
+constexpr std::string_view stripColour = "strip the codes, or copy the text with colour turned off";
+
+constexpr auto characters = std::to_array<Characters>({
+    {0x08, 0x08, "a backspace", deleteIt},
+    {0x0B, 0x0B, "a vertical tab", useSpace},
+    {0x0C, 0x0C, "a form feed", useSpace},
+    {0x1B, 0x1B, "the escape character (ESC) of a terminal's colour code", stripColour},
+    {0x85, 0x85, "a next-line character", "replace it with a plain line end"},
+    {0x00, 0x9F, "a control character", deleteIt},
+    {0xA0, 0xA0, "a no-break space", useSpace},
+    {0xAD, 0xAD, "a soft hyphen", deleteIt},
+    {0xD7, 0xD7, "a multiplication sign", "write the letter x"},
+    {0x37E, 0x37E, "a Greek question mark", useAscii},
+    {0x370, 0x3FF, "a Greek letter", useAscii},
+    {0x400, 0x52F, "a Cyrillic letter", useAscii},
+    {0x2002, 0x2002, "an en space", useSpace},
+    {0x2003, 0x2003, "an em space", useSpace},
+    {0x2009, 0x2009, "a thin space", useSpace},
+    {0x2000, 0x200A, "a typographic space", useSpace},
+    {0x200B, 0x200B, "a zero-width space", deleteIt},
+    {0x200C, 0x200C, "a zero-width non-joiner", deleteIt},
+    {0x200D, 0x200D, "a zero-width joiner", deleteIt},
+    {0x200E, 0x200F, "a mark of writing direction", deleteIt},
+    {0x2013, 0x2013, "an en dash", "write -"},
+    {0x2014, 0x2014, "an em dash", "write -"},
+    {0x2010, 0x2015, "a typographic hyphen or dash", "write -"},
+    {0x2018, 0x201F, "a curly quotation mark", "write a straight \""},
+    {0x2026, 0x2026, "an ellipsis", "put back the text that it stands for"},
+    {0x2028, 0x2029, "a line or paragraph separator", "replace it with a plain line end"},
+    {0x202A, 0x202E, "a mark of writing direction", deleteIt},
+    {0x202F, 0x202F, "a narrow no-break space", useSpace},
+    {0x205F, 0x205F, "a mathematical space", useSpace},
+    {0x2060, 0x2060, "a word joiner", deleteIt},
+    {0x2061, 0x206F, "a formatting character", deleteIt},
+    {0x2192, 0x2192, "an arrow", "write ->"},
+    {0x2212, 0x2212, "a minus sign", "write -"},
+    {0x241B, 0x241B, "the picture of the escape character of a colour code", stripColour},
+    {0x27E8, 0x27E9, "a mathematical angle bracket", "write < or >"},
+    {0x3000, 0x3000, "an ideographic space", useSpace},
+    {0xFB00, 0xFB06, "a ligature", "write its letters one by one"},
+    {0xFE00, 0xFE0F, "a variation selector", deleteIt},
+    {0xFEFF, 0xFEFF, "a byte order mark, or zero-width no-break space", deleteIt},
+    {0xFF01, 0xFF5E, "a full-width character", useAscii},
+    {0xFFFD, 0xFFFD, "a replacement character", "the text was once read in the wrong encoding"},
+    {0x00, 0x10FFFF, "a character outside ASCII", "MLIR takes it only in strings and comments"},
+});
+
+/// Ops of the former standard dialect that kept their names, and the dialect that has them now.
+struct Moved {
+  std::string_view dialect;
+  std::string_view names;
+};
+
+constexpr auto movedOps = std::to_array<Moved>({
+    {"arith", "addf addi bitcast cmpf cmpi constant divf fptosi fptoui index_cast mulf muli negf "
+              "remf select sitofp subf subi trunci uitofp"},
+    {"cf", "assert br cond_br switch"},
+    {"func", "call call_indirect func"},
+    {"math", "absf atan atan2 copysign cos exp exp2 log log10 log2 powf rsqrt sin sqrt tanh"},
+    {"memref", "alloc alloca assume_alignment atomic_rmw dealloc dim dma_start dma_wait load "
+               "prefetch rank store subview view"},
+});
+
+/// A name without a dialect was also written with `std.` before it.
+struct Renamed {
+  std::string_view old;
+  std::string_view now;
+};
+
+constexpr auto renamedOps = std::to_array<Renamed>({
+    {"and", "arith.andi"},
+    {"ceilf", "math.ceil"},
+    {"divi_signed", "arith.divsi"},
+    {"divi_unsigned", "arith.divui"},
+    {"extract_element", "tensor.extract"},
+    {"floorf", "math.floor"},
+    {"fpext", "arith.extf"},
+    {"fptrunc", "arith.truncf"},
+    {"get_global_memref", "memref.get_global"},
+    {"global_memref", "memref.global"},
+    {"memref_cast", "memref.cast"},
+    {"or", "arith.ori"},
+    {"remi_signed", "arith.remsi"},
+    {"remi_unsigned", "arith.remui"},
+    {"sexti", "arith.extsi"},
+    {"shift_left", "arith.shli"},
+    {"shift_right_signed", "arith.shrsi"},
+    {"shift_right_unsigned", "arith.shrui"},
+    {"splat", "vector.broadcast"},
+    {"subtensor", "tensor.extract_slice"},
+    {"subtensor_insert", "tensor.insert_slice"},
+    {"tensor_cast", "tensor.cast"},
+    {"tensor_from_elements", "tensor.from_elements"},
+    {"tensor_load", "bufferization.to_tensor"},
+    {"tensor_to_memref", "bufferization.to_buffer"},
+    {"xor", "arith.xori"},
+    {"zexti", "arith.extui"},
+    {"arith.maxf", "arith.maximumf"},
+    {"arith.minf", "arith.minimumf"},
+    {"bufferization.to_memref", "bufferization.to_buffer"},
+    {"builtin.func", "func.func"},
+    {"linalg.batch_matmul_transpose_a", "linalg.batch_matmul"},
+    {"linalg.batch_matmul_transpose_b", "linalg.batch_matmul"},
+    {"linalg.elemwise_binary", "linalg.elementwise"},
+    {"linalg.elemwise_unary", "linalg.elementwise"},
+    {"linalg.indexed_generic", "linalg.generic"},
+    {"linalg.init_tensor", "tensor.empty"},
+    {"linalg.matmul_transpose_a", "linalg.matmul"},
+    {"linalg.matmul_transpose_b", "linalg.matmul"},
+    {"linalg.pad_tensor", "tensor.pad"},
+    {"linalg.tensor_collapse_shape", "tensor.collapse_shape"},
+    {"linalg.tensor_expand_shape", "tensor.expand_shape"},
+    {"llvm.mlir.cast", "builtin.unrealized_conversion_cast"},
+    {"llvm.mlir.null", "llvm.mlir.zero"},
+    {"loop.for", "scf.for"},
+    {"loop.if", "scf.if"},
+    {"loop.parallel", "scf.parallel"},
+    {"math.abs", "math.absf"},
+    {"memref.buffer_cast", "bufferization.to_buffer"},
+    {"memref.clone", "bufferization.clone"},
+    {"memref.tensor_load", "bufferization.to_tensor"},
+    {"memref.tensor_store", "bufferization.materialize_in_destination"},
+    {"omp.reduction.declare", "omp.declare_reduction"},
+    {"scf.foreach_thread", "scf.forall"},
+    {"spv.func", "spirv.func"},
+    {"spv.module", "spirv.module"},
+    {"std.return", "func.return"},
+    {"tensor.pack", "linalg.pack"},
+    {"tensor.unpack", "linalg.unpack"},
+    {"tosa.div", "tosa.intdiv"},
+    {"tosa.int_div", "tosa.intdiv"},
+    {"transform.structured.masked_vectorize", "transform.structured.vectorize"},
+    {"transform.structured.tile", "transform.structured.tile_using_for"},
+    {"transform.structured.tile_to_forall_op", "transform.structured.tile_using_forall"},
+    {"vector.extractelement", "vector.extract"},
+    {"vector.flat_transpose", "llvm.intr.matrix.transpose"},
+    {"vector.insertelement", "vector.insert"},
+    {"vector.matrix_multiply", "llvm.intr.matrix.multiply"},
+    {"vector.splat", "vector.broadcast"},
+    {"vector.warp_execute_on_lane_0", "gpu.warp_execute_on_lane_0"},
+});
+
+/// Whether a rule is about the op at fault, or about some text that goes on up to the error.
+enum class Anchor : std::uint8_t { op, text };
+
+/// The first rule that fits counts.
+struct Rule {
+  Anchor anchor;
+  /// How the op's name or the text starts.
+  std::string_view start;
+  /// A POSIX expression for the text from there on.
+  std::string_view pattern;
+  /// A part of MLIR's message.
+  std::string_view message;
+  /// `\1` is the pattern's first group.
+  std::string_view advice;
+};
+
+constexpr std::string_view opaquePointer = "'!llvm.ptr' with no element type, and give that type "
+                                           "to each load, store, alloca and getelementptr";
+
+/// Here the advice is the new spelling.
+constexpr auto olderSyntax = std::to_array<Rule>({
+    {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", "expected integer value", opaquePointer},
+    {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", "LLVMPointerType", opaquePointer},
+    {Anchor::text, "!llvm.i", "!llvm.(i[0-9]+)", "", R"('\1')"},
+    {Anchor::text, "!llvm.float", "!llvm.float", "", "'f32'"},
+    {Anchor::text, "!llvm.double", "!llvm.double", "", "'f64'"},
+    {Anchor::text, "!llvm.vec<", "!llvm.vec<", "", "'vector<...>'"},
+    {Anchor::text, "!llvm<\"", "!llvm<\"", "",
+     "a type such as 'i32' or '!llvm.ptr', with no quotes"},
+    {Anchor::text, "offset", "offset *:[^:]*strides", "", "'strided<[...], offset: ...>'"},
+    {Anchor::text, "opaque<", "opaque<\"", "",
+     "'dense_resource<__elided__>', or the data as 'dense<...>'"},
+    {Anchor::text, "= (", R"(= \((d0[^)]*)?\)(\[s0[^]]*\])? *->)", "",
+     "'affine_map<(...) -> (...)>'"},
+    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", "key: dimLevelType",
+     "'map = (...) -> (...)'"},
+    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", "key: lvlTypes",
+     "'map = (...) -> (...)'"},
+    {Anchor::op, "constant", "constant +[^@ ]", "", "'arith.constant'"},
+    {Anchor::op, "bufferization.to_tensor", "[^:]*: *(memref<|!)", "expected 'to'",
+     "': memref<...> to tensor<...>'"},
+    {Anchor::op, "bufferization.to_buffer", "[^:]*: *memref<", "invalid kind of type",
+     "': tensor<...> to memref<...>'"},
+    {Anchor::op, "gpu.", "[^=]*dimension *= *\"([xyz])\"", "'dimension'",
+     R"('dimension = #gpu<dim \1>')"},
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+)\(%)", "ods-gen",
+     R"('\1 ins(... : ...) outs(... : ...)')"},
+    {Anchor::op, "llvm.getelementptr", ".*-> *!llvm.ptr$", "expected ','",
+     "'-> !llvm.ptr, <element type>'"},
+    {Anchor::op, "llvm.load", ".*: *!llvm.ptr$", "expected '->'", "': !llvm.ptr -> <loaded type>'"},
+    {Anchor::op, "llvm.store", ".*: *!llvm.ptr$", "expected ','", "': <stored type>, !llvm.ptr'"},
+    {Anchor::op, "memref.expand_shape", ".* into ", "'output_shape'",
+     "'output_shape [...]' before the ':'"},
+    {Anchor::op, "tensor.expand_shape", ".* into ", "'output_shape'",
+     "'output_shape [...]' before the ':'"},
+    {Anchor::op, "scf.reduce", R"(scf.reduce *\((%[^):]*)\) *:)", "",
+     R"('scf.reduce(\1 : <type>)')"},
+    {Anchor::op, "tosa.const", ".*value *=", "'values'", "'values = ...'"},
+    {Anchor::op, "tosa.mul", ".*shift *=", "operands", "the shift as a third operand"},
+    {Anchor::op, "tosa.reshape", ".*new_shape *=", "operands",
+     "the shape as an operand, from tosa.const_shape"},
+    {Anchor::op, "vector.extract", "[^:]*: *vector<", "expected 'from'",
+     "': <result type> from vector<...>'"},
+    {Anchor::op, "vector.reduction", "vector.reduction +\"([a-z]+)\"", "",
+     R"('vector.reduction <\1>')"},
+});
+
+constexpr std::string_view crashed = "MLIR crashed during parsing";
+
+constexpr auto mistakes = std::to_array<Rule>({
+    {Anchor::op, "linalg.fill", R"(linalg.fill[^(]*ins *\([^:)]*: *(memref|tensor)<)",
+     "variadic of shaped",
+     "the value and the destination are the wrong way round: write "
+     "'linalg.fill ins(value) outs(destination)'"},
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", "variadic of shaped",
+     R"(the destination of \1, in outs(...), must be a tensor or a memref)"},
+    {Anchor::op, "linalg.",
+     R"((linalg\.(abs|ceil|erf|exp|floor|log|negf|reciprocal|round|rsqrt|sqrt|square|tanh)))",
+     "unsupported non numeric type", R"(\1 needs float elements)"},
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", "ods-gen generated region expects",
+     R"(\1 has the wrong number of operands in ins(...) and outs(...))"},
+    {Anchor::op, "linalg.reduce", R"(linalg.reduce *\{[^}]*\} *dimensions)", crashed,
+     "this reduction has no ins(...) or outs(...) yet; they go before 'dimensions'"},
+    {Anchor::op, "linalg.elementwise",
+     R"([^(]*_kind<(abs|ceil|erf|exp|floor|log|negf|reciprocal|round|rsqrt|sqrt|square|tanh)>)"
+     R"([^)]*[x<]([su]?i[0-9]+|index)[>,])",
+     crashed, R"(the kind \1 needs float elements)"},
+    {Anchor::text, "dense<", "dense<[^:\"]*: *tensor<[0-9x]*vector<", "",
+     "numbers cannot fill a tensor of vectors; make the vector's sizes dimensions of the tensor"},
+    {Anchor::text, "dense<", "dense<", "expected string token",
+     "numbers can fill only a type whose elements are integers, indices, floats or complex"},
+    {Anchor::text, "```", "```", "", "this is a code fence of Markdown; delete the line"},
+    {Anchor::text, "&", "&(lt|gt|amp|quot|nbsp|#[0-9x]+);", "",
+     R"('&\1;' is HTML's way to write a character; copy the text from the page, not its source)"},
+    {Anchor::text, "^[[", R"(\^\[\[[0-9;]*m)", "",
+     "this is what is left of a terminal's colour code; delete it"},
+    {Anchor::text, "[", R"(\[[0-9;]+m)", "",
+     "this is what is left of a terminal's colour code; delete it"},
+    {Anchor::text, "\\", R"(\\(e|033|x1[bB]|u001[bB])\[[0-9;]*m)", "",
+     "this is what is left of a terminal's colour code; delete it"},
+});
+
+} // namespace irlens::explain
