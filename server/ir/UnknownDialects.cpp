@@ -66,23 +66,7 @@ bool isUnknown(mlir::MLIRContext &context, StringRef dialect) {
          !context.getDialectRegistry().getDialectAllocator(dialect);
 }
 
-/// Projects add ops to some of MLIR's dialects, and to the others under a prefix of their own, as
-/// in `gpu.acme.launch`. A name that is nearly one of MLIR's is taken for a slip.
-bool isAddedByProject(mlir::MLIRContext &context, StringRef name) {
-  const auto [dialect, rest] = name.split('.');
-  const bool isOpen = dialect == "transform" || dialect == "test";
-  if (rest.empty() || !context.getLoadedDialect(dialect) || (!isOpen && !rest.contains('.')))
-    return false;
-  constexpr unsigned slip = 2;
-  const StringRef prefix = name.take_front(name.find('.', dialect.size() + 1));
-  return llvm::none_of(context.getRegisteredOperations(), [&](const auto &op) {
-    const StringRef known = op.getStringRef();
-    return known.starts_with(isOpen ? name : prefix) ||
-           known.edit_distance(name, /*AllowReplacements=*/true, slip) <= slip;
-  });
-}
-
-/// Likewise for the types of `transform`.
+/// As `isAddedByProject`, for a type of `transform`.
 bool isAddedTransformType(StringRef name) {
   return llvm::none_of(
       std::array<StringRef, 7>{"affine_map", "any_op", "any_param", "any_value", "op", "param",
@@ -267,6 +251,21 @@ void warnIfForeign(mlir::Operation *op, text::Span span, std::vector<Problem> &w
 }
 
 } // namespace
+
+bool isAddedByProject(mlir::MLIRContext &context, StringRef name) {
+  const auto [dialect, rest] = name.split('.');
+  const bool isOpen = dialect == "transform" || dialect == "test";
+  if (rest.empty() || (!isOpen && !rest.contains('.')) || !context.getOrLoadDialect(dialect) ||
+      context.isOperationRegistered(name))
+    return false;
+  constexpr unsigned slip = 2;
+  const StringRef prefix = name.take_front(name.find('.', dialect.size() + 1));
+  return llvm::none_of(context.getRegisteredOperations(), [&](const auto &op) {
+    const StringRef known = op.getStringRef();
+    return known.starts_with(isOpen ? name : prefix) ||
+           known.edit_distance(name, /*AllowReplacements=*/true, slip) <= slip;
+  });
+}
 
 void warnOfUnknownDialects(const ParseSite &site, const text::Unit &unit,
                            std::vector<Problem> &problems) {

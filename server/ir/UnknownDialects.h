@@ -6,6 +6,10 @@
 
 namespace irlens::ir {
 
+/// Projects add ops to some of MLIR's dialects, and to the others under a prefix of their own, as
+/// in `gpu.acme.launch`. A name that is nearly one of MLIR's is taken for a slip.
+bool isAddedByProject(mlir::MLIRContext &context, llvm::StringRef name);
+
 /// Adds a warning for each unknown dialect whose types or attributes the unit spells out.
 void warnOfUnknownDialects(const ParseSite &site, const text::Unit &unit,
                            std::vector<Problem> &problems);

@@ -127,6 +127,7 @@ TEST_CASE("each placeholder of the printer is explained, and other functions are
   checkExplained("call ‸@<<INVALID EMPTY SYMBOL>>() : () -> ()", "empty name");
   checkExplained("\"cf.br\"()[‸INVALIDBLOCK] : () -> ()", "dangling successor");
   checkExplained("\"a.b\"() (‸{...}) : () -> ()", "--mlir-print-skip-regions");
+  checkExplained("\"a.b\"(%i,\n  ‸<<NULL VALUE>>) : () -> ()", "null operand");
   checkExplained("acme.use ‸<<UNKNOWN SSA VALUE>> : i8", "dangling operand");
   checkExplained("\n#a = [‸<<NULL ATTRIBUTE>>]", "null attribute");
   checkExplained("\"a.b\"() {k = \"<<NULL TYPE>>\"} : () -> ‸oops // <<NULL VALUE>>",
@@ -149,6 +150,7 @@ TEST_CASE("a character that came with pasted text is named") {
     checkExplained("%r = arith.addi %i,‸" + character + "%i : i32", name);
     checkExplained("%r = arith.addi %i, %i : i32‸" + character, name);
   }
+  checkExplained("%r = ‸\"arith.negf\u200B\"(%x) : (f32) -> f32", "zero-width space");
   checkExplained("%r = arith.addi %‸é, %i : i32", "U+00E9");
   checkExplained("%r = memref.alloc() : memref<4‸×4xf32>", "write the letter x");
   checkExplained("%r = arith.constant ‸\u22121 : i32", "minus sign");
@@ -299,6 +301,12 @@ TEST_CASE("an error that loading a dialect could mend is a warning") {
     CHECK(mlirRejects(fileWith(ops)));
     CHECK(!isRejected(diagnostics).has_value());
   }
+}
+
+TEST_CASE("the opt tool is asked about a project's own op") {
+  const Outcome outcome = runIrlens({"check", "--opt-tool", llvmTool("mlir-opt"), "-"},
+                                    {.input = inSequence("transform.acme.tile %h")});
+  CHECK(contains(outcome.out, "custom op 'transform.acme.tile' is unknown"));
 }
 
 TEST_CASE("a foreign op's arguments are defined in its regions on later lines") {

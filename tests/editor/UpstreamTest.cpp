@@ -129,7 +129,7 @@ TEST_CASE("each case gives its stated result") {
                          {"parse_dense_of_vectors", {4}, "0.5"},
                          {"parse_fill_swapped", {4}, "operand #1"},
                          {"parse_missing_encoding_alias", {3}, "never_defined"},
-                         {"parse_reduce_no_operands", {3}, "crashed"},
+                         {"parse_reduce_no_operands", {4}, "crashed"},
                          {"parse_unary_on_ints", {4}, "linalg.sqrt"}}) {
     const std::string name = expected.name;
     INFO(name);

@@ -40,11 +40,21 @@ std::optional<std::string> adviceOf(const Rule &rule, StringRef text, std::size_
   return pattern.sub(rule.advice, groups[0]);
 }
 
+/// The error is on the line of the text, or at the end of the last line before it.
+bool isBeside(const text::Source &source, text::Span error, text::Span text) {
+  const auto lineOf = [&](text::Span span) {
+    return source.position(span.begin, protocol::Encoding::utf8).line;
+  };
+  return lineOf(error) == lineOf(text) ||
+         (error.end <= text.begin && text.begin - error.end < reach &&
+          StringRef(source.text({error.end, text.begin})).trim().empty());
+}
+
 /// Keeps MLIR's words, which are what people search for and what `expected-error` has to match.
 void reword(Problem &problem, text::Span span, const std::string &explanation) {
   std::string message = explanation;
   if (problem.kind == Problem::Kind::crashed)
-    message += " (MLIR's parser crashes on this)";
+    message += " (MLIR's parser crashed on this)";
   else if (problem.kind == Problem::Kind::unknownDialect)
     problem.kind = Problem::Kind::parse;
   else
@@ -88,9 +98,14 @@ std::vector<Explainer::Explanation> Explainer::findPlaceholders(const text::Unit
   return found;
 }
 
-/// MLIR's lexer blames the character, or the sigil before it.
+/// MLIR blames the character, the sigil before it, or the quoted name of an op that has it.
 std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem &problem) const {
-  for (const text::Offset at : {problem.span.begin, problem.span.end}) {
+  const std::string blamed = source.text(problem.span);
+  const bool isOpName = problem.message.starts_with("unregistered operation");
+  if (!isOpName && problem.kind != Problem::Kind::parse)
+    return std::nullopt;
+  const text::Offset plain = isOpName ? StringRef(blamed).take_while(llvm::isPrint).size() : 0;
+  for (const text::Offset at : {problem.span.begin + plain, problem.span.end}) {
     const std::string bytes = source.text({at, at + UNI_MAX_UTF8_BYTES_PER_CODE_POINT});
     if (bytes.empty() || llvm::isPrint(bytes[0]) || StringRef("\t\n\r").contains(bytes[0]))
       continue;
@@ -204,17 +219,14 @@ std::vector<Problem> Explainer::explain(Problem problem) {
   std::vector<Problem> shown;
   std::optional<Explanation> explanation;
   if ((isParseError || isForeignOp) && searchedForPlaceholders.insert(&unitOf(problem)).second) {
-    const auto lineOf = [&](text::Span span) {
-      return source.position(span.begin, protocol::Encoding::utf8).line;
-    };
     for (Explanation &found : findPlaceholders(unitOf(problem))) {
-      if (isParseError && !explanation && lineOf(found.span) == lineOf(problem.span))
+      if (isParseError && !explanation && isBeside(source, problem.span, found.span))
         explanation = std::move(found);
       else
         shown.push_back({.span = found.span, .message = std::move(found.text)});
     }
   }
-  if (!explanation && isParseError)
+  if (!explanation && isError)
     explanation = explainCharacter(problem);
   if (!explanation && (isError || isForeignOp))
     explanation = explainOpName(problem);

@@ -1,6 +1,7 @@
 #include "server/features/tool/Tool.h"
 
 #include "server/features/pipeline/Chunks.h"
+#include "server/ir/UnknownDialects.h"
 #include "server/text/Lexer.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -13,7 +14,7 @@
 namespace irlens::tool {
 namespace {
 
-bool usesUnknownDialect(std::string_view text, const mlir::DialectRegistry &registry) {
+bool usesUnknownDialect(std::string_view text, mlir::MLIRContext &context) {
   text::Lexer lexer(text);
   text::Token previous;
   for (text::Token token = lexer.nextCode(), next; token.kind != text::TokenKind::end;
@@ -28,7 +29,10 @@ bool usesUnknownDialect(std::string_view text, const mlir::DialectRegistry &regi
     if (!isOp && !hasSigil)
       continue;
     const auto [dialect, rest] = llvm::StringRef(token.text).ltrim("\"#!").split('.');
-    if (!rest.empty() && dialect != "builtin" && !registry.getDialectAllocator(dialect))
+    if (!rest.empty() && dialect != "builtin" &&
+        !context.getDialectRegistry().getDialectAllocator(dialect))
+      return true;
+    if (isOp && ir::isAddedByProject(context, llvm::StringRef(token.text).trim('"')))
       return true;
   }
   return false;
@@ -41,6 +45,8 @@ struct Known {
     bool isForeign = false;
   };
   std::map<std::uint64_t, Entry> chunks;
+  /// Only to look up the names of ops.
+  std::optional<mlir::MLIRContext> context;
 };
 
 std::vector<std::string> genericForm(const std::string &passes) {
@@ -51,7 +57,9 @@ std::vector<std::string> genericForm(const std::string &passes) {
 } // namespace
 
 Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
-  auto &known = snapshot.caches().get<Known>().chunks;
+  auto &[known, context] = snapshot.caches().get<Known>();
+  if (!context)
+    context.emplace(snapshot.registry(), mlir::MLIRContext::Threading::DISABLED);
   auto earlier = std::exchange(known, {});
   for (const auto &chunk : snapshot.source.chunks()) {
     const text::Span extent = pipeline::chunkExtent(snapshot.source, *chunk);
@@ -60,7 +68,7 @@ Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
     known.insert(earlier.extract(hash));
     Known::Entry &entry = known[hash];
     if (!entry.state) {
-      entry.isForeign = usesUnknownDialect(text, snapshot.registry());
+      entry.isForeign = usesUnknownDialect(text, *context);
       entry.state = std::make_shared<ChunkState>();
       entry.state->input = withoutLocations(std::move(text));
     }
