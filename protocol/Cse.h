@@ -24,8 +24,10 @@ struct CseCandidate {
   Reason reason;
   /// For `interveningWrite`: every write between the two provably touches other memory.
   std::optional<bool> safeToMerge;
+  /// For a duplicate or dead op: erasing it may change the program, so there is no fix.
+  std::optional<Reason> unsafe;
 };
-BOOST_DESCRIBE_STRUCT(CseCandidate, (), (range, kind, existing, reason, safeToMerge))
+BOOST_DESCRIBE_STRUCT(CseCandidate, (), (range, kind, existing, reason, safeToMerge, unsafe))
 
 struct CseResult {
   std::int64_t version = 0;

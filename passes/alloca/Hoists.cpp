@@ -1,11 +1,14 @@
 #include "passes/alloca/Hoists.h"
 
-#include "passes/alloca/Escape.h"
+#include "passes/alloca/Lifetime.h"
+#include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
 #include "passes/common/Functions.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPInterfaces.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace irlens::passes {
 namespace {
@@ -13,23 +16,21 @@ namespace {
 using mlir::Block;
 using mlir::Operation;
 
-/// Several runs of its region may be under way at once, on one stack frame. Few ops have the trait.
-bool isParallel(Operation *op) {
-  const llvm::StringRef name = op->getName().getStringRef();
-  return op->hasTrait<mlir::OpTrait::HasParallelRegion>() ||
-         llvm::is_contained({"acc", "async", "cuf", "gpu", "linalg"},
-                            op->getName().getDialectNamespace()) ||
-         llvm::is_contained({"affine.parallel", "fir.do_concurrent", "fir.do_concurrent.loop",
-                             "hlfir.elemental", "hlfir.forall", "omp.loop", "omp.simd",
-                             "omp.workdistribute", "tensor.generate"},
-                            name) ||
-         (name == "fir.do_loop" && op->hasAttr("unordered"));
+/// How much hoisting may add to the frame of a function, by `Recursion::Kind`.
+constexpr std::array<std::uint64_t, 3> frameBudgets = {1 << 20, 4096, 256};
+
+/// The regions of CIR, FIR and OpenMP are known without interfaces.
+bool isUnknown(Operation *op) {
+  return !has(op, Fact::runsRegionsNow) &&
+         !llvm::isa<mlir::RegionBranchOpInterface, mlir::LoopLikeOpInterface>(op);
 }
 
-/// The regions of CIR and FIR are known without their dialects.
-bool isUnknown(Operation *op) {
-  return !op->isRegistered() &&
-         !llvm::is_contained({"cir", "fir", "hlfir"}, op->getName().getDialectNamespace());
+/// Whether `op` runs whenever `block` does, as far as constants tell.
+bool alwaysRuns(Operation *op, Block *block) {
+  for (; op->getBlock() != block; op = op->getParentOp())
+    if (const Trips trips = tripsOf(op->getParentOp()); trips != Trips::one && trips != Trips::some)
+      return false;
+  return true;
 }
 
 /// Where the allocas of one region belong.
@@ -42,17 +43,28 @@ struct Destination {
 
 class Planner {
 public:
-  explicit Planner(Program &program) : escapes(program, loops) {}
+  Planner(Program &program, ParsedUnit &unit)
+      : program(program), unit(unit), lifetimes(program, unit, loops) {}
 
-  std::vector<AllocaHoist> plan(llvm::ArrayRef<Operation *> roots) {
+  std::vector<AllocaHoist> plan() {
     std::vector<AllocaHoist> allocas;
-    for (Operation *root : roots)
+    for (Operation *root : unit.ops)
       root->walk([&](Operation *op) {
         if (isAlloca(op))
           allocas.push_back(judge(op));
-        else if (op->getName().getStringRef() == "llvm.intr.stackrestore")
+        else if (has(op, Fact::restoresStack))
           stackRestores.try_emplace(loops.around(op), op);
       });
+    llvm::MapVector<Block *, std::vector<AllocaHoist *>> moving;
+    for (AllocaHoist &alloca : allocas)
+      if (alloca.verdict == AllocaVerdict::hoistable)
+        moving[destinationOf(alloca.op->getParentRegion()).block].push_back(&alloca);
+    for (auto &[block, group] : moving) {
+      keepFrameSmall(block, group);
+      for (AllocaHoist *alloca : group)
+        if (alloca->verdict == AllocaVerdict::hoistable)
+          keepLeadingSizes(alloca->op, block);
+    }
     for (AllocaHoist &alloca : allocas) {
       if (alloca.verdict == AllocaVerdict::hoistable)
         alloca.target = entryOf(destinationOf(alloca.op->getParentRegion()).block).target;
@@ -62,7 +74,7 @@ public:
     return allocas;
   }
 
-  bool dependsOnOtherUnits() const { return escapes.lookedAtCallees(); }
+  bool dependsOnOtherUnits() const { return sawCallGraph || lifetimes.lookedAtCallees(); }
 
 private:
   struct Entry {
@@ -76,23 +88,58 @@ private:
   AllocaHoist judge(Operation *op) {
     const Destination destination = destinationOf(op->getParentRegion());
     AllocaHoist alloca{.op = op, .loop = loops.around(op, destination.owner)};
-    alloca.bytes = allocatedBytes(op, layoutOf(destination.owner));
+    if (const std::optional<Bytes> bytes = allocatedBytes(program, op)) {
+      alloca.bytes = bytes->exact();
+      mostBytes[op] = bytes->most;
+    }
     if (op->getBlock() == destination.block && !followsRegions(op, destination))
       return alloca;
     std::tie(alloca.obstacle, alloca.blamed) = obstacleFor(alloca, destination);
-    if (alloca.obstacle != AllocaObstacle::none) {
-      alloca.verdict = AllocaVerdict::stays;
-      return alloca;
-    }
-    alloca.verdict = AllocaVerdict::hoistable;
-    // A constant that already leads the block need not move.
-    Entry &entry = entryOf(destination.block);
-    for (const mlir::Value size : op->getOperands())
-      if (Operation *constant = size.getDefiningOp(); constant->getBlock() == destination.block &&
+    alloca.verdict =
+        alloca.obstacle == AllocaObstacle::none ? AllocaVerdict::hoistable : AllocaVerdict::stays;
+    return alloca;
+  }
+
+  /// A constant that already leads the block need not move.
+  void keepLeadingSizes(Operation *alloca, Block *block) {
+    Entry &entry = entryOf(block);
+    for (const mlir::Value size : alloca->getOperands())
+      if (Operation *constant = size.getDefiningOp(); constant->getBlock() == block &&
                                                       constant->isBeforeInBlock(entry.endOfLead) &&
                                                       !constant->isBeforeInBlock(entry.target))
         entry.target = constant->getNextNode();
-    return alloca;
+  }
+
+  /// Those that fit the budget move all or not at all, so that no later round adds the rest.
+  void keepFrameSmall(Block *block, std::vector<AllocaHoist *> group) {
+    std::uint64_t unknownBytes = UINT64_MAX;
+    const auto sizeOf = [&](const AllocaHoist *alloca) {
+      return mostBytes.lookup_or(alloca->op, unknownBytes);
+    };
+    const auto totalUpTo = [&](std::uint64_t largest) {
+      std::uint64_t total = 0;
+      for (const AllocaHoist *alloca : group)
+        total = llvm::SaturatingAdd(total, sizeOf(alloca) <= largest ? sizeOf(alloca) : 0);
+      return total;
+    };
+    if (totalUpTo(UINT64_MAX) <= frameBudgets.back())
+      return;
+    sawCallGraph = true;
+    const Recursion recursion = recursionAround(program, group.front()->op);
+    if (recursion.kind != Recursion::Kind::here) {
+      unknownBytes = 0;
+      std::erase_if(group, [&](AllocaHoist *alloca) { return alwaysRuns(alloca->op, block); });
+    }
+    const std::uint64_t budget = frameBudgets[static_cast<std::size_t>(recursion.kind)];
+    const bool smallOnesFit = totalUpTo(budget) <= budget;
+    for (AllocaHoist *alloca : group) {
+      if (smallOnesFit && sizeOf(alloca) <= budget)
+        continue;
+      alloca->verdict = AllocaVerdict::stays;
+      alloca->obstacle = recursion.kind == Recursion::Kind::none ? AllocaObstacle::tooLarge
+                                                                 : AllocaObstacle::recursion;
+      alloca->blamed = recursion.call;
+    }
   }
 
   bool followsRegions(Operation *op, const Destination &destination) {
@@ -109,8 +156,8 @@ private:
       return {AllocaObstacle::dynamicSize,
               size.getDefiningOp() ? size.getDefiningOp() : size.getParentBlock()->getParentOp()};
     if (Operation *barrier = destination.barrier)
-      return {isParallel(barrier) ? AllocaObstacle::parallelRegion
-                                  : AllocaObstacle::unregisteredParent,
+      return {runsInParallel(barrier) ? AllocaObstacle::parallelRegion
+                                      : AllocaObstacle::unregisteredParent,
               barrier};
     if (isModule(destination.owner))
       return {AllocaObstacle::noFunction, nullptr};
@@ -118,7 +165,9 @@ private:
     const bool isOpenMp = destination.owner->getName().getDialectNamespace() == "omp";
     if (op->hasAttr("inalloca") || (op->hasAttr("pinned") && !isOpenMp))
       return {AllocaObstacle::pinned, nullptr};
-    if (Operation *escape = alloca.loop ? escapes.escapeOf(op) : nullptr)
+    if (Operation *end = alloca.loop ? finalEndOf(op) : nullptr)
+      return {AllocaObstacle::lifetimeEnds, end};
+    if (Operation *escape = alloca.loop ? lifetimes.escapeOf(op) : nullptr)
       return {AllocaObstacle::outlivesIteration, escape};
     return {AllocaObstacle::none, nullptr};
   }
@@ -137,7 +186,7 @@ private:
       // The entry block of `omp.taskloop` is that of the loop inside it.
       if (destination.block == &region->front())
         destination.barrier = nullptr;
-      else if (isParallel(owner) || isUnknown(owner))
+      else if (runsInParallel(owner) || isUnknown(owner))
         destination.barrier = owner;
     }
     return destinations[region] = destination;
@@ -168,23 +217,19 @@ private:
   Operation *releaserOf(const AllocaHoist &alloca) {
     for (Operation *op = alloca.op->getParentOp();
          op != alloca.loop && loops.around(op) == alloca.loop; op = op->getParentOp())
-      if (op->getName().getStringRef() == "memref.alloca_scope")
+      if (has(op, Fact::allocaScope))
         return op;
     return stackRestores.lookup(alloca.loop);
   }
 
-  const mlir::DataLayout &layoutOf(Operation *op) {
-    std::unique_ptr<mlir::DataLayout> &layout = layouts[op];
-    if (!layout)
-      layout = std::make_unique<mlir::DataLayout>(mlir::DataLayout::closest(op));
-    return *layout;
-  }
-
+  Program &program;
+  ParsedUnit &unit;
   Loops loops;
-  EscapeSearch escapes;
+  Lifetimes lifetimes;
+  bool sawCallGraph = false;
+  llvm::DenseMap<Operation *, std::uint64_t> mostBytes;
   llvm::DenseMap<mlir::Region *, Destination> destinations;
   llvm::DenseMap<Block *, Entry> entries;
-  llvm::DenseMap<Operation *, std::unique_ptr<mlir::DataLayout>> layouts;
   /// By the loop that they are in.
   llvm::DenseMap<Operation *, Operation *> stackRestores;
 };
@@ -193,8 +238,8 @@ private:
 
 const UnitReport<AllocaHoist> &allocaReport(Program &program, ParsedUnit &unit) {
   return cachedReport<AllocaHoist>(program, unit, "alloca hoisting", [&](bool &readOtherUnits) {
-    Planner planner(program);
-    std::vector<AllocaHoist> allocas = planner.plan(unit.ops);
+    Planner planner(program, unit);
+    std::vector<AllocaHoist> allocas = planner.plan();
     readOtherUnits = planner.dependsOnOtherUnits();
     return allocas;
   });

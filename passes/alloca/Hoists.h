@@ -12,7 +12,13 @@ enum class AllocaObstacle : std::uint8_t {
   dynamicSize,
   parallelRegion,
   outlivesIteration,
-  /// Inside an op that is not registered, and so may be isolated or parallel.
+  /// A marker ends its lifetime in the loop, and none would start it again.
+  lifetimeEnds,
+  /// Too large for every level of a recursion to have it.
+  recursion,
+  /// Too large to take stack on the paths that do not need it.
+  tooLarge,
+  /// Inside an op that does not say how its regions run, and so may be isolated or parallel.
   unregisteredParent,
   /// `pinned` in FIR, `inalloca` in LLVM.
   pinned,

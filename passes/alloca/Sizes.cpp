@@ -1,9 +1,8 @@
 #include "passes/alloca/Sizes.h"
 
-#include "passes/common/TypeSizes.h"
-
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -133,18 +132,38 @@ mlir::Type allocatedType(mlir::Operation *alloca) {
   return {};
 }
 
+/// `DataLayout` ends the process when it is asked about any other type.
+bool hasMlirLayout(mlir::Type type) {
+  if (const auto vector = llvm::dyn_cast<mlir::VectorType>(type))
+    return !vector.isScalable() && vector.getRank() != 0 && hasMlirLayout(vector.getElementType());
+  return type.isIntOrIndexOrFloat() || llvm::isa<mlir::ComplexType>(type) ||
+         (llvm::isa<mlir::DataLayoutTypeInterface>(type) &&
+          type.getDialect().getNamespace() != "llvm");
+}
+
+std::optional<Bytes> elementBytes(mlir::Type type, Layout &layout, mlir::Operation *alloca) {
+  // A descriptor has two pointers, an offset, and a size and a stride for each dimension.
+  if (const auto memref = llvm::dyn_cast<mlir::BaseMemRefType>(type))
+    return Bytes{0, 8 * (3 + 2 * (memref.hasRank() ? memref.getShape().size() : 0))};
+  const std::optional<Bytes> bytes = layout.strideOf(type);
+  if ((bytes && bytes->exact()) || !hasMlirLayout(type))
+    return bytes;
+  const mlir::DataLayout mlirLayout = mlir::DataLayout::closest(alloca);
+  const std::uint64_t size =
+      llvm::alignTo(mlirLayout.getTypeSize(type).getKnownMinValue(),
+                    std::max<std::uint64_t>(mlirLayout.getTypeABIAlignment(type), 1));
+  return Bytes{size, size};
+}
+
+/// With a count that is negative or overflows, the size may be anything.
+std::optional<Bytes> times(const std::optional<Bytes> &bytes, Count count) {
+  if (!bytes)
+    return std::nullopt;
+  const Count most = times(bytes->most, count);
+  return most ? Bytes{bytes->least * *count, *most} : Bytes{0, UINT64_MAX};
+}
+
 } // namespace
-
-bool isAlloca(mlir::Operation *op) {
-  return op->getNumResults() == 1 &&
-         llvm::is_contained({"llvm.alloca", "memref.alloca", "fir.alloca", "cir.alloca"},
-                            op->getName().getStringRef());
-}
-
-bool isConstant(mlir::Operation *op) {
-  return op->getNumOperands() == 0 && (op->hasTrait<mlir::OpTrait::ConstantLike>() ||
-                                       op->getName().getStringRef() == "cir.const");
-}
 
 mlir::Value dynamicSize(mlir::Operation *alloca) {
   for (const mlir::Value size : alloca->getOperands())
@@ -153,27 +172,32 @@ mlir::Value dynamicSize(mlir::Operation *alloca) {
   return {};
 }
 
-Count allocatedBytes(mlir::Operation *alloca, const mlir::DataLayout &layout) {
+std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca) {
   if (dynamicSize(alloca))
     return std::nullopt;
+  Layout &layout = Layout::around(program, alloca);
+  const llvm::StringRef dialect = alloca->getName().getDialectNamespace();
   if (const auto type = llvm::dyn_cast<mlir::MemRefType>(alloca->getResult(0).getType());
-      type && alloca->getName().getDialectNamespace() == "memref")
-    return times(memrefElements(type, alloca->getOperands()),
-                 storageBytes(type.getElementType(), layout));
+      type && dialect == "memref")
+    return times(elementBytes(type.getElementType(), layout, alloca),
+                 memrefElements(type, alloca->getOperands()));
   const mlir::Type type = allocatedType(alloca);
   if (!type)
     return std::nullopt;
-  if (Count bytes = storageBytes(type, layout)) {
+  if (std::optional<Bytes> bytes =
+          dialect == "llvm" ? layout.strideOf(type) : elementBytes(type, layout, alloca);
+      bytes || dialect == "llvm") {
     for (const mlir::Value count : alloca->getOperands())
       bytes = times(bytes, constantValue(count));
     return bytes;
   }
   std::string spelling;
   llvm::raw_string_ostream(spelling) << type;
-  SpelledType spelled(layout.getTypeSize(mlir::IndexType::get(type.getContext())),
-                      alloca->getOperands());
+  SpelledType spelled(
+      mlir::DataLayout::closest(alloca).getTypeSize(mlir::IndexType::get(type.getContext())),
+      alloca->getOperands());
   const Count bytes = spelled.bytes(spelling);
-  return spelled.usedAllExtents() ? bytes : std::nullopt;
+  return bytes && spelled.usedAllExtents() ? std::optional(Bytes{*bytes, *bytes}) : std::nullopt;
 }
 
 } // namespace irlens::passes

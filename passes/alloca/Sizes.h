@@ -1,22 +1,17 @@
 #pragma once
 
-#include "mlir/Interfaces/DataLayoutInterfaces.h"
+#include "passes/common/Layout.h"
+#include "passes/common/OpFacts.h"
 
-#include <optional>
+#include "mlir/IR/Value.h"
 
 namespace irlens::passes {
-
-/// `memref.alloca`, `llvm.alloca`, `fir.alloca` or `cir.alloca`, registered or not.
-bool isAlloca(mlir::Operation *op);
-
-/// Has no operands, and always the same value.
-bool isConstant(mlir::Operation *op);
 
 /// The first operand of an alloca that is not a constant, or null.
 mlir::Value dynamicSize(mlir::Operation *alloca);
 
-/// Nothing if the size is dynamic, or if the type's layout is not known.
-std::optional<std::uint64_t> allocatedBytes(mlir::Operation *alloca,
-                                            const mlir::DataLayout &layout);
+/// Nothing if the size is dynamic, or if the type's layout is not known. For the elements of
+/// memrefs, FIR and CIR, MLIR's defaults fill in what the module leaves open.
+std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca);
 
 } // namespace irlens::passes

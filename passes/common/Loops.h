@@ -11,6 +11,10 @@ class Region;
 
 namespace irlens::passes {
 
+/// How often the body of a counted loop runs. `some` is at least once.
+enum class Trips : std::uint8_t { none, one, some, unknown };
+Trips tripsOf(mlir::Operation *op);
+
 /// Finds loops, structured or made of branches. Each region is examined once, so the IR must not
 /// change while this lives.
 class Loops {

@@ -1,5 +1,6 @@
 #include "passes/cse/Candidates.h"
 
+#include "passes/cse/Hazards.h"
 #include "passes/cse/NearMisses.h"
 #include "passes/nextaccess/Aliasing.h"
 #include "passes/nextaccess/NextAccess.h"
@@ -103,6 +104,7 @@ std::vector<CseCandidate> findCandidates(llvm::ArrayRef<Operation *> ops, IsOwn 
     for (Operation *&write : candidate.writes)
       write = copy.original(write);
   }
+  findHazards(candidates);
   std::erase_if(candidates, [&](const CseCandidate &candidate) { return !isOwn(candidate.op); });
   return candidates;
 }

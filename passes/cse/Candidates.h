@@ -28,6 +28,27 @@ enum class CseCause : std::uint8_t {
   multiBlock,
 };
 
+/// Why erasing an op, as CSE does, may change what the program does.
+struct CseHazard {
+  enum class Kind : std::uint8_t {
+    none,
+    /// Two constants are equal only because a printer left their data out.
+    elidedData,
+    /// The op may do more than it declares.
+    hiddenEffects,
+    /// Such an op is between two reads.
+    hiddenWrite,
+    /// The op has a loop that may never end.
+    mayNotEnd,
+  };
+  explicit operator bool() const { return kind != Kind::none; }
+
+  Kind kind = Kind::none;
+  mlir::Operation *cause = nullptr;
+  /// The ops are equal only once another merge, which has this hazard, has been made.
+  bool inherited = false;
+};
+
 struct CseCandidate {
   mlir::Operation *op = nullptr;
   CseKind kind = CseKind::dead;
@@ -41,6 +62,7 @@ struct CseCandidate {
   bool isDiscardable = false;
   /// The writes between two equal reads, in order. Past a limit, a null stands for the rest.
   std::vector<mlir::Operation *> writes;
+  CseHazard hazard;
 };
 
 /// Gives a unit's ops in text order, together with the ops of other units that stand between them.

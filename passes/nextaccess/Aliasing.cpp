@@ -27,7 +27,7 @@ bool touchDifferentMemory(Program &program, mlir::Operation *first, mlir::Operat
   Links &links = Links::of(program);
   const Namer namer(links, /*followCalls=*/true, Trust::everything);
   const bool sameRun = first->getBlock() == second->getBlock();
-  const Overlap overlap(links.caches.get<Places>(), *body, /*lapped=*/!sameRun);
+  const Overlap overlap(Places::of(program), *body, /*lapped=*/!sameRun);
   for (const Touch &a : body->touchesOf(*one)) {
     const Target target = namer.objectOf(*body, a.base, never - 1);
     for (const Touch &b : body->touchesOf(*other)) {

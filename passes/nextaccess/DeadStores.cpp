@@ -97,7 +97,7 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
   for (const Touch &write : writes) {
     if (otherThreadsCanSee(body, event.node, write))
       return std::nullopt;
-    Liveness liveness(links.caches.get<Places>(), body, write, store);
+    Liveness liveness(Places::of(program), body, write, store);
     const Target target = Namer(links, followCalls, options.trust)
                               .objectOf(body, write.base, body.momentOf(accessor.event));
     if (!isNeverRead(body, write) &&
@@ -105,7 +105,9 @@ std::optional<DeadStore> asDeadStore(Program &program, const Body &body, const A
          liveness.isLive || (target.exposed && !liveness.hasEnd)))
       return std::nullopt;
   }
-  return onlyStores(accessor.op) ? std::optional(std::move(store)) : std::nullopt;
+  if (!onlyStores(accessor.op) || links.callsReturningTwice(body))
+    return std::nullopt;
+  return store;
 }
 
 } // namespace irlens::passes::access

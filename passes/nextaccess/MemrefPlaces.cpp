@@ -1,5 +1,7 @@
 #include "passes/nextaccess/MemrefPlaces.h"
 
+#include "passes/common/OpFacts.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/IndexingMapOpInterface.h"
@@ -44,19 +46,18 @@ mlir::AffineMap mapOf(mlir::Operation *op) {
   return op->getAttrOfType<mlir::AffineMapAttr>("map").getValue();
 }
 
-/// Loads and stores whose indices follow the memref among their operands.
-bool isIndexed(mlir::Operation *op) {
-  return llvm::is_contained({"memref.load", "memref.store", "affine.load", "affine.store",
-                             "affine.vector_load", "affine.vector_store", "vector.load",
-                             "vector.store", "vector.transfer_read", "vector.transfer_write"},
-                            op->getName().getStringRef());
+/// Lies in a vector as it does in an array. Others are packed in the one and padded in the other.
+bool fillsWholeBytes(mlir::Type element) {
+  return element.isIntOrFloat() && element.getIntOrFloatBitWidth() >= 8 &&
+         llvm::isPowerOf2_32(element.getIntOrFloatBitWidth());
 }
 
 /// Widens the extents from one element to a vector's worth. False if that is not all it touches.
 bool addVectorShape(mlir::Operation *op, mlir::VectorType vector, mlir::MemRefType type,
                     Place &place) {
   if (vector.isScalable() || vector.getRank() > type.getRank() ||
-      vector.getElementType() != type.getElementType())
+      vector.getElementType() != type.getElementType() ||
+      !(type.getElementType().isIndex() || fillsWholeBytes(type.getElementType())))
     return false;
   auto transfer = llvm::dyn_cast<mlir::VectorTransferOpInterface>(op);
   if (transfer && !transfer.getPermutationMap().isMinorIdentity())
@@ -195,8 +196,7 @@ Place::Window windowOf(mlir::Value anchor, mlir::MemRefType type) {
   const std::optional<std::int64_t> footprint = footprintOf(type, offset);
   const mlir::Type element = type.getElementType();
   if (!footprint || !isSize(*footprint) || offset < 0 || offset > largestInPlace ||
-      !element.isIntOrFloat() || element.getIntOrFloatBitWidth() < 8 ||
-      !llvm::isPowerOf2_32(element.getIntOrFloatBitWidth()))
+      !fillsWholeBytes(element))
     return {};
   const std::int64_t bytes = element.getIntOrFloatBitWidth() / 8;
   if (auto cast = anchor.getDefiningOp<memref::ReinterpretCastOp>())
@@ -224,9 +224,12 @@ bool moveBack(Place &place) {
 
 std::optional<std::int64_t> smallConstant(mlir::Value value) {
   llvm::APInt number;
-  if (!mlir::matchPattern(value, mlir::m_ConstantInt(&number)) || !number.isSignedIntN(31))
+  if (!mlir::matchPattern(value, mlir::m_ConstantInt(&number)))
     return std::nullopt;
-  return number.getSExtValue();
+  // The attribute of an `llvm.mlir.constant` may be wider than its result.
+  if (const auto type = llvm::dyn_cast<mlir::IntegerType>(value.getType()))
+    number = number.sextOrTrunc(type.getWidth());
+  return number.isSignedIntN(31) ? std::optional(number.getSExtValue()) : std::nullopt;
 }
 
 Linear linearOf(mlir::Value index, int depth) {
@@ -246,8 +249,8 @@ Linear linearOf(mlir::Value index, int depth) {
 
 Place memrefPlaceOf(mlir::OpOperand &operand) {
   const auto accessed = llvm::dyn_cast<mlir::MemRefType>(operand.get().getType());
-  Place place = accessed && isIndexed(operand.getOwner()) ? indexedPlace(operand, accessed)
-                                                          : wholePlace(operand);
+  Place place = accessed && has(operand.getOwner(), Fact::indexed) ? indexedPlace(operand, accessed)
+                                                                   : wholePlace(operand);
   if (!place.anchor)
     return place;
   for (int steps = 0; steps < longestChain && moveBack(place);)
@@ -256,7 +259,7 @@ Place memrefPlaceOf(mlir::OpOperand &operand) {
   place.isOneToOne = type && isOneToOne(type);
   // A vector access that is not known to be in bounds may leave the window.
   const auto staysInside = [](const Extent &extent) { return extent.count == 1 || extent.bounds; };
-  if (type && (!isIndexed(operand.getOwner()) || llvm::all_of(place.extents, staysInside)))
+  if (type && (!has(operand.getOwner(), Fact::indexed) || llvm::all_of(place.extents, staysInside)))
     place.window = windowOf(place.anchor, type);
   return place;
 }

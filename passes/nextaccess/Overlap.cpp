@@ -32,6 +32,11 @@ bool Overlap::areDisjoint(const Touch &first, const Touch &second) const {
 }
 
 bool Overlap::covers(const Touch &outer, const Touch &inner) const {
+  // Whatever the layout is, a store sets all that one of the same type to the same address did.
+  if (const mlir::Type type = Places::storedType(*outer.operand);
+      type && type == Places::storedType(*inner.operand) &&
+      outer.operand->get() == inner.operand->get() && isSteady(outer.operand->get()))
+    return true;
   const Place &around = places.of(*outer.operand);
   const Place &within = places.of(*inner.operand);
   const Base &base = body.bases[outer.base];

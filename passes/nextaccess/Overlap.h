@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/nextaccess/Body.h"
+#include "passes/escape/Body.h"
 #include "passes/nextaccess/Places.h"
 
 namespace irlens::passes::access {

@@ -1,101 +1,115 @@
 #include "passes/nextaccess/Places.h"
 
-#include "passes/common/TypeSizes.h"
+#include "passes/common/Layout.h"
+#include "passes/escape/Links.h"
 #include "passes/nextaccess/MemrefPlaces.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace irlens::passes::access {
+namespace {
 
-std::optional<std::int64_t> Places::Layout::strideOf(mlir::Type type) {
-  const auto [entry, isNew] = strides.try_emplace(type);
-  if (isNew)
-    if (const auto bytes = storageBytes(type, layout); bytes && *bytes <= largestInPlace)
-      entry->second = *bytes;
-  return entry->second;
-}
+bool isSmall(const std::optional<Bytes> &bytes) { return bytes && bytes->most <= largestInPlace; }
 
-Places::Layout &Places::layoutAround(mlir::Operation *op) {
-  do
-    op = op->getParentOp();
-  while (op->getParentOp() && !llvm::isa<mlir::ModuleOp, mlir::DataLayoutOpInterface>(op));
-  return layouts.try_emplace(op, op).first->second;
-}
+/// An offset that, by the target, may be up to `slack` bytes more.
+struct Offset {
+  bool add(const Linear &count, const std::optional<Bytes> &bytes) {
+    if (count.terms.empty() && count.constant == 0)
+      return true;
+    if (!isSmall(bytes) || !least.add(count, bytes->least))
+      return false;
+    slack += count.constant * static_cast<std::int64_t>(bytes->most - bytes->least);
+    return (bytes->exact() || (count.terms.empty() && count.constant > 0)) &&
+           slack <= largestInPlace;
+  }
 
-std::optional<Linear> Places::offsetOf(mlir::Operation *op, Layout &layout) {
-  auto gep = llvm::cast<mlir::LLVM::GEPOp>(op);
+  Linear least;
+  std::int64_t slack = 0;
+};
+
+/// False if the offset is not known.
+bool addOffsetOf(mlir::LLVM::GEPOp gep, Layout &layout, Offset &offset) {
   mlir::Type type = gep.getElemType();
-  if (!layout.strideOf(type))
-    return std::nullopt;
-  Linear offset;
   for (const auto [depth, index] : llvm::enumerate(gep.getIndices())) {
     const auto value = llvm::dyn_cast<mlir::Value>(index);
     const Linear position =
         value ? linearOf(value) : Linear{llvm::cast<mlir::IntegerAttr>(index).getInt()};
-    const auto record = llvm::dyn_cast<mlir::LLVM::LLVMStructType>(type);
-    if (depth > 0 && record) {
-      std::int64_t bytes = 0;
-      for (const mlir::Type field : record.getBody().take_front(position.constant + 1)) {
-        const std::int64_t alignment =
-            record.isPacked() ? 1 : layout.layout.getTypeABIAlignment(field);
-        bytes = llvm::alignTo(bytes, alignment) + layout.strideOf(type = field).value_or(0);
-      }
-      if (!layout.strideOf(type) || !offset.add({bytes - *layout.strideOf(type)}, 1))
-        return std::nullopt;
+    if (const auto record = llvm::dyn_cast<mlir::LLVM::LLVMStructType>(type); depth > 0 && record) {
+      if (!offset.add({1}, layout.offsetOf(record, position.constant)))
+        return false;
+      type = record.getBody()[position.constant];
       continue;
     }
     if (depth > 0) {
       const auto array = llvm::dyn_cast<mlir::LLVM::LLVMArrayType>(type);
       if (!array)
-        return std::nullopt;
+        return false;
       type = array.getElementType();
     }
-    if (!layout.strideOf(type) || !offset.add(position, *layout.strideOf(type)))
-      return std::nullopt;
+    if (!offset.add(position, layout.strideOf(type)))
+      return false;
   }
-  return offset;
+  return true;
 }
 
-Place Places::pointerPlaceOf(mlir::OpOperand &operand) {
+/// A store leaves the padding in a struct, and the spare bits of an odd integer, as they may be.
+bool setsEveryBit(mlir::Type type) {
+  const mlir::Type scalar = mlir::getElementTypeOrSelf(type);
+  return llvm::isa<mlir::LLVM::LLVMPointerType>(scalar) ||
+         (scalar.isIntOrFloat() && scalar.getIntOrFloatBitWidth() % 8 == 0);
+}
+
+Place pointerPlaceOf(mlir::OpOperand &operand, Layout &layout) {
   mlir::Operation *op = operand.getOwner();
-  Layout &layout = layoutAround(op);
-  std::optional<std::int64_t> bytes;
+  std::optional<Bytes> bytes;
   bool isExact = true;
   if (llvm::isa<mlir::LLVM::MemcpyOp, mlir::LLVM::MemmoveOp, mlir::LLVM::MemsetOp>(op)) {
-    bytes = smallConstant(op->getOperand(2));
+    if (const std::int64_t length = smallConstant(op->getOperand(2)).value_or(0); length > 0)
+      bytes = {static_cast<std::uint64_t>(length), static_cast<std::uint64_t>(length)};
   } else if (llvm::isa<mlir::LLVM::LoadOp, mlir::LLVM::StoreOp>(op)) {
     const mlir::Type type =
         op->getNumResults() == 1 ? op->getResult(0).getType() : op->getOperand(0).getType();
-    bytes = layout.strideOf(type);
-    // A store leaves the padding after its value alone.
-    const auto vector = llvm::dyn_cast<mlir::VectorType>(type);
-    const mlir::Type scalar = vector ? vector.getElementType() : type;
-    isExact =
-        llvm::isa<mlir::LLVM::LLVMPointerType>(type) ||
-        (bytes && scalar.isIntOrFloat() &&
-         scalar.getIntOrFloatBitWidth() * (vector ? vector.getNumElements() : 1) == *bytes * 8);
+    bytes = layout.accessOf(type);
+    isExact = setsEveryBit(type);
   }
-  if (!bytes || *bytes <= 0)
+  if (!isSmall(bytes) || bytes->least == 0)
     return {};
 
-  Place place{.anchor = operand.get(), .extents = {{.count = *bytes}}, .isExact = isExact};
+  mlir::Value anchor = operand.get();
+  Offset offset;
   for (int steps = 0; steps < longestChain; ++steps) {
-    auto gep = place.anchor.getDefiningOp<mlir::LLVM::GEPOp>();
-    std::optional<Linear> start = gep ? offsetOf(gep, layout) : std::nullopt;
-    if (!start || !start->add(place.extents.front().start, 1))
+    auto gep = anchor.getDefiningOp<mlir::LLVM::GEPOp>();
+    Offset further = offset;
+    if (!gep || !addOffsetOf(gep, layout, further))
       break;
-    place.extents.front().start = std::move(*start);
-    place.anchor = gep.getBase();
+    offset = std::move(further);
+    anchor = gep.getBase();
   }
-  return place;
+  // Where the target decides, the place is all that the access could touch on any.
+  return {.anchor = anchor,
+          .extents = {{offset.least, static_cast<std::int64_t>(bytes->most) + offset.slack}},
+          .isExact = isExact && bytes->exact() && offset.slack == 0};
+}
+
+} // namespace
+
+Places &Places::of(Program &program) {
+  auto &places = Links::of(program).caches.get<Places>();
+  places.program = &program;
+  return places;
+}
+
+mlir::Type Places::storedType(mlir::OpOperand &operand) {
+  auto store = llvm::dyn_cast<mlir::LLVM::StoreOp>(operand.getOwner());
+  return store ? store.getValue().getType() : mlir::Type();
 }
 
 const Place &Places::of(mlir::OpOperand &operand) {
   const auto [entry, isNew] = places.try_emplace(&operand);
   if (isNew)
     entry->second = llvm::isa<mlir::LLVM::LLVMPointerType>(operand.get().getType())
-                        ? pointerPlaceOf(operand)
+                        ? pointerPlaceOf(operand, Layout::around(*program, operand.getOwner()))
                         : memrefPlaceOf(operand);
   return entry->second;
 }

@@ -11,6 +11,14 @@ struct Point {
   Position position;
 };
 
+constexpr std::size_t longList = 16;
+
+/// One point to go on from, or else a long list of nodes in its context.
+struct Task {
+  Point point;
+  llvm::ArrayRef<Index> nodes;
+};
+
 /// The object in one function. A context that calls lead into serves as the summary of the callee:
 /// it is searched once, whichever calls come to it, recursive ones included.
 struct Context {
@@ -41,7 +49,7 @@ public:
     scan({contextOf(body, std::move(target)), start});
     for (std::size_t point = 0, pending = 0; !stopped;) {
       if (point < queue.size())
-        scan(queue[point++]);
+        visit(queue[point++]);
       else if (pending == returns.size())
         break;
       else if (!visitNextCaller(pending))
@@ -51,6 +59,13 @@ public:
   }
 
 private:
+  void visit(Task task) {
+    if (task.nodes.empty())
+      scan(task.point);
+    else
+      scanList(task.point.context, task.nodes);
+  }
+
   bool takeStep() {
     stopped = stopped || observer.hasEnough(steps++);
     return !stopped;
@@ -79,33 +94,45 @@ private:
     return changed(context, [](Target &target) { target.exposed = true; });
   }
 
-  void push(Point point) {
+  bool isNew(Point point) {
     const Body &body = *contexts[point.context].body;
     const bool isStart = point.position.event == body.firstEvents[point.position.node];
     const Index place = isStart ? point.position.node : body.graph.size() + point.position.event;
-    if (visited.insert({point.context, place}).second)
-      queue.push_back(point);
+    return visited.insert({point.context, place}).second;
   }
 
-  void pushNode(Index context, Index node) {
-    push({context, {node, contexts[context].body->firstEvents[node]}});
+  Point startOf(Index context, Index node) const {
+    return {context, {node, contexts[context].body->firstEvents[node]}};
   }
 
-  /// A long list, as of the cases of a switch, is crossed by shortcuts too.
+  void push(Point point) {
+    if (isNew(point))
+      queue.push_back({point});
+  }
+
   void pushNodes(Index context, llvm::ArrayRef<Index> nodes) {
-    constexpr std::size_t longList = 16;
-    const Body &body = *contexts[context].body;
-    while (nodes.size() >= longList) {
-      const Shortcuts::Gap gap =
-          lookAround(contexts[context], body.firstEvents[nodes.front()]).second;
-      if (gap.last == nodes.front())
-        pushNode(context, nodes.consume_front());
-      else
-        for (const Index node : body.shortcuts.fromFirstOf(nodes, gap))
-          pushNode(context, node);
-    }
+    if (nodes.size() >= longList)
+      return queue.push_back({{context}, nodes});
     for (const Index node : nodes)
-      pushNode(context, node);
+      push(startOf(context, node));
+  }
+
+  /// A long list, as of the cases of a switch, is crossed by shortcuts too, and only as far as the
+  /// search goes.
+  void scanList(Index context, llvm::ArrayRef<Index> nodes) {
+    const Body &body = *contexts[context].body;
+    while (!nodes.empty() && !stopped) {
+      const Point first = startOf(context, nodes.front());
+      const Shortcuts::Gap gap = lookAround(contexts[context], first.position.event).second;
+      if (gap.last != nodes.front()) {
+        for (const Index node : body.shortcuts.fromFirstOf(nodes, gap))
+          push(startOf(context, node));
+        continue;
+      }
+      nodes = nodes.drop_front();
+      if (isNew(first))
+        scan(first);
+    }
   }
 
   /// The first event that matters from `event` on, and the nodes between it and the one before.
@@ -182,10 +209,10 @@ private:
       use.reads |= hit.touch->use.reads;
       use.writes |= hit.touch->use.writes;
       use.frees |= hit.touch->use.frees;
-      use.escapes |= hit.touch->use.escapes;
+      use.escape = std::max<Escape>(use.escape, hit.touch->use.escape);
     }
     // A callee's object is exposed from the start if it ever is.
-    if (use.escapes && !contexts[context].target.inCallee)
+    if (use.escapes() && !contexts[context].target.inCallee)
       context = exposed(context);
     const Target &target = contexts[context].target;
     if (event.opaque && target.exposed)
@@ -218,7 +245,7 @@ private:
       return context;
     const bool escapes =
         !contexts[context].target.exposed && llvm::any_of(arguments, [&](const Hit &hit) {
-          return hit.touch->use.escapes || !options.followCalls ||
+          return hit.touch->use.escapes() || !options.followCalls ||
                  links.captures(event.op, hit.touch->position);
         });
     if (escapes && !contexts[context].target.inCallee)
@@ -229,8 +256,10 @@ private:
       return passOpaqueCall(context, event, callee, arguments) ? context : none;
 
     Hits copied;
-    llvm::copy_if(arguments, std::back_inserter(copied),
-                  [&](const Hit &hit) { return callee.body->copiesArgument(hit.touch->position); });
+    llvm::copy_if(arguments, std::back_inserter(copied), [&](const Hit &hit) {
+      return callee.body->copiesArgument(hit.touch->position) ||
+             marksArgument(event.op, hit.touch->position, "llvm.byval");
+    });
     if (!copied.empty() && !readByCall(context, event, copied))
       return none;
     const Index inside =
@@ -239,7 +268,7 @@ private:
     if (contexts[inside].returns)
       return context;
     contexts[inside].waiting.push_back({context, {event.node, index + 1}});
-    pushNode(inside, 0);
+    push(startOf(inside, 0));
     return none;
   }
 
@@ -258,6 +287,8 @@ private:
     if ((callee.touchesArguments && !arguments.empty()) ||
         (callee.touchesOtherMemory && contexts[context].target.exposed))
       observer.meets({callee.cause, event.op});
+    else if (callee.mayUnwind && contexts[context].target.exposed)
+      observer.meetsFence();
     return true;
   }
 
@@ -305,7 +336,7 @@ private:
   const SearchOptions &options;
   Observer &observer;
   llvm::SmallVector<Context, 4> contexts;
-  llvm::SmallVector<Point, 32> queue;
+  llvm::SmallVector<Task, 32> queue;
   llvm::SmallVector<Return, 1> returns;
   llvm::SmallDenseSet<std::pair<Index, Index>, 32> visited;
   std::size_t steps = 0;

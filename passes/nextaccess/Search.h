@@ -15,7 +15,7 @@ public:
                      const Target &target) = 0;
   /// Something that the search cannot see into may reach the object. It goes on nevertheless.
   virtual void meets(const Obstacle &obstacle) = 0;
-  /// Other threads may get to see the object.
+  /// Other threads, or the handler of an exception or a signal, may get to see the object.
   virtual void meetsFence() {}
   /// A path has ended with no more accesses.
   virtual void meetsEnd(const Target &target) = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/nextaccess/Links.h"
+#include "passes/escape/Links.h"
 
 namespace irlens::passes::access {
 

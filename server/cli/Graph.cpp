@@ -18,7 +18,7 @@ using protocol::CallOutcome;
 using protocol::Expected;
 
 /// In a DOT label, a backslash starts an escape and an ampersand an entity.
-std::string quoted(std::string_view name) {
+std::string dotString(std::string_view name) {
   std::string label = "\"";
   for (const char c : printable(name)) {
     if (c == '"' || c == '\\')
@@ -33,7 +33,7 @@ void writeNode(std::ostream &out, const protocol::CallGraphNode &node) {
   for (const std::string &table : node.scope.value_or(std::vector<std::string>()))
     name += table.empty() ? "" : table + "::";
   out << 'n' << node.id
-      << " [label=" << quoted(name + passes::demangledName(node.name).value_or(node.name));
+      << " [label=" << dotString(name + passes::demangledName(node.name).value_or(node.name));
   if (node.declaration || node.notParsed)
     out << ", style=" << (node.declaration ? "dashed" : "dotted");
   if (!node.reachable)
@@ -54,7 +54,7 @@ void writeEdge(std::ostream &out, const protocol::CallGraphEdge &edge) {
       out << " [color=darkgreen]";
     else
       out << " [color=" << (exception->outcome == CallOutcome::kept ? "red" : "gray")
-          << ", label=" << quoted(exception->reason->code) << ']';
+          << ", label=" << dotString(exception->reason->code) << ']';
   } else if (edge.ranges.size() > 1) {
     out << " [label=" << edge.ranges.size() << ']';
   }

@@ -33,11 +33,23 @@ Obstacle obstacleOf(const AllocaHoist &alloca) {
             "its address may outlive the iteration through " + kindOf(alloca.blamed) +
                 ", so iterations cannot share the memory",
             "the address leaves here"};
+  case AllocaObstacle::lifetimeEnds:
+    return {"lifetimeEnds", "its lifetime ends in the loop, and nothing would start it again",
+            "it ends here"};
+  case AllocaObstacle::recursion:
+    return {"recursion",
+            "the function may be called again before it returns, and every level would then take "
+            "the stack of its hoisted allocas",
+            "this may lead back to the function"};
+  case AllocaObstacle::tooLarge:
+    return {"tooLarge", "the paths that do not need it would take too much stack"};
   case AllocaObstacle::unregisteredParent:
     return {"unregisteredParent",
             "it is inside " + kindOf(alloca.blamed) +
-                ", which is not registered and so may be isolated or parallel",
-            "the unregistered op"};
+                (alloca.blamed->isRegistered() ? ", which does not say how its regions run"
+                                               : ", which is not registered") +
+                " and so may be isolated or parallel",
+            "the op around it"};
   case AllocaObstacle::pinned:
     return {"pinned", "it is marked to stay where it is"};
   case AllocaObstacle::noFunction:

@@ -24,6 +24,7 @@ struct Explanation {
   const char *role = "";
   mlir::Operation *blocker = nullptr;
   std::optional<bool> safeToMerge;
+  std::optional<protocol::Reason> unsafe;
 };
 
 std::string explainWrite(const passes::WriteVerdict &verdict) {
@@ -60,7 +61,8 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   };
   switch (candidate.cause) {
   case CseCause::unused:
-    return {"unused", op + " is never used, and has no effect that must stay, so --cse erases it."};
+    return {"unused",
+            op + " is never used, and declares no effect that must stay, so --cse erases it."};
   case CseCause::pure:
     return {"pure", replaced(", and " + kindOf(candidate.op) + " is declared pure")};
   case CseCause::swappedOperands:
@@ -107,8 +109,38 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   llvm_unreachable("every cause is explained");
 }
 
+protocol::Reason explainHazard(Snapshot &snapshot, const passes::CseHazard &hazard) {
+  using Kind = passes::CseHazard::Kind;
+  const auto reason = [&](const char *code, const std::string &why) {
+    return snapshot.reason(
+        {code,
+         std::string("That may change the program, so there is no fix: ") +
+             (hazard.inherited ? "they are equal only once their operands are merged, and " : "") +
+             why + ".",
+         hazard.cause});
+  };
+  const std::string cause = kindOf(hazard.cause);
+  switch (hazard.kind) {
+  case Kind::elidedData:
+    return reason("elidedData", "--cse merges the constants only because their data is elided");
+  case Kind::hiddenEffects:
+    return reason("hiddenEffects", cause + " may have effects that it does not declare");
+  case Kind::hiddenWrite:
+    return reason("hiddenWrite", "the " + cause + " between the reads may write without saying so");
+  case Kind::mayNotEnd:
+    return reason("mayNotEnd", "the loop at " + cause + " may never end");
+  case Kind::none:
+    break;
+  }
+  llvm_unreachable("only a hazard is explained");
+}
+
 Explanation explain(Snapshot &snapshot, const CseCandidate &candidate) {
   Explanation explanation = explainCause(snapshot, candidate);
+  if (candidate.hazard) {
+    explanation.unsafe = explainHazard(snapshot, candidate.hazard);
+    explanation.message += " " + explanation.unsafe->message;
+  }
   if (!explanation.blocker)
     explanation.blocker = candidate.blocker;
   return explanation;
@@ -137,6 +169,7 @@ protocol::CseCandidate onTheWire(Snapshot &snapshot, const CseCandidate &candida
   if (explanation.blocker)
     wire.reason.range = snapshot.range(explanation.blocker);
   wire.safeToMerge = explanation.safeToMerge;
+  wire.unsafe = std::move(explanation.unsafe);
   return wire;
 }
 
@@ -171,11 +204,17 @@ protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
   protocol::Finding finding{.code = std::string(protocol::nameOf(wireKind(candidate.kind))),
                             .label = "dead",
                             .message = std::move(explanation.message),
-                            .unnecessary = isErased(candidate)};
+                            .unnecessary = isErased(candidate) && !candidate.hazard};
+  if (candidate.hazard) {
+    finding.label = "--cse erases it unsafely";
+    if (candidate.hazard.cause != candidate.op)
+      finding.links.push_back({snapshot.range(candidate.hazard.cause), "what --cse cannot see"});
+  }
   if (!candidate.existing)
     return finding;
   const std::string twin = nameOf(snapshot, candidate.existing);
-  finding.label = (isErased(candidate) ? "duplicate of " : "not merged with ") + twin;
+  if (!candidate.hazard)
+    finding.label = (isErased(candidate) ? "duplicate of " : "not merged with ") + twin;
   if (mlir::Operation *blocker = explanation.blocker;
       blocker && blocker != candidate.op && blocker != candidate.existing)
     finding.links.push_back({snapshot.range(blocker), explanation.role});

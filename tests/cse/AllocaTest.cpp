@@ -75,6 +75,19 @@ TEST_CASE("sizes follow the module's data layout, edits included") {
   CHECK(allocasOf(file) == std::vector<std::string>{"%a inPlace 48"});
 }
 
+TEST_CASE("sizes follow a layout string, and are unknown where the target would decide") {
+  const Opened file(R"(module attributes {llvm.data_layout = "«e-i64:64-f80:128»"} {
+  llvm.func @f() {
+    %two = llvm.mlir.constant(2 : i32) : i32
+    %a = llvm.alloca %two x !llvm.struct<(i32, f80, i32)> : (i32) -> !llvm.ptr
+    llvm.return
+  }
+})");
+  CHECK(allocasOf(file) == std::vector<std::string>{"%a inPlace 96"});
+  file.client.change(file.uri, file.range(), "");
+  CHECK(allocasOf(file) == std::vector<std::string>{"%a inPlace"});
+}
+
 TEST_CASE("an alloca never leaves a parallel region") {
   checkAllocas(R"(func.func @f(%n: index, %i: i32) {
   scf.parallel (%p) = (%n) to (%n) step (%n) {
@@ -176,7 +189,7 @@ llvm.func @f(%c: i1, %list: !llvm.ptr) {
   llvm.return
 })");
   std::vector<std::string> expected = {
-      "%spill inPlace 8", "%carried stays loop 4 outlivesIteration llvm.cond_br",
+      "%spill inPlace", "%carried stays loop 4 outlivesIteration llvm.cond_br",
       "%kept stays loop 4 outlivesIteration llvm.call", "%passed hoistable loop 4 llvm.br",
       "%after hoistable 4 llvm.br"};
   CHECK(allocasOf(file) == expected);
@@ -186,6 +199,112 @@ llvm.func @f(%c: i1, %list: !llvm.ptr) {
   CHECK(allocasOf(file) == expected);
 }
 
+TEST_CASE("a callee is trusted with an address only on proof") {
+  checkAllocas(R"(llvm.func @external(!llvm.ptr)
+llvm.func @promises(!llvm.ptr {llvm.nocapture})
+llvm.func @number(%p: !llvm.ptr) -> i64 {
+  %n = llvm.ptrtoint %p : !llvm.ptr to i64
+  llvm.return %n : i64
+}
+llvm.func @variadic(%n: i32, ...) {
+  llvm.return
+}
+llvm.func @f(%c: i1, %callback: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  llvm.br ^loop
+^loop:
+  %given = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %lent = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %counted = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %extra = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %indirect = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %marked = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %sometimes = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %unstarted = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  %top = llvm.intr.stacksave : !llvm.ptr
+  %restored = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+  llvm.intr.lifetime.start %marked : !llvm.ptr
+  llvm.intr.lifetime.start %sometimes : !llvm.ptr
+  llvm.call @external(%given) : (!llvm.ptr) -> ()
+  llvm.call @promises(%lent) : (!llvm.ptr) -> ()
+  %n = llvm.call @number(%counted) : (!llvm.ptr) -> i64
+  llvm.call @variadic(%one, %extra) vararg(!llvm.func<void (i32, ...)>) : (i32, !llvm.ptr) -> ()
+  llvm.call %callback(%indirect) : !llvm.ptr, (!llvm.ptr) -> ()
+  llvm.call @external(%marked) : (!llvm.ptr) -> ()
+  llvm.call @external(%sometimes) : (!llvm.ptr) -> ()
+  llvm.call @external(%restored) : (!llvm.ptr) -> ()
+  llvm.intr.lifetime.end %marked : !llvm.ptr
+  llvm.intr.lifetime.end %unstarted : !llvm.ptr
+  llvm.intr.stackrestore %top : !llvm.ptr
+  llvm.cond_br %c, ^loop, ^latch
+^latch:
+  llvm.intr.lifetime.end %sometimes : !llvm.ptr
+  llvm.br ^loop
+})",
+               {"%given stays loop 1 outlivesIteration llvm.call", "%lent hoistable loop 1 llvm.br",
+                "%counted stays loop 1 outlivesIteration %n",
+                "%extra stays loop 1 outlivesIteration llvm.call",
+                "%indirect stays loop 1 outlivesIteration llvm.call",
+                "%marked hoistable loop 1 llvm.br",
+                "%sometimes stays loop 1 outlivesIteration llvm.call",
+                "%unstarted stays loop 1 lifetimeEnds llvm.intr.lifetime.end",
+                "%restored hoistable loop 1 llvm.br"});
+}
+
+TEST_CASE("a scope that ends with the iteration frees what a callee may keep") {
+  checkAllocas(R"(func.func private @external(memref<i8>)
+func.func private @keeps(%m: memref<i8>, %box: memref<memref<i8>>) {
+  memref.store %m, %box[] : memref<memref<i8>>
+  return
+}
+func.func @f(%c: i1, %n: index, %box: memref<memref<i8>>) {
+  scf.for %i = %n to %n step %n {
+    %seen = memref.alloca() : memref<i8>
+    func.call @keeps(%seen, %box) : (memref<i8>, memref<memref<i8>>) -> ()
+  }
+  cf.br ^loop
+^loop:
+  %bare = memref.alloca() : memref<i8>
+  func.call @external(%bare) : (memref<i8>) -> ()
+  memref.alloca_scope {
+    %scoped = memref.alloca() : memref<i8>
+    func.call @keeps(%scoped, %box) : (memref<i8>, memref<memref<i8>>) -> ()
+  }
+  cf.br ^loop
+})",
+               {"%seen stays loop 1 outlivesIteration func.call",
+                "%bare stays loop 1 outlivesIteration func.call",
+                "%scoped hoistable loop 1 scf.for"});
+}
+
+TEST_CASE("hoisting adds little to the frame of a function that may recurse") {
+  const auto function = [](const std::string &header, const std::string &bytes,
+                           const std::string &callee) {
+    return "func.func " + header + "(%c: i1) {\n  scf.if %c {\n" +
+           "    %small = memref.alloca() : memref<8xi8>\n    %large = memref.alloca() : memref<" +
+           bytes + "xi8>\n    func.call " + callee + "(%c) : (i1) -> ()\n  }\n  return\n}\n";
+  };
+  const auto check = [](const std::string &text, const std::string &large) {
+    checkAllocas(text + "func.func private @external(i1)\n", {"%small hoistable 8 scf.if", large});
+  };
+  const std::string back = "func.func private @back(%c: i1) {\n"
+                           "  call @f(%c) : (i1) -> ()\n  return\n}\n";
+  const std::string leaf = "func.func private @leaf(%c: i1) {\n  return\n}\n";
+  const std::string pointer = "func.func @main() -> ((i1) -> ()) {\n"
+                              "  %f = constant @f : (i1) -> ()\n  return %f : (i1) -> ()\n}\n";
+  check(function("@f", "1000", "@f"), "%large stays 1000 recursion func.call");
+  check(function("@f", "1000", "@back") + back, "%large stays 1000 recursion func.call");
+  check(function("private @f", "1000", "@external") + pointer,
+        "%large stays 1000 recursion func.call");
+  check(function("@f", "1000", "@external"), "%large hoistable 1000 scf.if");
+  check(function("@f", "9000", "@external"), "%large stays 9000 recursion func.call");
+  check(function("private @f", "9000", "@external"), "%large hoistable 9000 scf.if");
+  check(function("@f", "9000", "@leaf") + leaf, "%large hoistable 9000 scf.if");
+  check(function("@f", "9000000", "@leaf") + leaf, "%large stays 9000000 tooLarge");
+  checkAllocas(function("@f", "250", "@f"),
+               {"%small stays 8 recursion func.call", "%large stays 250 recursion func.call"});
+}
+
 TEST_CASE("FIR and CIR in generic form") {
   checkAllocas(R"(func.func @fortran(%n: index) {
   %ten = arith.constant 10 : index
@@ -193,6 +312,7 @@ TEST_CASE("FIR and CIR in generic form") {
   ^bb0(%i: index):
     %a = "fir.alloca"(%ten) <{in_type = !fir.array<3x?xf64>}> : (index) -> !fir.ref<!fir.array<3x?xf64>>
     %b = "fir.alloca"() <{in_type = !fir.char<1,7>, pinned}> : () -> !fir.ref<!fir.char<1,7>>
+    "fir.store"(%i, %a) : (index, !fir.ref<!fir.array<3x?xf64>>) -> ()
     "fir.result"() : () -> ()
   }) : (index, index, index) -> ()
   return

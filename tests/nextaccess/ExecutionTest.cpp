@@ -29,6 +29,8 @@ Claims claimsAbout(const std::string &text) {
   };
   Claims claims;
   const Json answer = client.query("irlens/nextAccess", uri);
+  for (const Json &reason : answer["undecided"])
+    FAIL(reason, "\n", text.substr(offsetAt(text, reason["range"]["start"]), 4000));
   for (const Json &access : answer["accesses"]) {
     Claim &claim =
         claims[{numberOf(access), access["effect"] == "read" ? Touching::read : Touching::write}];

@@ -110,8 +110,8 @@ Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance im
 Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::AllocaInLoop &alloca) {
   Finding finding{"allocaInLoop", Importance::warning};
   finding.label = "puts an alloca in the loop";
-  const std::optional<std::uint64_t> bytes =
-      passes::allocatedBytes(alloca.alloca, mlir::DataLayout::closest(alloca.alloca));
+  const auto size = passes::allocatedBytes(snapshot.program(alloca.alloca), alloca.alloca);
+  const std::optional<std::uint64_t> bytes = size ? size->exact() : std::nullopt;
   finding.message = "Inlining this call puts an alloca" +
                     (bytes ? " of " + counted(*bytes, "byte") : "") +
                     " inside a loop, where the stack can grow with every iteration. Allocate it "

@@ -1,6 +1,7 @@
 #include "server/features/fixes/Fixes.h"
 
 #include "passes/alloca/Hoists.h"
+#include "passes/cse/Hazards.h"
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Cse.h"
 #include "server/features/Features.h"
@@ -43,7 +44,8 @@ std::uint32_t eraseOrphans(Snapshot &snapshot, Rewriter &rewriter, llvm::ArrayRe
       for (const mlir::Value operand : op->getOperands()) {
         Operation *source = rewriter.resolve(operand).getDefiningOp();
         if (!source || --usesOf(source) != 0 || rewriter.isInsideErased(source) ||
-            !snapshot.isWritten(source) || !mlir::wouldOpBeTriviallyDead(source))
+            !snapshot.isWritten(source) || !mlir::wouldOpBeTriviallyDead(source) ||
+            passes::hazardOfErasing(source))
           continue;
         rewriter.erase(source);
         pending.push_back(source);
@@ -187,6 +189,8 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
 
   if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
     for (const passes::CseCandidate &candidate : cseReport(snapshot, unit).items) {
+      if (candidate.hazard)
+        continue;
       if (candidate.kind == passes::CseKind::dead)
         add(FixKind::removeDeadOp, candidate.op);
       if (candidate.kind == passes::CseKind::duplicate)

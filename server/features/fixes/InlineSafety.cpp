@@ -210,12 +210,6 @@ bool hasBackwardBranch(mlir::Region &body) {
 
 bool isTailCall(Operation *op) { return tailKindOf(op) == TailCallKind::Tail; }
 
-bool isExported(Operation *function) {
-  if (function->hasAttr("linkage"))
-    return !llvm::is_contained({Linkage::Private, Linkage::Internal}, linkageOf(function));
-  return mlir::SymbolTable::getSymbolVisibility(function) != mlir::SymbolTable::Visibility::Private;
-}
-
 bool keepsMeaningInCaller(Snapshot &snapshot, mlir::CallOpInterface call, Operation *caller,
                           Operation *callee) {
   // The symbols that the body names must lead to the same ops from its new place.

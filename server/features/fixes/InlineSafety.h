@@ -15,7 +15,4 @@ bool keepsMeaningInCaller(Snapshot &snapshot, mlir::CallOpInterface call, mlir::
 /// Whether `op` is an `llvm.call` that is marked `tail`.
 bool isTailCall(mlir::Operation *op);
 
-/// Whether code outside the module can name the function.
-bool isExported(mlir::Operation *function);
-
 } // namespace irlens::fixes

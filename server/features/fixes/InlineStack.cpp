@@ -1,27 +1,20 @@
 #include "server/features/fixes/InlineStack.h"
 
+#include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
-#include "passes/callgraph/CallGraph.h"
-#include "passes/common/TypeSizes.h"
-#include "server/features/fixes/InlineSafety.h"
 
 #include "mlir/IR/BuiltinTypes.h"
-#include "llvm/ADT/SetVector.h"
+#include "mlir/IR/Operation.h"
 
 namespace irlens::fixes {
 namespace {
 
 using mlir::Operation;
-using passes::callgraph::CallGraph;
-using passes::callgraph::Edge;
-using passes::callgraph::EdgeKind;
-using passes::callgraph::Node;
 using Bytes = std::optional<std::uint64_t>;
 
-/// For a frame that is on the stack once: a page.
-constexpr std::uint64_t maxBytes = 4096;
-/// For one that code in another file could enter again: about what spills may add to any frame.
-constexpr std::uint64_t maxBytesIfReentered = 256;
+/// How much a frame may grow, by `Recursion::Kind`: a page, about what spills may add to any frame,
+/// and nothing.
+constexpr std::array<std::uint64_t, 3> frameBudgets = {4096, 256, 0};
 /// The descriptor that the lowering of an unranked memref puts on the stack, up to rank 6.
 constexpr std::uint64_t descriptorBytes = 128;
 
@@ -41,64 +34,32 @@ bool isSequential(Operation *call, Operation *caller) {
 }
 
 /// A call copies its `byval` arguments into the frame that it is made from.
-Bytes copiedBytes(Operation *op, const mlir::DataLayout &layout) {
+Bytes copiedBytes(passes::Program &program, Operation *op) {
   std::uint64_t total = 0;
   if (const auto arguments = op->getAttrOfType<mlir::ArrayAttr>("arg_attrs"))
     for (const auto argument : arguments.getAsRange<mlir::DictionaryAttr>())
       if (const auto type = argument.getAs<mlir::TypeAttr>("llvm.byval")) {
-        const Bytes bytes = passes::storageBytes(type.getValue(), layout);
+        const auto bytes = passes::Layout::around(program, op).strideOf(type.getValue());
         if (!bytes)
           return std::nullopt;
-        total = llvm::SaturatingAdd(total, *bytes);
+        total = llvm::SaturatingAdd(total, bytes->most);
       }
   return total;
 }
 
 /// What one op of the callee adds to the caller's frame. Nothing if that has no known bound.
-Bytes addedBytes(Operation *op, Operation *call, Operation *caller, Operation *callee,
-                 const mlir::DataLayout &layout) {
+Bytes addedBytes(passes::Program &program, Operation *op, Operation *call, Operation *caller,
+                 Operation *callee) {
   const bool runsOnce = op->getBlock() == &entryOf(callee);
-  if (passes::isAlloca(op))
-    return runsOnce && !op->hasAttr("inalloca") && isSequential(call, caller)
-               ? passes::allocatedBytes(op, layout)
+  if (passes::isAlloca(op)) {
+    const auto bytes = passes::allocatedBytes(program, op);
+    return bytes && runsOnce && !op->hasAttr("inalloca") && isSequential(call, caller)
+               ? Bytes(bytes->most)
                : std::nullopt;
+  }
   if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::UnrankedMemRefType>))
     return runsOnce && call->getBlock() == &entryOf(caller) ? Bytes(descriptorBytes) : std::nullopt;
-  return copiedBytes(op, layout);
-}
-
-/// Whether a call of `from` can lead to code that the call graph does not show.
-bool reachesUnknownCode(CallGraph &graph, Node &from) {
-  llvm::SetVector<Node *> reached;
-  reached.insert(&from);
-  for (std::size_t index = 0; index < reached.size(); ++index)
-    for (const Edge &edge : graph.edges(*reached[index])) {
-      if (edge.ordersVisits())
-        reached.insert(edge.target);
-      else if (edge.kind == EdgeKind::call)
-        return true;
-    }
-  return false;
-}
-
-/// How much the function's frame may grow.
-std::uint64_t roomIn(passes::Program &program, Operation *function) {
-  CallGraph &graph = CallGraph::of(program);
-  Node *node = graph.nodeOf(function);
-  if (!node || graph.isRecursive(graph.component(*node)))
-    return 0;
-  if (!reachesUnknownCode(graph, *node))
-    return maxBytes;
-  std::uint64_t room = maxBytes;
-  for (Node *ancestor : graph.withAncestors({node})) {
-    const passes::callgraph::Users &users = graph.users(*ancestor);
-    const auto takesAddress = [](const auto &use) { return use.edge->kind == EdgeKind::reference; };
-    if (users.someNotParsed || llvm::any_of(users.uses, takesAddress))
-      return 0;
-    if (ancestor->name != "main" && isExported(ancestor->op))
-      room = maxBytesIfReentered;
-  }
-  return room;
+  return copiedBytes(program, op);
 }
 
 /// A body of several blocks ends the entry block at the call. An alloca below it is then dynamic,
@@ -108,20 +69,22 @@ bool exposesAllocas(Operation *call, Operation *caller, Operation *callee) {
   return call->getBlock() == &entryOf(caller) && !callee->getRegion(0).hasOneBlock() &&
          llvm::any_of(below, [](Operation &op) { return passes::isAlloca(&op); }) &&
          llvm::any_of(caller->getRegion(0).getOps(),
-                      [](Operation &op) { return isNamed(&op, {"llvm.intr.stackrestore"}); });
+                      [](Operation &op) { return has(&op, passes::Fact::restoresStack); });
 }
 
 } // namespace
 
 bool fitsInFrame(passes::Program &program, Operation *call, Operation *caller, Operation *callee) {
-  const mlir::DataLayout layout = mlir::DataLayout::closest(callee);
   std::uint64_t total = 0;
   callee->getRegion(0).walk([&](Operation *op) {
     total = llvm::SaturatingAdd(total,
-                                addedBytes(op, call, caller, callee, layout).value_or(UINT64_MAX));
+                                addedBytes(program, op, call, caller, callee).value_or(UINT64_MAX));
   });
-  return !exposesAllocas(call, caller, callee) &&
-         (total == 0 || (total <= maxBytes && total <= roomIn(program, caller)));
+  if (exposesAllocas(call, caller, callee) || total > frameBudgets.front())
+    return false;
+  return total == 0 ||
+         total <=
+             frameBudgets[static_cast<std::size_t>(passes::recursionAround(program, call).kind)];
 }
 
 llvm::SmallVector<Operation *> opsForEntry(Operation *call, Operation *caller, Operation *callee) {

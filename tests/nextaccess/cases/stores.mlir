@@ -197,3 +197,133 @@ llvm.func @seenOnUnwinding(%own: !llvm.ptr {llvm.noalias}, %v: i8) {
   llvm.store %v, %own : i8, !llvm.ptr
   llvm.return
 }
+
+// -----
+
+// With no layout, a field may start anywhere from its packed offset to its most aligned one.
+llvm.func @noLayout(%p: !llvm.ptr, %q: !llvm.ptr, %wide: i64, %v: i32) -> i64 {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %s = llvm.alloca %one x !llvm.struct<(i32, i64)> : (i64) -> !llvm.ptr
+  %field = llvm.getelementptr %s[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32, i64)>
+  %high = llvm.getelementptr %s[12] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.store %v, %s : i32, !llvm.ptr // dead
+  llvm.store %v, %high : i32, !llvm.ptr
+  %x = llvm.load %field : !llvm.ptr -> i64
+  llvm.store %wide, %p : i64, !llvm.ptr
+  llvm.store %q, %p : !llvm.ptr, !llvm.ptr // dead
+  llvm.store %p, %p : !llvm.ptr, !llvm.ptr
+  llvm.return %x : i64
+}
+
+module attributes {llvm.data_layout = "e-i64:64-f80:128"} {
+  llvm.func @padded(%v: i32, %long: f80, %p: !llvm.ptr, %q: !llvm.ptr) {
+    %n = llvm.getelementptr %p[0, 2] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32, f80, i32)>
+    %at32 = llvm.getelementptr %p[32] : (!llvm.ptr) -> !llvm.ptr, i8
+    %padding = llvm.getelementptr %q[12] : (!llvm.ptr) -> !llvm.ptr, i8
+    llvm.store %v, %n : i32, !llvm.ptr // dead
+    llvm.store %v, %at32 : i32, !llvm.ptr
+    llvm.store %v, %padding : i32, !llvm.ptr
+    llvm.store %v, %q : i32, !llvm.ptr // dead
+    llvm.store %long, %q : f80, !llvm.ptr
+    llvm.return
+  }
+}
+
+func.func @packedBits(%bit: i1, %bits: vector<8xi1>, %m: memref<8xi1>) {
+  %c0 = arith.constant 0 : index
+  %c5 = arith.constant 5 : index
+  memref.store %bit, %m[%c5] : memref<8xi1>
+  vector.store %bits, %m[%c0] : memref<8xi1>, vector<8xi1>
+  return
+}
+
+func.func @clonedTable(%v: i32, %given: memref<memref<i32>>) {
+  %own = memref.alloc() : memref<i32>
+  %table = bufferization.clone %given : memref<memref<i32>> to memref<memref<i32>>
+  %theirs = memref.load %table[] : memref<memref<i32>>
+  memref.store %own, %table[] : memref<memref<i32>> // dead
+  memref.store %v, %theirs[] : memref<i32>
+  return
+}
+
+func.func @overflowingBounds(%v: i32) {
+  %lo = arith.constant -100 : i8
+  %hi = arith.constant 100 : i8
+  %near = arith.constant 90 : i8
+  %twice = memref.alloca() : memref<i32>
+  %wraps = memref.alloca() : memref<i32>
+  %once = memref.alloca() : memref<i32>
+  scf.for %i = %lo to %hi step %hi : i8 {
+    %x = memref.load %twice[] : memref<i32>
+    memref.store %v, %twice[] : memref<i32>
+  }
+  scf.for %i = %near to %hi step %hi : i8 {
+    %x = memref.load %wraps[] : memref<i32>
+    memref.store %v, %wraps[] : memref<i32>
+  }
+  affine.for %i = 0 to 4 step 4 {
+    %x = memref.load %once[] : memref<i32>
+    memref.store %v, %once[] : memref<i32> // dead
+  }
+  return
+}
+
+func.func @aborts(%ok: i1, %v: i32, %m: memref<i32>) {
+  memref.store %v, %m[] : memref<i32>
+  cf.assert %ok, "a handler may look"
+  memref.store %v, %m[] : memref<i32>
+  return
+}
+
+llvm.func @naked(%p: !llvm.ptr {llvm.nocapture}) attributes {passthrough = ["naked"]} {
+  llvm.inline_asm has_side_effects "movl (%rdi), %eax; ret", "" : () -> ()
+  llvm.unreachable
+}
+llvm.func @assembly(%v: i32) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %a = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %b = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.store %v, %a : i32, !llvm.ptr
+  %r = llvm.inline_asm operand_attrs = [{elementtype = i32}] "movl $1, $0", "=r,*m" %a : (!llvm.ptr) -> i32
+  llvm.store %v, %a : i32, !llvm.ptr
+  llvm.store %v, %b : i32, !llvm.ptr
+  llvm.call @naked(%b) : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+llvm.func @nullAsBase(%v: i32, %at: i64, %c: i1) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %null = llvm.mlir.zero : !llvm.ptr
+  llvm.store %v, %null : i32, !llvm.ptr
+  %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %made = llvm.getelementptr %null[%at] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %either = llvm.select %c, %made, %own : i1, !llvm.ptr
+  llvm.store %v, %either : i32, !llvm.ptr
+  %low = llvm.mlir.zero : !llvm.ptr<3>
+  %far = llvm.alloca %one x i32 : (i32) -> !llvm.ptr<3>
+  %any = llvm.select %c, %low, %far : i1, !llvm.ptr<3>
+  llvm.store %v, %any : i32, !llvm.ptr<3>
+  llvm.return
+}
+
+llvm.func @_setjmp(!llvm.ptr) -> i32
+llvm.func @checkpoint() attributes {passthrough = ["returns_twice"]}
+llvm.func @jumpBack()
+llvm.func @seenAfterLongjmp(%buffer: !llvm.ptr, %v: i32) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %again = llvm.call @_setjmp(%buffer) : (!llvm.ptr) -> i32
+  %x = llvm.load %own : !llvm.ptr -> i32
+  llvm.store %v, %own : i32, !llvm.ptr
+  llvm.call @jumpBack() : () -> ()
+  llvm.return
+}
+llvm.func @seenAfterCheckpoint(%v: i32) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.call @checkpoint() : () -> ()
+  %x = llvm.load %own : !llvm.ptr -> i32
+  llvm.store %v, %own : i32, !llvm.ptr
+  llvm.call @jumpBack() : () -> ()
+  llvm.return
+}

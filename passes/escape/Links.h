@@ -1,12 +1,15 @@
 #pragma once
 
-#include "passes/nextaccess/Body.h"
+#include "passes/escape/Body.h"
 
 #include <array>
 #include <map>
 #include <variant>
 
 namespace irlens::passes::access {
+
+/// Whether only this module can call the function by name.
+bool isPrivate(mlir::Operation *function);
 
 /// Why a search cannot see what happens to an object.
 struct Obstacle {
@@ -33,6 +36,7 @@ struct Callee {
   /// What an external function is declared to be able to touch.
   bool touchesArguments = true;
   bool touchesOtherMemory = true;
+  bool mayUnwind = true;
 };
 
 struct CallSite {
@@ -51,6 +55,10 @@ public:
   llvm::ArrayRef<CallSite> callersOf(const Body &body);
   /// Why there may be callers beside those.
   std::optional<Obstacle::Cause> unknownCallersOf(const Body &body);
+  /// The same, within this program: its address is taken, or a function with errors names it.
+  std::optional<Obstacle::Cause> hiddenCallersOf(const Body &body);
+  /// Whether it calls a function that is declared to return more than once.
+  bool callsReturningTwice(const Body &body);
 
   /// The globals that a body takes the address of. The definition is null for a symbol that could
   /// be another name for any global.
@@ -60,8 +68,11 @@ public:
   };
   const Globals &globalsOf(const Body &body);
 
-  /// Whether the address that a call is given at `position` may outlast the call or be returned.
-  bool captures(mlir::Operation *call, Index position);
+  /// Whether the address that a call is given at `position` may escape, `atLeast` in that way. One
+  /// that is returned counts as kept.
+  bool captures(mlir::Operation *call, Index position, Escape atLeast = Escape::borrowed);
+  /// An op through which an allocation escapes in that way, calls included, or null.
+  mlir::Operation *escapeOf(const Body &body, Index root, Escape atLeast);
   /// When the address of a root first escapes. Unless `followCalls`, every call makes it escape.
   Moment exposureOf(const Body &body, Index root, bool followCalls);
 
@@ -71,22 +82,21 @@ public:
 private:
   using Root = std::pair<const Body *, Index>;
   Callee resolve(mlir::Operation *call);
-  bool isCaptured(Root parameter);
-  /// The parameter that takes an argument, or else whether the call captures that.
-  std::variant<Root, bool> receiverOf(mlir::Operation *call, Index position);
+  bool isCaptured(Root parameter, Escape atLeast);
+  /// The parameter that takes an argument, or else how that escapes.
+  std::variant<Root, Escape> receiverOf(mlir::Operation *call, Index position);
 
   Program *program = nullptr;
   std::uint64_t revision = 0;
   llvm::DenseMap<mlir::Operation *, Callee> callees;
   llvm::DenseMap<const Body *, std::vector<CallSite>> callers;
-  llvm::DenseMap<const Body *, std::optional<Obstacle::Cause>> unknownCallers;
+  llvm::DenseMap<const Body *, std::optional<Obstacle::Cause>> hiddenCallers;
   std::map<const Body *, Globals> globals;
-  llvm::DenseMap<Root, bool> captured;
+  llvm::DenseMap<const Body *, bool> returningTwice;
+  /// For each `Escape`.
+  std::array<llvm::DenseMap<Root, bool>, 4> captured;
   /// Without and with following calls.
   std::array<llvm::DenseMap<Root, Moment>, 2> exposures;
 };
-
-/// The symbol that a call names; null if it is indirect.
-mlir::SymbolRefAttr calledSymbol(mlir::Operation *call);
 
 } // namespace irlens::passes::access

@@ -1,11 +1,11 @@
-#include "passes/nextaccess/FlowGraph.h"
+#include "passes/escape/FlowGraph.h"
 
-#include "passes/nextaccess/OpFacts.h"
+#include "passes/common/Effects.h"
+#include "passes/common/Loops.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace irlens::passes::access {
@@ -16,13 +16,6 @@ static llvm::SmallVector<mlir::Attribute> constantOperands(mlir::Operation *op) 
     if (operand.getType().isIntOrIndex())
       mlir::matchPattern(operand, mlir::m_Constant(&constant));
   return constants;
-}
-
-/// 0, 1 or 2, which stands for any greater number.
-static std::optional<std::uint64_t> tripCount(mlir::Operation *op) {
-  auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(op);
-  const auto trips = loop && op->getNumRegions() == 1 ? loop.getStaticTripCount() : std::nullopt;
-  return trips ? std::optional(trips->getLimitedValue(2)) : std::nullopt;
 }
 
 class FlowGraph::Builder {
@@ -59,7 +52,7 @@ private:
   Index current() const { return graph.size() - 1; }
 
   Index open(mlir::Block *block = nullptr) {
-    graph.nodes.push_back({{}, team, task});
+    graph.nodes.push_back({{}, team, task, job});
     contents.firstItems.push_back(contents.items.size());
     contents.blocks.push_back(block);
     return current();
@@ -111,7 +104,7 @@ private:
       mlir::Operation *last = block.empty() ? nullptr : &block.back();
       if (last && last->getNumSuccessors() != 0)
         addJumps(last, jumps);
-      else if (last && halts(last))
+      else if (last && has(last, Fact::halts))
         halting.push_back(current());
       else
         exits.push_back({current(), last, contents.items.size()});
@@ -189,6 +182,7 @@ private:
     {
       const llvm::SaveAndRestore inTeam(team, concurrent ? ++regionCount : team);
       const llvm::SaveAndRestore inTask(task, later ? regionCount : task);
+      const llvm::SaveAndRestore inJob(job, mayOutlastOp(op) ? regionCount : job);
       for (mlir::Region &region : op->getRegions()) {
         branching.entries.push_back(region.empty() ? none : graph.size());
         exits.append(addRegion(region));
@@ -197,7 +191,9 @@ private:
     branching.after = open();
     contents.items.push_back({op, Phase::after});
 
-    if (isFollowed)
+    if (isFollowed && has(op, Fact::countedLoop))
+      linkCountedLoop(branching, exits.front());
+    else if (isFollowed)
       linkAsStated(branching, exits);
     else
       linkInAnyOrder(branching, exits);
@@ -207,7 +203,7 @@ private:
 
   static bool statesItsFlow(mlir::Operation *op) {
     const auto isStated = [](mlir::Block &block) {
-      return !block.empty() && (block.getNumSuccessors() != 0 || halts(&block.back()) ||
+      return !block.empty() && (block.getNumSuccessors() != 0 || has(&block.back(), Fact::halts) ||
                                 llvm::isa<mlir::RegionBranchTerminatorOpInterface>(block.back()));
     };
     return llvm::isa<mlir::RegionBranchOpInterface>(op) &&
@@ -227,31 +223,47 @@ private:
     produce(branching.op->getResults());
   }
 
+  /// The loop's own interface would go by MLIR's trip count.
+  void linkCountedLoop(const Branching &branching, const Exit &exit) {
+    mlir::Operation *op = branching.op;
+    const Index body = branching.entries.front();
+    const Trips trips = tripsOf(op);
+    const mlir::ValueRange arguments = op->getRegion(0).getArguments();
+    const auto follow = [&](Index node, mlir::Operation *from, bool enters, bool leaves) {
+      const mlir::OperandRange carried = from->getOperands().take_back(op->getNumResults());
+      if (enters)
+        link(node, body);
+      if (leaves)
+        link(node, branching.after);
+      forward(node, from, carried, arguments.drop_front(), arguments);
+      forward(node, from, carried, op->getResults(), op->getResults());
+    };
+    follow(branching.before, op, trips != Trips::none,
+           trips == Trips::none || trips == Trips::unknown);
+    follow(exit.node, exit.terminator, trips != Trips::one, true);
+  }
+
   void linkAsStated(const Branching &branching, const Exits &exits) {
     auto op = llvm::cast<mlir::RegionBranchOpInterface>(branching.op);
     const auto follow = [&](Index node, mlir::Operation *from, mlir::RegionSuccessor successor,
-                            mlir::OperandRange operands, bool isTaken) {
+                            mlir::OperandRange operands) {
       mlir::Region *region = successor.isParent() ? nullptr : successor.getSuccessor();
       const bool entersRegion = region && !region->empty();
-      if (isTaken)
-        link(node, entersRegion ? branching.entries[region->getRegionNumber()] : branching.after);
+      link(node, entersRegion ? branching.entries[region->getRegionNumber()] : branching.after);
       forward(node, from, operands, successor.getSuccessorInputs(),
               entersRegion ? mlir::ValueRange(region->getArguments()) : op->getResults());
     };
 
-    const std::optional<std::uint64_t> trips = tripCount(op);
     llvm::SmallVector<mlir::RegionSuccessor> successors;
     op.getEntrySuccessorRegions(constantOperands(op), successors);
     for (const mlir::RegionSuccessor &successor : successors)
-      follow(branching.before, op, successor, op.getEntrySuccessorOperands(successor),
-             !trips || successors.size() == 1 || successor.isParent() == (*trips == 0));
+      follow(branching.before, op, successor, op.getEntrySuccessorOperands(successor));
     for (const Exit &exit : exits) {
       auto terminator = llvm::cast<mlir::RegionBranchTerminatorOpInterface>(exit.terminator);
       successors.clear();
       terminator.getSuccessorRegions(constantOperands(terminator), successors);
       for (const mlir::RegionSuccessor &successor : successors)
-        follow(exit.node, terminator, successor, terminator.getSuccessorOperands(successor),
-               successor.isParent() || trips != 1);
+        follow(exit.node, terminator, successor, terminator.getSuccessorOperands(successor));
       if (successors.empty())
         halting.push_back(exit.node);
     }
@@ -262,6 +274,7 @@ private:
   llvm::SmallVector<Index> halting;
   Index team = 0;
   Index task = 0;
+  Index job = 0;
   Index regionCount = 0;
 };
 

@@ -1,23 +1,20 @@
-#include "passes/nextaccess/OpFacts.h"
+#include "passes/common/Effects.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/CastInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/MemorySlotInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
-namespace irlens::passes::access {
+namespace irlens::passes {
 namespace {
 
 namespace effects = mlir::MemoryEffects;
 using Effects = llvm::SmallVector<effects::EffectInstance, 4>;
-
-bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, op->getName().getStringRef());
-}
 
 bool isAtomicByName(mlir::Operation *op) { return op->getName().getStringRef().contains("atomic"); }
 
@@ -29,42 +26,34 @@ bool isOnMemory(const effects::EffectInstance &effect) {
          (value && llvm::isa<mlir::BaseMemRefType>(value.getType()));
 }
 
-/// Declares effects, or none at all, only so that it is not erased or moved.
-bool leavesMemoryAlone(mlir::Operation *op) {
-  return isNamed(op, {"cf.assert", "gpu.printf", "vector.print", "llvm.landingpad",
-                      "llvm.intr.assume", "llvm.intr.dbg.declare", "llvm.intr.dbg.label",
-                      "llvm.intr.dbg.value", "llvm.intr.eh.typeid.for", "llvm.intr.lifetime.start",
-                      "llvm.intr.experimental.noalias.scope.decl", "llvm.intr.invariant.start",
-                      "llvm.intr.invariant.end", "llvm.intr.prefetch", "llvm.intr.stacksave",
-                      "llvm.intr.stackrestore", "llvm.intr.trap"});
-}
-
-/// Flang has its own interface for views. A descriptor stands for the memory that it describes.
-bool isFortranView(mlir::Operation *op) {
-  return isNamed(op, {"fir.array_coor", "fir.box_addr", "fir.convert", "fir.coordinate_of",
-                      "fir.declare", "fir.embox", "fir.rebox", "hlfir.declare", "hlfir.designate"});
-}
-
 bool onlyTransfersControl(mlir::Operation *op) {
   return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
          op->hasTrait<mlir::OpTrait::ReturnLike>() || isPlainCall(op) ||
-         llvm::isa<mlir::RegionBranchTerminatorOpInterface>(op) || halts(op) ||
+         llvm::isa<mlir::RegionBranchTerminatorOpInterface>(op) || has(op, Fact::halts) ||
          (op->hasTrait<mlir::OpTrait::IsTerminator>() && op->getNumOperands() == 0);
 }
 
-void addUndeclared(mlir::Operation *op, OpEffects &result) {
+void setEscapes(OpEffects &result, Escape escape) {
+  for (auto &[operand, use] : result.operands)
+    use.escape = escape;
+}
+
+void addUndeclared(mlir::Operation *op, Facts facts, OpEffects &result) {
   if (onlyTransfersControl(op))
     return;
-  if (isNamed(op, {"llvm.intr.lifetime.end"})) {
+  if (facts.has(Fact::endsLifetime)) {
     result.operands.front().second = {.frees = true};
-  } else if (isNamed(op, {"llvm.atomicrmw", "llvm.cmpxchg"})) {
+  } else if (facts.has(Fact::atomicUpdate)) {
     result.operands.front().second = {.reads = true, .writes = true};
     result.fence = true;
-  } else if (leavesMemoryAlone(op)) {
-    for (auto &[operand, use] : result.operands)
-      use = {};
+  } else if (facts.has(Fact::leavesMemoryAlone)) {
+    setEscapes(result, Escape::none);
   } else {
     result.opaque = true;
+    if (facts.has(Fact::accessesLastOperand) && !result.operands.empty())
+      result.operands.back().second.escape = Escape::borrowed;
+    else if (!facts.has(Fact::outlastsOp))
+      setEscapes(result, Escape::unknown);
   }
 }
 
@@ -92,32 +81,65 @@ bool mayPassOnAddress(mlir::Operation *op) {
   });
 }
 
-void addDeclared(mlir::MemoryEffectOpInterface op, OpEffects &result) {
+/// An op that declares no effects is believed only if it is known what it wants an address for.
+bool takesUnexplainedAddress(mlir::Operation *op, Facts facts) {
+  const auto isMemory = [](mlir::Type type) {
+    return llvm::isa<mlir::BaseMemRefType, mlir::LLVM::LLVMPointerType>(type);
+  };
+  return !facts.has(Fact::wrapsAddress) && !facts.has(Fact::view) &&
+         llvm::any_of(op->getOperandTypes(), isMemory) && !onlyInspects(op) &&
+         !llvm::isa<mlir::ViewLikeOpInterface, mlir::CastOpInterface, mlir::SelectLikeOpInterface,
+                    mlir::RegionBranchOpInterface>(op) &&
+         !op->hasTrait<mlir::OpTrait::DistinctObjectsTrait>() &&
+         !op->hasTrait<mlir::OpTrait::IsTerminator>();
+}
+
+/// Leaves out the op's regions.
+bool misdeclares(mlir::Operation *op) {
+  const Facts facts = factsOf(op);
+  auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
+  return declaring && (facts.has(Fact::hidesEffects) ||
+                       (declaring.hasNoEffect() && takesUnexplainedAddress(op, facts)));
+}
+
+bool isData(mlir::Value value) {
+  return llvm::isa<mlir::TensorType>(value.getType()) && !isAddress(value.getType());
+}
+
+void addDeclared(mlir::MemoryEffectOpInterface op, Facts facts, OpEffects &result) {
   Effects declared;
   op.getEffects(declared);
+  if (facts.has(Fact::hidesEffects) || (declared.empty() && takesUnexplainedAddress(op, facts))) {
+    result.opaque = true;
+    return;
+  }
   bool allocates = false;
   for (const effects::EffectInstance &effect : declared) {
     const mlir::Value value = effect.getValue();
     if (llvm::isa<effects::Allocate>(effect.getEffect()))
       allocates = true;
     else if (isOnMemory(effect) && !addToOperand(effect, result))
-      result.opaque |=
-          !value || (value.getDefiningOp() != op && !llvm::isa<mlir::TensorType>(value.getType()));
+      result.opaque |= !value || (value.getDefiningOp() != op && !isData(value));
   }
-  if (result.opaque && isNamed(op, {"llvm.load", "llvm.store"})) {
+  if (result.opaque && facts.has(Fact::mayBeFence)) {
     result.fence = true;
     result.opaque = false;
-  } else if (result.opaque && leavesMemoryAlone(op)) {
+  } else if (facts.has(Fact::leavesMemoryAlone)) {
     result.opaque = false;
   }
   for (auto &[operand, use] : result.operands) {
     // A reallocation copies what it frees.
     use.reads |= use.frees && allocates;
-    // This one declares only its temporary, not that it fills it.
-    use.reads |= allocates && operand->getOperandNumber() == 0 && isNamed(op, {"hlfir.copy_in"});
-    use.escapes = use.accesses() ? mayPassOnAddress(op) : !onlyInspects(op);
+    use.reads |= allocates && operand->getOperandNumber() == 0 && facts.has(Fact::fillsTemporary);
+    if (use.accesses() ? !mayPassOnAddress(op) : onlyInspects(op))
+      use.escape = Escape::none;
     result.fence |= use.reads && use.writes && isAtomicByName(op);
   }
+}
+
+bool isMarkedIn(mlir::ArrayAttr all, unsigned position, llvm::StringRef attribute) {
+  return all && position < all.size() &&
+         llvm::cast<mlir::DictionaryAttr>(all[position]).contains(attribute);
 }
 
 bool isSet(mlir::Operation *op, llvm::StringRef attribute) {
@@ -128,31 +150,39 @@ bool isSet(mlir::Operation *op, llvm::StringRef attribute) {
 } // namespace
 
 bool isAddress(mlir::Type type) {
-  return !llvm::isa<mlir::IntegerType, mlir::IndexType, mlir::VectorType, mlir::RankedTensorType,
-                    mlir::UnrankedTensorType, mlir::ComplexType, mlir::FunctionType,
+  if (llvm::isa<mlir::VectorType, mlir::RankedTensorType, mlir::UnrankedTensorType>(type))
+    return isAddress(llvm::cast<mlir::ShapedType>(type).getElementType());
+  return !llvm::isa<mlir::IntegerType, mlir::IndexType, mlir::ComplexType, mlir::FunctionType,
                     mlir::NoneType>(type) &&
          (llvm::isa<mlir::MemRefType>(type) || !llvm::isa<mlir::FloatType>(type));
 }
 
 OpEffects effectsOf(mlir::Operation *op) {
-  OpEffects result;
+  const Facts facts = factsOf(op);
+  OpEffects result{.fence = facts.has(Fact::mayAbort)};
   for (mlir::OpOperand &operand : op->getOpOperands())
     if (isAddress(operand.get().getType()))
-      result.operands.emplace_back(&operand, Use{.escapes = true});
+      result.operands.emplace_back(&operand, Use{.escape = Escape::kept});
   if (auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op))
-    addDeclared(declaring, result);
+    addDeclared(declaring, facts, result);
   else
-    addUndeclared(op, result);
+    addUndeclared(op, facts, result);
   return result;
+}
+
+bool hidesEffects(mlir::Operation *op) {
+  // Passes take an op's own word for its regions, unless it says that their effects count.
+  return misdeclares(op) ||
+         (op->getNumRegions() != 0 && llvm::isa<mlir::MemoryEffectOpInterface>(op) &&
+          !op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() && !hasPureRegions(op));
 }
 
 bool onlyStores(mlir::Operation *op) {
   auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
   if (!declaring || op->getNumResults() != 0 || op->hasTrait<mlir::OpTrait::IsTerminator>() ||
       llvm::isa<mlir::CallOpInterface>(op) || isAtomicByName(op) || isSet(op, "isVolatile") ||
-      isSet(op, "ordering") || isNamed(op->getParentOp(), {"vector.mask"}) ||
-      isNamed(op, {"affine.dma_start", "affine.dma_wait", "affine.prefetch", "memref.dma_start",
-                   "memref.dma_wait", "memref.prefetch"}))
+      isSet(op, "ordering") || has(op->getParentOp(), Fact::masks) ||
+      has(op, Fact::asynchronousAccess) || has(op, Fact::hidesEffects))
     return false;
   Effects declared;
   declaring.getEffects(declared);
@@ -165,7 +195,11 @@ bool onlyStores(mlir::Operation *op) {
 
 bool hasPureRegions(mlir::Operation *op) {
   return llvm::all_of(op->getRegions(), [](mlir::Region &region) {
-    return llvm::all_of(llvm::make_pointer_range(region.getOps()), mlir::isMemoryEffectFree);
+    const auto hides = [](mlir::Operation *inner) {
+      return misdeclares(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+    };
+    return llvm::all_of(llvm::make_pointer_range(region.getOps()), mlir::isMemoryEffectFree) &&
+           !region.walk(hides).wasInterrupted();
   });
 }
 
@@ -191,16 +225,16 @@ mlir::OpOperand *viewedOperand(mlir::OpResult result) {
       source = found;
   } else if (op->hasTrait<mlir::OpTrait::DistinctObjectsTrait>()) {
     source = &op->getOpOperand(result.getResultNumber());
-  } else if (isFortranView(op) ||
-             (op->getNumOperands() == 1 && op->getNumResults() == 1 &&
-              (llvm::isa<mlir::CastOpInterface>(op) ||
-               isNamed(op, {"llvm.bitcast", "llvm.intr.threadlocal.address"})))) {
+  } else if (has(op, Fact::view) || (op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+                                     llvm::isa<mlir::CastOpInterface>(op))) {
     source = &op->getOpOperand(0);
   }
   return source && isAddress(source->get().getType()) ? source : nullptr;
 }
 
 std::optional<Storage> allocatedStorage(mlir::OpResult result) {
+  if (isAlloca(result.getOwner()))
+    return Storage::stack;
   auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(result.getOwner());
   const auto effect =
       declaring ? declaring.getEffectOnValue<effects::Allocate>(result) : std::nullopt;
@@ -222,39 +256,34 @@ mlir::SymbolRefAttr addressedSymbol(mlir::Operation *op) {
   return {};
 }
 
-bool givesNoAddress(mlir::Operation *op) {
-  return isNamed(op, {"llvm.mlir.zero", "llvm.mlir.undef", "llvm.mlir.poison", "ub.poison"});
+mlir::SymbolRefAttr calledSymbol(mlir::Operation *call) {
+  return llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(
+      llvm::cast<mlir::CallOpInterface>(call).getCallableForCallee());
+}
+
+bool isMarked(mlir::Value value, llvm::StringRef attribute) {
+  mlir::ArrayAttr all;
+  unsigned position = 0;
+  if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value)) {
+    mlir::Block *block = argument.getOwner();
+    if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(block->getParentOp());
+        function && block->isEntryBlock())
+      all = function.getAllArgAttrs();
+    position = argument.getArgNumber();
+  } else if (auto call = value.getDefiningOp<mlir::CallOpInterface>()) {
+    all = call.getResAttrsAttr();
+    position = llvm::cast<mlir::OpResult>(value).getResultNumber();
+  }
+  return isMarkedIn(all, position, attribute);
+}
+
+bool marksArgument(mlir::Operation *call, unsigned position, llvm::StringRef attribute) {
+  return isMarkedIn(llvm::cast<mlir::CallOpInterface>(call).getArgAttrsAttr(), position, attribute);
 }
 
 bool onlyInspects(mlir::Operation *op) {
-  return isNamed(op, {"llvm.icmp", "llvm.intr.lifetime.end", "memref.dim", "memref.rank"}) ||
-         leavesMemoryAlone(op);
+  const Facts facts = factsOf(op);
+  return facts.has(Fact::inspects) || facts.has(Fact::leavesMemoryAlone);
 }
 
-bool halts(mlir::Operation *op) {
-  return isNamed(op, {"llvm.unreachable", "spirv.Unreachable", "ub.unreachable"});
-}
-
-bool runsLater(mlir::Operation *op) {
-  if (llvm::is_contained({"acc", "async", "gpu", "omp"}, op->getName().getDialectNamespace()) ||
-      llvm::isa<mlir::CallableOpInterface>(op))
-    return true;
-  return op->getNumRegions() != 0 && !op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() &&
-         !llvm::isa<mlir::MemoryEffectOpInterface, mlir::RegionBranchOpInterface>(op);
-}
-
-bool runsInParallel(mlir::Operation *op) {
-  return op->hasTrait<mlir::OpTrait::HasParallelRegion>() ||
-         isNamed(op, {"affine.parallel", "gpu.func"});
-}
-
-bool isPlainCall(mlir::Operation *op) {
-  return llvm::isa<mlir::CallOpInterface>(op) && !runsLater(op);
-}
-
-bool isOwnScope(mlir::Operation *op) {
-  return op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() &&
-         (op->hasTrait<mlir::OpTrait::SymbolTable>() || llvm::isa<mlir::CallableOpInterface>(op));
-}
-
-} // namespace irlens::passes::access
+} // namespace irlens::passes

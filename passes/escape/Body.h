@@ -1,9 +1,9 @@
 #pragma once
 
+#include "passes/common/Effects.h"
 #include "passes/common/Program.h"
-#include "passes/nextaccess/Bases.h"
-#include "passes/nextaccess/OpFacts.h"
-#include "passes/nextaccess/Shortcuts.h"
+#include "passes/escape/Bases.h"
+#include "passes/escape/Shortcuts.h"
 
 #include <deque>
 
@@ -70,6 +70,11 @@ struct RootUses {
   llvm::SmallVector<std::pair<Index, Index>, 0> calls;
   /// When it first escapes, other than through a call or a return.
   Moment escapes = never;
+  /// The worst of those escapes, and the first op that is as bad.
+  Escape worstEscape = Escape::none;
+  mlir::Operation *escapesAt = nullptr;
+  /// For an alloca in a loop: the op that passes its address on to a later iteration, if any does.
+  mlir::Operation *carriedBy = nullptr;
   bool isReturned = false;
   bool isRead = false;
   /// It is a root of some choice.

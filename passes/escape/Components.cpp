@@ -1,4 +1,4 @@
-#include "passes/nextaccess/Components.h"
+#include "passes/escape/Components.h"
 
 namespace irlens::passes::access {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/nextaccess/FlowGraph.h"
+#include "passes/escape/FlowGraph.h"
 
 namespace irlens::passes::access {
 
@@ -46,6 +46,8 @@ struct Bases {
   llvm::DenseSet<mlir::OpOperand *> traced;
   /// Roots that are part of a choice too wide to keep. They count as escaped from the start.
   llvm::SmallVector<Index> lost;
+  /// Allocas whose address may still be held when they run again, each with the op that passes it.
+  llvm::SmallDenseMap<Index, mlir::Operation *> carried;
 };
 
 } // namespace irlens::passes::access

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/nextaccess/FlowGraph.h"
+#include "passes/escape/FlowGraph.h"
 
 #include "llvm/Support/Allocator.h"
 

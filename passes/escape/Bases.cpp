@@ -1,10 +1,11 @@
-#include "passes/nextaccess/Bases.h"
+#include "passes/escape/Bases.h"
 
-#include "passes/nextaccess/OpFacts.h"
+#include "passes/common/Effects.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/MemorySlotInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -33,13 +34,30 @@ struct Derivation {
 };
 using Form = Derivation::Form;
 
+/// An address that goes into a merge, or into a variable whose loads may give any that it has held.
+struct Copy {
+  mlir::OpOperand *from;
+  Index to;
+  mlir::Operation *variable = nullptr;
+};
+
 /// The only uses of an allocation that serves as a pointer variable.
 struct Variable {
   llvm::SmallVector<mlir::OpOperand *> stored;
   llvm::SmallVector<mlir::Value> loaded;
 };
 
+/// Has room for one address, which it does not take over from other memory, as a clone would. The
+/// elements of an array that a pointer names are reached through offsets, which no variable has.
+bool startsAsOneEmptySlot(mlir::Value allocation) {
+  const auto memref = llvm::dyn_cast<mlir::ShapedType>(allocation.getType());
+  return (!memref || (memref.hasStaticShape() && memref.getNumElements() == 1)) &&
+         llvm::none_of(allocation.getDefiningOp()->getOperandTypes(), isAddress);
+}
+
 std::optional<Variable> asVariable(mlir::Value allocation) {
+  if (!startsAsOneEmptySlot(allocation))
+    return std::nullopt;
   Variable variable;
   mlir::Type held;
   for (mlir::OpOperand &use : allocation.getUses()) {
@@ -59,24 +77,6 @@ std::optional<Variable> asVariable(mlir::Value allocation) {
     held = value.getType();
   }
   return variable.stored.empty() ? std::nullopt : std::optional(std::move(variable));
-}
-
-/// Whether an argument of a function, or a result of a call, has this attribute.
-bool isMarked(mlir::Value value, llvm::StringRef attribute) {
-  mlir::ArrayAttr all;
-  unsigned position = 0;
-  if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value)) {
-    mlir::Block *block = argument.getOwner();
-    if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(block->getParentOp());
-        function && block->isEntryBlock())
-      all = function.getAllArgAttrs();
-    position = argument.getArgNumber();
-  } else if (auto call = value.getDefiningOp<mlir::CallOpInterface>()) {
-    all = call.getResAttrsAttr();
-    position = llvm::cast<mlir::OpResult>(value).getResultNumber();
-  }
-  return all && position < all.size() &&
-         llvm::cast<mlir::DictionaryAttr>(all[position]).contains(attribute);
 }
 
 class Tracer {
@@ -102,8 +102,11 @@ public:
         classify(at);
     for (const mlir::Value allocation : allocations)
       if (const std::optional<Variable> variable = asVariable(allocation))
-        traceThrough(*variable);
+        traceThrough(allocation, *variable);
     resolveAll();
+    findCarried();
+    for (auto &[value, index] : bases.byValue)
+      index = derivations[index].base;
   }
 
 private:
@@ -140,6 +143,8 @@ private:
     derivations[at].form = form;
     derivations[at].inputs.push_back(input);
     bases.traced.insert(&from);
+    if (form == Form::merge)
+      copies.push_back({&from, at});
   }
 
   Index addBase(Kind kind, const Derivation &derivation) {
@@ -152,6 +157,15 @@ private:
     if (!body || argument.getOwner() != &body->front())
       return Kind::untraced;
     return isMarked(argument, "llvm.byval") ? Kind::stack : Kind::argument;
+  }
+
+  /// Null is an address like any other outside of LLVM's first address space, and in a function
+  /// that says so.
+  bool namesNoMemory(mlir::OpResult result) const {
+    const auto pointer = llvm::dyn_cast<mlir::LLVM::LLVMPointerType>(result.getType());
+    return has(result.getOwner(), Fact::noAddress) &&
+           (!pointer || pointer.getAddressSpace() == 0) &&
+           !(body && hasLlvmAttribute(body->getParentOp(), "null_pointer_is_valid"));
   }
 
   void classify(Index at) {
@@ -179,11 +193,11 @@ private:
         addBase(Kind::global, {result, 0});
       derivations[at].base = entry->second;
     } else {
-      setRoot(givesNoAddress(op) ? Kind::null : Kind::untraced);
+      setRoot(namesNoMemory(result) ? Kind::null : Kind::untraced);
     }
   }
 
-  void traceThrough(const Variable &variable) {
+  void traceThrough(mlir::Value allocation, const Variable &variable) {
     const Index content = derivations.size();
     derivations.emplace_back();
     for (mlir::OpOperand *stored : variable.stored)
@@ -191,18 +205,24 @@ private:
     mlir::OpOperand &first = *variable.stored.front();
     const Index firstBase = find(first.get());
     const bool repeats = graph.components.inCycle[derivations[firstBase].node];
+    bool isContentRead = false;
     for (const mlir::Value loaded : variable.loaded) {
       if (!bases.byValue.contains(loaded))
         continue;
       // After the only store, in the same iteration, a load gives just what was stored.
       const bool isCopy = variable.stored.size() == 1 && repeats &&
+                          dominance.hasSSADominance(first.getOwner()->getBlock()) &&
                           dominance.properlyDominates(first.getOwner(), loaded.getDefiningOp(),
                                                       /*enclosingOpOk=*/false);
       Derivation &load = derivations[find(loaded)];
       load.form = isCopy ? Form::view : Form::merge;
       load.base = none;
       load.inputs = {isCopy ? firstBase : content};
+      isContentRead |= !isCopy;
     }
+    if (isContentRead)
+      for (mlir::OpOperand *stored : variable.stored)
+        copies.push_back({stored, content, allocation.getDefiningOp()});
   }
 
   void resolveAll() {
@@ -213,13 +233,39 @@ private:
           [&](Index at) { return components.numbers[at] == components.numbers[rest.front()]; });
       rest = rest.drop_front(members.size());
       Derivation &first = derivations[members.front()];
-      if (first.form == Form::view && !components.inCycle[members.front()])
+      if (first.form == Form::view && !components.inCycle[members.front()]) {
         first.base = derivations[first.inputs.front()].base;
-      else if (first.form != Form::root)
+        // An offset from null is how some programs turn a number into an address.
+        if (first.base != none && bases.all[first.base].kind == Kind::null)
+          first.base = addBase(Kind::untraced, first);
+      } else if (first.form != Form::root) {
         resolve(members);
+      }
     }
-    for (auto &[value, index] : bases.byValue)
-      index = derivations[index].base;
+  }
+
+  /// A value can hold the address from an earlier run of an alloca only if it is there before the
+  /// alloca runs. A variable keeps its contents, unless it is allocated anew as often.
+  bool outlivesRun(mlir::Operation *alloca, const Copy &copy) {
+    if (!copy.variable)
+      return dominance.properlyDominates(derivations[copy.to].value, alloca);
+    return copy.variable->getBlock() != alloca->getBlock() &&
+           !dominance.properlyDominates(alloca, copy.variable);
+  }
+
+  void findCarried() {
+    for (const Copy &copy : copies) {
+      // A store that never runs may store a value that has no base.
+      const Index source = derivations[find(copy.from->get())].base;
+      if (source == none)
+        continue;
+      for (const Index root : bases.all[source].roots) {
+        const Base &base = bases.all[root];
+        mlir::Operation *alloca = base.kind == Kind::stack ? base.value.getDefiningOp() : nullptr;
+        if (alloca && graph.components.inCycle[base.node] && outlivesRun(alloca, copy))
+          bases.carried.try_emplace(root, copy.from->getOwner());
+      }
+    }
   }
 
   /// Its definition runs at most once in a call, so every copy of it is of that one run.
@@ -229,7 +275,8 @@ private:
 
   /// The one base that all of `sources` come to, or `none`.
   Index commonBase(llvm::ArrayRef<Index> sources, bool throughMemory) const {
-    if (sources.size() == 1 && !throughMemory && bases.all[sources.front()].value)
+    if (sources.size() == 1 && !throughMemory && bases.all[sources.front()].value &&
+        bases.all[sources.front()].kind != Kind::null)
       return sources.front();
     Index common = none;
     for (const Index source : sources) {
@@ -291,6 +338,7 @@ private:
   const FlowGraph::Contents &contents;
   mlir::Region *body;
   std::vector<Derivation> derivations;
+  std::vector<Copy> copies;
   llvm::SmallVector<mlir::Value> allocations;
   llvm::SmallVector<mlir::OpOperand *> untraceable;
   llvm::SmallDenseMap<mlir::SymbolRefAttr, Index> globals;

@@ -1,23 +1,36 @@
-/// What one op says about memory and control, by its interfaces. The few ops that are known by
-/// name are those whose interfaces are missing or say too little.
+/// What one op does with memory and addresses, by its interfaces and the table of facts. Whatever
+/// neither explains is opaque.
 #pragma once
+
+#include "passes/common/OpFacts.h"
 
 #include "mlir/IR/Operation.h"
 
-namespace irlens::passes::access {
+namespace irlens::passes {
 
 /// Whether a value of this type could name memory. True of every type that is not built in.
 bool isAddress(mlir::Type type);
+
+/// How an address gets out of sight, from the least to the most that may come of it.
+enum class Escape : std::uint8_t {
+  none,
+  /// It is used in ways that are not traced, but only until the op is done.
+  borrowed,
+  /// It is given to an op or a function of which nothing is known.
+  unknown,
+  /// It is stored, turned into a number, or given to something that runs later.
+  kept,
+};
 
 /// What an op does with an address.
 struct Use {
   bool reads : 1 = false;
   bool writes : 1 = false;
   bool frees : 1 = false;
-  /// The address goes somewhere that is not traced.
-  bool escapes : 1 = false;
+  Escape escape : 2 = Escape::none;
 
   bool accesses() const { return reads || writes || frees; }
+  bool escapes() const { return escape != Escape::none; }
 };
 
 struct OpEffects {
@@ -25,11 +38,14 @@ struct OpEffects {
   llvm::SmallVector<std::pair<mlir::OpOperand *, Use>, 4> operands;
   /// It may also touch any memory whose address has escaped.
   bool opaque = false;
-  /// It is atomic or volatile, so other threads may look at shared memory here.
+  /// It is atomic or volatile or may abort, so others may look at shared memory here.
   bool fence = false;
 };
 /// Leaves out what the op's regions and its callee do.
 OpEffects effectsOf(mlir::Operation *op);
+
+/// Whether the op may have effects that MLIR's passes do not know of, as inline assembly has.
+bool hidesEffects(mlir::Operation *op);
 
 /// Whether the op does nothing that can be observed but write to its operands.
 bool onlyStores(mlir::Operation *op);
@@ -48,21 +64,14 @@ std::optional<Storage> allocatedStorage(mlir::OpResult result);
 
 /// The symbol whose address `op` gives, or null.
 mlir::SymbolRefAttr addressedSymbol(mlir::Operation *op);
+/// The symbol that a call names; null if it is indirect.
+mlir::SymbolRefAttr calledSymbol(mlir::Operation *call);
+/// Whether an argument of a function, or a result of a call, has this attribute.
+bool isMarked(mlir::Value value, llvm::StringRef attribute);
+/// Whether a call gives its argument at `position` an attribute such as `llvm.byval`.
+bool marksArgument(mlir::Operation *call, unsigned position, llvm::StringRef attribute);
 
-/// Null, undefined or poison.
-bool givesNoAddress(mlir::Operation *op);
 /// Compares or marks an address, or asks for a shape: no contents are read, and nothing is kept.
 bool onlyInspects(mlir::Operation *op);
-/// A terminator after which nothing runs.
-bool halts(mlir::Operation *op);
 
-/// Its regions, or its callee, may run on other threads or at a later time.
-bool runsLater(mlir::Operation *op);
-/// Its regions run on several threads at once.
-bool runsInParallel(mlir::Operation *op);
-/// A call that runs its callee now, on this thread.
-bool isPlainCall(mlir::Operation *op);
-/// A function or module, whose ops are no part of the control flow around it.
-bool isOwnScope(mlir::Operation *op);
-
-} // namespace irlens::passes::access
+} // namespace irlens::passes

@@ -1,4 +1,4 @@
-#include "passes/nextaccess/Links.h"
+#include "passes/escape/Links.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/IR/SymbolTable.h"
@@ -16,18 +16,13 @@ bool hasLinkage(mlir::Operation *function, std::initializer_list<Linkage> linkag
   return attribute && llvm::is_contained(linkages, attribute.getLinkage());
 }
 
-bool isPrivate(mlir::Operation *function) {
-  return llvm::isa_and_present<mlir::SymbolOpInterface>(function) &&
-         (mlir::SymbolTable::getSymbolVisibility(function) ==
-              mlir::SymbolTable::Visibility::Private ||
-          hasLinkage(function, {Linkage::Internal, Linkage::Private}));
-}
-
 void narrowByAttribute(mlir::Operation *op, Callee &callee) {
   if (const auto effects = op->getAttrOfType<mlir::LLVM::MemoryEffectsAttr>("memory_effects")) {
     callee.touchesArguments &= effects.getArgMem() != mlir::LLVM::ModRefInfo::NoModRef;
-    callee.touchesOtherMemory &= effects.getOther() != mlir::LLVM::ModRefInfo::NoModRef;
+    callee.touchesOtherMemory &= effects.getOther() != mlir::LLVM::ModRefInfo::NoModRef ||
+                                 effects.getErrnoMem() != mlir::LLVM::ModRefInfo::NoModRef;
   }
+  callee.mayUnwind &= !op->hasAttr("no_unwind");
 }
 
 /// The calls of one unit, by the last part of the name that they call.
@@ -88,9 +83,11 @@ struct UnitReferences {
 
 } // namespace
 
-mlir::SymbolRefAttr calledSymbol(mlir::Operation *call) {
-  return llvm::dyn_cast_if_present<mlir::SymbolRefAttr>(
-      llvm::cast<mlir::CallOpInterface>(call).getCallableForCallee());
+bool isPrivate(mlir::Operation *function) {
+  return llvm::isa_and_present<mlir::SymbolOpInterface>(function) &&
+         (mlir::SymbolTable::getSymbolVisibility(function) ==
+              mlir::SymbolTable::Visibility::Private ||
+          hasLinkage(function, {Linkage::Internal, Linkage::Private}));
 }
 
 Links &Links::of(Program &program) {
@@ -111,13 +108,14 @@ Callee Links::resolve(mlir::Operation *call) {
   if (found.notParsed)
     return {.cause = Cause::calleeNotParsed};
   auto callable = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(found.op);
-  if (!callable)
+  // A naked function takes its arguments from registers, whatever its body and attributes say.
+  if (!callable || hasLlvmAttribute(callable, "naked"))
     return {};
 
   // The linker may put another body in the place of a weak one.
   ParsedUnit *unit = program->unitOf(callable);
   if (unit && callable.getCallableRegion() &&
-      !hasLinkage(callable, {Linkage::Weak, Linkage::Linkonce})) {
+      !hasLinkage(callable, {Linkage::Weak, Linkage::Linkonce, Linkage::ExternWeak})) {
     const UnitBodies &bodies = UnitBodies::of(*program, *unit);
     if (bodies.casualty)
       return {.cause = Cause::calleeNotParsed};
@@ -153,8 +151,12 @@ llvm::ArrayRef<CallSite> Links::callersOf(const Body &body) {
 }
 
 std::optional<Cause> Links::unknownCallersOf(const Body &body) {
+  return isPrivate(body.function) ? hiddenCallersOf(body) : Cause::unknownCaller;
+}
+
+std::optional<Cause> Links::hiddenCallersOf(const Body &body) {
   const auto find = [&]() -> std::optional<Cause> {
-    if (!isPrivate(body.function))
+    if (!llvm::isa_and_present<mlir::SymbolOpInterface>(body.function))
       return Cause::unknownCaller;
     const Mentions mentions = program->mentions(body.function);
     const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(body.function);
@@ -168,9 +170,21 @@ std::optional<Cause> Links::unknownCallersOf(const Body &body) {
       return Cause::unknownCaller;
     return std::nullopt;
   };
-  const auto [entry, isNew] = unknownCallers.try_emplace(&body);
+  const auto [entry, isNew] = hiddenCallers.try_emplace(&body);
   if (isNew)
     entry->second = find();
+  return entry->second;
+}
+
+bool Links::callsReturningTwice(const Body &body) {
+  const auto [entry, isNew] = returningTwice.try_emplace(&body);
+  if (isNew)
+    entry->second = llvm::any_of(body.events, [&](const Event &event) {
+      const mlir::SymbolRefAttr name =
+          event.kind == Event::Kind::call ? calledSymbol(event.op) : nullptr;
+      mlir::Operation *callee = name ? program->lookup(event.op, name).op : nullptr;
+      return callee && hasLlvmAttribute(callee, "returns_twice");
+    });
   return entry->second;
 }
 
@@ -191,34 +205,44 @@ const Links::Globals &Links::globalsOf(const Body &body) {
   return entry->second;
 }
 
-std::variant<Links::Root, bool> Links::receiverOf(mlir::Operation *call, Index position) {
+std::variant<Links::Root, Escape> Links::receiverOf(mlir::Operation *call, Index position) {
   const Callee callee = calleeOf(call);
   if (!callee.body) {
     auto function = llvm::dyn_cast_if_present<mlir::FunctionOpInterface>(callee.declaration);
-    return !function || position >= function.getNumArguments() ||
-           !function.getArgAttr(position, "llvm.nocapture");
+    if (marksArgument(call, position, "llvm.nocapture") ||
+        (function && position < function.getNumArguments() &&
+         function.getArgAttr(position, "llvm.nocapture")))
+      return Escape::none;
+    return callee.cause == Cause::calleeNotParsed ? Escape::kept : Escape::unknown;
   }
   const Index parameter = callee.body->parameter(position);
-  if (parameter == none || callee.body->copiesArgument(position))
-    return parameter == none;
+  if (parameter == none)
+    return Escape::kept;
+  if (callee.body->copiesArgument(position))
+    return Escape::none;
   return Root(callee.body, parameter);
 }
 
-bool Links::isCaptured(Root parameter) {
+bool Links::isCaptured(Root parameter, Escape atLeast) {
+  llvm::DenseMap<Root, bool> &known = captured[static_cast<std::size_t>(atLeast)];
   // Each parameter that the address is passed on to, with the one that passed it.
   llvm::SmallMapVector<Root, Root, 8> reached;
   reached.try_emplace(parameter);
   const auto keepsIt = [&](Root root) {
-    if (const auto known = captured.find(root); known != captured.end())
-      return known->second;
+    if (const auto found = known.find(root); found != known.end())
+      return found->second;
     const RootUses &uses = root.first->uses[root.second];
-    if (uses.escapes != never || uses.isReturned)
+    // What such an argument's function does with it, out of our sight, ends with the call.
+    if (atLeast > Escape::borrowed &&
+        isMarked(root.first->bases[root.second].value, "llvm.nocapture"))
+      return false;
+    if (uses.worstEscape >= atLeast || uses.isReturned)
       return true;
     for (const auto &[event, position] : uses.calls) {
-      const std::variant<Root, bool> receiver = receiverOf(root.first->events[event].op, position);
+      const auto receiver = receiverOf(root.first->events[event].op, position);
       if (const Root *next = std::get_if<Root>(&receiver))
         reached.try_emplace(*next, root);
-      else if (std::get<bool>(receiver))
+      else if (std::get<Escape>(receiver) >= atLeast)
         return true;
     }
     return false;
@@ -226,19 +250,29 @@ bool Links::isCaptured(Root parameter) {
   for (std::size_t done = 0; done < reached.size(); ++done) {
     if (Root root = reached.begin()[done].first; keepsIt(root)) {
       for (; root.first; root = reached.lookup(root))
-        captured[root] = true;
+        known[root] = true;
       return true;
     }
   }
-  for (const Root &root : reached.keys())
-    captured[root] = false;
+  for (const Root &root : llvm::make_first_range(reached))
+    known[root] = false;
   return false;
 }
 
-bool Links::captures(mlir::Operation *call, Index position) {
-  const std::variant<Root, bool> receiver = receiverOf(call, position);
+bool Links::captures(mlir::Operation *call, Index position, Escape atLeast) {
+  const std::variant<Root, Escape> receiver = receiverOf(call, position);
   const Root *parameter = std::get_if<Root>(&receiver);
-  return parameter ? isCaptured(*parameter) : std::get<bool>(receiver);
+  return parameter ? isCaptured(*parameter, atLeast) : std::get<Escape>(receiver) >= atLeast;
+}
+
+mlir::Operation *Links::escapeOf(const Body &body, Index root, Escape atLeast) {
+  const RootUses &uses = body.uses[root];
+  if (uses.worstEscape >= atLeast)
+    return uses.escapesAt ? uses.escapesAt : body.bases[root].value.getDefiningOp();
+  for (const auto &[event, position] : uses.calls)
+    if (captures(body.events[event].op, position, atLeast))
+      return body.events[event].op;
+  return nullptr;
 }
 
 Moment Links::exposureOf(const Body &body, Index root, bool followCalls) {

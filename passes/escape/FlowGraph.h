@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/nextaccess/Components.h"
+#include "passes/escape/Components.h"
 
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/DenseSet.h"
@@ -14,10 +14,12 @@ public:
   struct Node {
     /// Ascending.
     llvm::SmallVector<Index, 2> successors;
-    /// Stand for the innermost region that other threads run too, and for the innermost that may
-    /// run later than it is written. 0 outside of any.
+    /// The innermost region that other threads run too. Each of these is 0 outside of any.
     Index team = 0;
+    /// The innermost region that may not run when it is written.
     Index task = 0;
+    /// The innermost such region that may still run after its op.
+    Index job = 0;
   };
 
   /// An op with regions is met twice: `around` its regions, and `after` them.

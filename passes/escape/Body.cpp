@@ -1,4 +1,4 @@
-#include "passes/nextaccess/Body.h"
+#include "passes/escape/Body.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
 
@@ -14,6 +14,14 @@ static mlir::Region *bodyRegion(mlir::Operation *op) {
 static bool readsOrWrites(const OpEffects &effects) {
   return llvm::any_of(effects.operands,
                       [](const auto &entry) { return entry.second.reads || entry.second.writes; });
+}
+
+/// Empty unless the op calls a function or an intrinsic by name.
+static llvm::StringRef calledName(mlir::Operation *op, bool isCall) {
+  const mlir::SymbolRefAttr symbol = isCall ? calledSymbol(op) : nullptr;
+  const auto name =
+      symbol ? symbol.getLeafReference() : op->getAttrOfType<mlir::StringAttr>("intrin");
+  return name ? name.getValue() : "";
 }
 
 class Body::Builder {
@@ -56,15 +64,20 @@ private:
 
   void addTouch(mlir::OpOperand &operand, Use use, Index position = none) {
     Index base = bases.of(operand.get());
-    if (base == none) {
-      // Defined outside of these ops, as a value at module level can be.
+    // The value is defined outside of these ops, as one at module level can be, or it is a null
+    // that the program takes for an address.
+    if (base == none || (use.accesses() && bases.all[base].kind == Base::Kind::null)) {
       base = bases.byValue[operand.get()] = bases.all.size();
       bases.all.push_back({Base::Kind::untraced, 0, operand.get(), {base}});
     }
     // What may run later can use the address at any time.
-    use.escapes |= llvm::any_of(bases.all[base].roots, [&](Index root) {
-      return graph[bases.all[root].node].task != graph[node].task;
-    });
+    for (const Index root : bases.all[base].roots) {
+      const FlowGraph::Node &origin = graph[bases.all[root].node];
+      if (origin.job != graph[node].job)
+        use.escape = Escape::kept;
+      else if (origin.task != graph[node].task && !use.escapes())
+        use.escape = Escape::borrowed;
+    }
     body.touches.push_back({&operand, base, position, use});
   }
 
@@ -113,6 +126,8 @@ private:
   void addOp(mlir::Operation *op, Phase phase) {
     const OpEffects effects = effectsOf(op);
     const bool isCall = phase != Phase::after && isPlainCall(op);
+    if ((isCall || effects.opaque) && returnsTwiceByName(calledName(op, isCall)))
+      secondReturn = op;
     const bool isSplit = isCall || phase != Phase::whole;
     const Timing timing = isSplit && readsOrWrites(effects) ? timingOf(op) : Timing::unknown;
     const mlir::OperandRange arguments =
@@ -153,8 +168,9 @@ private:
       const bool isArgument =
           !arguments.empty() &&
           operand->getOperandNumber() - arguments.getBeginOperandIndex() < arguments.size();
-      use.escapes = use.escapes && !isArgument && !bases.traced.contains(operand);
-      if (use.accesses() || use.escapes)
+      if (isArgument || bases.traced.contains(operand))
+        use.escape = Escape::none;
+      if (use.accesses() || use.escapes())
         addTouch(*operand, use);
     }
     const bool isShared = effects.opaque || effects.fence;
@@ -174,10 +190,21 @@ private:
     return add({.op = op, .kind = Event::Kind::call, .concerns = Concern::exposed});
   }
 
+  void addEscape(Index root, Escape escape, mlir::Operation *op, Moment moment) {
+    RootUses &uses = body.uses[root];
+    uses.escapes = std::min(uses.escapes, moment);
+    if (escape > uses.worstEscape) {
+      uses.worstEscape = escape;
+      uses.escapesAt = op;
+    }
+  }
+
   void indexByRoot() {
     body.uses.resize(body.bases.size());
     for (const Index root : bases.lost)
-      body.uses[root].escapes = 0;
+      addEscape(root, Escape::kept, nullptr, 0);
+    for (const auto &[root, op] : bases.carried)
+      body.uses[root].carriedBy = op;
     for (const Base &base : body.bases)
       if (base.kind == Base::Kind::choice)
         for (const Index root : base.roots)
@@ -188,13 +215,18 @@ private:
           RootUses &uses = body.uses[root];
           if (uses.events.empty() || uses.events.back() != index)
             uses.events.push_back(index);
-          if (touch.use.escapes)
-            uses.escapes = std::min(uses.escapes, body.momentOf(index));
+          if (touch.use.escapes())
+            addEscape(root, touch.use.escape, event.op, body.momentOf(index));
           if (event.kind == Event::Kind::call)
             uses.calls.emplace_back(index, touch.position);
           uses.isReturned |= event.kind == Event::Kind::returning;
           uses.isRead |= touch.use.reads;
         }
+    // Whatever is called after `setjmp` may jump back there, and go on to touch any local.
+    if (secondReturn)
+      for (const auto [root, base] : llvm::enumerate(body.bases))
+        if (base.kind != Base::Kind::choice)
+          addEscape(root, Escape::kept, secondReturn, 0);
   }
 
   std::uint8_t concernOf(Index root) const {
@@ -223,6 +255,7 @@ private:
   const FlowGraph::Contents &contents;
   Bases bases;
   Index node = 0;
+  mlir::Operation *secondReturn = nullptr;
   llvm::SmallDenseMap<mlir::Operation *, Index> earlyEvents;
 };
 

@@ -1,4 +1,4 @@
-#include "passes/nextaccess/Shortcuts.h"
+#include "passes/escape/Shortcuts.h"
 
 #include "llvm/ADT/SetVector.h"
 
