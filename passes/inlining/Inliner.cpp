@@ -33,6 +33,61 @@ std::vector<Node *> callablesOf(const Group &group) {
   return all;
 }
 
+/// Kept with a node.
+struct Ancestry {
+  std::uint64_t revision = 0;
+  /// Its ancestors reach it through direct calls alone, and MLIR therefore visits them later.
+  bool isPlain = false;
+};
+
+bool hasPlainAncestry(Program &program, Node &start) {
+  callgraph::CallGraph &graph = callgraph::CallGraph::of(program);
+  const auto isKnown = [&](Node &node) {
+    return node.caches.get<Ancestry>().revision == program.revision();
+  };
+  const auto unknownUsers = [&](Node &node) {
+    std::vector<Node *> found;
+    for (const callgraph::Use &use : graph.users(node).uses)
+      if (use.user->body != nullptr && !isKnown(*use.user))
+        found.push_back(use.user);
+    return found;
+  };
+  // A user that is not known yet is in the same SCC, and is judged as a member.
+  const auto isPlainUse = [&](const callgraph::Use &use) {
+    return use.user->body == nullptr ||
+           (use.edge->kind == EdgeKind::call &&
+            (!isKnown(*use.user) || use.user->caches.get<Ancestry>().isPlain));
+  };
+  if (!isKnown(start)) {
+    for (const auto &members : callgraph::findComponents<Node>({&start}, unknownUsers)) {
+      const bool isPlain = llvm::all_of(members, [&](Node *member) {
+        const callgraph::Users &users = graph.users(*member);
+        return member->parent == nullptr && member->children.empty() && !users.someNotParsed &&
+               llvm::all_of(users.uses, isPlainUse);
+      });
+      for (Node *member : members)
+        member->caches.get<Ancestry>() = {program.revision(), isPlain};
+    }
+  }
+  return start.caches.get<Ancestry>().isPlain;
+}
+
+/// The callables that bear on the counts of uses in the SCC of `node`, up to the end of its visit.
+/// Taking all ancestors each time would be quadratic in a program of many SCCs.
+std::vector<Node *> bearingOnVisit(Program &program, Node &node) {
+  callgraph::CallGraph &graph = callgraph::CallGraph::of(program);
+  if (!hasPlainAncestry(program, node))
+    return graph.withAncestors(&node);
+  llvm::SetVector<Node *> found;
+  for (Node *member : graph.component(node)) {
+    found.insert(member);
+    for (const callgraph::Use &use : graph.users(*member).uses)
+      if (use.user->body != nullptr)
+        found.insert(use.user);
+  }
+  return {found.begin(), found.end()};
+}
+
 } // namespace
 
 Inliner::Inliner(Program &program, Options options)
@@ -111,9 +166,10 @@ Result &Inliner::settled(Node &node) {
 void Inliner::withSetting(const Group &group, llvm::function_ref<void(const SccSetting &)> work) {
   std::optional<UseLedger> ledger;
   if (group.members.size() > 1 && llvm::any_of(group.members, std::mem_fn(&Node::discardable)))
-    ledger = replay(group.members, [&](const UseLedger &, Node &next) {
-      return graph.shareComponent(*group.members.front(), next);
-    });
+    ledger =
+        replay(bearingOnVisit(program, *group.members.front()), [&](const UseLedger &, Node &next) {
+          return graph.shareComponent(*group.members.front(), next);
+        });
   const auto ask = [&](Input::Kind kind, Node &node) { return answer(group, kind, node); };
   work({program, group, ledger ? &*ledger : nullptr, ask, [&](Result &source) { load(source); }});
 }
@@ -285,14 +341,14 @@ Result &Inliner::asWritten(Node &outermost) {
   return *copy;
 }
 
-/// Goes through the ancestors of `nodes` in MLIR's order, until `isDone` before one of them.
+/// Goes through `nodes` in MLIR's order, until `isDone` before one of them.
 UseLedger Inliner::replay(llvm::ArrayRef<Node *> nodes,
                           llvm::function_ref<bool(const UseLedger &, Node &next)> isDone) {
-  std::vector<Node *> ancestors = graph.withAncestors(nodes);
-  graph.sortByVisit(ancestors);
-  UseLedger ledger(program, ancestors);
+  std::vector<Node *> ordered = nodes.vec();
+  graph.sortByVisit(ordered);
+  UseLedger ledger(program, ordered);
   const Result *last = nullptr;
-  for (Node *node : ancestors) {
+  for (Node *node : ordered) {
     if (node->parent != nullptr)
       continue;
     if (isDone(ledger, *node))
@@ -326,9 +382,10 @@ bool Inliner::isDead(Node &node) {
   if (const auto known = result.dead.find(&node); known != result.dead.end())
     return known->second;
   bool passed = false;
-  const UseLedger ledger = replay(&node, [&](const UseLedger &, Node &next) {
-    return std::exchange(passed, &next == &node.outermost());
-  });
+  const UseLedger ledger =
+      replay(bearingOnVisit(program, node), [&](const UseLedger &, Node &next) {
+        return std::exchange(passed, &next == &node.outermost());
+      });
   // The members of an SCC have the same ancestors, so one replay tells of them all.
   for (Node *member : graph.component(node))
     result.dead[member] = ledger.fate(*member).kind == Fate::Kind::erased;
@@ -359,10 +416,11 @@ std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
   const auto discardable =
       llvm::filter_to_vector(nodes, [](const Node *node) { return node->discardable; });
   llvm::ArrayRef<Node *> undecided = discardable;
-  const UseLedger ledger = replay(discardable, [&](const UseLedger &soFar, Node &) {
-    undecided = undecided.drop_while([&](Node *node) { return soFar.isGone(*node); });
-    return undecided.empty();
-  });
+  const UseLedger ledger =
+      replay(graph.withAncestors(discardable), [&](const UseLedger &soFar, Node &) {
+        undecided = undecided.drop_while([&](Node *node) { return soFar.isGone(*node); });
+        return undecided.empty();
+      });
   std::vector<Fate> fates;
   for (Node *node : nodes)
     fates.push_back(ledger.fate(*node));

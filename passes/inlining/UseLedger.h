@@ -58,7 +58,7 @@ struct Fate {
 /// inliner's only state that is not bottom-up, so they are replayed from each SCC's events.
 class UseLedger {
 public:
-  /// `nodes` must hold all their own ancestors.
+  /// The count for one of `nodes` is right for as long as they hold all that has borne on it.
   UseLedger(Program &program, llvm::ArrayRef<Node *> nodes);
 
   /// Whether a callable was dropped: erased when visited, or moved when inlined.

@@ -3,6 +3,7 @@
 #include "tests/calls/RandomCalls.h"
 #include "tests/calls/RandomLlvmCalls.h"
 #include "tests/support/LspClient.h"
+#include "tests/support/Shapes.h"
 #include "tests/support/Test.h"
 
 #include <set>
@@ -213,6 +214,14 @@ TEST_CASE("random call graphs are inlined as by mlir-opt") {
       if (options.empty())
         checkSccs(client, text);
     }
+  }
+}
+
+TEST_CASE("the shapes of large programs are inlined as by mlir-opt") {
+  LspClient client;
+  for (const char *name : {"chain", "scc", "cycles", "fanout", "dag"}) {
+    CAPTURE(std::string(name));
+    checkInlining(client, shapeNamed(name).text(12), Json::object());
   }
 }
 

@@ -92,6 +92,16 @@ string scc(int n) {
   return text;
 }
 
+/// Pairs of functions that call each other. Each pair also calls the one before.
+string cycles(int n) {
+  return "func.func private @a0()\n" +
+         repeat(n, "func.func private @a$1() {\n  call @b$1() : () -> ()\n"
+                   "  call @a$0() : () -> ()\n  return\n}\n"
+                   "func.func private @b$1() attributes {no_inline} {\n"
+                   "  call @a$1() : () -> ()\n  return\n}\n") +
+         withSize(n, "func.func @main() {\n  call @b$0() : () -> ()\n  return\n}\n");
+}
+
 /// A model's main function, which calls outlined kernels.
 string fanout(int n) {
   return repeat(n, "func.func private @k$0(%a: i32) -> i32 {\n"
@@ -268,6 +278,7 @@ std::span<const Shape> shapes() {
       {"tiny", tiny, 5000},
       {"chain", chain, 400, true},
       {"scc", scc, 200, true},
+      {"cycles", cycles, 500, true},
       {"fanout", fanout, 1500, true},
       {"blocks", blocks, 5000},
       {"switch", wideSwitch, 5000},
