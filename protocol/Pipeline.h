@@ -36,6 +36,7 @@ struct PipelineStep {
   std::string pass;
   /// The ops that it is nested on, such as `builtin.module/func.func`.
   std::string anchor;
+  /// With a `range`, whether it changed the functions there.
   bool changed = false;
   /// `skipped`: the text has errors, or an earlier step did not succeed.
   StepStatus status = StepStatus::skipped;
@@ -107,7 +108,8 @@ struct OpEvent {
   std::uint32_t step = 0;
   std::string pass;
   OpFate fate = OpFate::modified;
-  /// The names of the ops that stand for it after the step, without repeats.
+  /// The names of the ops that stand for it after the step, without repeats. Once a named op such
+  /// as `linalg.matmul` is gone, those from its unwritten body are among them.
   std::vector<std::string> ops;
   /// The source op that it was `merged` with.
   std::optional<Range> into;

@@ -2,7 +2,7 @@
 
 #include "passes/pipeline/Digest.h"
 
-#include "mlir/IR/Operation.h"
+#include "mlir/IR/OpDefinition.h"
 
 #include <set>
 
@@ -17,14 +17,44 @@ static llvm::hash_code likeness(mlir::Operation *op) {
   return hash;
 }
 
-Descendants::Descendants(mlir::Operation *root, const Origins &origins, std::size_t origin)
+Traced::Traced(mlir::Operation *root, const Origins &origins, std::size_t origin,
+               llvm::function_ref<bool(std::size_t)> isImplied)
+    : origin(origin) {
+  root->walk([&](mlir::Operation *op) {
+    if (origins.find(op->getLoc()) != origin)
+      return mlir::WalkResult::advance();
+    name = op->getName().getStringRef();
+    op->walk([&](mlir::Operation *inner) {
+      const std::optional<std::size_t> own = origins.find(inner->getLoc());
+      // An implicit terminator computes nothing.
+      if (inner != op && own && isImplied(*own) && !inner->hasTrait<mlir::OpTrait::IsTerminator>())
+        body.push_back(*own);
+    });
+    return mlir::WalkResult::interrupt();
+  });
+}
+
+static bool standsFor(mlir::Operation *op, const Origins &origins, const Traced &traced) {
+  if (origins.derivesFrom(op->getLoc(), traced.origin))
+    return true;
+  const auto comesFrom = [&](std::size_t inner) {
+    return origins.derivesFrom(op->getLoc(), inner);
+  };
+  // Inside an op of the same name, the body is still implied.
+  mlir::Operation *parent = op->getParentOp();
+  return llvm::any_of(traced.body, comesFrom) &&
+         !(parent && parent->getName().getStringRef() == traced.name &&
+           origins.derivesFrom(parent->getLoc(), traced.origin));
+}
+
+Descendants::Descendants(mlir::Operation *root, const Origins &origins, const Traced &traced)
     : root(root), origins(&origins) {
   const auto identify = [&](mlir::Operation *op) {
     return op ? origins.find(op->getLoc()) : std::nullopt;
   };
   std::set<std::string> seen;
   root->walk([&](mlir::Operation *op) {
-    if (!origins.derivesFrom(op->getLoc(), origin))
+    if (!standsFor(op, origins, traced))
       return;
     if (++count == 1)
       findUses(op);

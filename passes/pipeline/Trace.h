@@ -11,11 +11,23 @@ namespace irlens::passes::pipeline {
 
 enum class Fate : std::uint8_t { untouched, moved, modified, copied, replaced, merged, removed };
 
+/// An input op, and the ops of a body that its syntax implies, such as the `arith.mulf` in a
+/// `linalg.matmul`. Nobody could point at those, so they count as part of it.
+struct Traced {
+  /// `isImplied` is asked about the origins of the ops inside it. `root` is as yet unchanged.
+  Traced(mlir::Operation *root, const Origins &origins, std::size_t origin,
+         llvm::function_ref<bool(std::size_t)> isImplied);
+
+  std::size_t origin;
+  std::string name;
+  std::vector<std::size_t> body;
+};
+
 /// The ops that stand for one input op, in one state of the IR.
 class Descendants {
 public:
   Descendants() = default;
-  Descendants(mlir::Operation *root, const Origins &origins, std::size_t origin);
+  Descendants(mlir::Operation *root, const Origins &origins, const Traced &traced);
 
   struct Change {
     Fate fate = Fate::untouched;

@@ -1,5 +1,7 @@
 #include "tests/pipelines/Helpers.h"
 
+#include <set>
+
 #include <random>
 
 using namespace irlens::test;
@@ -217,6 +219,75 @@ TEST_CASE("a range shows its functions, even if another is broken") {
   CHECK(result["output"] == "module {\n" + whole.substr(whole.find("  func.func @second")));
   CHECK(result["ranOn"] == 1);
   CHECK(runPipeline(client, uri, perFunction, {{"range", sample.ranges[3]}})["reused"] == 1);
+}
+
+TEST_CASE("with a range, a step is changed only if what is shown is") {
+  const std::string functions = R"(
+    func.func @‸tidy(%a: i32) -> i32 { return %a : i32 }
+    func.func @‸wasteful(%a: i32) -> i32 {
+      %dead = arith.addi %a, %a : i32
+      return %a : i32
+    })";
+  for (const auto &[text, pipelines] : {
+           std::pair(functions, CommandLine{"cse,canonicalize,strip-debuginfo",
+                                            "builtin.module(func.func(cse),symbol-dce)",
+                                            "builtin.module(func.func(cse,canonicalize))"}),
+           {"module { module @inner {" + functions + "} }",
+            {"cse", "builtin.module(builtin.module(cse))"}},
+           {R"(spirv.module Logical GLSL450 {
+              spirv.func @‸tidy() "None" { spirv.Return }
+              spirv.func @‸wasteful() "None" {
+                %dead = spirv.Constant 1 : i32
+                spirv.Return
+              } })",
+            {"builtin.module(spirv.module(cse))"}},
+       }) {
+    const Marked marked(text);
+    const std::string uri = sharedClient().open(marked.text);
+    for (const std::string &pipeline : pipelines)
+      for (const bool isWasteful : {false, true}) {
+        CAPTURE(pipeline);
+        const Position at = marked.points[isWasteful ? 1 : 0];
+        const Json steps =
+            runPipeline(sharedClient(), uri, pipeline, {{"range", Range{at, at}}})["steps"];
+        const Json states = runPipeline(sharedClient(), uri, pipeline,
+                                        {{"range", Range{at, at}}, {"states", true}})["states"];
+        for (std::size_t step = 0; step < steps.size(); ++step) {
+          CHECK(steps[step]["changed"] == (isWasteful && step == 0));
+          CHECK(steps[step]["changed"] == (states[step] != states[step + 1]));
+        }
+      }
+  }
+}
+
+TEST_CASE("the trace of a named op has the ops of its body") {
+  const Marked marked(
+      R"(func.func @mm(%a: memref<4x4xf32>, %b: memref<4x4xf32>, %c: memref<4x4xf32>) {
+  ‸linalg.matmul ins(%a, %b : memref<4x4xf32>, memref<4x4xf32>) outs(%c : memref<4x4xf32>)
+  return
+})");
+  const std::string uri = sharedClient().open(marked.text);
+  const auto trace = [&](Position at, const std::string &pipeline) {
+    return sharedClient().at("irlens/traceOp", uri, at, {{"pipeline", pipeline}});
+  };
+  const Json lowered = trace(marked.point(), "canonicalize,convert-linalg-to-loops");
+  CHECK(lowered["name"] == "linalg.matmul");
+  CHECK(lowered["complete"] == true);
+  REQUIRE(column(lowered["events"], "pass") == Json{"convert-linalg-to-loops"});
+  const auto ops = lowered["events"][0]["ops"].get<std::set<std::string>>();
+  for (const char *name : {"arith.addf", "arith.mulf", "memref.load", "memref.store", "scf.for"})
+    CHECK_MESSAGE(ops.contains(name), name);
+
+  // The last step touches nothing but the body.
+  const Json events =
+      trace(marked.point(), "linalg-generalize-named-ops,convert-arith-to-llvm")["events"];
+  REQUIRE(events.size() == 2);
+  CHECK(events[0]["ops"] == Json{"arith.addf", "arith.mulf", "linalg.generic"});
+  CHECK(events[1]["ops"] == Json{"linalg.generic", "llvm.fadd", "llvm.fmul"});
+
+  const Json function = trace({0, 1}, "convert-linalg-to-loops");
+  CHECK(function["name"] == "func.func");
+  CHECK(function["events"] == Json::array());
 }
 
 TEST_CASE("the IR around a step maps back to the source") {

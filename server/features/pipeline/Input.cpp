@@ -81,6 +81,11 @@ bool mentionsResources(llvm::StringRef text) {
   return text.contains("{-#") || text.contains("dense_resource");
 }
 
+/// A module of any dialect.
+bool holdsSymbols(mlir::Operation *op) {
+  return op->hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op);
+}
+
 mlir::OwningOpRef<mlir::ModuleOp> copyOf(mlir::ModuleOp module) {
   mlir::IRMapping copies;
   return llvm::cast<mlir::ModuleOp>(passes::pipeline::exactCopy(module, copies));
@@ -195,6 +200,7 @@ bool Input::copyFunctions(const Plan &plan) {
     const passes::ParsedUnit *parsed = snapshot.parsed(*unit);
     // Resident IR has no resource blobs.
     if (!parsed || parsed->ops.size() != 1 || parsed->ops.front()->getNumOperands() != 0 ||
+        holdsSymbols(parsed->ops.front()) ||
         unit->first().text.find("dense_resource") != std::string::npos)
       return false;
     std::size_t depth = 0;
@@ -321,7 +327,9 @@ void Input::parseText(const std::string &text) {
 std::optional<std::size_t> Input::originAt(text::Offset offset) const {
   std::optional<std::size_t> best;
   for (std::size_t origin = 0; origin < spans.size(); ++origin)
-    if (spans[origin].touches(offset) && (!best || spans[origin].size() < spans[*best].size()))
+    // An implicit module, which comes first, may have the same text as its one op.
+    if (spans[origin].touches(offset) && (!best || spans[origin].size() < spans[*best].size() ||
+                                          (*best == 0 && spans[0] == extent && !isExcerpt())))
       best = origin;
   return best;
 }
@@ -345,28 +353,50 @@ protocol::Diagnostic Input::describe(const Message &message, std::string code) c
   return diagnostic;
 }
 
-void Input::copySelected(mlir::Operation *parent, mlir::Block &into) const {
-  mlir::IRMapping copies;
+void Input::forEachSelected(mlir::Operation *parent,
+                            llvm::function_ref<void(mlir::Operation &)> visit) {
   for (mlir::Region &region : parent->getRegions())
     for (mlir::Operation &op : region.getOps()) {
       if (subject.bystanders.contains(&op))
         continue;
+      if (holdsSymbols(&op)) {
+        forEachSelected(&op, visit);
+        continue;
+      }
       const std::optional<std::size_t> origin = subject.origins.find(op.getLoc());
-      if (op.hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op))
-        copySelected(&op, into);
-      else if (isExcerpt() || (origin && overlaps(spans[*origin], *selection)))
-        into.push_back(op.clone(copies));
+      const mlir::Attribute name = op.getAttr(mlir::SymbolTable::getSymbolAttrName());
+      if (!isExcerpt() &&
+          !(origin ? overlaps(spans[*origin], *selection) : name && selectedNames.contains(name)))
+        continue;
+      if (name)
+        selectedNames.insert(name);
+      visit(op);
     }
+}
+
+/// Ops that share values in a module cannot be shown apart.
+bool Input::showsAll() {
+  return !selection ||
+         llvm::any_of(subject.root.get(), [](mlir::Operation &op) { return !op.use_empty(); });
+}
+
+llvm::hash_code Input::digest() {
+  if (showsAll())
+    return passes::pipeline::digest(*subject.root);
+  llvm::hash_code hash = 0;
+  forEachSelected(*subject.root, [&](mlir::Operation &op) {
+    hash = llvm::hash_combine(hash, passes::pipeline::digest(&op));
+  });
+  return hash;
 }
 
 protocol::PrintedIr Input::print(bool withOrigins) {
   mlir::ModuleOp shown = subject.root.get();
   mlir::OwningOpRef<mlir::ModuleOp> excerpt;
-  const auto sharesValues = [](mlir::Operation &op) { return !op.use_empty(); };
-  // Ops that share values in a module cannot be shown apart.
-  if (selection && llvm::none_of(shown, sharesValues)) {
+  if (!showsAll()) {
     excerpt = mlir::ModuleOp::create(mlir::UnknownLoc::get(shown.getContext()));
-    copySelected(shown, *excerpt->getBody());
+    mlir::IRMapping copies;
+    forEachSelected(shown, [&](mlir::Operation &op) { excerpt->push_back(op.clone(copies)); });
     shown = *excerpt;
   }
 

@@ -22,6 +22,8 @@ public:
   bool isExcerpt() const { return !workspace; }
   /// What the selection shows of the IR as it is now, or all of it.
   protocol::PrintedIr print(bool withOrigins);
+  /// A hash of what `print` would give.
+  llvm::hash_code digest();
   protocol::Diagnostic describe(const passes::pipeline::Message &message, std::string code) const;
   /// The origin of the innermost op at `offset`.
   std::optional<std::size_t> originAt(text::Offset offset) const;
@@ -33,7 +35,8 @@ private:
   void parse(const std::string &text);
   void parseText(const std::string &text);
   void addOrigin(mlir::Operation *op, text::Span span);
-  void copySelected(mlir::Operation *parent, mlir::Block &into) const;
+  bool showsAll();
+  void forEachSelected(mlir::Operation *parent, llvm::function_ref<void(mlir::Operation &)> visit);
 
   Snapshot &snapshot;
   const text::Chunk &chunk;
@@ -43,6 +46,8 @@ private:
   /// Tells one guarded printing from another.
   std::uint64_t prints;
   std::shared_ptr<Workspace> workspace;
+  /// The names of the selected symbols, by which they are still known once a pass drops locations.
+  llvm::DenseSet<mlir::Attribute> selectedNames;
 
 public:
   /// Declared after the workspace, whose context it may live in.

@@ -138,13 +138,23 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
 
   Input input(snapshot, chunk, plan, selectionOf(snapshot, params));
   std::vector<std::string> states;
-  const auto addState = [&](std::size_t) {
-    states.push_back(input.print(false).text);
+  // The passes then run on more than is shown, and what they change elsewhere does not count.
+  const bool showsPart = params.range && !input.isExcerpt();
+  std::vector<llvm::hash_code> digests;
+  const auto watch = [&](std::size_t) {
+    if (withStates)
+      states.push_back(input.print(false).text);
+    if (showsPart)
+      digests.push_back(input.digest());
     return true;
   };
   Outcome outcome{.failed = true};
   if (input.isValid())
-    outcome = withStates ? runOn(snapshot, plan, params.timeout, input, addState) : run(input);
+    outcome = withStates || showsPart
+                  ? runOn(snapshot, plan, params.timeout, input, watch, !showsPart)
+                  : run(input);
+  for (std::size_t done = 1; done < digests.size(); ++done)
+    outcome.changed[done - 1] = digests[done] != digests[done - 1];
   if (withStates)
     pipeline::mergeStates(result, states);
   addSteps(outcome, result);
@@ -247,13 +257,16 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
 
   const CapturedOutput ignored;
   protocol::TraceOpResult result{snapshot.version, snapshot.range(input.spans[*origin])};
+  // An op that has no text of its own has the span of the op around it.
+  const passes::pipeline::Traced traced(
+      *input.subject.root, input.subject.origins, *origin,
+      [&](std::size_t inner) { return input.spans[inner] == input.spans[*origin]; });
+  result.name = traced.name;
   passes::pipeline::Descendants previous;
   const auto watch = [&](std::size_t done) {
-    passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, *origin);
+    passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, traced);
     const auto change = now.since(previous);
-    if (done == 0)
-      result.name = now.names.front();
-    else if (const auto fate = onTheWire(change.fate))
+    if (const auto fate = done == 0 ? std::nullopt : onTheWire(change.fate))
       result.events.push_back(
           {static_cast<std::uint32_t>(done - 1), plan->steps[done - 1].name, *fate, now.names,
            change.into ? std::optional(snapshot.range(input.spans[*change.into])) : std::nullopt});
