@@ -1,7 +1,7 @@
 /// `irlens/allocaHoists`: which stack allocations can move to an entry block.
 #pragma once
 
-#include "protocol/Basics.h"
+#include "protocol/Coverage.h"
 
 namespace irlens::protocol {
 
@@ -24,8 +24,7 @@ struct AllocasResult {
   std::int64_t version = 0;
   /// In text order.
   std::vector<Alloca> allocas;
-  /// The functions that MLIR did not survive, each as the `range` of a reason.
-  std::vector<Reason> undecided;
+  std::vector<Undecided> undecided;
 };
 BOOST_DESCRIBE_STRUCT(AllocasResult, (), (version, allocas, undecided))
 

@@ -22,7 +22,7 @@ struct CallGraphNode {
   bool reachable = true;
   /// The symbol tables around it, outermost first, if it is in a nested one.
   std::optional<std::vector<std::string>> scope;
-  /// True if its text has errors. All its edges are then `reference`s, found by name.
+  /// True if MLIR cannot read its text. All its edges are then `reference`s, found by name.
   std::optional<bool> notParsed;
   /// True if it is there only as a neighbour, so that its other edges are left out.
   std::optional<bool> frontier;
@@ -92,7 +92,10 @@ struct CallGraphResult {
   std::optional<std::uint32_t> focus;
   /// True if `maxNodes` left nodes out.
   std::optional<bool> truncated;
+  /// For a neighbourhood, among its nodes and at its `position`.
+  std::vector<Undecided> undecided;
 };
-BOOST_DESCRIBE_STRUCT(CallGraphResult, (), (version, nodes, edges, sccs, focus, truncated))
+BOOST_DESCRIBE_STRUCT(CallGraphResult, (),
+                      (version, nodes, edges, sccs, focus, truncated, undecided))
 
 } // namespace irlens::protocol

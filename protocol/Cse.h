@@ -1,7 +1,7 @@
 /// `irlens/cseCandidates`: what `mlir-opt --cse` erases, and what it nearly could.
 #pragma once
 
-#include "protocol/Basics.h"
+#include "protocol/Coverage.h"
 
 namespace irlens::protocol {
 
@@ -33,8 +33,7 @@ struct CseResult {
   std::int64_t version = 0;
   /// In text order.
   std::vector<CseCandidate> candidates;
-  /// The functions that MLIR did not survive, each as the `range` of a reason.
-  std::vector<Reason> undecided;
+  std::vector<Undecided> undecided;
 };
 BOOST_DESCRIBE_STRUCT(CseResult, (), (version, candidates, undecided))
 

@@ -2,6 +2,7 @@
 /// tokens, code actions and `irlens check` all show.
 #pragma once
 
+#include "protocol/Coverage.h"
 #include "protocol/Diagnostics.h"
 
 namespace irlens::protocol {
@@ -57,7 +58,10 @@ BOOST_DESCRIBE_STRUCT(FindingsParams, (QueryParams), (kinds, atLeast, position))
 struct FindingsResult {
   std::int64_t version = 0;
   std::vector<Finding> findings;
+  std::vector<Undecided> undecided;
+  /// Of those that overlap the range.
+  FunctionCount functions;
 };
-BOOST_DESCRIBE_STRUCT(FindingsResult, (), (version, findings))
+BOOST_DESCRIBE_STRUCT(FindingsResult, (), (version, findings, undecided, functions))
 
 } // namespace irlens::protocol

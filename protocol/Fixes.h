@@ -19,8 +19,9 @@ struct FixAllResult {
   std::vector<TextEdit> edits;
   /// How many ops the edits merge, remove or hoist.
   std::uint32_t fixed = 0;
+  std::vector<Undecided> undecided;
 };
-BOOST_DESCRIBE_STRUCT(FixAllResult, (), (version, edits, fixed))
+BOOST_DESCRIBE_STRUCT(FixAllResult, (), (version, edits, fixed, undecided))
 
 enum class FixKind : std::uint8_t { merge, removeDeadOp, removeDeadStore, hoist, inlineCall };
 BOOST_DESCRIBE_ENUM(FixKind, merge, removeDeadOp, removeDeadStore, hoist, inlineCall)

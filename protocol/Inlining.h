@@ -1,7 +1,7 @@
 /// What `mlir-opt --inline` does to a document, and why.
 #pragma once
 
-#include "protocol/Basics.h"
+#include "protocol/Coverage.h"
 #include "protocol/Settings.h"
 
 namespace irlens::protocol {
@@ -90,8 +90,9 @@ struct InlineHistoryResult {
   std::vector<InlineCall> calls;
   /// The functions that start in the range, in text order.
   std::vector<InlineFunction> functions;
+  std::vector<Undecided> undecided;
 };
-BOOST_DESCRIBE_STRUCT(InlineHistoryResult, (), (version, calls, functions))
+BOOST_DESCRIBE_STRUCT(InlineHistoryResult, (), (version, calls, functions, undecided))
 
 /// `irlens/afterInlining`: the function around `position`, as it is once its calls are inlined.
 /// Fails with `requestFailed`, and says why, where there is no function or it is undecided.

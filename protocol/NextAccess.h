@@ -1,7 +1,7 @@
 /// `irlens/nextAccess`: what touches the same memory after each read and write.
 #pragma once
 
-#include "protocol/Basics.h"
+#include "protocol/Coverage.h"
 
 namespace irlens::protocol {
 
@@ -70,8 +70,7 @@ struct NextAccessResult {
   std::int64_t version = 0;
   std::vector<Access> accesses;
   std::vector<RegionEntry> regionEntries;
-  /// The functions that MLIR did not survive, which have no entries above.
-  std::vector<Reason> undecided;
+  std::vector<Undecided> undecided;
 };
 BOOST_DESCRIBE_STRUCT(NextAccessResult, (), (version, accesses, regionEntries, undecided))
 

@@ -80,17 +80,18 @@ export class NextAccess extends Feature {
   private async accessesAt({ document, position }: Place, token?: vscode.CancellationToken) {
     const range = wireLines(position.line);
     const { accesses, undecided } = await this.server.ask(nextAccess, document, { range }, token);
-    if (undecided[0]) throw new Error(undecided[0].message);
     // Of several ops on the line, the last that starts before the cursor.
     const columns = accesses.map((access) => access.range.start.character);
     const column = columns.findLast((start) => start <= position.character) ?? columns[0];
-    return accesses.filter((access) => access.range.start.character === column);
+    const found = accesses.filter((access) => access.range.start.character === column);
+    return { accesses: found, whyNone: undecided[0]?.message };
   }
 
   private async highlight(token: vscode.CancellationToken): Promise<void> {
     const { cursor } = this.sources;
     const wanted = cursor && settings().get('highlightNextAccess');
-    this.mark(cursor?.document, wanted ? successorsOf(await this.accessesAt(cursor, token)) : []);
+    const accesses = wanted ? (await this.accessesAt(cursor, token)).accesses : [];
+    this.mark(cursor?.document, successorsOf(accesses));
   }
 
   private mark(document: vscode.TextDocument | undefined, successors: Successor[]): void {
@@ -110,9 +111,9 @@ export class NextAccess extends Feature {
   private async step(): Promise<void> {
     const place = await this.sources.target();
     const { document } = place;
-    const accesses = await this.accessesAt(place);
+    const { accesses, whyNone } = await this.accessesAt(place);
     const [first] = accesses;
-    if (!first) throw new Error('No op on this line reads or writes memory.');
+    if (!first) throw new Error(whyNone ?? 'No op on this line reads or writes memory.');
     const choices = successorsOf(accesses).map(({ range, label }) => ({
       range,
       label: plain(document.getText(firstLine(document, range))),

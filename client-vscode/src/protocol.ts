@@ -20,6 +20,11 @@ export interface Reason {
   range?: Range;
 }
 
+/** What every analysis gives: the functions that it has no answer for, each as a reason's range. */
+interface Analysed {
+  undecided: (Reason & { range: Range })[];
+}
+
 function method<Params extends DocumentParams, Result>(name: string) {
   return new RequestType<Params, Result, void>(name);
 }
@@ -61,7 +66,7 @@ export interface CallGraphEdge {
   verdicts?: CallVerdict[];
 }
 
-export interface CallGraph {
+export interface CallGraph extends Analysed {
   nodes: CallGraphNode[];
   edges: CallGraphEdge[];
   sccs: { nodes: number[]; recursive: boolean }[];
@@ -96,7 +101,7 @@ export interface InlineFunction {
 
 export const inlineHistory = method<
   QueryParams & { withUsers?: boolean },
-  { calls: InlineCall[]; functions: InlineFunction[] }
+  Analysed & { calls: InlineCall[]; functions: InlineFunction[] }
 >('irlens/inlineHistory');
 
 export const afterInlining = method<
@@ -120,7 +125,7 @@ export interface Access {
   unknown: Reason | null;
 }
 
-export const nextAccess = method<QueryParams, { accesses: Access[]; undecided: Reason[] }>(
+export const nextAccess = method<QueryParams, Analysed & { accesses: Access[] }>(
   'irlens/nextAccess',
 );
 

@@ -79,3 +79,28 @@ test('the next accesses of a store are highlighted and stepped to', async ({ edi
   await expect(editor.notification('Nothing touches %cell again.')).toBeVisible();
   await editor.run('Notifications: Clear All Notifications');
 });
+
+test('every view says why a function was not analysed', async ({ editor }) => {
+  await editor.open(`func.func @f(%cell: memref<i32>, %v: i32) {
+  memref.store %v, %cell[] : memref<i32>
+  acme.launch %v : i32
+  return
+}
+`);
+  const why = "@f was not analysed: dialect 'acme' is not loaded.";
+  await editor.goTo(2);
+  await editor.run('irlens: Go to Next Access');
+  await expect(editor.notification(why)).toBeVisible();
+  await editor.run('Notifications: Clear All Notifications');
+  await editor.goTo(2);
+  await editor.run('Show or Focus Hover');
+  await expect(editor.page.locator('.monaco-hover:visible')).toContainText(why);
+  await editor.page.keyboard.press('Escape');
+  await editor.run('irlens: Show Inline History');
+  await expect(
+    editor.page.locator('.tree-explorer-viewlet-tree-view .message', { hasText: why }),
+  ).toBeVisible();
+  await editor.goTo(2);
+  await editor.run('irlens: Show Call Graph');
+  await expect(editor.graph.locator('#status')).toContainText(why);
+});

@@ -79,7 +79,8 @@ export interface NodeActions {
 function drawNodes(nodes: SceneNode[], layout: Layout, actions: NodeActions): void {
   const boxOf = ({ key }: SceneNode) => layout.nodes.get(key);
   const summary = (node: SceneNode) =>
-    [node.name, ...traitsOf(node).map((t) => t.meaning)].join(', ');
+    [node.name, ...traitsOf(node).map((t) => t.meaning)].join(', ') +
+    (node.whyUndecided ? `. ${node.whyUndecided}` : '');
   const shapes = nodeShapes()
     .data(nodes, ({ key }) => key)
     .join((entering) => {

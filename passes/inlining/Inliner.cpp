@@ -448,8 +448,9 @@ Reason explain(const Fate &fate, const Node &node) {
     break;
   }
   if (fate.cause == nullptr)
-    return {"notParsed", "Text with errors names " + mention(fate.other->name) + ", so whether " +
-                             name + " stays is not known."};
+    return {"notParsed", "Text that could not be read, or that a dump leaves out, may name " +
+                             mention(fate.other->name) + ", so whether " + name +
+                             " stays is not known."};
   return {fate.cause->code, "Whether " + name + " stays is not known. " + fate.cause->message,
           fate.cause->blamed};
 }

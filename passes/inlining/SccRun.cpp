@@ -232,8 +232,8 @@ std::optional<Refusal> SccRun::refuseByGraph(const Pending &pending) {
   else if (refusal->code == Code::external && pending.notParsed)
     refusal = {.code = Code::undecided,
                .cause = giveUp({"notParsed",
-                                mention(call.callee) + " has errors, so what inlining does with "
-                                                       "its callers is not known.",
+                                "Without the body of " + mention(call.callee) +
+                                    ", what inlining does with its callers is not known.",
                                 call.written})};
   if (refusal)
     return refusal;

@@ -7,6 +7,7 @@
 #include "server/cli/Command.h"
 #include "server/cli/OtherFiles.h"
 #include "server/cli/Terminal.h"
+#include "server/features/Wording.h"
 
 #include <algorithm>
 #include <iostream>
@@ -61,6 +62,14 @@ void writeEdge(std::ostream &out, const protocol::CallGraphEdge &edge) {
   out << ";\n";
 }
 
+std::string caption(const std::vector<protocol::Undecided> &undecided) {
+  const std::string &first = undecided.front().message;
+  return undecided.size() == 1
+             ? first
+             : first + " Not analysed either: " + counted(undecided.size() - 1, "more function") +
+                   ".";
+}
+
 void writeDot(std::ostream &out, const protocol::CallGraphResult &graph) {
   out << "digraph calls {\n  rankdir=LR;\n  node [shape=box];\n";
   for (const protocol::CallGraphScc &scc : graph.sccs) {
@@ -73,6 +82,9 @@ void writeDot(std::ostream &out, const protocol::CallGraphResult &graph) {
   }
   for (const protocol::CallGraphEdge &edge : graph.edges)
     writeEdge(out, edge);
+  // It comes last, since subgraphs would inherit it.
+  if (!graph.undecided.empty())
+    out << "  label=" << dotString(caption(graph.undecided)) << ";\n";
   out << "}\n";
 }
 
@@ -131,10 +143,15 @@ private:
   /// The graph of a file with errors is still printed, but is not the whole truth.
   int print(const protocol::RawJson &graph,
             const std::vector<protocol::Diagnostic> &diagnostics) const {
-    if (format == "json")
+    if (format == "json") {
       std::cout << graph.text << '\n';
-    else
-      writeDot(std::cout, *protocol::decodeText<protocol::CallGraphResult>(graph.text));
+    } else {
+      const auto decoded = protocol::decodeText<protocol::CallGraphResult>(graph.text);
+      writeDot(std::cout, *decoded);
+      for (const protocol::Undecided &undecided : decoded->undecided)
+        complain(placeOf(path, undecided.range.value_or(protocol::Range()).start) +
+                 undecided.message);
+    }
     int exitCode = exitClean;
     for (const protocol::Diagnostic &diagnostic : diagnostics)
       if (diagnostic.severity == protocol::Severity::error)

@@ -34,16 +34,21 @@ static void reportGuarded(const Analysis &analysis, const FindingScope &scope) {
     reportCasualty(scope, *casualty);
 }
 
-protocol::FindingsResult collectFindings(Snapshot &snapshot,
-                                         const protocol::FindingsParams &params) {
-  if (const auto collect = snapshot.caches().get<OtherFindings>().collect)
-    return collect(params);
-  protocol::FindingsResult result{snapshot.version, {}};
-  text::Span selection = snapshot.selection(params.range);
+text::Span selectionOf(const View &view, const protocol::FindingsParams &params) {
+  if (!params.position)
+    return view.selection(params.range);
+  const text::Offset offset = view.offset(*params.position);
+  return {offset, offset};
+}
+
+std::vector<protocol::Finding>
+runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage &coverage) {
+  std::vector<protocol::Finding> found;
+  text::Span selection = selectionOf(snapshot, params);
   if (params.position) {
-    mlir::Operation *op = snapshot.opAt(snapshot.offset(*params.position));
+    mlir::Operation *op = snapshot.opAt(selection.begin);
     if (!op)
-      return result;
+      return found;
     selection.begin = snapshot.span(op).begin;
     selection.end = selection.begin + 1;
   }
@@ -60,12 +65,21 @@ protocol::FindingsResult collectFindings(Snapshot &snapshot,
   const auto report = [&](passes::Program &program, passes::ParsedUnit &unit) {
     for (const Analysis *analysis : wanted)
       reportGuarded(*analysis,
-                    {snapshot, program, unit, selection, atLeast, analysis->kind, result.findings});
+                    {snapshot, program, unit, selection, atLeast, analysis->kind, found, coverage});
   };
   snapshot.forEachUnit(selection, report, preparations);
-  std::ranges::stable_sort(result.findings, {},
+  std::ranges::stable_sort(found, {},
                            [](const protocol::Finding &finding) { return finding.range.start; });
-  return result;
+  return found;
+}
+
+protocol::FindingsResult collectFindings(Snapshot &snapshot,
+                                         const protocol::FindingsParams &params) {
+  if (const auto collect = snapshot.caches().get<OtherFindings>().collect)
+    return collect(params);
+  Coverage coverage(snapshot, selectionOf(snapshot, params));
+  return {snapshot.version, runAnalyses(snapshot, params, coverage), coverage.undecided(),
+          coverage.count()};
 }
 
 static protocol::Expected<protocol::FindingsResult>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/Findings.h"
-#include "server/ir/Snapshot.h"
+#include "server/features/Coverage.h"
 
 namespace irlens {
 
@@ -15,6 +15,8 @@ struct FindingScope {
   protocol::Importance atLeast;
   std::string_view kind;
   std::vector<protocol::Finding> &findings;
+  /// Takes the functions that the analysis has no answer for.
+  Coverage &coverage;
 
   bool wants(mlir::Operation *op) const;
   /// Adds a finding about `op`, filling in its range, function and kind.
@@ -25,6 +27,13 @@ struct FindingScope {
 struct OtherFindings {
   std::function<protocol::FindingsResult(const protocol::FindingsParams &)> collect;
 };
+
+/// What the `position` or the `range` of a request selects.
+text::Span selectionOf(const View &view, const protocol::FindingsParams &params);
+
+/// Those of irlens's own analyses, in text order.
+std::vector<protocol::Finding>
+runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage &coverage);
 
 /// In text order. For the analyser.
 protocol::FindingsResult collectFindings(Snapshot &snapshot,

@@ -39,6 +39,7 @@ public:
         selection,
         [&](passes::Program &program, passes::ParsedUnit &unit) { addUnit(program, unit); },
         passes::accessPreparation);
+    result.undecided = coverage.undecided();
     // An op with regions ends after the ops inside it.
     if (!std::ranges::is_sorted(result.accesses, {}, &protocol::Access::range))
       std::ranges::stable_sort(result.accesses, {}, &protocol::Access::range);
@@ -61,9 +62,9 @@ private:
       result.regionEntries.push_back(
           {outlookOf(entry.outlook), rangeOf(entry.op), entry.region, snapshot.name(entry.value)});
     };
-    if (const auto casualty = passes::findNextAccesses(
-            program, unit, {options, wants, onDeadStore, onAccess, onRegionEntry}))
-      result.undecided.push_back({codeOf(*casualty), casualty->message, rangeOf(unit.ops.front())});
+    coverage.giveUp(
+        unit, passes::findNextAccesses(program, unit,
+                                       {options, wants, onDeadStore, onAccess, onRegionEntry}));
   }
 
   static std::optional<bool> ifTrue(bool flag) { return flag ? std::optional(true) : std::nullopt; }
@@ -93,6 +94,7 @@ private:
   text::Span selection;
   passes::NextAccessOptions options;
   protocol::NextAccessResult result;
+  Coverage coverage{snapshot, selection};
   llvm::DenseMap<mlir::Operation *, protocol::Range> ranges;
 };
 

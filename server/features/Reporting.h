@@ -36,30 +36,31 @@ inline bool isWrittenIn(Snapshot &snapshot, mlir::Operation *op, text::Span sele
 template <typename Item>
 using ReportOf = const passes::UnitReport<Item> &(*)(Snapshot &, passes::ParsedUnit &);
 
-/// The items whose ops start in `range`, in text order. Adds the units that MLIR did not survive
-/// to `undecided`.
+/// The items whose ops start in `range`, in text order. Sets `undecided` to the functions
+/// there that have no answer.
 template <typename Item, typename Wire>
 std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Range> &range,
                             ReportOf<Item> reportOf, Wire (*toWire)(Snapshot &, const Item &),
-                            std::vector<protocol::Reason> &undecided,
+                            std::vector<protocol::Undecided> &undecided,
                             llvm::ArrayRef<passes::Preparation> preparations = {}) {
   std::vector<Wire> list;
   const text::Span selection = snapshot.selection(range);
+  Coverage coverage(snapshot, selection);
   const auto addUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     const passes::UnitReport<Item> &report = reportOf(snapshot, unit);
-    if (report.casualty)
-      undecided.push_back(
-          {codeOf(*report.casualty), report.casualty->message, snapshot.range(unit.ops.front())});
+    coverage.giveUp(unit, report.casualty);
     for (const Item &item : report.items)
       if (isWrittenIn(snapshot, item.op, selection))
         list.push_back(toWire(snapshot, item));
   };
   snapshot.forEachUnit(selection, addUnit, preparations);
+  undecided = coverage.undecided();
   std::ranges::sort(list, {}, &Wire::range);
   return list;
 }
 
 inline void reportCasualty(const FindingScope &scope, const passes::Casualty &casualty) {
+  scope.coverage.giveUp(scope.unit, casualty, scope.kind);
   scope.report(scope.unit.ops.front(), {.code = codeOf(casualty),
                                         .importance = protocol::Importance::warning,
                                         .label = "not analysed",

@@ -1,5 +1,7 @@
 #include "server/ir/ChunkIr.h"
 
+#include "mlir/IR/SymbolTable.h"
+
 namespace irlens::ir {
 namespace {
 
@@ -104,6 +106,12 @@ passes::Mentions ChunkIr::mentions(mlir::Operation *symbol) {
   const mlir::StringAttr name = symbolName(symbol);
   if (!name)
     return found;
+  // A dump of one op leaves out the users around it.
+  found.someNotParsed =
+      isDump &&
+      (symbol->getParentOp() == resident.tree.implicitModule() ||
+       (mlir::SymbolTable::getSymbolVisibility(symbol) == mlir::SymbolTable::Visibility::Nested &&
+        symbolName(root()) != nullptr));
   for (const text::Unit *unit : resident.usersOf(text::nameKey('@', name.getValue()))) {
     if (passes::ParsedUnit *parsed = sound(*unit))
       found.units.push_back(parsed);

@@ -95,10 +95,14 @@ TEST_CASE("an error is annotated source, and exit code 1") {
   const Outcome outcome =
       runIrlens({"check", "-"}, {.input = "func.func @\"é\"() -> i8 { return %gone : i8 }"});
   CHECK(outcome.status == 1);
-  CHECK(outcome.out == "-:1:34: error: use of undeclared SSA value name\n"
-                       "    1 | func.func @\"é\"() -> i8 { return %gone : i8 }\n"
-                       "      |                                 ^~~~~\n\n"
-                       "1 error, 0 warnings and 0 findings in 1 file\n");
+  CHECK(outcome.out ==
+        "-:1:34: error: use of undeclared SSA value name\n"
+        "    1 | func.func @\"é\"() -> i8 { return %gone : i8 }\n"
+        "      |                                 ^~~~~\n\n"
+        "-:1:1: note: @é was not analysed: line 1 has an error (use of undeclared SSA value name). "
+        "[notParsed]\n\n"
+        "1 error, 0 warnings and 0 findings in 1 file, but 1 of 1 function was not analysed\n"
+        "       1  not analysed: notParsed\n");
 }
 
 TEST_CASE("line ends, a byte order mark and spacing do not change the findings") {

@@ -184,6 +184,75 @@ TEST_CASE_FIXTURE(WithToyTool, "the tool runs pipelines, in the sandbox") {
   CHECK(!std::filesystem::exists(file));
 }
 
+TEST_CASE_FIXTURE(WithToyTool, "the tool's answers say what they leave out") {
+  const std::string uri = client.open(toyText.text + R"(// -----
+    func.func @innocent() { return }
+    func.func private @guilty(%a: i32) {
+      %b = toy.twice %gone : i32
+      return
+    })");
+  for (const char *method : {"irlens/cseCandidates", "irlens/callGraph", "irlens/inlineHistory"}) {
+    const Json undecided = client.query(method, uri)["undecided"];
+    REQUIRE(column(undecided, "function") == Json{"innocent", "guilty"});
+    CHECK(column(undecided, "code") == Json{"notParsed", "notParsed"});
+    CHECK(contains(messageOf(undecided[0]), "line 10 has an error"));
+  }
+  CHECK(client.query("irlens/findings", uri, {{"kinds", {"cse"}}})["functions"] ==
+        Json{{"total", 3}, {"analysed", 1}});
+  CHECK(client.query("irlens/findings", uri, {{"kinds", Json::array()}})["functions"] ==
+        Json{{"total", 3}, {"analysed", 1}});
+  const std::string partly = "was not analysed for alloca, nextAccess: dialect 'toy' is not loaded";
+  CHECK(contains(messageOf(client.query("irlens/findings", uri)["undecided"].at(0)), partly));
+  const std::string hover = client.at("textDocument/hover", uri, toyText.ranges[1].start).dump();
+  CHECK(contains(hover, "replaces this op"));
+  CHECK(contains(hover, "was not analysed for alloca, nextAccess"));
+}
+
+TEST_CASE_FIXTURE(WithToyTool,
+                  "the tool finds recursive and unreachable functions, but not in a dump") {
+  const std::string function = R"(func.func private @f(%a: i32) {
+    %b = toy.twice %a : i32
+    call @f(%b) : (i32) -> ()
+    return
+  })";
+  const auto codesIn = [&](const std::string &text) {
+    return column(
+        client.query("irlens/findings", client.open(text), {{"kinds", {"callGraph"}}})["findings"],
+        "code");
+  };
+  CHECK(codesIn(function) == Json{"recursive", "unreachable"});
+  CHECK(codesIn("// -----// IR Dump After CSE (cse) //----- //\n" + function) == Json{"recursive"});
+}
+
+TEST_CASE_FIXTURE(WithToyTool, "through the tool too, a step on a function ignores the others") {
+  const Marked marked("func.func @‸tidy() { return }\n" + toyText.text +
+                      "func.func @‸last() { return }");
+  const std::string uri = client.open(marked.text);
+  const auto changesAt = [&](Position at) {
+    return runPipeline(client, uri, "cse", {{"range", Range{at, at}}})["steps"].at(0)["changed"];
+  };
+  CHECK(changesAt(marked.points[0]) == false);
+  CHECK(changesAt({2, 4}) == true);
+  CHECK(changesAt(marked.points[1]) == false);
+}
+
+TEST_CASE("a tool that crashes in a pass does not leave an empty report") {
+  const TempFolder folder;
+  LspClient client(
+      {.arguments = {
+           "--opt-tool",
+           script(folder, "case \"$*\" in *'(cse)'* | *'(inline)'*) kill -SEGV $$;; esac\nexec '" +
+                              llvmTool("mlir-opt") + "' '--load-dialect-plugin=" + toyPlugin() +
+                              "' \"$@\"")}});
+  const std::string uri = client.open(toyText.text);
+  for (const char *kind : {"cse", "inlining"}) {
+    const Json result = client.query("irlens/findings", uri, {{"kinds", {kind}}});
+    CHECK(result["functions"] == Json{{"total", 1}, {"analysed", 0}});
+    CHECK(contains(messageOf(result["undecided"].at(0)), "crashed"));
+  }
+  CHECK(column(client.query("irlens/inlineHistory", uri)["undecided"], "code") == Json{"crashed"});
+}
+
 TEST_CASE("a missing, slow or crashing tool gives a message, and upstream IR does not need it") {
   const TempFolder folder;
   for (const auto &[body, cause] : {std::pair<std::string, std::string>{"", "cannot be run"},

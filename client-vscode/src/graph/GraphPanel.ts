@@ -113,12 +113,13 @@ export class GraphPanel extends Feature {
     // The shape comes at once. Verdicts take as long as inlining everything below it.
     for (const verdicts of [false, true]) {
       this.picture = await explorer.picture(verdicts, token);
-      const { scene } = this.picture;
+      const { scene, shortfall } = this.picture;
       this.markCursor();
       this.post({ type: 'scene', scene, fresh: this.fresh });
       this.fresh = false;
       const size = counted(scene.nodes.length, 'function') + (explorer.isWhole ? '' : ' shown');
-      this.post({ type: 'status', text: verdicts ? size : `${size}, inlining…` });
+      const summary = shortfall ? `${size}. ${shortfall}` : size;
+      this.post({ type: 'status', text: verdicts ? summary : `${size}, inlining…` });
     }
   }
 

@@ -1,5 +1,6 @@
 import type * as lsp from 'vscode-languageclient';
 import { asPosition, asRange } from '../common/ranges';
+import { counted } from '../common/text';
 import type { CallGraph, CallGraphEdge, CallGraphNode } from '../protocol';
 import type { Scene, SceneEdge, SceneNode, Verdict } from './messages';
 
@@ -31,6 +32,8 @@ export class Picture {
   private readonly clusterOf = new Map<string, Set<string>>();
   private readonly ranges = new Map<string, lsp.Range>();
   private readonly nodeAtStart = new Map<string, SceneNode>();
+  /** Why a function has no answer, by where it starts. */
+  private readonly gaps = new Map<string, string>();
 
   constructor(parts: CallGraph[]) {
     for (const part of parts) this.add(part);
@@ -43,6 +46,15 @@ export class Picture {
       edges: [...this.edges.values()],
       clusters: clusters.filter((members) => members.length > 1),
     };
+  }
+
+  /** Empty if every function has an answer. */
+  get shortfall(): string {
+    const [first = ''] = this.gaps.values();
+    const others = this.gaps.size - 1;
+    return others > 0
+      ? `${first} Not analysed either: ${counted(others, 'more function')}.`
+      : first;
   }
 
   /** Of a function, or of an edge's first op. */
@@ -58,7 +70,8 @@ export class Picture {
     });
   }
 
-  private add({ nodes, edges, sccs, focus, truncated }: CallGraph): void {
+  private add({ nodes, edges, sccs, focus, truncated, undecided }: CallGraph): void {
+    for (const { range, message } of undecided) this.gaps.set(JSON.stringify(range.start), message);
     const shown = nodes.map((node) => {
       const added = this.addNode(node);
       if (!node.frontier && !(truncated && node.id === focus)) added.expandable = false;
@@ -95,6 +108,7 @@ export class Picture {
       declaration: node.declaration,
       unreachable: !node.reachable,
       broken: node.notParsed === true,
+      whyUndecided: this.gaps.get(start),
       recursive: false,
       expandable: true,
     };

@@ -9,6 +9,8 @@ export interface SceneNode {
   declaration: boolean;
   unreachable: boolean;
   broken: boolean;
+  /** A sentence, if it was not analysed. */
+  whyUndecided?: string;
   recursive: boolean;
   /** It may have callers or callees that are not shown. */
   expandable: boolean;

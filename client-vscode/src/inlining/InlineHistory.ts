@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { Feature } from '../common/Feature';
-import { functionAt, outsideFunction } from '../common/functionAt';
+import { outsideFunction, requireFunctionAt } from '../common/functionAt';
 import { asPosition, asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
 import type { Sources } from '../common/Sources';
@@ -61,15 +61,18 @@ export class InlineHistory extends Feature {
 
   private async load(token: vscode.CancellationToken): Promise<void> {
     const { cursor } = this.sources;
-    const node = cursor && (await functionAt(this.server, cursor, token));
-    if (!node) throw new Error(outsideFunction);
+    if (!cursor) throw new Error(outsideFunction);
+    const node = await requireFunctionAt(this.server, cursor, token);
     const { document } = cursor;
-    const { calls, functions } = await this.tree.whileBusy(
+    const { calls, functions, undecided } = await this.tree.whileBusy(
       this.server.ask(inlineHistory, document, { range: node.range, withUsers: true }, token),
     );
     const [info] = functions;
-    if (!info) throw new Error(`@${node.name} has ${node.notParsed ? 'errors' : 'no body'}.`);
+    if (!info) throw new Error(undecided[0]?.message ?? `@${node.name} has no body.`);
     this.shown = { document, range: asRange(node.range) };
-    this.tree.show([new HistoryRows(this.server, document).ofFunction(info, calls)]);
+    this.tree.show(
+      [new HistoryRows(this.server, document).ofFunction(info, calls)],
+      undecided[0]?.message,
+    );
   }
 }

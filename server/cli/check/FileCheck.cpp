@@ -1,8 +1,10 @@
 #include "server/cli/check/FileCheck.h"
 
+#include "passes/common/Names.h"
 #include "protocol/Fixes.h"
 #include "server/cli/OtherFiles.h"
 #include "server/cli/check/Replace.h"
+#include "server/text/Functions.h"
 
 #include <algorithm>
 
@@ -17,15 +19,18 @@ constexpr protocol::Encoding bytes = protocol::Encoding::utf8;
 } // namespace
 
 template <typename Result, typename Params, typename Take>
-void FileCheck::request(const std::string &method, const Params &params, Take take) {
+void FileCheck::request(const std::string &method, const Params &params, Take take,
+                        std::function<void(const std::string &)> onFailure) {
   ++pending;
   client.ask<Result>(
       method, params,
-      [this, take = std::move(take)](Expected<Result> result) {
+      [this, take = std::move(take), onFailure = std::move(onFailure)](Expected<Result> result) {
         if (result)
           take(std::move(*result));
         else
           failures.push_back(report.path + ": " + result.error().message);
+        if (!result && onFailure)
+          onFailure(result.error().message);
         --pending;
         changed();
       },
@@ -124,26 +129,49 @@ void FileCheck::ask() {
   request<protocol::DiagnosticsResult>("irlens/diagnostics", document, [this, ranges](auto result) {
     onDiagnostics(std::move(result.diagnostics), ranges);
   });
-  if (scope.kinds.empty())
-    return;
 
-  report.lacksDetails =
-      ranges.empty() && client.source(report.uri).lineCount() > scope.maxDetailedLines;
+  // With no kinds, this still counts the functions that could not be checked.
+  report.lacksDetails = ranges.empty() && !scope.kinds.empty() &&
+                        client.source(report.uri).lineCount() > scope.maxDetailedLines;
   protocol::FindingsParams params{{document},
                                   scope.kinds,
                                   report.lacksDetails ? protocol::Importance::remark
                                                       : protocol::Importance::detail};
-  const auto askFindings = [&] {
-    request<protocol::FindingsResult>("irlens/findings", params, [this](auto result) {
-      std::ranges::move(result.findings, std::back_inserter(report.findings));
-    });
-  };
   if (ranges.empty())
-    askFindings();
+    askFindings(params);
   for (const Range range : ranges) {
     params.range = range;
-    askFindings();
+    askFindings(params);
   }
+}
+
+void FileCheck::askFindings(const protocol::FindingsParams &params) {
+  request<protocol::FindingsResult>(
+      "irlens/findings", params,
+      [this](auto result) {
+        std::ranges::move(result.findings, std::back_inserter(report.findings));
+        std::ranges::move(result.undecided, std::back_inserter(report.undecided));
+        report.functions.total += result.functions.total;
+        report.functions.analysed += result.functions.analysed;
+      },
+      [this, range = params.range](const std::string &why) { giveUp(range, why); });
+}
+
+/// With no answer at all, the text must tell which functions there are.
+void FileCheck::giveUp(const std::optional<Range> &range, const std::string &why) {
+  const ClientContext context{.encoding = bytes};
+  const View view{client.source(report.uri), 0, context};
+  const text::Span selection = view.selection(range);
+  for (const text::Unit *unit : view.source.unitsIn(selection))
+    for (const text::WrittenFunction &function : text::functionsIn(view.source, *unit)) {
+      if (!function.name || !selection.contains(function.span.begin))
+        continue;
+      ++report.functions.total;
+      report.undecided.push_back(
+          {{"requestFailed", passes::mention(*function.name) + " was not analysed: " + why + ".",
+            view.range(function.span)},
+           function.name});
+    }
 }
 
 } // namespace irlens::check

@@ -44,11 +44,14 @@ private:
   void fix();
   void applyFixes(std::vector<text::Edit> edits);
   void ask();
+  void askFindings(const protocol::FindingsParams &params);
+  void giveUp(const std::optional<protocol::Range> &range, const std::string &why);
   std::vector<protocol::Range> functionRanges();
   void onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
                      const std::vector<protocol::Range> &ranges);
   template <typename Result, typename Params, typename Take>
-  void request(const std::string &method, const Params &params, Take take);
+  void request(const std::string &method, const Params &params, Take take,
+               std::function<void(const std::string &)> onFailure = nullptr);
 
   Client &client;
   const Scope &scope;

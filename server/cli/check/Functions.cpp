@@ -1,6 +1,7 @@
 #include "server/cli/check/Functions.h"
 
 #include "passes/common/Names.h"
+#include "server/text/Functions.h"
 #include "server/text/Lexer.h"
 
 namespace irlens::check {
@@ -21,16 +22,26 @@ FunctionMatch matchFunction(const text::Source &source, const std::string &name)
     return match;
 
   const std::string wanted = withoutTemplateArguments(name);
-  for (const auto &piece : source.pieces()) {
-    if (piece->shape.kind != text::PieceKind::function || piece->shape.defines == 0)
-      continue;
-    const std::string symbol = text::unquote(piece->nameToken());
+  const auto consider = [&](const std::string &symbol, text::Span span) {
     const std::string readable =
         withoutTemplateArguments(passes::demangledName(symbol).value_or(symbol));
-    if (readable == wanted || readable.ends_with("::" + wanted))
-      match.definitions.push_back(source.span(*piece->unit));
+    if (symbol == name || readable == wanted || readable.ends_with("::" + wanted))
+      match.definitions.push_back(span);
     else if (llvm::StringRef(readable).contains_insensitive(wanted))
       match.similar.insert(readable);
+  };
+  for (const text::Unit *unit : source.unitsIn({0, source.size()})) {
+    const text::Piece &first = unit->first();
+    const bool isFunction =
+        first.shape.kind == text::PieceKind::function && first.shape.defines != 0;
+    if (isFunction)
+      consider(text::unquote(first.nameToken()), source.span(*unit));
+    if (isFunction && unit->pieces.size() == 1)
+      continue;
+    // Those inside another op, such as a module of some other dialect.
+    for (const text::WrittenFunction &function : text::functionsIn(source, *unit))
+      if (function.name && (!isFunction || function.span.begin != source.span(*unit).begin))
+        consider(*function.name, function.span);
   }
   return match;
 }

@@ -20,6 +20,10 @@ void convertColumns(FileReport &report, const text::Source &source) {
     for (protocol::Link &link : finding.links)
       convert(link.range);
   }
+  for (protocol::Undecided &undecided : report.undecided)
+    for (std::optional<protocol::Range> *range : {&undecided.range, &undecided.cause})
+      if (*range)
+        convert(**range);
 }
 
 } // namespace irlens::check

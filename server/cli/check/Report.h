@@ -14,6 +14,9 @@ struct FileReport {
   std::string uri;
   std::vector<protocol::Diagnostic> diagnostics;
   std::vector<protocol::Finding> findings;
+  /// Of the functions that were asked about.
+  protocol::FunctionCount functions;
+  std::vector<protocol::Undecided> undecided;
   /// Findings of `detail` importance were not asked for.
   bool lacksDetails = false;
 };

@@ -130,6 +130,10 @@ public:
                 finding.importance == protocol::Importance::warning ? Level::warning : Level::note,
                 {{report.uri, finding.range}, finding.message}, links);
     }
+    functions.total += report.functions.total;
+    functions.analysed += report.functions.analysed;
+    for (const protocol::Undecided &undecided : report.undecided)
+      addNotification(report.uri, undecided);
   }
 
   void finish() override {
@@ -144,11 +148,15 @@ public:
     }
     const Object driver =
         Object().set("name", "irlens").set("semanticVersion", version).set("rules", rules);
+    const Object invocation =
+        Object().set("executionSuccessful", true).set("toolExecutionNotifications", notifications);
     const Object run =
         Object()
             .set("tool", Object().set("driver", driver))
             .set("originalUriBaseIds", Object().set(std::string(rootId), Object().set("uri", root)))
             .set("columnKind", "utf16CodeUnits")
+            .set("invocations", std::vector{invocation.json()})
+            .set("properties", Object().set("functions", functions))
             .set("results", gravest);
     std::cout << Object()
                      .set("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
@@ -218,6 +226,21 @@ private:
                                  .json());
   }
 
+  /// What a tool could not look at is no result in SARIF, but a notification.
+  void addNotification(const std::string &uri, const protocol::Undecided &undecided) {
+    Object location = locationOf({uri, undecided.range.value_or(protocol::Range())});
+    if (undecided.function)
+      location.set(
+          "logicalLocations",
+          std::vector{Object().set("name", *undecided.function).set("kind", "function").json()});
+    notifications.push_back(Object()
+                                .set("descriptor", Object().set("id", undecided.code))
+                                .set("level", Level::warning)
+                                .set("message", messageOf(undecided.message))
+                                .set("locations", std::vector{location.json()})
+                                .json());
+  }
+
   /// Of the working folder.
   std::string root = uriOfPath(fs::current_path()) + (fs::current_path() == "/" ? "" : "/");
   std::map<std::string, RawJson> artifacts;
@@ -227,6 +250,8 @@ private:
   std::vector<RawJson> rules;
   std::map<Level, std::vector<RawJson>> results;
   std::size_t total = 0;
+  std::vector<RawJson> notifications;
+  protocol::FunctionCount functions;
 };
 
 } // namespace

@@ -97,6 +97,7 @@ public:
     std::ranges::stable_sort(entries, {}, [](const auto &entry) { return entry.first; });
     for (const auto &[position, text] : entries)
       std::cout << text << '\n';
+    listUndecided(report);
     std::cout.flush();
   }
 
@@ -109,11 +110,16 @@ public:
       findings += count;
       table += padded(std::to_string(count), 8) + "  " + sort + "\n";
     }
+    for (const auto &[code, count] : gaps)
+      table += padded(std::to_string(count), 8) + "  not analysed: " + code + "\n";
     std::cout << paint("1", counted(errors, "error") + ", " + counted(warnings, "warning") +
                                 " and " + counted(findings, "finding") + " in " +
-                                counted(files, "file"))
+                                counted(files, "file") + shortfall())
               << '\n'
               << table;
+    if (gaps.contains("unknownDialect"))
+      std::cout
+          << "To analyse other dialects, see --load-dialect-plugin, --irdl-file and --opt-tool.\n";
     if (hidden > 0)
       std::cout << counted(hidden, "finding") << " not shown, past the first " << limit
                 << " of a sort in a file.\n";
@@ -125,6 +131,32 @@ public:
   }
 
 private:
+  void listUndecided(const FileReport &report) {
+    functions.total += report.functions.total;
+    functions.analysed += report.functions.analysed;
+    std::size_t listed = 0;
+    for (const protocol::Undecided &undecided : report.undecided) {
+      ++gaps[undecided.code];
+      if (listed++ < limit)
+        std::cout << headline(report.path, undecided.range.value_or(Range()).start, note,
+                              undecided.message + " [" + undecided.code + "]");
+    }
+    if (listed > limit)
+      std::cout << printable(report.path) << ": --all lists "
+                << counted(listed - limit, "more function") << " without an answer\n";
+    if (listed > 0)
+      std::cout << '\n';
+  }
+
+  /// Ends the summary, so that nobody takes a count of findings for the whole truth.
+  std::string shortfall() const {
+    const std::size_t missing = functions.total - functions.analysed;
+    if (missing == 0)
+      return gaps.empty() ? "" : ", but code outside functions was not analysed";
+    return ", but " + std::to_string(missing) + " of " + counted(functions.total, "function") +
+           (missing == 1 ? " was" : " were") + " not analysed";
+  }
+
   static std::string padded(const std::string &text, std::size_t width) {
     return std::string(width - std::min(width, text.size()), ' ') + text;
   }
@@ -200,6 +232,9 @@ private:
   std::size_t hidden = 0;
   bool lackDetails = false;
   std::map<std::string, std::size_t> sorts;
+  protocol::FunctionCount functions;
+  /// How many have no answer, by the code of the reason.
+  std::map<std::string, std::size_t> gaps;
 };
 
 } // namespace

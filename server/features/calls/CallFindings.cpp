@@ -9,6 +9,7 @@
 #include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/text/Functions.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
@@ -97,7 +98,7 @@ Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance im
     finding.links.push_back({snapshot.range(call.target->op), "the callee"});
     return finding;
   }
-  const passes::Reason reason = call.reason();
+  const passes::Reason reason = withCause(snapshot, call.reason());
   finding.label = finding.code + ": " + reason.code;
   finding.message = std::string("The call is ") + finding.code +
                     (outcome == protocol::CallOutcome::kept ? ", not inlined (" : " (") +
@@ -124,6 +125,11 @@ Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::Alloc
   return finding;
 }
 
+void reportCall(const FindingScope &scope, const inlining::Call &call, Importance importance) {
+  noteTrouble(scope.snapshot, scope.coverage, call, scope.kind);
+  scope.report(call.written, findingFor(scope.snapshot, call, importance));
+}
+
 void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
   std::vector<mlir::Operation *> wanted;
   llvm::copy_if(node.calls, std::back_inserter(wanted),
@@ -143,7 +149,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
     if (const auto verdicts = inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot),
                                                         node, wanted, estimates)) {
       for (const inlining::Call &call : *verdicts)
-        scope.report(call.written, findingFor(scope.snapshot, call, Importance::remark));
+        reportCall(scope, call, Importance::remark);
       return;
     }
   }
@@ -151,8 +157,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   llvm::DenseSet<mlir::Operation *> inlined;
   for (mlir::Operation *op : wanted) {
     const inlining::Call call = inliner.verdictOn(node, op);
-    scope.report(op, findingFor(scope.snapshot, call,
-                                external.contains(op) ? Importance::detail : Importance::remark));
+    reportCall(scope, call, external.contains(op) ? Importance::detail : Importance::remark);
     if (wantsDetail && !call.exposed.empty())
       scope.report(op, describeExposed(scope.snapshot, call));
     if (call.round != 0)
@@ -172,11 +177,13 @@ void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   if (!isAboutAllOps(scope) || inlining::PlainBody::of(node) != nullptr)
     return;
   const passes::Reason *trouble = inliner.resultOf(node).trouble;
-  if (trouble != nullptr && trouble->blamed == node.op &&
-      (trouble->code == "crashed" || trouble->code == "deadline"))
-    scope.report(
-        node.op,
-        {.code = trouble->code, .importance = Importance::warning, .message = trouble->message});
+  if (trouble == nullptr || trouble->blamed != node.op ||
+      (trouble->code != "crashed" && trouble->code != "deadline"))
+    return;
+  noteTrouble(scope.snapshot, scope.coverage, node.op, *trouble, scope.kind);
+  scope.report(
+      node.op,
+      {.code = trouble->code, .importance = Importance::warning, .message = trouble->message});
 }
 
 void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
@@ -186,7 +193,7 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
   Finding finding{"function", Importance::detail};
   finding.message =
       "It has " + counted(function.sizeBefore, "op") +
-      (result.trouble != nullptr ? ". " + result.trouble->message
+      (result.trouble != nullptr ? ". " + withCause(scope.snapshot, *result.trouble).message
                                  : ", and " + std::to_string(function.size) + " after inlining.") +
       " " + fate.message;
   if (fate.blamed != nullptr && fate.blamed != node.op)
@@ -229,8 +236,14 @@ void reportNeighbours(const FindingScope &scope, Node &node) {
   const std::vector<Vertex *> callers = endsOfCalls(document.incoming(vertex), &Link::from);
   const std::vector<Vertex *> callees = endsOfCalls(document.outgoing(vertex), &Link::to);
   Finding finding{"neighbours", Importance::detail};
-  finding.message =
-      callers.empty() ? "No function calls it." : "Called by " + listOf(callers) + ".";
+  if (!callers.empty())
+    finding.message = "Called by " + listOf(callers) + ".";
+  else if (text::isCutOut(*vertex.piece->unit))
+    finding.message = "Its callers are not in this dump.";
+  else if (document.graphOf(vertex).users(node).someNotParsed)
+    finding.message = "Only text that could not be read may call it.";
+  else
+    finding.message = "No function calls it.";
   if (!callees.empty())
     finding.message += " Calls " + listOf(callees) + ".";
   scope.report(node.op, std::move(finding));
@@ -259,6 +272,7 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
 } // namespace calls
 
 static void reportInlining(const FindingScope &scope) {
+  scope.coverage.giveUpUnregistered(scope.unit, scope.kind);
   passes::inlining::Inliner inliner = calls::inlinerFor(
       scope.snapshot, scope.program, scope.selection, calls::optionsFor(scope.snapshot));
   if (scope.atLeast != protocol::Importance::detail && !calls::isAboutAllOps(scope) &&
@@ -278,6 +292,7 @@ static void reportInlining(const FindingScope &scope) {
 }
 
 static void reportCallGraph(const FindingScope &scope) {
+  scope.coverage.giveUpUnregistered(scope.unit, scope.kind);
   if (scope.atLeast == protocol::Importance::warning)
     return;
   auto &graph = passes::callgraph::CallGraph::of(scope.program);

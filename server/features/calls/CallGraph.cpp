@@ -25,10 +25,14 @@ struct Excerpt {
   bool truncated = false;
 };
 
-Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection) {
+Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection,
+                    Coverage &coverage) {
   Excerpt excerpt{.isWhole = selection.size() == snapshot.source.size()};
   // Parses them on all cores, rather than one by one as edges lead to them.
-  snapshot.forEachUnit(selection, [](passes::Program &, passes::ParsedUnit &) {});
+  snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
+    coverage.giveUpUnregistered(unit);
+  });
+  coverage.giveUpUnread();
   const std::vector<const text::Unit *> units = snapshot.source.unitsIn(selection);
   for (std::size_t i = 0; i < units.size() && snapshot.checkpoint(i, units.size()); ++i) {
     for (Vertex *vertex : document.verticesOf(*units[i])) {
@@ -109,8 +113,8 @@ llvm::DenseSet<const passes::ParsedUnit *> unitsOnCycles(Snapshot &snapshot,
 
 class Writer {
 public:
-  Writer(Snapshot &snapshot, DocumentGraph &document, Excerpt excerpt)
-      : snapshot(snapshot), document(document), excerpt(std::move(excerpt)) {}
+  Writer(Snapshot &snapshot, DocumentGraph &document, Coverage &coverage, Excerpt excerpt)
+      : snapshot(snapshot), document(document), coverage(coverage), excerpt(std::move(excerpt)) {}
 
   protocol::CallGraphResult write(const std::optional<inlining::Options> &verdictsUnder) {
     llvm::append_range(vertices, llvm::make_first_range(excerpt.isFrontier));
@@ -124,6 +128,7 @@ public:
       addLink(excerpt.links[i], verdictsUnder);
     }
     addSccs();
+    result.undecided = coverage.givenUp();
     if (excerpt.focus != nullptr)
       result.focus = ids[excerpt.focus];
     if (excerpt.truncated)
@@ -172,6 +177,7 @@ private:
     const inlining::Call call =
         inlinerFor(snapshot, document.programOf(*link.from), selection, *verdictsUnder)
             .verdictOn(*link.from->node, link.op);
+    noteTrouble(snapshot, coverage, call);
     if (isNew)
       edge.verdicts.emplace();
     edge.verdicts->push_back({outcomeOf(call), reasonFor(snapshot, call)});
@@ -206,6 +212,7 @@ private:
 
   Snapshot &snapshot;
   DocumentGraph &document;
+  Coverage &coverage;
   Excerpt excerpt;
   std::vector<Vertex *> vertices;
   llvm::DenseMap<Vertex *, std::uint32_t> ids;
@@ -222,12 +229,22 @@ protocol::Expected<protocol::CallGraphResult> callGraph(Snapshot &snapshot,
       return *error;
   }
   DocumentGraph document(snapshot);
+  const text::Span selection = snapshot.selection(params.position ? std::nullopt : params.range);
+  Coverage coverage(snapshot, selection);
   Excerpt excerpt;
-  if (!params.position)
-    excerpt = selectRange(snapshot, document, snapshot.selection(params.range));
-  else if (Vertex *focus = document.at(snapshot.offset(*params.position)))
+  if (!params.position) {
+    excerpt = selectRange(snapshot, document, selection, coverage);
+  } else if (Vertex *focus = document.at(snapshot.offset(*params.position))) {
     excerpt = selectNeighbourhood(document, *focus, params);
-  return Writer(snapshot, document, std::move(excerpt)).write(verdictsUnder);
+    for (const Vertex *vertex : llvm::make_first_range(excerpt.isFrontier))
+      if (vertex->node == nullptr)
+        coverage.giveUp(vertex->span, gapOf(snapshot, *vertex->piece->unit));
+  } else {
+    return protocol::CallGraphResult{.version = snapshot.version,
+                                     .undecided =
+                                         document.undecidedAt(snapshot.offset(*params.position))};
+  }
+  return Writer(snapshot, document, coverage, std::move(excerpt)).write(verdictsUnder);
 }
 
 } // namespace

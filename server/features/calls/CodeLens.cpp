@@ -7,6 +7,7 @@
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 #include "server/features/pipeline/RunLines.h"
+#include "server/text/Functions.h"
 
 namespace irlens {
 namespace calls {
@@ -20,6 +21,8 @@ std::string summariseCalls(DocumentGraph &document, Vertex &vertex) {
   const std::vector<Link> incoming = document.incoming(vertex);
   if (vertex.node == nullptr)
     return counted(incoming.size(), "use") + ", not parsed";
+  if (text::isCutOut(*vertex.piece->unit))
+    return "callers and callees are not in this dump";
   std::string title = counted(endsOfCalls(incoming, &Link::from).size(), "caller");
   passes::callgraph::CallGraph &graph = document.graphOf(vertex);
   if (vertex.node->body != nullptr) {

@@ -1,5 +1,6 @@
 #include "server/features/calls/DocumentGraph.h"
 
+#include "server/features/Coverage.h"
 #include "server/text/Lexer.h"
 
 #include "mlir/IR/Operation.h"
@@ -75,6 +76,13 @@ Vertex *DocumentGraph::at(text::Offset offset) {
       snapshot.position(offset).line == snapshot.position(head).line)
     return at(head);
   return innermost;
+}
+
+std::vector<protocol::Undecided> DocumentGraph::undecidedAt(text::Offset offset) {
+  Coverage coverage(snapshot, {offset, offset});
+  if (passes::ParsedUnit *unit = snapshot.parsed(*snapshot.source.pieceAt(offset).unit))
+    coverage.giveUpUnregistered(*unit);
+  return coverage.undecided();
 }
 
 /// Goes by the text alone: a name means the function in the same module, unless it follows `::`.

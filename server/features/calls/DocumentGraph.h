@@ -40,6 +40,9 @@ public:
   /// The innermost one around `offset`, if any.
   Vertex *at(text::Offset offset);
 
+  /// The functions around `offset` whose calls are not known.
+  std::vector<protocol::Undecided> undecidedAt(text::Offset offset);
+
   /// Both in text order.
   std::vector<Link> outgoing(Vertex &vertex);
   std::vector<Link> incoming(Vertex &vertex);

@@ -1,7 +1,6 @@
 /// `irlens/inlineHistory` and `irlens/afterInlining`.
 
 #include "passes/inlining/Listing.h"
-#include "passes/inlining/ProgramBudget.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/calls/DocumentGraph.h"
@@ -11,56 +10,6 @@
 
 namespace irlens {
 namespace calls {
-
-inlining::Options optionsFor(const View &view,
-                             const std::optional<protocol::InlinerOptions> &asked) {
-  inlining::Options options;
-  for (const auto &given : {view.client.settings.inliner, asked}) {
-    if (!given)
-      continue;
-    // MLIR's threshold is unsigned, and its largest value, -1, means that there is none.
-    if (given->threshold && *given->threshold >= 0 && *given->threshold < UINT32_MAX)
-      options.threshold = static_cast<std::uint32_t>(*given->threshold);
-    else if (given->threshold)
-      options.threshold.reset();
-    options.maxIterations = given->maxIterations.value_or(options.maxIterations);
-    options.defaultPipeline = given->defaultPipeline.value_or(options.defaultPipeline);
-    options.budget = given->budget.value_or(options.budget);
-  }
-  return options;
-}
-
-inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::Span selection,
-                             inlining::Options options) {
-  if (selection.size() == view.source.size())
-    options = inlining::forWholeProgram(program, std::move(options));
-  return {program, std::move(options)};
-}
-
-std::optional<protocol::Error> checkOptions(const inlining::Options &options) {
-  if (const std::optional<std::string> problem = inlining::checkPipeline(options.defaultPipeline))
-    return protocol::Error{protocol::ErrorCode::invalidParams, "defaultPipeline: " + *problem};
-  return std::nullopt;
-}
-
-protocol::CallOutcome outcomeOf(const inlining::Call &call) {
-  switch (call.outcome()) {
-  case inlining::Outcome::inlined:
-    return protocol::CallOutcome::inlined;
-  case inlining::Outcome::kept:
-    return protocol::CallOutcome::kept;
-  case inlining::Outcome::removed:
-    return protocol::CallOutcome::removed;
-  case inlining::Outcome::undecided:
-    break;
-  }
-  return protocol::CallOutcome::undecided;
-}
-
-std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::Call &call) {
-  return call.round != 0 ? std::nullopt : std::optional(snapshot.reason(call.reason()));
-}
-
 namespace {
 
 using passes::callgraph::CallGraph;
@@ -110,7 +59,7 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
     described.sizeAfter = function.size;
     return described;
   }
-  described.undecided = snapshot.reason(*result.trouble);
+  described.undecided = snapshot.reason(withCause(snapshot, *result.trouble));
   if (result.trouble->code == "overBudget") {
     described.estimatedSize = function.size;
     described.growth = namesOf(function.growth());
@@ -136,7 +85,7 @@ void addUsers(DocumentGraph &document, Snapshot &snapshot, inlining::Inliner &in
     function.callers =
         namesOf(endsOfCalls(document.incoming(document.vertexOf(*nodes[i])), &Link::from));
     function.fate = fateOf(fates[i].kind);
-    function.reason = snapshot.reason(explain(fates[i], *nodes[i]));
+    function.reason = snapshot.reason(withCause(snapshot, explain(fates[i], *nodes[i])));
     if (fates[i].kind == inlining::Fate::Kind::moved)
       function.movedInto = fates[i].other->name.str();
   }
@@ -152,18 +101,26 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   llvm::MapVector<passes::Program *, std::vector<Node *>> described;
   const text::Span selection = snapshot.selection(params.range);
   const auto isSelected = [&](mlir::Operation *op) { return isWrittenIn(snapshot, op, selection); };
+  Coverage coverage(snapshot, selection);
   snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
+    coverage.giveUpUnregistered(unit);
     inlining::Inliner inliner = inlinerFor(snapshot, program, selection, options);
     for (Node &node : CallGraph::of(program).nodesOf(unit)) {
-      for (mlir::Operation *call : node.calls)
-        if (isSelected(call))
-          history.calls.push_back(describe(snapshot, inliner.verdictOn(node, call), {}));
+      for (mlir::Operation *op : llvm::make_filter_range(node.calls, isSelected)) {
+        const inlining::Call call = inliner.verdictOn(node, op);
+        noteTrouble(snapshot, coverage, call);
+        history.calls.push_back(describe(snapshot, call, {}));
+      }
       if (node.body != nullptr && isSelected(node.op)) {
-        history.functions.push_back(describe(document, snapshot, node, inliner.resultOf(node)));
+        const inlining::Result &result = inliner.resultOf(node);
+        if (result.trouble != nullptr)
+          noteTrouble(snapshot, coverage, node.op, *result.trouble);
+        history.functions.push_back(describe(document, snapshot, node, result));
         described[&program].push_back(&node);
       }
     }
   });
+  history.undecided = coverage.undecided();
   std::ranges::stable_sort(history.calls, {},
                            [](const protocol::InlineCall &call) { return call.range.start; });
 
@@ -201,11 +158,13 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   if (const std::optional<protocol::Error> error = checkOptions(options))
     return *error;
   DocumentGraph document(snapshot);
-  const Vertex *vertex = document.at(snapshot.offset(params.position));
-  if (vertex == nullptr)
-    return failure("There is no function here.");
-  if (vertex->node == nullptr)
-    return failure(passes::mention(vertex->name) + " has errors.");
+  const text::Offset offset = snapshot.offset(params.position);
+  const Vertex *vertex = document.at(offset);
+  if (vertex == nullptr || vertex->node == nullptr) {
+    const auto undecided = document.undecidedAt(vertex != nullptr ? vertex->span.begin : offset);
+    return failure(undecided.empty() ? "There is no function with a body here."
+                                     : undecided.front().message);
+  }
   Node &node = vertex->node->outermost();
   if (node.body == nullptr)
     return failure(passes::mention(node.name) + " has no body.");
@@ -215,7 +174,7 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   const inlining::Result &result =
       inlining::Inliner(document.programOf(*vertex), options).withBodies(node);
   if (result.trouble != nullptr)
-    return failure(result.trouble->message);
+    return failure(withCause(snapshot, *result.trouble).message);
 
   inlining::Listing listing;
   if (const std::optional<passes::Casualty> casualty =

@@ -3,7 +3,7 @@
 
 #include "passes/inlining/Inliner.h"
 #include "protocol/Inlining.h"
-#include "server/ir/Snapshot.h"
+#include "server/features/Coverage.h"
 
 namespace irlens::calls {
 
@@ -19,6 +19,15 @@ inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::S
 std::optional<protocol::Error> checkOptions(const inlining::Options &options);
 
 protocol::CallOutcome outcomeOf(const inlining::Call &call);
+/// Adds why a callee could not be read, which the inliner does not know.
+passes::Reason withCause(Snapshot &snapshot, passes::Reason reason);
+/// Gives up on the function around `op`, for which the inliner had this `trouble`. A callee that
+/// could not be read costs only verdicts, which say so themselves.
+void noteTrouble(Snapshot &snapshot, Coverage &coverage, mlir::Operation *op,
+                 const passes::Reason &trouble, std::string_view kind = {});
+/// The same if the call is undecided.
+void noteTrouble(Snapshot &snapshot, Coverage &coverage, const inlining::Call &call,
+                 std::string_view kind = {});
 /// Nothing for a call that is inlined.
 std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::Call &call);
 

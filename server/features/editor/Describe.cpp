@@ -205,7 +205,7 @@ Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &p
   const text::NameRef name = navigator.nameAt(offset);
   const text::NameRef defined = navigator.definition(name);
   const text::OpRef written = defined ? defined.op() : navigator.opNamedAt(offset);
-  Description description{.isParsed = snapshot.opAt(offset) != nullptr};
+  Description description;
   mlir::Operation *op = written ? snapshot.opAt(written.nameSpan().begin) : nullptr;
   if (!op)
     return description;

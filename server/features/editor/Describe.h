@@ -13,12 +13,10 @@ std::string describeFromText(text::Navigator &navigator, text::NameRef name);
 std::string describeFromText(const text::Source &source, text::OpRef op);
 
 struct Description {
-  /// False in a unit that has errors.
-  bool isParsed = false;
   /// Empty if the IR adds nothing to the text.
   std::string markdown;
 };
-BOOST_DESCRIBE_STRUCT(Description, (), (isParsed, markdown))
+BOOST_DESCRIBE_STRUCT(Description, (), (markdown))
 
 Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &params);
 

@@ -97,10 +97,7 @@ private:
     isDescribed = true;
     if (answer && !answer->markdown.empty())
       description = answer->markdown;
-    if (answer && !answer->isParsed)
-      replyWithoutFindings();
-    else
-      replyIfComplete();
+    replyIfComplete();
   }
 
   void takeFindings(const MethodTable::Result &result) {
@@ -111,6 +108,8 @@ private:
       for (const protocol::Finding &finding : answer->findings)
         findings += (findings.empty() ? "" : "\n") +
                     render(finding, isMarkdown ? call.view().client.uri : "");
+      for (const protocol::Undecided &undecided : answer->undecided)
+        findings += (findings.empty() ? "" : "\n") + markdown::escape(undecided.message) + '\n';
     } else {
       findings = "The analyses failed: " + markdown::escape(answer.error().message);
     }

@@ -155,25 +155,28 @@ protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
   const std::vector<FixKind> kinds = safeKindsOf(params);
   const text::Span selection = snapshot.selection(params.range);
   Outcome all;
+  Coverage coverage(snapshot, selection);
   const auto fixUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     // An op that is left without a use may be anywhere in the unit.
     const bool cascade = llvm::is_contained(kinds, FixKind::removeDeadOp) &&
                          selection.begin <= snapshot.span(unit.ops.front()).begin &&
                          snapshot.span(unit.ops.back()).end <= selection.end;
     Outcome outcome =
-        applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection), cascade);
+        applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection, &coverage), cascade);
     std::ranges::move(outcome.edits, std::back_inserter(all.edits));
     all.fixed += outcome.fixed;
   };
   snapshot.forEachUnit(selection, fixUnit, {passes::csePreparation, passes::accessPreparation});
   normalise(all.edits);
-  return protocol::FixAllResult{snapshot.version, toTextEdits(snapshot, all.edits), all.fixed};
+  return protocol::FixAllResult{snapshot.version, toTextEdits(snapshot, all.edits), all.fixed,
+                                coverage.undecided()};
 }
 
 } // namespace
 
 std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
-                           llvm::ArrayRef<FixKind> kinds, text::Span selection) {
+                           llvm::ArrayRef<FixKind> kinds, text::Span selection,
+                           Coverage *coverage) {
   passes::Program &program = snapshot.program(unit.ops.front());
   const auto wants = [&](FixKind kind) { return llvm::is_contained(kinds, kind); };
   const auto isWritten = [&](Operation *op) { return snapshot.isWritten(op); };
@@ -186,6 +189,14 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
         (kind == FixKind::hoist || llvm::all_of(op->getUsers(), isWritten)))
       found.insert({op, {kind, op, other}});
   };
+  const auto note = [&](const std::optional<passes::Casualty> &casualty, std::string_view kind) {
+    if (coverage)
+      coverage->giveUp(unit, casualty, kind);
+  };
+  if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
+    note(cseReport(snapshot, unit).casualty, "cse");
+  if (wants(FixKind::hoist))
+    note(passes::allocaReport(program, unit).casualty, "alloca");
 
   if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
     for (const passes::CseCandidate &candidate : cseReport(snapshot, unit).items) {
@@ -204,7 +215,8 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
     const auto onDeadStore = [&](const passes::DeadStore &store) {
       add(FixKind::removeDeadStore, store.op);
     };
-    passes::findNextAccesses(program, unit, {.wants = isSelected, .onDeadStore = onDeadStore});
+    note(passes::findNextAccesses(program, unit, {.wants = isSelected, .onDeadStore = onDeadStore}),
+         "nextAccess");
   }
   if (wants(FixKind::inlineCall))
     for (Operation *root : unit.ops)

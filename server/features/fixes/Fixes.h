@@ -5,6 +5,10 @@
 #include "server/ir/Snapshot.h"
 #include "server/text/Edit.h"
 
+namespace irlens {
+class Coverage;
+} // namespace irlens
+
 namespace irlens::fixes {
 
 using protocol::FixKind;
@@ -20,9 +24,11 @@ struct Fix {
 constexpr std::array safeKinds = {FixKind::merge, FixKind::removeDeadOp, FixKind::removeDeadStore,
                                   FixKind::hoist};
 
-/// The fixes of these kinds for the ops that start in `selection`, in text order.
+/// The fixes of these kinds for the ops that start in `selection`, in text order. `coverage` hears
+/// of the analyses that MLIR did not survive.
 std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
-                           llvm::ArrayRef<FixKind> kinds, text::Span selection);
+                           llvm::ArrayRef<FixKind> kinds, text::Span selection,
+                           Coverage *coverage = nullptr);
 
 struct Outcome {
   std::vector<text::Edit> edits;

@@ -68,7 +68,7 @@ void addGraph(const Chunk &chunk, const protocol::CallGraphParams &params,
     const ListedOp &listed = chunk.ops()[op];
     ids[op] = result.nodes.size();
     result.nodes.push_back({ids[op], *listed.symbol, chunk.range(op), !listed.hasBody,
-                            symbols.functions.at(op).reachable});
+                            chunk.isCutOut || symbols.functions.at(op).reachable});
     if (params.position && centre.contains(op))
       result.focus = ids[op];
     else if (!params.position && !centre.contains(op))
@@ -171,7 +171,10 @@ public:
                                        .sizeBefore = function.size,
                                        .sizeAfter = traces.lookup(op).sizeAfter,
                                        .reason = failure()};
-    if (reading.listing) {
+    if (reading.listing && chunk.isCutOut && !ops[op].isPublic) {
+      described.fate = protocol::FunctionFate::undecided;
+      described.reason = {"notParsed", "Its callers are not in this dump."};
+    } else if (reading.listing) {
       described.fate =
           described.sizeAfter ? protocol::FunctionFate::kept : protocol::FunctionFate::erased;
       described.reason = {"toolDecided", described.sizeAfter
@@ -179,6 +182,12 @@ public:
                                              : "The tool's output does not have this function."};
     }
     return described;
+  }
+
+  /// If the tool did not get through the chunk, gives up on its functions.
+  void noteFailure(Coverage &coverage, std::string_view kind) const {
+    if (!reading.listing)
+      coverage.giveUp(chunk.extent, {failure().code, reading.output.message}, kind);
   }
 
   const Chunk &chunk;
@@ -262,8 +271,9 @@ private:
 
 } // namespace
 
-Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
-                                                      const protocol::InlineHistoryParams &params) {
+Expected<protocol::InlineHistoryResult> judgeCalls(const Tool &tool,
+                                                   const protocol::InlineHistoryParams &params,
+                                                   Coverage &coverage, std::string_view kind) {
   const text::Span selection = tool.snapshot.selection(params.range);
   const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
   if (!chunks)
@@ -276,6 +286,7 @@ Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
     if (!reading)
       return reading.error();
     const Evidence evidence(chunk, **reading);
+    evidence.noteFailure(coverage, kind);
     for (const auto [index, op] : llvm::enumerate(chunk.ops())) {
       if (!isCall(op) || !startsIn(chunk, index, selection))
         continue;
@@ -288,26 +299,42 @@ Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
       if (chunk.ops()[op].hasBody && startsIn(chunk, op, selection))
         result.functions.push_back(evidence.describe(op, function));
   }
+  tool.giveUpRejected(selection, coverage, kind);
+  return result;
+}
+
+Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
+                                                      const protocol::InlineHistoryParams &params) {
+  Coverage coverage(tool.snapshot, tool.snapshot.selection(params.range));
+  Expected<protocol::InlineHistoryResult> result = judgeCalls(tool, params, coverage, {});
+  if (result)
+    result->undecided = coverage.givenUp();
   return result;
 }
 
 Expected<protocol::CallGraphResult> callGraph(const Tool &tool,
                                               const protocol::CallGraphParams &params) {
-  const Expected<std::vector<Chunk>> chunks =
-      tool.validChunks(tool.snapshot.selection(params.range));
+  const text::Span selection = tool.snapshot.selection(
+      params.position ? protocol::Range{*params.position, *params.position} : params.range);
+  const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
   protocol::CallGraphResult result{tool.snapshot.version};
   for (const Chunk &chunk : *chunks)
     addGraph(chunk, params, result);
-  if (!params.verdicts.value_or(false))
+  if (!params.verdicts.value_or(false)) {
+    result.undecided = tool.rejected(selection);
     return result;
+  }
 
   protocol::InlineHistoryParams everything;
   everything.options = params.options;
-  const Expected<protocol::InlineHistoryResult> history = inlineHistory(tool, everything);
+  Coverage coverage(tool.snapshot, selection);
+  const Expected<protocol::InlineHistoryResult> history =
+      judgeCalls(tool, everything, coverage, {});
   if (!history)
     return history.error();
+  result.undecided = coverage.givenUp();
   std::map<protocol::Range, protocol::CallVerdict> verdicts;
   for (const protocol::InlineCall &call : history->calls)
     verdicts[call.range] = {call.outcome, call.reason};

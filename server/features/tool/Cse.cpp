@@ -125,6 +125,7 @@ Expected<protocol::CseResult> cseCandidates(const Tool &tool, const protocol::Qu
         candidate.existing = chunk.range(*existing);
     }
   }
+  result.undecided = tool.rejected(selection);
   std::ranges::stable_sort(result.candidates, {}, &protocol::CseCandidate::range);
   return result;
 }

@@ -1,13 +1,11 @@
 #include "server/features/tool/Routes.h"
 
 #include "passes/pipeline/Plan.h"
-#include "server/features/Analysis.h"
 #include "server/features/Findings.h"
 #include "server/features/MethodTable.h"
 #include "server/features/tool/Tool.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace irlens {
 namespace {
@@ -47,60 +45,6 @@ Expected<protocol::TraceOpResult> refuseTrace(const Tool &, const protocol::Trac
                          "passes as plugins for that"};
 }
 
-protocol::Finding findingOf(const protocol::CseCandidate &candidate) {
-  const std::string code(protocol::nameOf(candidate.kind));
-  protocol::Finding finding{.code = code,
-                            .range = candidate.range,
-                            .label = code,
-                            .message = candidate.reason.message,
-                            .unnecessary = true,
-                            .kind = "cse"};
-  if (candidate.existing) {
-    finding.label += " of line " + std::to_string(candidate.existing->start.line + 1);
-    finding.links.push_back({*candidate.existing, "the op that replaces it"});
-  }
-  return finding;
-}
-
-protocol::Finding findingOf(const protocol::InlineCall &call) {
-  const std::string code(protocol::nameOf(call.outcome));
-  return {.code = code,
-          .range = call.range,
-          .function = call.caller,
-          .label = code,
-          .message = call.reason ? call.reason->message : "The tool's inliner inlines this call.",
-          .kind = "inlining"};
-}
-
-/// The tool's findings on calls and redundant ops, and irlens's own of the other kinds.
-protocol::FindingsResult findingsOf(const Tool &tool, protocol::FindingsParams params) {
-  std::vector<std::string> kinds = params.kinds.value_or(findingKinds());
-  const bool wantsRemarks = params.atLeast != protocol::Importance::warning;
-  const bool wantsCse = std::erase(kinds, "cse") > 0 && wantsRemarks;
-  const bool wantsCalls = std::erase(kinds, "inlining") > 0 && wantsRemarks;
-  std::erase(kinds, "callGraph");
-  params.kinds = std::move(kinds);
-  protocol::FindingsResult result = collectFindings(tool.snapshot, params);
-
-  protocol::InlineHistoryParams query;
-  query.range = params.position ? std::nullopt : params.range;
-  const auto add = [&](const auto &all) {
-    for (const auto &one : all)
-      if (!params.position ||
-          (one.range.start <= *params.position && *params.position <= one.range.end))
-        result.findings.push_back(findingOf(one));
-  };
-  // If the tool fails, the diagnostics say so.
-  if (wantsCse)
-    if (const auto found = tool::cseCandidates(tool, query))
-      add(found->candidates);
-  if (wantsCalls)
-    if (const auto found = tool::inlineHistory(tool, query))
-      add(found->calls);
-  std::ranges::stable_sort(result.findings, {}, &protocol::Finding::range);
-  return result;
-}
-
 class Router {
 public:
   Router(MethodTable &table, const tool::Program &program) : table(table), program(program) {}
@@ -138,8 +82,7 @@ public:
                return notForTheTool;
              auto &collect = snapshot.caches().get<OtherFindings>().collect;
              collect = [&](const protocol::FindingsParams &params) {
-               const llvm::SaveAndRestore ownFindings(collect, decltype(OtherFindings::collect)());
-               return findingsOf(tool, params);
+               return tool::findings(tool, params);
              };
              const llvm::scope_exit reset([&] { collect = nullptr; });
              return render(snapshot, json);

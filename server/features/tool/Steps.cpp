@@ -2,7 +2,9 @@
 #include "passes/pipeline/Plan.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/tool/Tool.h"
+#include "server/text/Functions.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace irlens::tool {
@@ -105,6 +107,55 @@ Expected<protocol::PrintedIr> withOrigins(const Chunk &chunk, const Listing &lis
   return printed;
 }
 
+/// Where in the chunk the functions start that `range` overlaps.
+llvm::DenseSet<text::Offset> functionsAt(const Chunk &chunk,
+                                         const std::optional<protocol::Range> &range) {
+  llvm::DenseSet<text::Offset> starts;
+  if (!range)
+    return starts;
+  const text::Source &source = chunk.snapshot.source;
+  const text::Span selection = chunk.snapshot.span(*range);
+  for (const text::Unit *unit : source.unitsIn(selection))
+    for (const text::WrittenFunction &function : text::functionsIn(source, *unit))
+      if (function.name && chunk.extent.contains(function.span.begin) &&
+          pipeline::overlaps(function.span, selection))
+        starts.insert(function.span.begin - chunk.extent.begin);
+  return starts;
+}
+
+/// The lines of the ops that come from these places. Nothing if a pass has dropped all places.
+std::optional<std::vector<llvm::StringRef>> linesOf(const Listing &listing,
+                                                    const llvm::DenseSet<text::Offset> &starts) {
+  if (llvm::all_of(listing.ops, [](const ListedOp &op) { return op.places.empty(); }))
+    return std::nullopt;
+  llvm::SmallVector<llvm::StringRef> all;
+  llvm::StringRef(listing.plain).split(all, '\n');
+  const auto indentOf = [&](std::size_t line) { return all[line].find_first_not_of(' '); };
+  std::vector<llvm::StringRef> lines;
+  for (const ListedOp &op : listing.ops) {
+    if (op.places.empty() || !starts.contains(op.places.front()))
+      continue;
+    lines.push_back(all[op.line]);
+    // A block's label is indented as the op around it is.
+    for (std::size_t line = op.line + 1; line < all.size() && (indentOf(line) > indentOf(op.line) ||
+                                                               all[line].ltrim().starts_with("^"));
+         ++line)
+      lines.push_back(all[line]);
+  }
+  return lines;
+}
+
+/// Whether the functions that start at `starts` differ, or with none of those, anything.
+bool differ(const Listing &before, const Listing &after,
+            const llvm::DenseSet<text::Offset> &starts) {
+  if (before.plain == after.plain)
+    return false;
+  if (starts.empty())
+    return true;
+  const auto lines = linesOf(before, starts);
+  return !lines || lines->empty() || lines != linesOf(after, starts);
+}
+
 } // namespace
 
 Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
@@ -124,12 +175,13 @@ Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
     if (!states)
       return states.error();
     report(chunk, *states->front(), "parse", result);
+    const llvm::DenseSet<text::Offset> selected = functionsAt(chunk, params.range);
     for (std::size_t done = 1; done < states->size(); ++done) {
       const Reading &now = *(*states)[done];
-      const std::string &before = (*states)[done - 1]->listing->plain;
+      const Listing &before = *(*states)[done - 1]->listing;
       protocol::PipelineStep &step = result.steps[done - 1];
       report(chunk, now, step.pass, result);
-      pipeline::mergeStep(step, now.listing && now.listing->plain != before,
+      pipeline::mergeStep(step, now.listing && differ(before, *now.listing, selected),
                           statusOf(now.output.end));
     }
     if (params.states.value_or(false)) {

@@ -2,6 +2,7 @@
 
 #include "server/features/pipeline/Chunks.h"
 #include "server/ir/UnknownDialects.h"
+#include "server/text/Functions.h"
 #include "server/text/Lexer.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -73,7 +74,8 @@ Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
       entry.state->input = withoutLocations(std::move(text));
     }
     isForeign = isForeign || entry.isForeign;
-    chunks.push_back({snapshot, program, extent, entry.state});
+    chunks.push_back({snapshot, program, extent, entry.state,
+                      llvm::any_of(llvm::make_pointee_range(chunk->units), text::isCutOut)});
   }
 }
 
@@ -92,6 +94,29 @@ Expected<std::vector<Chunk>> Tool::validChunks(text::Span selection) const {
       return protocol::Error{protocol::ErrorCode::requestFailed, output.message};
   }
   return valid;
+}
+
+void Tool::giveUpRejected(text::Span selection, Coverage &coverage, std::string_view kind) const {
+  for (const Chunk &chunk : chunks) {
+    if (!pipeline::overlaps(chunk.extent, selection))
+      continue;
+    const Expected<const Reading *> reading = chunk.after("");
+    if (!reading || (*reading)->listing)
+      continue;
+    const std::vector<protocol::Diagnostic> said = chunk.diagnostics((*reading)->output, "");
+    const auto error =
+        std::ranges::find(said, protocol::Severity::error, &protocol::Diagnostic::severity);
+    Gap gap = error == said.end() ? Gap{"notParsed", (*reading)->output.message}
+                                  : gapOfError(error->range, error->message);
+    gap.why += ", so the --opt-tool rejects the whole chunk";
+    coverage.giveUp(chunk.extent, gap, kind);
+  }
+}
+
+std::vector<protocol::Undecided> Tool::rejected(text::Span selection) const {
+  Coverage coverage(snapshot, selection);
+  giveUpRejected(selection, coverage);
+  return coverage.givenUp();
 }
 
 Expected<Reading> Chunk::run(std::vector<std::string> arguments, std::string_view input,

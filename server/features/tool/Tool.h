@@ -5,9 +5,9 @@
 #include "protocol/Cse.h"
 #include "protocol/Findings.h"
 #include "protocol/Pipeline.h"
+#include "server/features/Coverage.h"
 #include "server/features/tool/Listing.h"
 #include "server/features/tool/Program.h"
-#include "server/ir/Snapshot.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -58,6 +58,8 @@ struct Chunk {
   const Program &program;
   text::Span extent;
   std::shared_ptr<ChunkState> state;
+  /// It is a dump of an op without its module, so that its callers are missing.
+  bool isCutOut = false;
 };
 
 /// A document, for one request.
@@ -65,6 +67,10 @@ struct Tool {
   Tool(Snapshot &snapshot, const Program &program);
   /// The chunks that overlap `selection` and that the tool accepts.
   Expected<std::vector<Chunk>> validChunks(text::Span selection) const;
+  /// Gives up on the functions of the other chunks there.
+  void giveUpRejected(text::Span selection, Coverage &coverage, std::string_view kind = {}) const;
+  /// For a method that has answers for all the other functions.
+  std::vector<protocol::Undecided> rejected(text::Span selection) const;
 
   Snapshot &snapshot;
   std::vector<Chunk> chunks;
@@ -78,6 +84,12 @@ Expected<protocol::CallGraphResult> callGraph(const Tool &tool,
                                               const protocol::CallGraphParams &params);
 Expected<protocol::InlineHistoryResult> inlineHistory(const Tool &tool,
                                                       const protocol::InlineHistoryParams &params);
+/// The same, but what has no answer goes to `coverage`.
+Expected<protocol::InlineHistoryResult> judgeCalls(const Tool &tool,
+                                                   const protocol::InlineHistoryParams &params,
+                                                   Coverage &coverage, std::string_view kind);
+/// The tool's findings on calls and redundant ops, and irlens's own of the other kinds.
+protocol::FindingsResult findings(const Tool &tool, protocol::FindingsParams params);
 Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
                                                   const protocol::RunPipelineParams &params);
 Expected<protocol::PipelineStepResult> pipelineStep(const Tool &tool,
