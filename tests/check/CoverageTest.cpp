@@ -140,6 +140,18 @@ TEST_CASE("not analysed: the users of a broken alias, which gets the blame") {
   CHECK(contains(entry["message"].get<std::string>(), "@f was not analysed: line 2 has an error"));
 }
 
+TEST_CASE("the cause is where the diagnostic is") {
+  const Json file =
+      Json::parse(runIrlens({"check", "--format", "json",
+                             sourceFolder() / "tests/documents/cases/parse_older_syntax.mlir"})
+                      .out)["files"][0];
+  REQUIRE(file["undecided"].size() == 4);
+  for (const Json &entry : file["undecided"])
+    CHECK(std::ranges::any_of(file["diagnostics"], [&](const Json &diagnostic) {
+      return diagnostic["range"] == entry["cause"];
+    }));
+}
+
 TEST_CASE("not analysed: ops outside any function, which are not counted") {
   const std::string loose = "%a = acme.make : i8\n%b = acme.make : i8\n";
   checkUndecided(loose, 0, {"- unknownDialect"});
