@@ -32,7 +32,7 @@ target_include_directories(irlens_options INTERFACE $<BUILD_INTERFACE:${PROJECT_
 # MLIR's libraries are built without assertions, and its inline code must agree with them.
 target_compile_definitions(irlens_options INTERFACE NDEBUG)
 if(PROJECT_IS_TOP_LEVEL)
-  target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+  target_compile_options(irlens_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 endif()
 # libstdc++ 12 uses its own deprecated names, which clang reports at every std::stable_sort.
 target_compile_options(irlens_options INTERFACE -U__DEPRECATED)
