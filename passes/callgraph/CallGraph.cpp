@@ -45,12 +45,9 @@ CallGraph::CallGraph() {
 }
 
 CallGraph &CallGraph::of(Program &program) {
-  auto &graph = program.caches().get<CallGraph>();
+  auto &graph = program.caches().get<CallGraph>(DependsOn::owner());
   graph.program = &program;
-  if (graph.answers.revision != program.revision()) {
-    graph.answers = Answers();
-    graph.answers.revision = program.revision();
-  }
+  graph.answers = &program.caches().get<Answers>(DependsOn::program(program));
   return graph;
 }
 
@@ -127,10 +124,7 @@ void CallGraph::scan(Operation *op, UnitNodes &found, Node &outer, Operation *sc
       scan(&inner, found, *owner, isSymbolTable(op) ? op : scope, insideCall || call);
 }
 
-CallGraph::UnitNodes &CallGraph::scanned(ParsedUnit &unit) {
-  auto &found = unit.caches.get<UnitNodes>();
-  if (!found.nodes.empty())
-    return found;
+void CallGraph::scan(ParsedUnit &unit, UnitNodes &found) {
   Node &outside = found.nodes.emplace_back();
   outside.unit = &unit;
   for (Operation *op : unit.ops)
@@ -146,7 +140,11 @@ CallGraph::UnitNodes &CallGraph::scanned(ParsedUnit &unit) {
         edge.target = found.byOp.lookup(value.getDefiningOp());
     }
   }
-  return found;
+}
+
+CallGraph::UnitNodes &CallGraph::scanned(ParsedUnit &unit) {
+  return unit.caches.get<UnitNodes>(DependsOn::owner(),
+                                    [&](UnitNodes &found) { scan(unit, found); });
 }
 
 std::deque<Node> &CallGraph::nodesOf(ParsedUnit &unit) { return scanned(unit).nodes; }
@@ -165,9 +163,8 @@ Node *CallGraph::nodeAround(Operation *op) {
   return nullptr;
 }
 
-llvm::ArrayRef<Edge> CallGraph::edges(Node &node) {
-  if (node.resolvedAt == answers.revision)
-    return node.edges;
+/// Points the edges at what their names mean now, and gives the signature.
+std::uint64_t CallGraph::resolve(Node &node) {
   llvm::hash_code signature = llvm::hash_combine(node.unit->id, node.index);
   llvm::SmallDenseMap<std::pair<Operation *, mlir::Attribute>, const Edge *, 16> resolved;
   for (Edge &edge : node.edges) {
@@ -185,18 +182,21 @@ llvm::ArrayRef<Edge> CallGraph::edges(Node &node) {
     edge.notParsed = found.notParsed;
     signature = llvm::hash_combine(signature, unit != nullptr ? unit->id : 0, found.notParsed);
   }
-  node.signature = signature;
-  node.resolvedAt = answers.revision;
-  return node.edges;
+  return signature;
 }
 
 std::uint64_t CallGraph::signature(Node &node) {
-  (void)edges(node);
-  return node.signature;
+  return node.signature.get(DependsOn::program(*program),
+                            [&](std::uint64_t &made) { made = resolve(node); });
+}
+
+llvm::ArrayRef<Edge> CallGraph::edges(Node &node) {
+  (void)signature(node);
+  return node.edges;
 }
 
 const Users &CallGraph::users(Node &node) {
-  const auto [entry, isNew] = answers.users.try_emplace(&node);
+  const auto [entry, isNew] = answers->users.try_emplace(&node);
   Users &found = entry->second;
   if (!isNew)
     return found;
@@ -204,7 +204,7 @@ const Users &CallGraph::users(Node &node) {
   found.modules = std::move(mentions.modules);
   found.someNotParsed = mentions.someNotParsed;
   for (ParsedUnit *unit : mentions.units) {
-    const auto [byTarget, isFirst] = answers.usesByUnit.try_emplace(unit);
+    const auto [byTarget, isFirst] = answers->usesByUnit.try_emplace(unit);
     if (isFirst)
       for (Node &user : nodesOf(*unit))
         for (const Edge &edge : edges(user))
@@ -217,21 +217,21 @@ const Users &CallGraph::users(Node &node) {
 }
 
 const Component &CallGraph::component(Node &node) {
-  const auto isOpen = [&](Node *other) { return !answers.componentOf.contains(other); };
+  const auto isOpen = [&](Node *other) { return !answers->componentOf.contains(other); };
   if (isOpen(&node)) {
     for (Component &found : findComponents(*this, {&node}, isOpen)) {
       std::ranges::sort(found, precedes, &Node::op);
-      const Component &kept = answers.components.emplace_back(std::move(found));
+      const Component &kept = answers->components.emplace_back(std::move(found));
       for (Node *member : kept)
-        answers.componentOf[member] = &kept;
+        answers->componentOf[member] = &kept;
     }
   }
-  return *answers.componentOf.lookup(&node);
+  return *answers->componentOf.lookup(&node);
 }
 
 bool CallGraph::shareComponent(Node &node, Node &other) {
   const Component &own = component(node);
-  return answers.componentOf.lookup(&other) == &own;
+  return answers->componentOf.lookup(&other) == &own;
 }
 
 bool CallGraph::isRecursive(const Component &component) {
@@ -252,18 +252,18 @@ bool CallGraph::isRoot(Node &node) {
 }
 
 bool CallGraph::isReachable(Node &node) {
-  if (const auto known = answers.reachable.find(&node); known != answers.reachable.end())
+  if (const auto known = answers->reachable.find(&node); known != answers->reachable.end())
     return known->second;
   // Searches upwards, and keeps the way back down so that all of it can be marked.
   llvm::DenseMap<Node *, Node *> below{{&node, nullptr}};
   std::vector<Node *> pending{&node};
   for (std::size_t i = 0; i < pending.size(); ++i) {
     Node *current = pending[i];
-    const auto known = answers.reachable.find(current);
-    const bool isKnown = known != answers.reachable.end();
+    const auto known = answers->reachable.find(current);
+    const bool isKnown = known != answers->reachable.end();
     if (isKnown ? known->second : isRoot(*current)) {
       for (; current != nullptr; current = below.lookup(current))
-        answers.reachable[current] = true;
+        answers->reachable[current] = true;
       return true;
     }
     if (isKnown)
@@ -273,7 +273,7 @@ bool CallGraph::isReachable(Node &node) {
         pending.push_back(use.user);
   }
   for (Node *unreached : pending)
-    answers.reachable[unreached] = false;
+    answers->reachable[unreached] = false;
   return false;
 }
 
@@ -289,13 +289,13 @@ std::vector<Node *> CallGraph::withAncestors(llvm::ArrayRef<Node *> seeds) {
 /// MLIR searches from each outermost callable in text order. When it reaches a callable depends on
 /// that one's ancestors alone, so a search of those gives the same order.
 void CallGraph::sortByVisit(llvm::MutableArrayRef<Node *> nodes) {
-  auto &rank = answers.visitRank;
+  auto &rank = answers->visitRank;
   if (nodes.size() < 2)
     return;
   if (!llvm::all_of(nodes, [&](Node *node) { return rank.contains(node); })) {
     std::vector<Node *> known = nodes.vec();
     llvm::append_range(known, llvm::make_first_range(rank));
-    if (++answers.rankings > maxPartialRankings)
+    if (++answers->rankings > maxPartialRankings)
       for (ParsedUnit *unit : program->units())
         for (Node &node : nodesOf(*unit))
           if (node.body != nullptr)

@@ -66,13 +66,14 @@ public:
 private:
   struct UnitNodes;
   UnitNodes &scanned(ParsedUnit &unit);
+  void scan(ParsedUnit &unit, UnitNodes &found);
   void scan(mlir::Operation *op, UnitNodes &found, Node &outer, mlir::Operation *scope,
             bool insideCall);
+  std::uint64_t resolve(Node &node);
   bool isRoot(Node &node);
 
   /// All that one revision has worked out.
   struct Answers {
-    std::uint64_t revision = 0;
     llvm::DenseMap<ParsedUnit *, llvm::DenseMap<Node *, llvm::SmallVector<Use, 1>>> usesByUnit;
     std::unordered_map<Node *, Users> users;
     std::deque<Component> components;
@@ -82,7 +83,7 @@ private:
     unsigned rankings = 0;
   };
   Program *program = nullptr;
-  Answers answers;
+  Answers *answers = nullptr;
   /// Is interrupted by any symbol, and remembers the attributes that it has been through.
   mlir::AttrTypeWalker symbolFinder;
 };

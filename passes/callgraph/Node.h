@@ -56,8 +56,8 @@ struct Node {
 private:
   friend class CallGraph;
   std::vector<Edge> edges;
-  std::uint64_t signature = 0;
-  std::optional<std::uint64_t> resolvedAt;
+  /// While this holds, so do the targets of the edges.
+  Cached<std::uint64_t> signature;
 };
 
 inline bool Edge::ordersVisits() const {

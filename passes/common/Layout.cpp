@@ -154,7 +154,7 @@ Layout &Layout::around(Program &program, mlir::Operation *op) {
   while (op->getParentOp() && !op->hasTrait<mlir::OpTrait::SymbolTable>())
     op = op->getParentOp();
   std::unique_ptr<Layout> &layout =
-      program.caches().get<Layouts>().byAttributes[op->getRawDictionaryAttrs()];
+      program.caches().get<Layouts>(DependsOn::owner()).byAttributes[op->getRawDictionaryAttrs()];
   if (!layout)
     layout = std::make_unique<Layout>(op);
   return *layout;

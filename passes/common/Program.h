@@ -21,8 +21,8 @@ class SymbolRefAttr;
 namespace irlens::passes {
 
 /// Ops that were parsed and verified together: usually one function or global, directly inside a
-/// module. They are resident, and must not be changed. An edit to the unit, or to anything that it
-/// was verified against, destroys it and its caches.
+/// module. They are resident, and analyses must not change them. An edit to the unit, or to
+/// anything that it was verified against, destroys it and its caches.
 struct ParsedUnit {
   llvm::SmallVector<mlir::Operation *, 1> ops;
   /// Never reused, so a pointer into the unit is good for as long as its id is found again.
@@ -78,7 +78,7 @@ public:
   virtual mlir::MLIRContext &context() = 0;
   /// The module that `mlir-opt` would run on. Treat it as having no parent.
   virtual mlir::Operation *root() = 0;
-  /// Changes with every edit. A result that reads other units is checked again once it has.
+  /// Grows with every edit. Caches ask for it through `DependsOn::program`.
   virtual std::uint64_t revision() const = 0;
 
   /// Parses everything, and gives the units that have no errors, in text order.

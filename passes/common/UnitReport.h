@@ -17,27 +17,22 @@ struct UnitReport {
   std::optional<Casualty> casualty;
 };
 
-template <typename Item>
-struct CachedReport {
-  std::optional<UnitReport<Item>> report;
-  std::uint64_t revision = 0;
-  bool readOtherUnits = false;
-};
-
 /// Runs `analyse` as a guarded step, unless the unit still holds its result. An analysis that sets
 /// its argument has read other units, and runs again after any edit.
 template <typename Item>
 const UnitReport<Item> &
 cachedReport(Program &program, ParsedUnit &unit, const char *stepName,
              llvm::function_ref<std::vector<Item>(bool &readOtherUnits)> analyse) {
-  auto &cached = unit.caches.get<CachedReport<Item>>();
-  if (cached.report && (!cached.readOtherUnits || cached.revision == program.revision()))
-    return *cached.report;
-  cached = {UnitReport<Item>(), program.revision()};
-  cached.report->casualty = program.guard({stepName, unit.fingerprint, unit.textBytes}, [&] {
-    cached.report->items = analyse(cached.readOtherUnits);
-  });
-  return *cached.report;
+  using Report = UnitReport<Item>;
+  for (const DependsOn &now : {DependsOn::owner(), DependsOn::program(program)})
+    if (const Report *known = unit.caches.find<Report>(now))
+      return *known;
+  Report report;
+  bool readOtherUnits = false;
+  report.casualty = program.guard({stepName, unit.fingerprint, unit.textBytes},
+                                  [&] { report.items = analyse(readOtherUnits); });
+  return unit.caches.set(readOtherUnits ? DependsOn::program(program) : DependsOn::owner(),
+                         std::move(report));
 }
 
 } // namespace irlens::passes

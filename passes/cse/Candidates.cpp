@@ -117,13 +117,13 @@ std::vector<CseCandidate> findCandidates(const ParsedUnit &unit) {
 bool isDue(ParsedUnit &unit) {
   return unit.ops.size() == 1 && unit.ops[0]->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() &&
          unit.ops[0]->getNumOperands() == 0 &&
-         !unit.caches.get<CachedReport<CseCandidate>>().report;
+         !unit.caches.find<UnitReport<CseCandidate>>(DependsOn::owner());
 }
 
 void prepare(ParsedUnit &unit) {
-  const auto &report = unit.caches.get<CachedReport<CseCandidate>>().report =
-      UnitReport<CseCandidate>{findCandidates(unit)};
-  if (llvm::any_of(report->items, [](const CseCandidate &miss) { return !miss.writes.empty(); }) &&
+  const auto &report =
+      unit.caches.set(DependsOn::owner(), UnitReport<CseCandidate>{findCandidates(unit)});
+  if (llvm::any_of(report.items, [](const CseCandidate &miss) { return !miss.writes.empty(); }) &&
       accessPreparation.isDue(unit))
     accessPreparation.run(unit);
 }

@@ -315,21 +315,23 @@ static mlir::Operation *scopeAround(mlir::Operation *op) {
   return op;
 }
 
-void UnitBodies::build(ParsedUnit &unit) {
-  auto &bodies = unit.caches.get<UnitBodies>();
-  bodies.isBuilt = true;
+static void addUnit(UnitBodies &bodies, const ParsedUnit &unit) {
   if (unit.ops.size() == 1 && isOwnScope(unit.ops.front()))
     addScope(bodies, unit.ops.front());
   else if (!unit.ops.empty())
     addBody(bodies, scopeAround(unit.ops.front()), nullptr, llvm::ArrayRef(unit.ops));
 }
 
+void UnitBodies::build(ParsedUnit &unit) {
+  unit.caches.get<UnitBodies>(DependsOn::owner(),
+                              [&](UnitBodies &bodies) { addUnit(bodies, unit); });
+}
+
 const UnitBodies &UnitBodies::of(Program &program, ParsedUnit &unit) {
-  auto &bodies = unit.caches.get<UnitBodies>();
-  if (!std::exchange(bodies.isBuilt, true))
-    bodies.casualty =
-        program.guard({"tracing memory", unit.fingerprint, unit.textBytes}, [&] { build(unit); });
-  return bodies;
+  return unit.caches.get<UnitBodies>(DependsOn::owner(), [&](UnitBodies &bodies) {
+    bodies.casualty = program.guard({"tracing memory", unit.fingerprint, unit.textBytes},
+                                    [&] { addUnit(bodies, unit); });
+  });
 }
 
 const Body *UnitBodies::around(mlir::Operation *op) const {

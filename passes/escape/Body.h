@@ -158,7 +158,6 @@ struct UnitBodies {
   llvm::SmallDenseMap<mlir::Operation *, const Body *, 2> byScope;
   /// If set, there are no bodies.
   std::optional<Casualty> casualty;
-  bool isBuilt = false;
 };
 
 } // namespace irlens::passes::access

@@ -28,29 +28,25 @@ void narrowByAttribute(mlir::Operation *op, Callee &callee) {
 /// The calls of one unit, by the last part of the name that they call.
 struct UnitCalls {
   static const UnitCalls &of(ParsedUnit &unit, const UnitBodies &bodies) {
-    auto &calls = unit.caches.get<UnitCalls>();
-    if (std::exchange(calls.isBuilt, true))
-      return calls;
-    for (const Body &body : bodies.all)
-      for (const auto [index, event] : llvm::enumerate(body.events))
-        if (event.kind == Event::Kind::call)
-          if (const mlir::SymbolRefAttr name = calledSymbol(event.op))
-            calls.byName[name.getLeafReference()].push_back({&body, static_cast<Index>(index)});
-    return calls;
+    return unit.caches.get<UnitCalls>(DependsOn::owner(), [&](UnitCalls &calls) {
+      for (const Body &body : bodies.all)
+        for (const auto [index, event] : llvm::enumerate(body.events))
+          if (event.kind == Event::Kind::call)
+            if (const mlir::SymbolRefAttr name = calledSymbol(event.op))
+              calls.byName[name.getLeafReference()].push_back({&body, static_cast<Index>(index)});
+    });
   }
 
   llvm::DenseMap<mlir::StringAttr, llvm::SmallVector<CallSite, 1>> byName;
-  bool isBuilt = false;
 };
 
 /// The last parts of the names that one unit uses other than to call them.
 struct UnitReferences {
   static const UnitReferences &of(ParsedUnit &unit) {
-    auto &references = unit.caches.get<UnitReferences>();
-    if (!std::exchange(references.isBuilt, true))
+    return unit.caches.get<UnitReferences>(DependsOn::owner(), [&](UnitReferences &references) {
       for (mlir::Operation *top : unit.ops)
         top->walk([&](mlir::Operation *op) { references.addFrom(op); });
-    return references;
+    });
   }
 
   void addFrom(mlir::Operation *op) {
@@ -78,7 +74,6 @@ struct UnitReferences {
 
   llvm::DenseSet<mlir::StringAttr> names;
   llvm::DenseSet<mlir::Attribute> seen;
-  bool isBuilt = false;
 };
 
 } // namespace
@@ -91,13 +86,8 @@ bool isPrivate(mlir::Operation *function) {
 }
 
 Links &Links::of(Program &program) {
-  auto &links = program.caches().get<Links>();
-  if (links.program != &program || links.revision != program.revision()) {
-    links = {};
-    links.program = &program;
-    links.revision = program.revision();
-  }
-  return links;
+  return program.caches().get<Links>(DependsOn::program(program),
+                                     [&](Links &links) { links.program = &program; });
 }
 
 Callee Links::resolve(mlir::Operation *call) {

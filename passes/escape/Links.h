@@ -76,9 +76,6 @@ public:
   /// When the address of a root first escapes. Unless `followCalls`, every call makes it escape.
   Moment exposureOf(const Body &body, Index root, bool followCalls);
 
-  /// Lasts as long as the links do.
-  Caches caches;
-
 private:
   using Root = std::pair<const Body *, Index>;
   Callee resolve(mlir::Operation *call);
@@ -87,7 +84,6 @@ private:
   std::variant<Root, Escape> receiverOf(mlir::Operation *call, Index position);
 
   Program *program = nullptr;
-  std::uint64_t revision = 0;
   llvm::DenseMap<mlir::Operation *, Callee> callees;
   llvm::DenseMap<const Body *, std::vector<CallSite>> callers;
   llvm::DenseMap<const Body *, std::optional<Obstacle::Cause>> hiddenCallers;

@@ -35,16 +35,14 @@ std::vector<Node *> callablesOf(const Group &group) {
 
 /// Kept with a node.
 struct Ancestry {
-  std::uint64_t revision = 0;
   /// Its ancestors reach it through direct calls alone, and MLIR therefore visits them later.
   bool isPlain = false;
 };
 
 bool hasPlainAncestry(Program &program, Node &start) {
   callgraph::CallGraph &graph = callgraph::CallGraph::of(program);
-  const auto isKnown = [&](Node &node) {
-    return node.caches.get<Ancestry>().revision == program.revision();
-  };
+  const DependsOn now = DependsOn::program(program);
+  const auto isKnown = [&](Node &node) { return node.caches.find<Ancestry>(now) != nullptr; };
   const auto unknownUsers = [&](Node &node) {
     std::vector<Node *> found;
     for (const callgraph::Use &use : graph.users(node).uses)
@@ -56,7 +54,7 @@ bool hasPlainAncestry(Program &program, Node &start) {
   const auto isPlainUse = [&](const callgraph::Use &use) {
     return use.user->body == nullptr ||
            (use.edge->kind == EdgeKind::call &&
-            (!isKnown(*use.user) || use.user->caches.get<Ancestry>().isPlain));
+            (!isKnown(*use.user) || use.user->caches.get<Ancestry>(now).isPlain));
   };
   if (!isKnown(start)) {
     for (const auto &members : callgraph::findComponents<Node>({&start}, unknownUsers)) {
@@ -66,10 +64,10 @@ bool hasPlainAncestry(Program &program, Node &start) {
                llvm::all_of(users.uses, isPlainUse);
       });
       for (Node *member : members)
-        member->caches.get<Ancestry>() = {program.revision(), isPlain};
+        member->caches.set(now, Ancestry{isPlain});
     }
   }
-  return start.caches.get<Ancestry>().isPlain;
+  return start.caches.get<Ancestry>(now).isPlain;
 }
 
 /// The callables that bear on the counts of uses in the SCC of `node`, up to the end of its visit.
@@ -92,11 +90,12 @@ std::vector<Node *> bearingOnVisit(Program &program, Node &node) {
 
 Inliner::Inliner(Program &program, Options options)
     : program(program), graph(callgraph::CallGraph::of(program)), options(std::move(options)) {
-  program.caches().get<Retention>().enter(program.revision());
+  program.caches().get<Retention>(DependsOn::owner()).enter(program.revision());
 }
 
 Result *Inliner::stored(Node &outermost) const {
-  for (const std::shared_ptr<Result> &result : outermost.caches.get<Memo>().results)
+  for (const std::shared_ptr<Result> &result :
+       outermost.caches.get<Memo>(DependsOn::owner()).results)
     if (result->options == options)
       return result.get();
   return nullptr;
@@ -104,7 +103,7 @@ Result *Inliner::stored(Node &outermost) const {
 
 Result *Inliner::current(Node &outermost) const {
   Result *result = stored(outermost);
-  return result != nullptr && result->checkedAt == program.revision() ? result : nullptr;
+  return result != nullptr && result->checked.areCurrent(program) ? result : nullptr;
 }
 
 Group Inliner::groupOf(Node &outermost) {
@@ -179,24 +178,22 @@ void Inliner::settle(const SccSetting &setting, llvm::ArrayRef<Node *> callees) 
   std::uint64_t key = 0;
   for (Node *node : callablesOf(group))
     key = llvm::hash_combine(key, graph.signature(*node));
+  const DependsOn ownUnits = DependsOn::inputs(key);
   Result *earlier = stored(*group.members.front());
-  if (earlier != nullptr && earlier->key == key &&
+  if (earlier != nullptr &&
       llvm::all_of(group.members, [&](Node *member) { return stored(*member) == earlier; }) &&
-      stillHolds(*earlier, setting)) {
-    earlier->checkedAt = program.revision();
+      earlier->checked.recheck(program, ownUnits, [&] { return stillHolds(*earlier, setting); }))
     return;
-  }
 
   makeRoom();
   const std::shared_ptr<Result> result = compute(setting, fingerprintOf(group, callees));
-  result->key = key;
-  program.caches().get<Retention>().add(result);
-  result->checkedAt = program.revision();
+  program.caches().get<Retention>(DependsOn::owner()).add(result);
+  result->checked.record(program, ownUnits);
   for (Node *member : group.members) {
-    auto &results = member->caches.get<Memo>().results;
+    auto &results = member->caches.get<Memo>(DependsOn::owner()).results;
     const bool isCrowded = results.size() >= maxOptionSets;
     std::erase_if(results, [&](const std::shared_ptr<Result> &other) {
-      return other->options == options || (isCrowded && other->checkedAt != program.revision());
+      return other->options == options || (isCrowded && !other->checked.areCurrent(program));
     });
     results.push_back(result);
   }
@@ -260,8 +257,8 @@ void Inliner::makeRoom() {
     });
   };
   Retained::makeRoom(std::min(options.calleeBudget(), maxRetainedOps), [&](const Result &result) {
-    return result.checkedAt == program.revision() && result.options == options &&
-           result.hasBodies() && llvm::any_of(result.functions, hasCallerToCome);
+    return result.checked.areCurrent(program) && result.options == options && result.hasBodies() &&
+           llvm::any_of(result.functions, hasCallerToCome);
   });
 }
 
@@ -330,14 +327,14 @@ Result &Inliner::asWritten(Node &outermost) {
   for (Node &node : graph.nodesOf(*outermost.unit))
     if (&node.outermost() == &outermost)
       key = llvm::hash_combine(key, graph.signature(node));
-  std::shared_ptr<Result> &copy = outermost.caches.get<Memo>().asWritten;
-  if (!copy || copy->key != key) {
+  std::shared_ptr<Result> &copy = outermost.caches.get<Memo>(DependsOn::owner()).asWritten;
+  const DependsOn ownUnit = DependsOn::inputs(key);
+  if (!copy || !copy->checked.recheck(program, ownUnit, [] { return true; })) {
     copy = std::make_shared<Result>();
-    copy->key = key;
+    copy->checked.record(program, ownUnit);
     const Workspace workspace(program, &outermost, *copy);
-    program.caches().get<Retention>().add(copy);
+    program.caches().get<Retention>(DependsOn::owner()).add(copy);
   }
-  copy->checkedAt = program.revision();
   return *copy;
 }
 
@@ -376,10 +373,8 @@ bool Inliner::isDead(Node &node) {
         return use.edge->kind == EdgeKind::call && !graph.shareComponent(node, *use.user);
       }))
     return false;
-  Result &result = settled(node);
-  if (std::exchange(result.deadAt, program.revision()) != program.revision())
-    result.dead.clear();
-  if (const auto known = result.dead.find(&node); known != result.dead.end())
+  auto &dead = settled(node).dead.get(DependsOn::program(program));
+  if (const auto known = dead.find(&node); known != dead.end())
     return known->second;
   bool passed = false;
   const UseLedger ledger =
@@ -388,8 +383,8 @@ bool Inliner::isDead(Node &node) {
       });
   // The members of an SCC have the same ancestors, so one replay tells of them all.
   for (Node *member : graph.component(node))
-    result.dead[member] = ledger.fate(*member).kind == Fate::Kind::erased;
-  return result.dead.lookup(&node);
+    dead[member] = ledger.fate(*member).kind == Fate::Kind::erased;
+  return dead.lookup(&node);
 }
 
 Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {

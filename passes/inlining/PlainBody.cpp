@@ -102,8 +102,8 @@ bool Reach::containsReturn() const {
 }
 
 PlainBody *PlainBody::of(callgraph::Node &node) {
-  auto &known = node.caches.get<std::optional<std::optional<PlainBody>>>();
-  std::optional<PlainBody> &plain = known ? *known : known.emplace(measure(node));
+  auto &plain = node.caches.get<std::optional<PlainBody>>(
+      DependsOn::owner(), [&](std::optional<PlainBody> &made) { made = measure(node); });
   return plain ? &*plain : nullptr;
 }
 

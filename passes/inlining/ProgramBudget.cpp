@@ -26,16 +26,15 @@ struct WrittenSize {
 
 /// Kept with a program.
 struct LastAnswer {
-  std::uint64_t revision = 0;
-  Options asked;
+  std::optional<Options> asked;
   std::optional<std::uint32_t> growthLimit;
 };
 
 std::uint64_t writtenSize(Node &node) {
-  std::uint64_t &ops = node.caches.get<WrittenSize>().ops;
-  if (ops == 0)
-    node.body->walk([&](mlir::Operation *) { ++ops; });
-  return ops;
+  const auto count = [&](WrittenSize &size) {
+    node.body->walk([&](mlir::Operation *) { ++size.ops; });
+  };
+  return node.caches.get<WrittenSize>(DependsOn::owner(), count).ops;
 }
 
 llvm::DenseMap<Node *, Estimate> estimateAll(Program &program, const Options &options) {
@@ -101,9 +100,9 @@ std::optional<std::uint32_t> findGrowthLimit(Program &program, const Options &op
 } // namespace
 
 Options forWholeProgram(Program &program, Options options) {
-  auto &last = program.caches().get<LastAnswer>();
-  if (last.revision != program.revision() || last.asked != options)
-    last = {program.revision(), options, findGrowthLimit(program, options)};
+  auto &last = program.caches().get<LastAnswer>(DependsOn::program(program));
+  if (last.asked != options)
+    last = {options, findGrowthLimit(program, options)};
   options.growthLimit = last.growthLimit;
   return options;
 }

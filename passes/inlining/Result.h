@@ -137,20 +137,18 @@ struct Result {
   std::uint64_t sourceOps = 0;
   /// Set while it is grown and has a large part.
   std::shared_ptr<Retained> retained;
-  /// Whether its callables are erased for having no uses, as far as that was asked in `deadAt`.
-  llvm::SmallDenseMap<Node *, bool, 2> dead;
-  std::uint64_t deadAt = 0;
+  /// Whether its callables are erased for having no uses, as far as that was asked.
+  Cached<llvm::SmallDenseMap<Node *, bool, 2>> dead;
 
   Options options;
   /// In the order in which they were taken: each one's node exists if the ones before still hold.
   std::vector<Input> inputs;
-  /// Covers the SCC's own units.
-  std::uint64_t key = 0;
+  /// Covers the SCC's own units, and `inputs`.
+  CheckedInputs checked;
   /// Covers the text of all that went into it, and is the same in every process.
   std::uint64_t fingerprint = 0;
   /// No two results of a program have the same.
   std::uint64_t serial = 0;
-  std::uint64_t checkedAt = 0;
 };
 
 } // namespace irlens::passes::inlining

@@ -75,7 +75,7 @@ void Retention::enter(std::uint64_t revision) {
   std::size_t freedOps = 0;
   std::erase_if(large, [&](const std::weak_ptr<Result> &held) {
     const std::shared_ptr<Result> result = held.lock();
-    if (result && result->checkedAt >= recentRevisions.front())
+    if (result && result->checked.wereCheckedSince(recentRevisions.front()))
       return false;
     if (result)
       freedOps += weightOf(std::exchange(*result, Result()));

@@ -129,7 +129,7 @@ bool SccRun::canSimplify(const Function &function) const {
 
 bool SccRun::simplify(Operation *op, const Function &function) {
   const std::optional<std::string> error =
-      setting.program.caches().get<Simplifier>().run(op, options.defaultPipeline);
+      setting.program.caches().get<Simplifier>(DependsOn::owner()).run(op, options.defaultPipeline);
   if (error)
     giveUp({"pipelineFailed",
             "The default pipeline fails on " + mention(function.node->name) + ": " + *error,
@@ -381,7 +381,9 @@ void SccRun::markIterationLimit(const Function &function) {
     return;
   const mlir::OwningOpRef<Operation *> trial = function.op->clone();
   function.op->getBlock()->push_back(*trial);
-  if (setting.program.caches().get<Simplifier>().run(*trial, options.defaultPipeline))
+  if (setting.program.caches()
+          .get<Simplifier>(DependsOn::owner())
+          .run(*trial, options.defaultPipeline))
     return;
   trial.get()->walk([&](mlir::CallOpInterface op) {
     const Site *site = siteOf(result, op);

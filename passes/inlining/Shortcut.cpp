@@ -18,9 +18,6 @@ using callgraph::Edge;
 using mlir::Operation;
 using Calls = llvm::ArrayRef<const Edge *>;
 
-/// A revision and a budget.
-using TreeKey = std::pair<std::uint64_t, std::uint32_t>;
-
 /// What holds of a callee together with all that is inlined into it. Kept with its node.
 struct Tree {
   /// It is movable, and every legal call in it is sure to be inlined.
@@ -36,25 +33,13 @@ struct Tree {
   std::uint64_t fewest = 0;
   /// Set if it is sure to pass the budget.
   std::optional<Reason> overBudget;
-  std::optional<TreeKey> key;
 };
-
-Tree &treeOf(Node &node) { return node.caches.get<Tree>(); }
-
-/// The trees of the callees must be known.
-Reach reachAfter(Node &caller, Calls inlined) {
-  std::vector<Operation *> deadEnds;
-  for (const Edge *call : inlined)
-    if (!treeOf(*call->target).returns)
-      deadEnds.push_back(call->site);
-  return Reach(*caller.body, deadEnds);
-}
 
 class Shortcut {
 public:
   Shortcut(Program &program, std::uint32_t budget)
       : graph(callgraph::CallGraph::of(program)), legality(&program.context()), budget(budget),
-        key(program.revision(), budget) {}
+        now(DependsOn::program(program, budget)) {}
 
   /// Plain, in no cycle, and not naming anything that has errors.
   bool isTame(Node &node) {
@@ -97,6 +82,17 @@ public:
   }
 
 private:
+  /// For a callee that `learnCallees` has been through.
+  const Tree &treeOf(Node &node) const { return node.caches.get<Tree>(now); }
+
+  Reach reachAfter(Node &caller, Calls inlined) const {
+    std::vector<Operation *> deadEnds;
+    for (const Edge *call : inlined)
+      if (!treeOf(*call->target).returns)
+        deadEnds.push_back(call->site);
+    return Reach(*caller.body, deadEnds);
+  }
+
   std::optional<Refusal> refuse(Node &caller, const Edge &call) {
     std::optional<Refusal> refusal = refuseByForm(call.site, call.target);
     if (!refusal)
@@ -144,7 +140,7 @@ private:
     const auto targetsOf = [&](Calls edges) {
       std::vector<Node *> targets;
       for (const Edge *edge : edges)
-        if (treeOf(*edge->target).key != key)
+        if (!edge->target->caches.find<Tree>(now))
           targets.push_back(edge->target);
       return targets;
     };
@@ -154,8 +150,7 @@ private:
     };
     for (const auto &alone : callgraph::findComponents<Node>(targetsOf(calls), calleesOf)) {
       Node &node = *alone.front();
-      treeOf(node) = legal.contains(&node) ? sumUp(node, legal[&node]) : Tree();
-      treeOf(node).key = key;
+      node.caches.set(now, legal.contains(&node) ? sumUp(node, legal[&node]) : Tree());
     }
   }
 
@@ -207,7 +202,7 @@ private:
   callgraph::CallGraph &graph;
   Legality legality;
   std::uint32_t budget;
-  TreeKey key;
+  DependsOn now;
 };
 
 } // namespace

@@ -43,33 +43,34 @@ std::optional<std::string> checkPipeline(const std::string &pipeline) {
   return llvm::toString(plan.takeError());
 }
 
+/// Patterns and pass managers are made from the dialects that are loaded, and go stale as more are.
+static DependsOn loadedDialects(mlir::MLIRContext *context) {
+  return DependsOn::inputs(context->getLoadedDialects().size());
+}
+
 /// As the canonicalizer pass, without its verifier run.
 void Simplifier::canonicalize(mlir::Operation *callable) {
-  if (!patterns) {
-    mlir::MLIRContext *context = callable->getContext();
+  mlir::MLIRContext *context = callable->getContext();
+  const auto collect = [&](mlir::FrozenRewritePatternSet &frozen) {
     mlir::RewritePatternSet all(context);
     for (mlir::Dialect *dialect : context->getLoadedDialects())
       dialect->getCanonicalizationPatterns(all);
     for (const mlir::RegisteredOperationName op : context->getRegisteredOperations())
       op.getCanonicalizationPatterns(all, context);
-    patterns.emplace(std::move(all));
-  }
+    frozen = std::move(all);
+  };
   mlir::GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(
       mlir::GreedySimplifyRegionLevel::Normal);
   SelfUseBreaker breaker;
   config.setListener(&breaker);
   // Not converging is no failure of the pass either.
-  (void)mlir::applyPatternsGreedily(callable, *patterns, config);
+  (void)mlir::applyPatternsGreedily(callable, patterns.get(loadedDialects(context), collect),
+                                    config);
 }
 
 std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std::string &pipeline) {
   mlir::MLIRContext *context = callable->getContext();
-  const std::size_t loaded = context->getLoadedDialects().size();
-  if (std::exchange(dialectCount, loaded) != loaded) {
-    patterns.reset();
-    managers.clear();
-  }
   std::string firstError;
   const mlir::ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
     if (firstError.empty() && diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error)
@@ -82,6 +83,7 @@ std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std:
   }
 
   const std::string anchor = callable->getName().getStringRef().str();
+  auto &managers = passManagers.get(loadedDialects(context));
   const auto [manager, isNew] = managers.try_emplace({pipeline, anchor}, context, anchor);
   if (isNew) {
     if (std::optional<std::string> problem = checkPipeline(pipeline)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "passes/common/Caches.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
 
@@ -16,10 +18,9 @@ public:
 private:
   void canonicalize(mlir::Operation *callable);
 
-  /// Both are made from the dialects that are loaded, and so go stale as more are.
-  std::size_t dialectCount = 0;
-  std::optional<mlir::FrozenRewritePatternSet> patterns;
-  std::map<std::pair<std::string, std::string>, mlir::PassManager> managers;
+  Cached<mlir::FrozenRewritePatternSet> patterns;
+  /// By pipeline and anchor.
+  Cached<std::map<std::pair<std::string, std::string>, mlir::PassManager>> passManagers;
 };
 
 } // namespace irlens::passes::inlining

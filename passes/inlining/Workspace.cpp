@@ -146,7 +146,7 @@ std::vector<Operation *> callsBehind(const Site &site) {
 
 Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result)
     : program(program), graph(callgraph::CallGraph::of(program)), result(result),
-      tags(program.caches().get<Tags>().locations) {
+      tags(program.caches().get<Tags>(DependsOn::owner()).locations) {
   result.sites = std::make_shared<Sites>();
   for (Node *member : members)
     declared.insert(member->op);

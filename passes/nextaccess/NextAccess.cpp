@@ -193,7 +193,7 @@ private:
 
 bool lacksBodies(ParsedUnit &unit) {
   return unit.ops.size() == 1 && isOwnScope(unit.ops.front()) &&
-         !unit.caches.get<UnitBodies>().isBuilt;
+         !unit.caches.find<UnitBodies>(DependsOn::owner());
 }
 
 } // namespace

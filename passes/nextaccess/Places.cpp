@@ -1,7 +1,6 @@
 #include "passes/nextaccess/Places.h"
 
 #include "passes/common/Layout.h"
-#include "passes/escape/Links.h"
 #include "passes/nextaccess/MemrefPlaces.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -95,9 +94,8 @@ Place pointerPlaceOf(mlir::OpOperand &operand, Layout &layout) {
 } // namespace
 
 Places &Places::of(Program &program) {
-  auto &places = Links::of(program).caches.get<Places>();
-  places.program = &program;
-  return places;
+  return program.caches().get<Places>(DependsOn::program(program),
+                                      [&](Places &made) { made.program = &program; });
 }
 
 mlir::Type Places::storedType(mlir::OpOperand &operand) {

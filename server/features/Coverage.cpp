@@ -28,18 +28,16 @@ bool isFunctionWithBody(Operation *op) {
 
 llvm::ArrayRef<Operation *> functionsOf(passes::ParsedUnit &unit) {
   struct Functions {
-    std::optional<llvm::SmallVector<Operation *, 1>> ops;
+    llvm::SmallVector<Operation *, 1> ops;
   };
-  auto &ops = unit.caches.get<Functions>().ops;
-  if (ops)
-    return *ops;
-  llvm::SmallVector<Operation *, 1> &found = ops.emplace();
-  for (Operation *root : unit.ops)
-    root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
-      if (isFunctionWithBody(op))
-        found.push_back(op);
-    });
-  return found;
+  const auto collect = [&](Functions &found) {
+    for (Operation *root : unit.ops)
+      root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
+        if (isFunctionWithBody(op))
+          found.ops.push_back(op);
+      });
+  };
+  return unit.caches.get<Functions>(passes::DependsOn::owner(), collect).ops;
 }
 
 text::WrittenFunction asWritten(Snapshot &snapshot, Operation *function) {

@@ -75,7 +75,7 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
 
 protocol::FindingsResult collectFindings(Snapshot &snapshot,
                                          const protocol::FindingsParams &params) {
-  if (const auto collect = snapshot.caches().get<OtherFindings>().collect)
+  if (const auto collect = snapshot.caches().get<OtherFindings>(passes::DependsOn::owner()).collect)
     return collect(params);
   Coverage coverage(snapshot, selectionOf(snapshot, params));
   return {snapshot.version, runAnalyses(snapshot, params, coverage), coverage.undecided(),

@@ -129,7 +129,8 @@ bool verifiesAfter(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
   llvm::hash_code key(0);
   for (const text::Edit &edit : edits)
     key = llvm::hash_combine(key, edit.span.begin - start, edit.span.size(), edit.text);
-  const auto [verdict, isNew] = unit.caches.get<Verdicts>().byEdits.try_emplace(key);
+  const auto [verdict, isNew] =
+      unit.caches.get<Verdicts>(passes::DependsOn::owner()).byEdits.try_emplace(key);
   if (isNew)
     verdict->second = snapshot.verifiesAfter(edits, unit.ops.front(), nullptr);
   return verdict->second;

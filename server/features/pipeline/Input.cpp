@@ -27,8 +27,6 @@ using passes::pipeline::Plan;
 struct Workspace {
   /// A text as it was read, before any pass.
   struct Original {
-    /// Covers the text, its place and the document's name, which are all in its locations.
-    std::uint64_t key = 0;
     mlir::OwningOpRef<mlir::ModuleOp> root;
     passes::pipeline::Origins origins;
     std::vector<text::Span> spans;
@@ -66,7 +64,7 @@ struct Workspace {
   FunctionResults results;
   llvm::DenseMap<mlir::Attribute, std::vector<mlir::Attribute>> distinct;
   std::size_t parsedBytes = 0;
-  std::optional<Original> original;
+  passes::Cached<Original> original;
 };
 
 namespace {
@@ -223,28 +221,30 @@ bool Input::copyFunctions(const Plan &plan) {
         [&](mlir::Operation *op) { addOrigin(excerpt.copies.lookup(op), snapshot.span(op)); });
   }
   subject.fingerprint = fingerprint;
-  results = &program.caches().get<FunctionResults>();
+  results = &program.caches().get<FunctionResults>(passes::DependsOn::owner());
   return excerpt.complete;
 }
 
 void Input::parseChunk(const Plan &plan) {
   const std::string text = snapshot.source.text(extent);
   subject.fingerprint = llvm::xxh3_64bits(text);
-  const std::uint64_t key =
-      llvm::hash_combine(subject.fingerprint, extent.begin, snapshot.client.uri);
-  std::shared_ptr<Workspace> &kept =
-      snapshot.caches().get<PerChunk<Workspace>>().slot(snapshot.source, chunk);
+  // The text's place and the document's name are in its locations.
+  const auto placedText = passes::DependsOn::inputs(
+      llvm::hash_combine(subject.fingerprint, extent.begin, snapshot.client.uri));
+  std::shared_ptr<Workspace> &kept = snapshot.caches()
+                                         .get<PerChunk<Workspace>>(passes::DependsOn::owner())
+                                         .slot(snapshot.source, chunk);
   const bool isKept = kept && kept->pipeline == plan.text && !kept->hasResources;
   const bool reusesResults = plan.depth() > 0 && !selection;
   const auto enter = [&](std::shared_ptr<Workspace> chosen) {
     workspace = std::move(chosen);
     results = reusesResults && !workspace->hasResources ? &workspace->results : nullptr;
   };
-  if (isKept && kept->original && kept->original->key == key) {
+  if (const auto *original = isKept ? kept->original.find(placedText) : nullptr) {
     enter(kept);
-    subject.root = copyOf(*kept->original->root);
-    subject.origins = kept->original->origins;
-    spans = kept->original->spans;
+    subject.root = copyOf(*original->root);
+    subject.origins = original->origins;
+    spans = original->spans;
     return;
   }
 
@@ -263,9 +263,9 @@ void Input::parseChunk(const Plan &plan) {
   if (!isValid() || hasResources || !(reusesResults || keepsOriginal))
     return;
   kept = workspace;
-  kept->original.reset();
+  kept->original = {};
   if (keepsOriginal)
-    kept->original = {key, copyOf(*subject.root), subject.origins, spans};
+    kept->original.set(placedText, {copyOf(*subject.root), subject.origins, spans});
 }
 
 void Input::parse(const std::string &text) {

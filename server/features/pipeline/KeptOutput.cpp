@@ -149,13 +149,14 @@ using Kept = PerChunk<KeptOutput>;
 std::shared_ptr<KeptOutput> KeptOutput::find(Snapshot &snapshot, const text::Chunk &chunk,
                                              const Plan &plan) {
   const std::shared_ptr<KeptOutput> &kept =
-      snapshot.caches().get<Kept>().slot(snapshot.source, chunk);
+      snapshot.caches().get<Kept>(passes::DependsOn::owner()).slot(snapshot.source, chunk);
   return kept && kept->pipeline == plan.text ? kept : nullptr;
 }
 
 void KeptOutput::keep(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
                       const Input &input, const Outcome &outcome, std::string_view output) {
-  std::shared_ptr<KeptOutput> &slot = snapshot.caches().get<Kept>().slot(snapshot.source, chunk);
+  std::shared_ptr<KeptOutput> &slot =
+      snapshot.caches().get<Kept>(passes::DependsOn::owner()).slot(snapshot.source, chunk);
   slot = nullptr;
   // Messages, and output that quotes places in the document, would have to move with the text.
   if (!input.results || outcome.parts.empty() || !outcome.messages.empty() ||

@@ -80,7 +80,8 @@ public:
              const Tool tool(snapshot, program);
              if (const Expected<bool> foreign = readsForeignText(tool); !foreign || !*foreign)
                return notForTheTool;
-             auto &collect = snapshot.caches().get<OtherFindings>().collect;
+             auto &collect =
+                 snapshot.caches().get<OtherFindings>(passes::DependsOn::owner()).collect;
              collect = [&](const protocol::FindingsParams &params) {
                return tool::findings(tool, params);
              };

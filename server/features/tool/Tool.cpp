@@ -58,7 +58,7 @@ std::vector<std::string> genericForm(const std::string &passes) {
 } // namespace
 
 Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
-  auto &[known, context] = snapshot.caches().get<Known>();
+  auto &[known, context] = snapshot.caches().get<Known>(passes::DependsOn::owner());
   if (!context)
     context.emplace(snapshot.registry(), mlir::MLIRContext::Threading::DISABLED);
   auto earlier = std::exchange(known, {});
