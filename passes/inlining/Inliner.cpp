@@ -4,7 +4,7 @@
 #include "passes/common/UnitReport.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Retention.h"
-#include "passes/inlining/Workspace.h"
+#include "passes/inlining/WorkingCopies.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -332,7 +332,7 @@ Result &Inliner::asWritten(Node &outermost) {
   if (!copy || !copy->checked.recheck(program, ownUnit, [] { return true; })) {
     copy = std::make_shared<Result>();
     copy->checked.record(program, ownUnit);
-    const Workspace workspace(program, &outermost, *copy);
+    const WorkingCopies copies(program, &outermost, *copy);
     program.caches().get<Retention>(DependsOn::owner()).add(copy);
   }
   return *copy;
@@ -387,7 +387,7 @@ bool Inliner::isDead(Node &node) {
   return dead.lookup(&node);
 }
 
-Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
+CallRecord Inliner::verdictOn(Node &caller, mlir::Operation *call) {
   if (caller.body == nullptr) {
     const mlir::SymbolRefAttr name = calleeNameOf(call);
     return {call, &caller, name ? name.getLeafReference().getValue() : ""};
@@ -397,7 +397,7 @@ Call Inliner::verdictOn(Node &caller, mlir::Operation *call) {
   Result &result = settled(caller);
   if (!result.hasCalls)
     restore(result);
-  const Call &verdict = *result.writtenCalls.lookup(call);
+  const CallRecord &verdict = *result.writtenCalls.lookup(call);
   if (!isErased)
     return verdict;
   return {.written = call,

@@ -25,7 +25,7 @@ public:
   const Result &withBodies(Node &node);
   /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead. The
   /// calls that it points to last until the next question to any inliner.
-  Call verdictOn(Node &caller, mlir::Operation *call);
+  CallRecord verdictOn(Node &caller, mlir::Operation *call);
   /// Whether the inliner erases the callable for having no uses.
   bool isDead(Node &node);
   /// For callables with a body. A discardable one can cost all its ancestors and their callees.

@@ -13,7 +13,7 @@
 
 namespace irlens::passes::inlining {
 
-struct Call;
+struct CallRecord;
 class Retained;
 
 /// Where an op of a working copy came from. The op's location holds the number of its site, and
@@ -25,7 +25,7 @@ struct Site {
   /// in that callee.
   const Site *via = nullptr;
   const Site *inner = nullptr;
-  Call *call = nullptr;
+  CallRecord *call = nullptr;
   bool namesSymbols = false;
   /// It came through a call that simplification had made direct.
   bool dynamic = false;
@@ -42,15 +42,15 @@ struct Sites {
 
 enum class Outcome : std::uint8_t { inlined, kept, removed, undecided };
 
-struct Call {
+struct CallRecord {
   mlir::Operation *written = nullptr;
   Node *caller = nullptr;
   /// Empty while it is indirect.
   llvm::StringRef callee;
   Node *target = nullptr;
   /// The call whose inlining brought it, and those that its own inlining brought.
-  Call *parent = nullptr;
-  std::vector<const Call *> exposed;
+  CallRecord *parent = nullptr;
+  std::vector<const CallRecord *> exposed;
   /// The iteration that inlined it, from 1; or 0, and then `refusal` says why none did.
   std::uint32_t round = 0;
   Refusal refusal;
@@ -118,8 +118,8 @@ struct Result {
   llvm::SmallDenseMap<Node *, Function *, 2> functionOf;
   std::shared_ptr<Sites> sites;
   bool hasCalls = true;
-  std::deque<Call> calls;
-  llvm::SmallDenseMap<mlir::Operation *, Call *> writtenCalls;
+  std::deque<CallRecord> calls;
+  llvm::SmallDenseMap<mlir::Operation *, CallRecord *> writtenCalls;
   std::vector<AllocaInLoop> allocasInLoops;
   std::vector<UseEvent> events;
   /// Set if the functions' final bodies are not known.

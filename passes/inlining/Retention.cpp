@@ -41,7 +41,7 @@ static void dropLargeParts(Result &result) {
   result.dropBodies();
   if (result.calls.size() > result.smallSize()) {
     result.hasCalls = false;
-    result.calls = std::deque<Call>();
+    result.calls = std::deque<CallRecord>();
     result.writtenCalls.clear();
   }
   result.retained.reset();

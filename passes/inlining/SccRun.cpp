@@ -5,7 +5,7 @@
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Simplifier.h"
 #include "passes/inlining/Sources.h"
-#include "passes/inlining/Workspace.h"
+#include "passes/inlining/WorkingCopies.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -45,7 +45,7 @@ public:
   SccRun(const SccSetting &setting, Result &result)
       : setting(setting), options(result.options), result(result),
         graph(callgraph::CallGraph::of(setting.program)),
-        workspace(setting.program, setting.group.members, result), sources(result) {}
+        copies(setting.program, setting.group.members, result), sources(result) {}
 
   void inlineComponent(callgraph::Component members);
   /// The first cause is the trouble of the whole result.
@@ -56,7 +56,7 @@ private:
   /// A call that is waiting for its verdict in this round.
   struct Pending {
     mlir::CallOpInterface op;
-    Call *call = nullptr;
+    CallRecord *call = nullptr;
     bool notParsed = false;
   };
   /// What a function's calls add to it, whether they were inlined or left for lack of budget.
@@ -85,14 +85,14 @@ private:
   std::optional<Refusal> refuseByTotals(const Function &caller, Result &source);
   std::optional<Refusal> tryInlining(const Pending &pending, std::vector<Operation *> &exposed);
   void markIterationLimit(const Function &function);
-  void takeStock(const Function &function, llvm::DenseSet<const Call *> &remaining);
+  void takeStock(const Function &function, llvm::DenseSet<const CallRecord *> &remaining);
   void concludeUndecided();
 
   const SccSetting &setting;
   const Options &options;
   Result &result;
   callgraph::CallGraph &graph;
-  Workspace workspace;
+  WorkingCopies copies;
   Sources sources;
   const Reason *overSccBudget = nullptr;
   const Reason *overCalleeBudget = nullptr;
@@ -145,9 +145,7 @@ void SccRun::inlineComponent(callgraph::Component members) {
         continue;
       if (!simplify(function.op, function))
         return;
-      note({.kind = UseEvent::Kind::simplified,
-            .node = member,
-            .usage = workspace.survey(function)});
+      note({.kind = UseEvent::Kind::simplified, .node = member, .usage = copies.survey(function)});
       demands[&function].counted = true;
     }
     if (!inlineCalls(members))
@@ -169,7 +167,7 @@ void SccRun::collect(Blocks blocks, std::vector<Operation *> &found) const {
     for (Operation &op : *pending.pop_back_val()) {
       if (llvm::isa<mlir::CallOpInterface>(op))
         found.push_back(&op);
-      else if (op.getNumRegions() != 0 && workspace.nodeOf(&op) == nullptr)
+      else if (op.getNumRegions() != 0 && copies.nodeOf(&op) == nullptr)
         for (mlir::Region &region : op.getRegions())
           llvm::append_range(pending, llvm::make_pointer_range(region));
     }
@@ -177,16 +175,16 @@ void SccRun::collect(Blocks blocks, std::vector<Operation *> &found) const {
 }
 
 SccRun::Pending SccRun::prepare(Operation *op, Node &caller) {
-  Pending pending{llvm::cast<mlir::CallOpInterface>(op), &workspace.recordOf(op, caller)};
-  Call &call = *pending.call;
+  Pending pending{llvm::cast<mlir::CallOpInterface>(op), &copies.recordOf(op, caller)};
+  CallRecord &call = *pending.call;
   if (const mlir::SymbolRefAttr name = calleeNameOf(op)) {
-    const Workspace::Target target = workspace.resolve(op, name);
+    const WorkingCopies::Target target = copies.resolve(op, name);
     call.target = target.node;
     call.callee = name.getLeafReference();
     pending.notParsed = target.notParsed;
   } else if (auto value =
                  llvm::dyn_cast_if_present<mlir::Value>(pending.op.getCallableForCallee())) {
-    call.target = workspace.nodeOf(value.getDefiningOp());
+    call.target = copies.nodeOf(value.getDefiningOp());
     call.callee = call.target != nullptr ? call.target->name : "";
   }
   return pending;
@@ -208,7 +206,7 @@ bool SccRun::inlineCalls(llvm::ArrayRef<Node *> members) {
 
   bool inlinedAny = false;
   for (; !queue.empty(); queue.pop_front()) {
-    Call &call = *queue.front().call;
+    CallRecord &call = *queue.front().call;
     if (isGone(*call.caller))
       continue;
     std::optional<Refusal> refusal = refuseByGraph(queue.front());
@@ -223,7 +221,7 @@ bool SccRun::inlineCalls(llvm::ArrayRef<Node *> members) {
 }
 
 std::optional<Refusal> SccRun::refuseByGraph(const Pending &pending) {
-  const Call &call = *pending.call;
+  const CallRecord &call = *pending.call;
   std::optional<Refusal> refusal = refuseByForm(pending.op, call.target);
   if (!refusal)
     refusal = refuseByRecursion(graph, *call.caller, *call.target);
@@ -238,7 +236,7 @@ std::optional<Refusal> SccRun::refuseByGraph(const Pending &pending) {
   if (refusal)
     return refusal;
   // Each round starts with no history.
-  for (const Call *earlier = call.parent; earlier != nullptr && earlier->round == round;
+  for (const CallRecord *earlier = call.parent; earlier != nullptr && earlier->round == round;
        earlier = earlier->parent)
     if (earlier->target == call.target)
       return Refusal{Code::inHistory, earlier->written};
@@ -262,7 +260,7 @@ std::optional<Refusal> SccRun::refuseByThreshold(Function &caller, const Functio
     return std::nullopt;
   for (Function *function : {&caller, result.functionOf.lookup(callee.node)})
     if (function != nullptr && !std::exchange(demands[function].counted, true))
-      workspace.survey(*function);
+      copies.survey(*function);
   if (callee.size * 100 / caller.size <= *options.threshold)
     return std::nullopt;
   return Refusal{.code = Code::threshold,
@@ -305,7 +303,7 @@ std::optional<Refusal> SccRun::refuseByTotals(const Function &caller, Result &so
 std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
                                            std::vector<Operation *> &exposed) {
   const mlir::CallOpInterface op = pending.op;
-  Call &call = *pending.call;
+  CallRecord &call = *pending.call;
   Node &target = *call.target;
   std::optional<Refusal> refusal = refuseIfIllegal(
       target, [&](const Legality &legality) { return legality.ofCall(op, target.op); });
@@ -362,9 +360,8 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
   }
 
   UseEvent event{UseEvent::Kind::inlined, call.caller, &target};
-  workspace.addUsage(op, event.usage.inner);
-  if (!workspace.splice(op, source, callee, dynamic,
-                        [&](Blocks blocks) { collect(blocks, exposed); }))
+  copies.addUsage(op, event.usage.inner);
+  if (!copies.splice(op, source, callee, dynamic, [&](Blocks blocks) { collect(blocks, exposed); }))
     return Refusal{Code::typeMismatch, target.op};
   note(std::move(event));
   demand(true);
@@ -394,7 +391,7 @@ void SccRun::markIterationLimit(const Function &function) {
 }
 
 /// Finds the calls that are left in a function, and the allocas that are now in a loop.
-void SccRun::takeStock(const Function &function, llvm::DenseSet<const Call *> &remaining) {
+void SccRun::takeStock(const Function &function, llvm::DenseSet<const CallRecord *> &remaining) {
   Loops loops;
   function.op->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
     // The sites are this run's own.
@@ -427,17 +424,17 @@ void SccRun::takeStock(const Function &function, llvm::DenseSet<const Call *> &r
 
 void SccRun::concludeUndecided() {
   // A call whose expansion does not end is itself undecided, and half of a tree tells nothing.
-  for (const Call &call : result.calls) {
+  for (const CallRecord &call : result.calls) {
     if (call.parent == nullptr || call.outcome() != Outcome::undecided)
       continue;
-    Call *root = call.parent;
+    CallRecord *root = call.parent;
     while (root->parent != nullptr)
       root = root->parent;
     root->round = 0;
     root->refusal = call.refusal;
     root->exposed.clear();
   }
-  for (Call &call : result.calls)
+  for (CallRecord &call : result.calls)
     if (call.outcome() == Outcome::kept && !call.refusal.isFinal())
       call.refusal = {.code = Code::undecided, .cause = result.trouble};
   for (Function &function : result.functions)
@@ -448,17 +445,17 @@ void SccRun::concludeUndecided() {
 }
 
 void SccRun::finish() {
-  llvm::DenseSet<const Call *> remaining;
+  llvm::DenseSet<const CallRecord *> remaining;
   for (Function &function : result.functions) {
     const Demand &demand = demands[&function];
     if (!demand.byCallee.empty())
       function.heaviest = llvm::max_element(demand.byCallee, llvm::less_second())->first;
     if (!demand.counted || !function.node->children.empty())
-      workspace.survey(function);
+      copies.survey(function);
     if (function.node->parent == nullptr && !bodyOf(function).empty())
       takeStock(function, remaining);
   }
-  for (Call &call : result.calls)
+  for (CallRecord &call : result.calls)
     if (call.round == 0 && !remaining.contains(&call))
       call.refusal = {Code::simplified};
   if (result.trouble != nullptr)

@@ -48,8 +48,8 @@ public:
   }
 
   /// For a tame `caller`.
-  std::optional<std::vector<Call>> judge(Node &caller, llvm::ArrayRef<Operation *> calls,
-                                         Estimates estimates) {
+  std::optional<std::vector<CallRecord>> judge(Node &caller, llvm::ArrayRef<Operation *> calls,
+                                               Estimates estimates) {
     const std::vector<const Edge *> legal = legalCalls(caller);
     learnCallees(legal);
     const llvm::SmallDenseSet<const Edge *> inlined(llvm::from_range, surelyInlined(caller, legal));
@@ -58,12 +58,12 @@ public:
     const Reach asWritten(*caller.body);
     const Reach afterInlining = reachAfter(caller, legal);
 
-    std::vector<Call> verdicts;
+    std::vector<CallRecord> verdicts;
     for (const Edge &edge : graph.edges(caller)) {
       if (edge.kind != callgraph::EdgeKind::call || !wanted.contains(edge.site))
         continue;
-      Call call{edge.site, &caller, edge.name ? edge.name.getLeafReference().getValue() : "",
-                edge.target};
+      CallRecord call{edge.site, &caller, edge.name ? edge.name.getLeafReference().getValue() : "",
+                      edge.target};
       const std::optional<Refusal> refusal = refuse(caller, edge);
       const Tree *callee = refusal ? nullptr : &treeOf(*edge.target);
       if (refusal && afterInlining.contains(*edge.site) && (isWhole || refusal->isFinal()))
@@ -207,9 +207,10 @@ private:
 
 } // namespace
 
-std::optional<std::vector<Call>> evidentVerdicts(Program &program, const Options &options,
-                                                 Node &caller, llvm::ArrayRef<Operation *> calls,
-                                                 Estimates estimates) {
+std::optional<std::vector<CallRecord>> evidentVerdicts(Program &program, const Options &options,
+                                                       Node &caller,
+                                                       llvm::ArrayRef<Operation *> calls,
+                                                       Estimates estimates) {
   if (options != Options{.budget = options.budget} || caller.body == nullptr ||
       caller.parent != nullptr || PlainBody::of(caller) == nullptr)
     return std::nullopt;

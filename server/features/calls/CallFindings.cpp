@@ -55,7 +55,7 @@ std::string listOf(const Range &named) {
   return llvm::join(names, ", ");
 }
 
-std::string calleeOf(const inlining::Call &call) {
+std::string calleeOf(const inlining::CallRecord &call) {
   return call.callee.empty() ? "an indirect callee" : mention(call.callee);
 }
 
@@ -73,11 +73,11 @@ std::string roleOfBlamed(const passes::Reason &reason) {
   return "because of this '" + kindOf(reason.blamed) + "'";
 }
 
-Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
+Finding describeExposed(Snapshot &snapshot, const inlining::CallRecord &call) {
   Finding finding{"exposed", Importance::detail};
   finding.message = "The body of " + mention(call.callee) + " brings " +
                     counted(call.exposed.size(), "call") + " to be judged again here.";
-  for (const inlining::Call *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
+  for (const inlining::CallRecord *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
     std::string verdict(protocol::nameOf(outcomeOf(*exposed)));
     if (exposed->round == 0)
       verdict += " (" + exposed->reason().code + ")";
@@ -87,7 +87,7 @@ Finding describeExposed(Snapshot &snapshot, const inlining::Call &call) {
   return finding;
 }
 
-Finding findingFor(Snapshot &snapshot, const inlining::Call &call, Importance importance) {
+Finding findingFor(Snapshot &snapshot, const inlining::CallRecord &call, Importance importance) {
   const protocol::CallOutcome outcome = outcomeOf(call);
   Finding finding{std::string(protocol::nameOf(outcome)), importance};
   if (outcome == protocol::CallOutcome::inlined) {
@@ -125,7 +125,8 @@ Finding findingFor(Snapshot &snapshot, const Node &caller, const inlining::Alloc
   return finding;
 }
 
-void reportCall(const FindingScope &scope, const inlining::Call &call, Importance importance) {
+void reportCall(const FindingScope &scope, const inlining::CallRecord &call,
+                Importance importance) {
   noteTrouble(scope.snapshot, scope.coverage, call, scope.kind);
   scope.report(call.written, findingFor(scope.snapshot, call, importance));
 }
@@ -148,7 +149,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
         isAboutAllOps(scope) ? inlining::Estimates::required : inlining::Estimates::optional;
     if (const auto verdicts = inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot),
                                                         node, wanted, estimates)) {
-      for (const inlining::Call &call : *verdicts)
+      for (const inlining::CallRecord &call : *verdicts)
         reportCall(scope, call, Importance::remark);
       return;
     }
@@ -156,7 +157,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
 
   llvm::DenseSet<mlir::Operation *> inlined;
   for (mlir::Operation *op : wanted) {
-    const inlining::Call call = inliner.verdictOn(node, op);
+    const inlining::CallRecord call = inliner.verdictOn(node, op);
     reportCall(scope, call, external.contains(op) ? Importance::detail : Importance::remark);
     if (wantsDetail && !call.exposed.empty())
       scope.report(op, describeExposed(scope.snapshot, call));

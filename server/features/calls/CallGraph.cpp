@@ -174,7 +174,7 @@ private:
     if (!verdictsUnder || link.kind != protocol::EdgeKind::call)
       return;
     const text::Span selection = excerpt.isWhole ? snapshot.selection(std::nullopt) : link.span;
-    const inlining::Call call =
+    const inlining::CallRecord call =
         inlinerFor(snapshot, document.programOf(*link.from), selection, *verdictsUnder)
             .verdictOn(*link.from->node, link.op);
     noteTrouble(snapshot, coverage, call);

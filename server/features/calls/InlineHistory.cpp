@@ -1,6 +1,6 @@
 /// `irlens/inlineHistory` and `irlens/afterInlining`.
 
-#include "passes/inlining/Listing.h"
+#include "passes/inlining/InlinedText.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/calls/DocumentGraph.h"
@@ -14,7 +14,7 @@ namespace {
 
 using passes::callgraph::CallGraph;
 
-protocol::InlineCall describe(Snapshot &snapshot, const inlining::Call &call,
+protocol::InlineCall describe(Snapshot &snapshot, const inlining::CallRecord &call,
                               std::vector<std::string> history) {
   protocol::InlineCall described{.range = snapshot.range(call.written),
                                  .caller = call.caller->name.str(),
@@ -25,7 +25,7 @@ protocol::InlineCall describe(Snapshot &snapshot, const inlining::Call &call,
   if (call.round == 0)
     return described;
   described.round = call.round;
-  for (const inlining::Call *exposed : call.exposed) {
+  for (const inlining::CallRecord *exposed : call.exposed) {
     std::vector<std::string> longer = described.history;
     longer.push_back(described.callee);
     described.exposed.push_back(describe(snapshot, *exposed, std::move(longer)));
@@ -107,7 +107,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
     inlining::Inliner inliner = inlinerFor(snapshot, program, selection, options);
     for (Node &node : CallGraph::of(program).nodesOf(unit)) {
       for (mlir::Operation *op : llvm::make_filter_range(node.calls, isSelected)) {
-        const inlining::Call call = inliner.verdictOn(node, op);
+        const inlining::CallRecord call = inliner.verdictOn(node, op);
         noteTrouble(snapshot, coverage, call);
         history.calls.push_back(describe(snapshot, call, {}));
       }
@@ -136,7 +136,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
 }
 
 protocol::InlinedOp describe(Snapshot &snapshot, CallGraph &graph, const Node &function,
-                             const inlining::Listing::Op &op) {
+                             const inlining::InlinedText::Op &op) {
   protocol::InlinedOp described{.line = op.line, .chain = {function.name.str()}};
   if (op.written == nullptr)
     return described;
@@ -176,15 +176,15 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   if (result.trouble != nullptr)
     return failure(withCause(snapshot, *result.trouble).message);
 
-  inlining::Listing listing;
+  inlining::InlinedText listing;
   if (const std::optional<passes::Casualty> casualty =
           snapshot.guard({"printing", result.fingerprint + node.unit->fingerprint,
                           result.functionOf.lookup(&node)->size * inlining::bytesPerOp},
-                         [&] { listing = inlining::list(result, node); }))
+                         [&] { listing = inlining::printInlined(result, node); }))
     return failure(casualty->message);
   protocol::AfterInliningResult after{snapshot.version, node.name.str(), snapshot.range(node.op),
                                       std::move(listing.text)};
-  for (const inlining::Listing::Op &op : listing.ops)
+  for (const inlining::InlinedText::Op &op : listing.ops)
     after.ops.push_back(describe(snapshot, document.graphOf(*vertex), node, op));
   return after;
 }

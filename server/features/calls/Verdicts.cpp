@@ -37,7 +37,7 @@ std::optional<protocol::Error> checkOptions(const inlining::Options &options) {
   return std::nullopt;
 }
 
-protocol::CallOutcome outcomeOf(const inlining::Call &call) {
+protocol::CallOutcome outcomeOf(const inlining::CallRecord &call) {
   switch (call.outcome()) {
   case inlining::Outcome::inlined:
     return protocol::CallOutcome::inlined;
@@ -80,13 +80,13 @@ void noteTrouble(Snapshot &snapshot, Coverage &coverage, mlir::Operation *op,
                   {trouble.code, trouble.message, snapshot.reason(trouble).range}, kind);
 }
 
-void noteTrouble(Snapshot &snapshot, Coverage &coverage, const inlining::Call &call,
+void noteTrouble(Snapshot &snapshot, Coverage &coverage, const inlining::CallRecord &call,
                  std::string_view kind) {
   if (call.outcome() == inlining::Outcome::undecided)
     noteTrouble(snapshot, coverage, call.written, call.reason(), kind);
 }
 
-std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::Call &call) {
+std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::CallRecord &call) {
   return call.round != 0 ? std::nullopt
                          : std::optional(snapshot.reason(withCause(snapshot, call.reason())));
 }

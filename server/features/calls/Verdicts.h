@@ -18,7 +18,7 @@ inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::S
 /// The error for a request whose options cannot work.
 std::optional<protocol::Error> checkOptions(const inlining::Options &options);
 
-protocol::CallOutcome outcomeOf(const inlining::Call &call);
+protocol::CallOutcome outcomeOf(const inlining::CallRecord &call);
 /// Adds why a callee could not be read, which the inliner does not know.
 passes::Reason withCause(Snapshot &snapshot, passes::Reason reason);
 /// Gives up on the function around `op`, for which the inliner had this `trouble`. A callee that
@@ -26,9 +26,9 @@ passes::Reason withCause(Snapshot &snapshot, passes::Reason reason);
 void noteTrouble(Snapshot &snapshot, Coverage &coverage, mlir::Operation *op,
                  const passes::Reason &trouble, std::string_view kind = {});
 /// The same if the call is undecided.
-void noteTrouble(Snapshot &snapshot, Coverage &coverage, const inlining::Call &call,
+void noteTrouble(Snapshot &snapshot, Coverage &coverage, const inlining::CallRecord &call,
                  std::string_view kind = {});
 /// Nothing for a call that is inlined.
-std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::Call &call);
+std::optional<protocol::Reason> reasonFor(Snapshot &snapshot, const inlining::CallRecord &call);
 
 } // namespace irlens::calls

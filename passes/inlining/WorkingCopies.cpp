@@ -1,4 +1,4 @@
-#include "passes/inlining/Workspace.h"
+#include "passes/inlining/WorkingCopies.h"
 
 #include "passes/alloca/Sizes.h"
 #include "passes/inlining/Legality.h"
@@ -144,7 +144,7 @@ std::vector<Operation *> callsBehind(const Site &site) {
   return calls;
 }
 
-Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result)
+WorkingCopies::WorkingCopies(Program &program, llvm::ArrayRef<Node *> members, Result &result)
     : program(program), graph(callgraph::CallGraph::of(program)), result(result),
       tags(program.caches().get<Tags>(DependsOn::owner()).locations) {
   result.sites = std::make_shared<Sites>();
@@ -155,7 +155,7 @@ Workspace::Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &r
   result.writtenOps = result.sites->byNumber.size();
 }
 
-Workspace::~Workspace() {
+WorkingCopies::~WorkingCopies() {
   for (Operation *declaration : declarations)
     declaration->erase();
   if (result.trouble != nullptr)
@@ -163,7 +163,7 @@ Workspace::~Workspace() {
 }
 
 /// Patterns and inliner hooks read the data layout from the modules around an op.
-mlir::Block *Workspace::shellFor(Operation *scope) {
+mlir::Block *WorkingCopies::shellFor(Operation *scope) {
   if (mlir::Block *known = shells.lookup(scope))
     return known;
   Operation *shell = hollowCopy(scope);
@@ -175,7 +175,7 @@ mlir::Block *Workspace::shellFor(Operation *scope) {
   return shells[scope] = &shell->getRegion(0).front();
 }
 
-void Workspace::copyIn(Node &member) {
+void WorkingCopies::copyIn(Node &member) {
   mlir::Block *shell = shellFor(member.scope);
   const mlir::Location unknown = mlir::UnknownLoc::get(&program.context());
   mlir::IRMapping mapping;
@@ -221,7 +221,7 @@ void Workspace::copyIn(Node &member) {
     const Site site{.written = original,
                     .namesSymbols = naming.contains(original),
                     .isAlloca = isAlloca(original)};
-    if (Call *call = tag(op, site, *callers.lookup_or(original, &member)).call)
+    if (CallRecord *call = tag(op, site, *callers.lookup_or(original, &member)).call)
       result.writtenCalls[original] = call;
   });
   if (result.options.showsLocations)
@@ -229,7 +229,7 @@ void Workspace::copyIn(Node &member) {
         mlir::FusedLoc::get({copy->getLoc()}, metadataOf(member.op->getLoc()), &program.context()));
 }
 
-Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
+Site &WorkingCopies::tag(Operation *op, const Site &site, Node &owner) {
   const std::size_t number = result.sites->byNumber.size();
   if (number == tags.size())
     tags.emplace_back(mlir::OpaqueLoc::get(number, mlir::TypeID::get<Site>(),
@@ -238,7 +238,7 @@ Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
   Site &added = result.sites->byNumber.emplace_back(site);
   if (llvm::isa<mlir::CallOpInterface>(op)) {
     added.namesSymbols = true;
-    added.call = &result.calls.emplace_back(Call{site.written, &owner});
+    added.call = &result.calls.emplace_back(CallRecord{site.written, &owner});
     if (const mlir::SymbolRefAttr name = calleeNameOf(op))
       added.call->callee = name.getLeafReference();
     if (site.via != nullptr && site.written != nullptr) {
@@ -253,12 +253,12 @@ Site &Workspace::tag(Operation *op, const Site &site, Node &owner) {
   return added;
 }
 
-Call &Workspace::recordOf(Operation *call, Node &caller) {
+CallRecord &WorkingCopies::recordOf(Operation *call, Node &caller) {
   const Site *site = siteOf(result, call);
   return site != nullptr && site->call != nullptr ? *site->call : *tag(call, {}, caller).call;
 }
 
-Workspace::Target Workspace::resolve(Operation *op, mlir::SymbolRefAttr name) {
+WorkingCopies::Target WorkingCopies::resolve(Operation *op, mlir::SymbolRefAttr name) {
   Operation *around = op;
   Node *node = nodes.lookup(op);
   while (node == nullptr || node->parent != nullptr) {
@@ -280,19 +280,19 @@ Workspace::Target Workspace::resolve(Operation *op, mlir::SymbolRefAttr name) {
 }
 
 /// Reading the attributes of every op would cost as much as simplifying it.
-bool Workspace::mayNameSymbols(Operation *op) const {
+bool WorkingCopies::mayNameSymbols(Operation *op) const {
   const Site *site = siteOf(result, op);
   return site == nullptr || site->namesSymbols || op->hasTrait<mlir::OpTrait::ConstantLike>();
 }
 
-void Workspace::addUsage(Operation *op, std::vector<Node *> &used) {
+void WorkingCopies::addUsage(Operation *op, std::vector<Node *> &used) {
   for (const mlir::SymbolRefAttr name : graph.symbolsNamedBy(op))
     if (Node *node = resolve(op, name).node;
         node != nullptr && node->discardable && node->body != nullptr)
       used.push_back(node);
 }
 
-Usage Workspace::survey(Function &function) {
+Usage WorkingCopies::survey(Function &function) {
   Usage usage;
   addUsage(function.op, usage.own);
   function.size = 0;
@@ -310,8 +310,8 @@ Usage Workspace::survey(Function &function) {
   return usage;
 }
 
-bool Workspace::splice(mlir::CallOpInterface call, const Result &source, const Function &callee,
-                       bool dynamic, llvm::function_ref<void(Blocks)> onBlocks) {
+bool WorkingCopies::splice(mlir::CallOpInterface call, const Result &source, const Function &callee,
+                           bool dynamic, llvm::function_ref<void(Blocks)> onBlocks) {
   const Site *via = siteOf(result, call);
   const mlir::Location location = call.getLoc();
   const mlir::Location unknown = mlir::UnknownLoc::get(call.getContext());

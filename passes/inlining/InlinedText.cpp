@@ -1,12 +1,12 @@
-#include "passes/inlining/Listing.h"
+#include "passes/inlining/InlinedText.h"
 
-#include "passes/inlining/Workspace.h"
+#include "passes/inlining/WorkingCopies.h"
 
 #include "mlir/IR/AsmState.h"
 
 namespace irlens::passes::inlining {
 
-Listing list(const Result &result, Node &node) {
+InlinedText printInlined(const Result &result, Node &node) {
   // Only an op with no parent is printed with aliases.
   const mlir::OwningOpRef<mlir::Operation *> copy = result.functionOf.lookup(&node)->op->clone();
   constexpr std::int64_t longestResource = 1024;
@@ -14,21 +14,21 @@ Listing list(const Result &result, Node &node) {
   flags.assumeVerified().elideLargeResourceString(longestResource);
   mlir::AsmState::LocationMap positions;
   mlir::AsmState state(*copy, flags, &positions);
-  Listing listing;
-  llvm::raw_string_ostream stream(listing.text);
+  InlinedText inlined;
+  llvm::raw_string_ostream stream(inlined.text);
   copy.get()->print(stream, state);
 
   copy.get()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     const auto position = positions.find(op);
     if (position == positions.end())
       return;
-    Listing::Op &listed = listing.ops.emplace_back(Listing::Op{position->second.first - 1});
+    InlinedText::Op &listed = inlined.ops.emplace_back(InlinedText::Op{position->second.first - 1});
     if (const Site *site = siteOf(result, op)) {
       listed.written = site->written;
       listed.calls = callsBehind(*site);
     }
   });
-  return listing;
+  return inlined;
 }
 
 } // namespace irlens::passes::inlining

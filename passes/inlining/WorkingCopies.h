@@ -15,13 +15,13 @@ const Site *siteOf(const Result &result, mlir::Operation *op);
 std::vector<mlir::Operation *> callsBehind(const Site &site);
 
 /// The working copies of one result, and the record of where their ops came from.
-class Workspace {
+class WorkingCopies {
 public:
   /// Copies the outermost callables `members` into `result`.
-  Workspace(Program &program, llvm::ArrayRef<Node *> members, Result &result);
-  Workspace(const Workspace &) = delete;
-  Workspace &operator=(const Workspace &) = delete;
-  ~Workspace();
+  WorkingCopies(Program &program, llvm::ArrayRef<Node *> members, Result &result);
+  WorkingCopies(const WorkingCopies &) = delete;
+  WorkingCopies &operator=(const WorkingCopies &) = delete;
+  ~WorkingCopies();
 
   struct Target {
     Node *node = nullptr;
@@ -32,7 +32,7 @@ public:
   /// The callable of which `op` is the working copy, if any.
   Node *nodeOf(mlir::Operation *op) const { return nodes.lookup(op); }
   /// Makes one up for a call that a pass created.
-  Call &recordOf(mlir::Operation *call, Node &caller);
+  CallRecord &recordOf(mlir::Operation *call, Node &caller);
 
   /// Counts the ops of a function, and gives the discardable definitions that it names.
   Usage survey(Function &function);

@@ -5,7 +5,7 @@
 namespace irlens::passes::inlining {
 
 /// A function after inlining, as text.
-struct Listing {
+struct InlinedText {
   struct Op {
     /// From 0.
     std::uint32_t line = 0;
@@ -19,6 +19,6 @@ struct Listing {
 };
 
 /// For an outermost callable of a result that has no trouble.
-Listing list(const Result &result, Node &node);
+InlinedText printInlined(const Result &result, Node &node);
 
 } // namespace irlens::passes::inlining
