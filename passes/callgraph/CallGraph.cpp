@@ -13,7 +13,7 @@ namespace irlens::passes::callgraph {
 
 using mlir::Operation;
 
-/// Past this many searches of ancestors in one revision, one of the whole program is cheaper.
+/// Past this many searches of ancestors in one revision, searching the whole program is cheaper.
 constexpr unsigned maxPartialRankings = 8;
 
 struct CallGraph::UnitNodes {
@@ -286,8 +286,8 @@ std::vector<Node *> CallGraph::withAncestors(llvm::ArrayRef<Node *> seeds) {
   return {found.begin(), found.end()};
 }
 
-/// MLIR searches from each outermost callable in text order. When it reaches a callable depends on
-/// that one's ancestors alone, so a search of those gives the same order.
+/// MLIR searches from each outermost callable in text order. The turn of a callable depends on
+/// its ancestors alone, so a search of the ancestors gives the same order.
 void CallGraph::sortByVisit(llvm::MutableArrayRef<Node *> nodes) {
   auto &rank = answers->visitRank;
   if (nodes.size() < 2)

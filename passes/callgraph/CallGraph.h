@@ -33,7 +33,7 @@ public:
   static CallGraph &of(Program &program);
   CallGraph();
 
-  /// Its callables in text order, after one node for what is outside them.
+  /// The unit's callables in text order, after one node for what is outside them.
   std::deque<Node> &nodesOf(ParsedUnit &unit);
   /// Null unless the resident `op` is a callable.
   Node *nodeOf(mlir::Operation *op);
@@ -44,23 +44,24 @@ public:
   llvm::ArrayRef<Edge> edges(Node &node);
   /// Changes whenever the node's unit, or that of a symbol that it names, is parsed again.
   std::uint64_t signature(Node &node);
-  /// Costs the units that name it.
+  /// Parses the units that name the node.
   const Users &users(Node &node);
-  /// In text order. Costs its callees.
+  /// In text order. Parses the node's callees, direct or not.
   const Component &component(Node &node);
-  /// Costs the callees of `node` only.
+  /// Parses the callees of `node` only.
   bool shareComponent(Node &node, Node &other);
   bool isRecursive(const Component &component);
-  /// Whether calls and references lead to it from a public symbol, or from outside any callable.
+  /// Whether calls and references lead to the node from a public symbol, or from outside any
+  /// callable.
   bool isReachable(Node &node);
 
-  /// `seeds` and the callables with a body that use them, directly or not. Costs all of those.
+  /// `seeds` and the callables with a body that use them, directly or not. Parses them all.
   std::vector<Node *> withAncestors(llvm::ArrayRef<Node *> seeds);
   /// Sorts callables that have a body as a bottom-up pass over the whole program meets them. The
   /// members of an SCC end up together, with the one through which the search entered it last.
   void sortByVisit(llvm::MutableArrayRef<Node *> nodes);
 
-  /// The symbols that an op names in its own attributes, each once. It need not be resident.
+  /// The symbols that an op names in its own attributes, each once. The op need not be resident.
   llvm::SmallVector<mlir::SymbolRefAttr, 1> symbolsNamedBy(mlir::Operation *op);
 
 private:
@@ -84,7 +85,7 @@ private:
   };
   Program *program = nullptr;
   Answers *answers = nullptr;
-  /// Is interrupted by any symbol, and remembers the attributes that it has been through.
+  /// A walk that stops at any symbol, and skips the attributes that it has already been through.
   mlir::AttrTypeWalker symbolFinder;
 };
 

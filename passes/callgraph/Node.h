@@ -20,7 +20,7 @@ struct Edge {
   mlir::SymbolRefAttr name;
   /// The symbol table in which `name` is looked up.
   mlir::Operation *scope = nullptr;
-  /// Null unless it leads to a callable.
+  /// Null unless the edge leads to a callable.
   Node *target = nullptr;
 
   /// Whether MLIR's call graph has this edge, so that it counts towards SCCs.
@@ -36,16 +36,16 @@ struct Node {
   ParsedUnit *unit = nullptr;
   /// The callable around this one.
   Node *parent = nullptr;
-  /// The symbol table around it.
+  /// The symbol table around the callable.
   mlir::Operation *scope = nullptr;
-  /// Its place among its unit's nodes.
+  /// The node's place among its unit's nodes.
   std::uint32_t index = 0;
   /// The symbol's name, or else the op's.
   llvm::StringRef name;
   bool isSymbol = false;
-  /// Nothing outside the program can use it, so it may go once nothing inside does.
+  /// Nothing outside the program can use the callable, so it may go once nothing inside does.
   bool discardable = false;
-  /// The callables directly inside it, declarations included.
+  /// The callables directly inside this one, declarations included.
   std::vector<Node *> children;
   /// Every call op of which this is the nearest callable, in text order.
   std::vector<mlir::Operation *> calls;

@@ -13,7 +13,7 @@ namespace irlens::passes::inlining {
 struct Frame {
   /// Empty where the location does not name the function.
   std::string function;
-  /// Empty where it has no position. One-based, as MLIR counts.
+  /// Empty where the location has no position. One-based, as MLIR counts.
   std::string file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;

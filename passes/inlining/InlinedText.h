@@ -9,9 +9,9 @@ struct InlinedText {
   struct Op {
     /// From 0.
     std::uint32_t line = 0;
-    /// The resident op that it came from, if that is known.
+    /// The resident op that this op came from, if that is known.
     mlir::Operation *written = nullptr;
-    /// The resident calls that it came through, outermost first.
+    /// The resident calls that this op came through, outermost first.
     std::vector<mlir::Operation *> calls;
   };
   std::string text;

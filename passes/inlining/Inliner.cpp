@@ -35,7 +35,8 @@ std::vector<Node *> callablesOf(const Group &group) {
 
 /// Kept with a node.
 struct Ancestry {
-  /// Its ancestors reach it through direct calls alone, and MLIR therefore visits them later.
+  /// The node's ancestors reach it through direct calls alone, and MLIR therefore visits them
+  /// later.
   bool isPlain = false;
 };
 
@@ -117,7 +118,7 @@ Group Inliner::groupOf(Node &outermost) {
   return group;
 }
 
-/// Those whose bodies the group is likely to want. Any other is fetched when it turns out to be.
+/// The callees whose bodies the group is likely to need. Any other is fetched on demand.
 std::vector<Node *> Inliner::calleesOf(const Group &group) {
   if (options.threshold == 0U)
     return {};
@@ -281,7 +282,7 @@ void Inliner::restore(Result &result) {
     redo(*alone.front());
 }
 
-/// Other results point into this one, so it stays and takes the large parts of a second run.
+/// Inlines again, and moves the new bodies and calls into `result`, which other results point to.
 void Inliner::redo(Result &result) {
   const Group group = groupOf(*result.functions.front().node);
   std::shared_ptr<Result> again;
@@ -392,7 +393,7 @@ CallRecord Inliner::verdictOn(Node &caller, mlir::Operation *call) {
     const mlir::SymbolRefAttr name = calleeNameOf(call);
     return {call, &caller, name ? name.getLeafReference().getValue() : ""};
   }
-  // First, since it may drop the caller's calls.
+  // `isDead` comes first, since it may drop the caller's calls.
   const bool isErased = isDead(caller);
   Result &result = settled(caller);
   if (!result.hasCalls)

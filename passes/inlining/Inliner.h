@@ -9,22 +9,22 @@ namespace irlens::passes::inlining {
 /// For a step's time limit: an inlined op is allowed as long as this much text.
 constexpr std::size_t bytesPerOp = 10;
 
-/// Says what `mlir-opt --inline` does, one SCC at a time and only for those that are asked about.
-/// Results are kept with their units, and after an edit are redone only if something that they
-/// took has changed. An inliner itself is cheap, and lasts for one revision.
+/// Says what `mlir-opt --inline` does, one SCC at a time and only for the SCCs that are asked
+/// about. Results are kept with their units, and after an edit are redone only if something that
+/// they took has changed. An inliner itself is cheap, and lasts for one revision.
 ///
 /// The bodies of all results do not fit in memory, so some are dropped and made again when needed.
-/// That changes no answer: what is undecided depends on a function's own callees alone.
+/// Dropping changes no answer: what is undecided depends on a function's own callees alone.
 class Inliner {
 public:
   Inliner(Program &program, Options options);
 
   /// For a callable with a body. Costs its callees. The result may lack its bodies and calls.
   const Result &resultOf(Node &node) { return settled(node); }
-  /// The same, with the bodies if it is decided. They last until the next question to any inliner.
+  /// As `resultOf`, with a decided result's bodies, which last until any inliner is asked again.
   const Result &withBodies(Node &node);
   /// For one of `caller.calls`. Also looks at the direct users of a caller that may be dead. The
-  /// calls that it points to last until the next question to any inliner.
+  /// calls that the record points to last until the next question to any inliner.
   CallRecord verdictOn(Node &caller, mlir::Operation *call);
   /// Whether the inliner erases the callable for having no uses.
   bool isDead(Node &node);

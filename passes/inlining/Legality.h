@@ -9,7 +9,8 @@
 namespace irlens::passes::inlining {
 
 /// The questions that MLIR asks of dialects before it inlines, with the op to blame for a no. They
-/// change nothing. It knows the dialects that were loaded when it was made, so do not keep it.
+/// change nothing. An instance knows only the dialects loaded before it was made, so do not keep
+/// one.
 class Legality {
 public:
   /// `cloned` is false if the callee's body would be moved.
@@ -39,7 +40,7 @@ mlir::SymbolRefAttr calleeNameOf(mlir::Operation *op);
 /// The inliner's first questions, which ask no dialect. `target` is null if the call leads to no
 /// callable.
 std::optional<Refusal> refuseByForm(mlir::Operation *call, const callgraph::Node *target);
-/// Its next ones, for a `target` with a body. It asks the call graph as it was before any inlining.
+/// The inliner's next questions, for a `target` with a body, on the call graph before any inlining.
 std::optional<Refusal> refuseByRecursion(callgraph::CallGraph &graph, callgraph::Node &caller,
                                          callgraph::Node &target);
 

@@ -6,7 +6,7 @@
 
 namespace irlens::passes::inlining {
 
-/// Those of `mlir-opt --inline`, with its defaults, and the budget.
+/// The options of `mlir-opt --inline`, with its defaults, and the budget.
 struct Options {
   /// The largest callee, in percent of its caller's size. None by default.
   std::optional<std::uint32_t> threshold;
@@ -18,7 +18,7 @@ struct Options {
   /// The ops that inlining may add to a function; see `forWholeProgram`.
   std::optional<std::uint32_t> growthLimit;
   /// Lets dialects see the user's locations, which the LLVM dialect copies into loop annotations.
-  /// That is slow and changes no verdict, so it is only for bodies that are shown.
+  /// Showing them is slow and changes no verdict, so it is only for bodies that are shown.
   bool showsLocations = false;
   /// Records the calls that each op came through. That record of a function holds on to those of
   /// all its callees, so it too is only for bodies that are shown.

@@ -1,8 +1,9 @@
 /// What can be told of a function of the LLVM dialect without simplifying it.
 ///
-/// That dialect's rules for inlining do not depend on where an op goes. It has no canonicalization
-/// patterns, and none of its folds touches a call, a branch or memory. So simplification deletes
-/// those only if they cannot be reached, or have no effect and no use.
+/// The LLVM dialect's rules for inlining do not depend on where an op goes, and none of its folds
+/// touches a call, a branch or memory. So while the dialect has no canonicalization patterns, which
+/// `evidentVerdicts` checks, simplification deletes only ops that cannot be reached, or that have
+/// no effect and no use.
 #pragma once
 
 #include "passes/callgraph/Node.h"
@@ -37,17 +38,17 @@ struct PlainBody {
 
   /// What matters only of a function that is called.
   struct AsCallee {
-    /// All its ops may be inlined, and all its allocas then go to the caller's entry block.
+    /// All the body's ops may be inlined, and all its allocas then go to the caller's entry block.
     bool isMovable = false;
-    /// At most this many ops, such as lifetime markers, are added to its own.
+    /// At most this many ops, such as lifetime markers, are added to the body's own.
     std::uint64_t overhead = 0;
-    /// At least this many of its ops stay wherever it is inlined, if all can be reached.
+    /// At least this many of the body's ops stay wherever it is inlined, if all can be reached.
     std::uint64_t lasting = 0;
   };
   const AsCallee &asCallee();
 
   mlir::Region *body = nullptr;
-  /// Its ops. Simplification keeps one of each constant, so those add up differently.
+  /// The body's ops. Constants are counted apart, since simplification keeps one of each.
   std::uint64_t constants = 0;
   std::uint64_t others = 0;
   std::optional<AsCallee> knownAsCallee;

@@ -15,7 +15,7 @@ constexpr std::uint32_t lowestLimit = 1000;
 struct Estimate {
   std::uint64_t written = 0;
   std::uint64_t size = 0;
-  /// The sizes of the callees that it takes in.
+  /// The sizes of the callees that the function takes in.
   std::vector<std::uint64_t> callees;
 };
 
@@ -90,7 +90,7 @@ std::optional<std::uint32_t> findGrowthLimit(Program &program, const Options &op
     }
     return copied <= allowed;
   };
-  // By halves, so that an edit seldom changes it, which would have everything inlined anew.
+  // The limit falls by halves so that edits seldom change it: a change has everything inlined anew.
   std::uint32_t limit = options.budget;
   while (limit / 2 >= lowestLimit && !isAffordable(limit))
     limit /= 2;

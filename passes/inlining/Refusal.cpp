@@ -10,7 +10,7 @@ namespace irlens::passes::inlining {
 
 using Code = Refusal::Code;
 
-/// Empty if it is none of the things that the LLVM dialect objects to.
+/// Empty if the cause is none of those that the LLVM dialect is known to object to.
 static std::string llvmObjection(mlir::FunctionOpInterface function) {
   const auto type = llvm::dyn_cast<mlir::LLVM::LLVMFunctionType>(function.getFunctionType());
   if (!type)

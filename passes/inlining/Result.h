@@ -19,15 +19,15 @@ class Retained;
 /// Where an op of a working copy came from. The op's location holds the number of its site, and
 /// patterns hand locations on to the ops that they make.
 struct Site {
-  /// The resident op that it is a copy of.
+  /// The resident op that was copied.
   mlir::Operation *written = nullptr;
-  /// If inlining brought it: the call that was inlined, and under `keepsOrigins` what it was
+  /// If inlining brought the op: the call that was inlined, and under `keepsOrigins` the op's site
   /// in that callee.
   const Site *via = nullptr;
   const Site *inner = nullptr;
   CallRecord *call = nullptr;
   bool namesSymbols = false;
-  /// It came through a call that simplification had made direct.
+  /// The op came through a call that simplification had made direct.
   bool dynamic = false;
   bool isAlloca = false;
   /// Only known for an alloca.
@@ -45,13 +45,13 @@ enum class Outcome : std::uint8_t { inlined, kept, removed, undecided };
 struct CallRecord {
   mlir::Operation *written = nullptr;
   Node *caller = nullptr;
-  /// Empty while it is indirect.
+  /// Empty while the call is indirect.
   llvm::StringRef callee;
   Node *target = nullptr;
-  /// The call whose inlining brought it, and those that its own inlining brought.
+  /// The call whose inlining brought this call, and the calls that inlining this one brought.
   CallRecord *parent = nullptr;
   std::vector<const CallRecord *> exposed;
-  /// The iteration that inlined it, from 1; or 0, and then `refusal` says why none did.
+  /// The iteration that inlined the call, from 1; or 0, and then `refusal` says why none did.
   std::uint32_t round = 0;
   Refusal refusal;
 
@@ -69,7 +69,7 @@ struct CallRecord {
 /// A callable with a body.
 struct Function {
   Node *node = nullptr;
-  /// Its working copy; null unless the result has its bodies.
+  /// The working copy; null unless the result has its bodies.
   mlir::Operation *op = nullptr;
   std::uint64_t sizeBefore = 0;
   /// In an undecided result, an estimate that includes the calls that were left alone.
@@ -77,7 +77,7 @@ struct Function {
   /// The callee that adds the most.
   const Function *heaviest = nullptr;
 
-  /// Itself, its heaviest callee, that one's, and so on.
+  /// This function, its heaviest callee, the heaviest callee of that, and so on.
   std::vector<const Node *> growth() const;
 };
 
@@ -95,7 +95,7 @@ struct Input {
   enum class Kind : std::uint8_t {
     /// The callee's result.
     body,
-    /// The same if MLIR gets to that callee first, else the callee as it is written.
+    /// The callee's result if MLIR visits the callee first, else the callee as it is written.
     bodySoFar,
     /// Whether the text has just one use of the callee.
     soleUse,
@@ -110,7 +110,7 @@ struct Input {
 struct Result {
   bool hasBodies() const { return sites != nullptr; }
   void dropBodies();
-  /// Whether inlining made it much larger than its text. Only such a result loses its large parts.
+  /// Whether the result is much larger than its text. Only such a result loses its large parts.
   bool isGrown() const { return copiedOps > smallSize(); }
   std::uint64_t smallSize() const { return writtenOps + 16; }
 
@@ -128,16 +128,16 @@ struct Result {
   /// Stand-ins for the symbol tables around the functions, which own the working copies.
   std::vector<mlir::OwningOpRef<mlir::Operation *>> shells;
 
-  /// The ops of its functions as they are written, and those that inlining copied into them.
+  /// The ops of the functions as they are written, and the ops that inlining copied into them.
   std::uint64_t writtenOps = 0;
   std::uint64_t copiedOps = 0;
-  /// The grown results whose bodies it read.
+  /// The grown results whose bodies this result read.
   std::vector<Result *> sources;
-  /// No less than the ops of all its sources, direct or not.
+  /// No less than the ops of all the sources, direct or not.
   std::uint64_t sourceOps = 0;
-  /// Set while it is grown and has a large part.
+  /// Set while the result is grown and has a large part.
   std::shared_ptr<Retained> retained;
-  /// Whether its callables are erased for having no uses, as far as that was asked.
+  /// Whether the callables are erased for having no uses, as far as that was asked.
   Cached<llvm::SmallDenseMap<Node *, bool, 2>> dead;
 
   Options options;
@@ -145,9 +145,9 @@ struct Result {
   std::vector<Input> inputs;
   /// Covers the SCC's own units, and `inputs`.
   CheckedInputs checked;
-  /// Covers the text of all that went into it, and is the same in every process.
+  /// Covers the text of all that went into the result, and is the same in every process.
   std::uint64_t fingerprint = 0;
-  /// No two results of a program have the same.
+  /// Unique among the results of a program.
   std::uint64_t serial = 0;
 };
 

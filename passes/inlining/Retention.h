@@ -32,7 +32,7 @@ class Retention {
 public:
   /// Gives the result its serial.
   void add(const std::shared_ptr<Result> &result);
-  /// Call before any result is handed out in `revision`. It may empty older ones.
+  /// Call before any result is handed out in `revision`. Older results may be emptied.
   void enter(std::uint64_t revision);
 
 private:

@@ -6,7 +6,7 @@ namespace irlens::passes::inlining {
 
 /// What is inlined in one step: the outermost callables of an SCC, and all that is inside them.
 struct Group {
-  /// The last one is where MLIR's search enters.
+  /// The last member is where MLIR's search enters.
   std::vector<Node *> members;
   /// The SCCs of all their callables, in the order in which MLIR visits them.
   std::vector<callgraph::Component> schedule;

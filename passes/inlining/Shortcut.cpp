@@ -20,18 +20,18 @@ using Calls = llvm::ArrayRef<const Edge *>;
 
 /// What holds of a callee together with all that is inlined into it. Kept with its node.
 struct Tree {
-  /// It is movable, and every legal call in it is sure to be inlined.
+  /// The callee is movable, and every legal call in it is sure to be inlined.
   bool isWhole = false;
-  /// It is sure to return. If it is whole, it is otherwise sure not to.
+  /// The callee is sure to return. For a whole tree, false means that it is sure not to.
   bool returns = false;
-  /// If it is whole, it has no more ops than these after inlining.
+  /// A whole tree has no more ops than these after inlining.
   std::uint64_t constants = 0;
   std::uint64_t others = 0;
-  /// If it is whole, no less than what it counts towards a caller's `calleeBudget`.
+  /// For a whole tree, no less than what it counts towards a caller's `calleeBudget`.
   std::uint64_t cost = 0;
-  /// Inlining it brings no fewer ops than this, unless its calls are undecided.
+  /// Inlining the callee brings no fewer ops than this, unless its calls are undecided.
   std::uint64_t fewest = 0;
-  /// Set if it is sure to pass the budget.
+  /// Set if the callee is sure to pass the budget.
   std::optional<Reason> overBudget;
 };
 

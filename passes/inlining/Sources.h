@@ -12,7 +12,7 @@ class Sources {
 public:
   explicit Sources(Result &result) : result(result) {}
 
-  /// Whether the bodies of `source` may be read. Once one is refused, so is every new one.
+  /// Whether the bodies of `source` may be read. After one refusal, every new source is refused.
   bool admit(Result &source);
 
 private:

@@ -9,9 +9,9 @@ using callgraph::Node;
 
 /// The discardable callables that a callable names.
 struct Usage {
-  /// In its own attributes, which inlining does not copy. Each once.
+  /// Named in the callable's own attributes, which inlining does not copy. Each once.
   std::vector<Node *> own;
-  /// In its body, once for each use.
+  /// Named in the body, once for each use.
   std::vector<Node *> inner;
 };
 
@@ -36,20 +36,20 @@ struct UseEvent {
 struct Fate {
   enum class Kind : std::uint8_t {
     visible,
-    /// Something other than a function names it.
+    /// Something other than a function names the callable.
     pinned,
     stillUsed,
-    /// Its last use went after the inliner had looked at it.
+    /// The callable's last use went after the inliner had visited it.
     leftOver,
     moved,
     erased,
     undecided,
   };
   Kind kind = Kind::visible;
-  /// Where it was moved, or the function that is undecided.
+  /// Where the callable was moved, or the function that is undecided.
   Node *other = nullptr;
   mlir::Operation *blamed = nullptr;
-  /// Why it is undecided; null if a unit with errors names it.
+  /// Why the fate is undecided; null if a unit with errors names the callable.
   const Reason *cause = nullptr;
 };
 
@@ -58,7 +58,7 @@ struct Fate {
 /// inliner's only state that is not bottom-up, so they are replayed from each SCC's events.
 class UseLedger {
 public:
-  /// The count for one of `nodes` is right for as long as they hold all that has borne on it.
+  /// A callable's count is right only while `nodes` has every callable that has affected it.
   UseLedger(Program &program, llvm::ArrayRef<Node *> nodes);
 
   /// Whether a callable was dropped: erased when visited, or moved when inlined.

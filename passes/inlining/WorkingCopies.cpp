@@ -123,7 +123,7 @@ const Site *siteOf(const Result &result, Operation *op) {
 }
 
 std::vector<Operation *> callsBehind(const Site &site) {
-  // The calls behind a site are those behind its call, that call, and those behind it in there.
+  // In order: the calls behind the site's `via`, that call itself, and the calls behind `inner`.
   struct Step {
     const Site *site;
     bool isCall;

@@ -11,7 +11,7 @@ namespace irlens::passes::inlining {
 /// Null for an op whose origin was dropped.
 const Site *siteOf(const Result &result, mlir::Operation *op);
 
-/// The resident calls that were inlined to bring it, outermost first. Takes `keepsOrigins`.
+/// The resident calls that were inlined to bring the op, outermost first. Takes `keepsOrigins`.
 std::vector<mlir::Operation *> callsBehind(const Site &site);
 
 /// The working copies of one result, and the record of where their ops came from.
@@ -31,15 +31,15 @@ public:
   Target resolve(mlir::Operation *op, mlir::SymbolRefAttr name);
   /// The callable of which `op` is the working copy, if any.
   Node *nodeOf(mlir::Operation *op) const { return nodes.lookup(op); }
-  /// Makes one up for a call that a pass created.
+  /// Makes up a record for a call that a pass created.
   CallRecord &recordOf(mlir::Operation *call, Node &caller);
 
   /// Counts the ops of a function, and gives the discardable definitions that it names.
   Usage survey(Function &function);
   void addUsage(mlir::Operation *op, std::vector<Node *> &used);
 
-  /// Replaces `call` with a copy of `callee`, which belongs to `source`. It must be legal, but can
-  /// still fail on types. `onBlocks` sees the new blocks before they are merged with their
+  /// Replaces `call` with a copy of `callee`, which belongs to `source`. The call must be legal,
+  /// but can still fail on types. `onBlocks` sees the new blocks before they are merged with their
   /// neighbours.
   bool splice(mlir::CallOpInterface call, const Result &source, const Function &callee,
               bool dynamic,

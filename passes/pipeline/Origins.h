@@ -26,7 +26,7 @@ public:
   /// and after each puts such locations back.
   void restoreDropped(mlir::Operation *root);
   /// A pass may copy an op's location into an attribute, as the inliner does for the bounds of a
-  /// loop, and there it is printed. This takes out of those what `add` put in.
+  /// loop, and there it is printed. This removes from such attributes what `add` put in.
   void unwrapInAttributes(mlir::Operation *root) const;
 
 private:

@@ -15,7 +15,7 @@ constexpr llvm::StringLiteral topAnchor = "builtin.module";
 constexpr llvm::StringLiteral anyAnchor = "any";
 constexpr std::size_t deepestNesting = 64;
 
-/// MLIR keeps these for its own pass manager, which cannot stop between two passes.
+/// MLIR keeps these methods for its own pass manager, which cannot stop between two passes.
 struct PassAccess : mlir::Pass {
   static std::unique_ptr<mlir::Pass> copy(const mlir::Pass &pass) {
     return (pass.*&PassAccess::clone)();

@@ -36,7 +36,7 @@ struct Element {
 
 struct Outline {
   std::vector<Element> elements;
-  /// It was wrapped in `builtin.module(...)`, so no pass is nested unless it says so.
+  /// The pipeline was wrapped in `builtin.module(...)`, so no pass is nested unless it says so.
   bool anchored = false;
 };
 

@@ -21,7 +21,7 @@ struct Subject {
   Origins origins;
   /// Ops that are there only for others to refer to. No pass runs on them.
   llvm::DenseSet<mlir::Operation *> bystanders;
-  /// Of its text, the same in every process.
+  /// A hash of the subject's text, the same in every process.
   std::uint64_t fingerprint = 0;
 };
 
@@ -43,7 +43,7 @@ struct Message {
 struct Outcome {
   /// For each step that was started.
   std::vector<bool> changed;
-  /// The last of them did not succeed, and the IR is of no use.
+  /// The last step that was started did not succeed, and the IR is of no use.
   bool failed = false;
   std::optional<Casualty> casualty;
   std::vector<Message> messages;
@@ -53,7 +53,7 @@ struct Outcome {
 
   struct Part {
     std::size_t origin = 0;
-    /// For each step; empty if the plan does not run on it.
+    /// For each step; empty if the plan does not run on this op.
     std::vector<bool> changed;
   };
   /// The ops directly in the module, if a function-level plan ran to its end and added none.
@@ -86,7 +86,7 @@ struct RunOptions {
   llvm::function_ref<bool(std::size_t)> proceed;
   /// Spares the functions that are as they were, but then only the last state is complete.
   FunctionResults *results = nullptr;
-  /// Without it, no step counts as `changed`, which spares hashing the IR. Needed for `results`.
+  /// If false, no step counts as `changed`, which spares hashing the IR. Needed for `results`.
   bool findsChanges = true;
 };
 

@@ -14,7 +14,8 @@ enum class Fate : std::uint8_t { untouched, moved, modified, copied, replaced, m
 /// An input op, and the ops of a body that its syntax implies, such as the `arith.mulf` in a
 /// `linalg.matmul`. Nobody could point at those, so they count as part of it.
 struct Traced {
-  /// `isImplied` is asked about the origins of the ops inside it. `root` is as yet unchanged.
+  /// `isImplied` is asked about the origins of the ops inside the traced op. `root` is as yet
+  /// unchanged.
   Traced(mlir::Operation *root, const Origins &origins, std::size_t origin,
          llvm::function_ref<bool(std::size_t)> isImplied);
 
@@ -34,10 +35,10 @@ public:
     /// The origin of the equal op that has taken the place of a merged one, if it has an origin.
     std::optional<std::size_t> into;
   };
-  /// What happened to them since the state `before`. Ask before the IR changes again.
+  /// What happened to the descendants since the state `before`. Ask before the IR changes again.
   Change since(const Descendants &before) const;
 
-  /// Of the ops; sorted, without repeats.
+  /// The names of the ops; sorted, without repeats.
   std::vector<std::string> names;
 
 private:
@@ -45,7 +46,7 @@ private:
   struct Use {
     std::size_t userOrigin = 0;
     unsigned operand = 0;
-    /// A hash of the op whose result it takes.
+    /// A hash of the op whose result the operand takes.
     llvm::hash_code definer = 0;
     std::optional<std::size_t> earlier;
   };
