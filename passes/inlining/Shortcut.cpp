@@ -8,6 +8,7 @@
 #include "passes/inlining/Inliner.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/PlainBody.h"
+#include "passes/inlining/Simplifier.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -213,6 +214,10 @@ std::optional<std::vector<CallRecord>> evidentVerdicts(Program &program, const O
                                                        Estimates estimates) {
   if (options != Options{.budget = options.budget} || caller.body == nullptr ||
       caller.parent != nullptr || PlainBody::of(caller) == nullptr)
+    return std::nullopt;
+  // Another version of MLIR, or a project's own dialect, may bring patterns that `PlainBody` cannot
+  // foresee.
+  if (program.caches().get<Simplifier>(DependsOn::owner()).hasPatternsFor(*caller.op->getDialect()))
     return std::nullopt;
   Shortcut shortcut(program, options.budget);
   if (!shortcut.isTame(caller) || Inliner(program, options).isDead(caller))

@@ -48,25 +48,33 @@ static DependsOn loadedDialects(mlir::MLIRContext *context) {
   return DependsOn::inputs(context->getLoadedDialects().size());
 }
 
-/// As the canonicalizer pass, without its verifier run.
-void Simplifier::canonicalize(mlir::Operation *callable) {
-  mlir::MLIRContext *context = callable->getContext();
-  const auto collect = [&](mlir::FrozenRewritePatternSet &frozen) {
+const mlir::FrozenRewritePatternSet &Simplifier::patternsOf(mlir::MLIRContext *context) {
+  return patterns.get(loadedDialects(context), [&](mlir::FrozenRewritePatternSet &frozen) {
     mlir::RewritePatternSet all(context);
     for (mlir::Dialect *dialect : context->getLoadedDialects())
       dialect->getCanonicalizationPatterns(all);
     for (const mlir::RegisteredOperationName op : context->getRegisteredOperations())
       op.getCanonicalizationPatterns(all, context);
     frozen = std::move(all);
-  };
+  });
+}
+
+bool Simplifier::hasPatternsFor(mlir::Dialect &dialect) {
+  const mlir::FrozenRewritePatternSet &all = patternsOf(dialect.getContext());
+  return !all.getMatchAnyOpNativePatterns().empty() || all.getPDLByteCode() != nullptr ||
+         llvm::any_of(llvm::make_first_range(all.getOpSpecificNativePatterns()),
+                      [&](mlir::OperationName root) { return root.getDialect() == &dialect; });
+}
+
+/// As the canonicalizer pass, without its verifier run.
+void Simplifier::canonicalize(mlir::Operation *callable) {
   mlir::GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(
       mlir::GreedySimplifyRegionLevel::Normal);
   SelfUseBreaker breaker;
   config.setListener(&breaker);
   // Not converging is no failure of the pass either.
-  (void)mlir::applyPatternsGreedily(callable, patterns.get(loadedDialects(context), collect),
-                                    config);
+  (void)mlir::applyPatternsGreedily(callable, patternsOf(callable->getContext()), config);
 }
 
 std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std::string &pipeline) {

@@ -14,8 +14,11 @@ class Simplifier {
 public:
   /// What went wrong, if anything.
   std::optional<std::string> run(mlir::Operation *callable, const std::string &pipeline);
+  /// Whether a canonicalization pattern of any loaded dialect could match an op of `dialect`.
+  bool hasPatternsFor(mlir::Dialect &dialect);
 
 private:
+  const mlir::FrozenRewritePatternSet &patternsOf(mlir::MLIRContext *context);
   void canonicalize(mlir::Operation *callable);
 
   Cached<mlir::FrozenRewritePatternSet> patterns;
