@@ -23,9 +23,6 @@ struct FixAllResult {
 };
 BOOST_DESCRIBE_STRUCT(FixAllResult, (), (version, edits, fixed, undecided))
 
-enum class FixKind : std::uint8_t { merge, removeDeadOp, removeDeadStore, hoist, inlineCall };
-BOOST_DESCRIBE_ENUM(FixKind, merge, removeDeadOp, removeDeadStore, hoist, inlineCall)
-
 /// A diagnostic as a client sends it back. It may come from another server.
 struct ClientDiagnostic {
   Range range;
@@ -59,7 +56,8 @@ struct ActionData {
   std::string fingerprint;
   /// In bytes, where the op starts.
   std::int64_t offset = 0;
-  std::vector<FixKind> kinds;
+  /// The names of the types of fix.
+  std::vector<std::string> kinds;
   bool wholeFunction = false;
 };
 BOOST_DESCRIBE_STRUCT(ActionData, (), (document, fingerprint, offset, kinds, wholeFunction))

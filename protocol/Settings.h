@@ -15,15 +15,6 @@ struct InlinerOptions {
 };
 BOOST_DESCRIBE_STRUCT(InlinerOptions, (), (threshold, maxIterations, defaultPipeline, budget))
 
-struct HintSettings {
-  std::optional<bool> inlining;
-  std::optional<bool> cse;
-  std::optional<bool> nextAccess;
-  std::optional<bool> deadStore;
-  std::optional<bool> alloca;
-};
-BOOST_DESCRIBE_STRUCT(HintSettings, (), (inlining, cse, nextAccess, deadStore, alloca))
-
 struct LensSettings {
   std::optional<bool> callGraph;
   std::optional<bool> runLines;
@@ -32,7 +23,8 @@ BOOST_DESCRIBE_STRUCT(LensSettings, (), (callGraph, runLines))
 
 struct Settings {
   std::optional<InlinerOptions> inliner;
-  std::optional<HintSettings> hints;
+  /// By the names that the analyses declare.
+  std::optional<std::map<std::string, std::optional<bool>>> hints;
   std::optional<LensSettings> lenses;
 };
 BOOST_DESCRIBE_STRUCT(Settings, (), (inliner, hints, lenses))

@@ -25,6 +25,8 @@ enum class AllocaObstacle : std::uint8_t {
   /// The nearest isolated op is a module.
   noFunction,
 };
+BOOST_DESCRIBE_ENUM(AllocaObstacle, dynamicSize, parallelRegion, outlivesIteration, lifetimeEnds,
+                    recursion, tooLarge, unregisteredParent, pinned, noFunction)
 
 struct AllocaHoist {
   mlir::Operation *op = nullptr;

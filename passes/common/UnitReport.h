@@ -1,12 +1,12 @@
 #pragma once
 
 #include "passes/common/Program.h"
+#include "passes/common/Reason.h"
 
 namespace irlens::passes {
 
-/// For a `Reason`.
-inline const char *codeOf(const Casualty &casualty) {
-  return casualty.cause == Casualty::Cause::deadline ? "deadline" : "crashed";
+inline NoAnswer codeOf(const Casualty &casualty) {
+  return casualty.cause == Casualty::Cause::deadline ? NoAnswer::deadline : NoAnswer::crashed;
 }
 
 /// What an analysis of one unit found.

@@ -27,6 +27,9 @@ enum class CseCause : std::uint8_t {
   usedBeforeDef,
   multiBlock,
 };
+BOOST_DESCRIBE_ENUM(CseCause, unused, pure, swappedOperands, sameRead, interveningWrite,
+                    differentBlock, notDominated, isolatedRegion, unregisteredParent, sideEffects,
+                    attributeDiffers, usedBeforeDef, multiBlock)
 
 /// Why erasing an op, as CSE does, may change what the program does.
 struct CseHazard {
@@ -41,6 +44,8 @@ struct CseHazard {
     /// The op has a loop that may never end.
     mayNotEnd,
   };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, elidedData, hiddenEffects, hiddenWrite, mayNotEnd)
+
   explicit operator bool() const { return kind != Kind::none; }
 
   Kind kind = Kind::none;

@@ -191,11 +191,11 @@ private:
   }
 
   void addEscape(Index root, Escape escape, mlir::Operation *op, Moment moment) {
-    RootUses &uses = body.uses[root];
-    uses.escapes = std::min(uses.escapes, moment);
-    if (escape > uses.worstEscape) {
-      uses.worstEscape = escape;
-      uses.escapesAt = op;
+    RootUses &ofRoot = body.uses[root];
+    ofRoot.escapes = std::min(ofRoot.escapes, moment);
+    if (escape > ofRoot.worstEscape) {
+      ofRoot.worstEscape = escape;
+      ofRoot.escapesAt = op;
     }
   }
 
@@ -212,15 +212,15 @@ private:
     for (const auto [index, event] : llvm::enumerate(body.events))
       for (const Touch &touch : body.touchesOf(event))
         for (const Index root : body.bases[touch.base].roots) {
-          RootUses &uses = body.uses[root];
-          if (uses.events.empty() || uses.events.back() != index)
-            uses.events.push_back(index);
+          RootUses &ofRoot = body.uses[root];
+          if (ofRoot.events.empty() || ofRoot.events.back() != index)
+            ofRoot.events.push_back(index);
           if (touch.use.escapes())
             addEscape(root, touch.use.escape, event.op, body.momentOf(index));
           if (event.kind == Event::Kind::call)
-            uses.calls.emplace_back(index, touch.position);
-          uses.isReturned |= event.kind == Event::Kind::returning;
-          uses.isRead |= touch.use.reads;
+            ofRoot.calls.emplace_back(index, touch.position);
+          ofRoot.isReturned |= event.kind == Event::Kind::returning;
+          ofRoot.isRead |= touch.use.reads;
         }
     // Whatever is called after `setjmp` may jump back there, and go on to touch any local.
     if (secondReturn)

@@ -423,30 +423,36 @@ std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
   return fates;
 }
 
+enum class FateCode : std::uint8_t { visible, pinned, stillUsed, leftOver, moved, dead };
+BOOST_DESCRIBE_ENUM(FateCode, visible, pinned, stillUsed, leftOver, moved, dead)
+
 Reason explain(const Fate &fate, const Node &node) {
   const std::string name = mention(node.name);
   switch (fate.kind) {
   case Fate::Kind::visible:
-    return {"visible", name + " stays, since it is not a private symbol."};
+    return {FateCode::visible, name + " stays, since it is not a private symbol."};
   case Fate::Kind::pinned:
-    return {"pinned", name + " stays, since an op outside any function names it.", fate.blamed};
+    return {FateCode::pinned, name + " stays, since an op outside any function names it.",
+            fate.blamed};
   case Fate::Kind::stillUsed:
-    return {"stillUsed", name + " stays, since the inliner still counts a use of it."};
+    return {FateCode::stillUsed, name + " stays, since the inliner still counts a use of it."};
   case Fate::Kind::leftOver:
-    return {"leftOver", name + " stays with no uses: the last one goes after the inliner has "
-                               "looked at it. Run symbol-dce to erase it."};
+    return {FateCode::leftOver, name +
+                                    " stays with no uses: the last one goes after the inliner has "
+                                    "looked at it. Run symbol-dce to erase it."};
   case Fate::Kind::moved:
-    return {"moved", name + " is moved into its last caller, " + mention(fate.other->name) + ".",
+    return {FateCode::moved,
+            name + " is moved into its last caller, " + mention(fate.other->name) + ".",
             fate.other->op};
   case Fate::Kind::erased:
-    return {"dead", name + " is erased, since nothing uses it."};
+    return {FateCode::dead, name + " is erased, since nothing uses it."};
   case Fate::Kind::undecided:
     break;
   }
   if (fate.cause == nullptr)
-    return {"notParsed", "Text that could not be read, or that a dump leaves out, may name " +
-                             mention(fate.other->name) + ", so whether " + name +
-                             " stays is not known."};
+    return {NoAnswer::notParsed,
+            "Text that could not be read, or that a dump leaves out, may name " +
+                mention(fate.other->name) + ", so whether " + name + " stays is not known."};
   return {fate.cause->code, "Whether " + name + " stays is not known. " + fate.cause->message,
           fate.cause->blamed};
 }

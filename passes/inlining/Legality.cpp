@@ -146,7 +146,7 @@ std::optional<Reason> whyNotInlinable(Program &program, mlir::CallOpInterface ca
         continue;
       const llvm::StringRef callee = edge.name ? edge.name.getLeafReference().getValue() : "";
       if (edge.notParsed)
-        return Reason{"notParsed", mention(callee) + " could not be read."};
+        return Reason{NoAnswer::notParsed, mention(callee) + " could not be read."};
       const std::optional<Refusal> refusal = refusalAsWritten(call, edge);
       return refusal ? std::optional(explain(*refusal, caller->name, callee)) : std::nullopt;
     }

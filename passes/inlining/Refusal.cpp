@@ -60,85 +60,78 @@ Reason explain(const Refusal &refusal, llvm::StringRef callerName, llvm::StringR
   const std::string caller = mention(callerName);
   const std::string callee = mention(calleeName);
   const llvm::StringRef obstacle = refusal.obstacle ? refusal.obstacle->getStringRef() : "";
-  const auto say = [&](const char *code, std::string message) {
-    return Reason{code, std::move(message), refusal.blamed};
+  const auto say = [&](std::string message) {
+    // To users, an op that never returns is one more that may not be inlined.
+    return Reason{refusal.code == Code::neverReturns ? Code::opIllegal : refusal.code,
+                  std::move(message), refusal.blamed};
   };
   using llvm::formatv;
   switch (refusal.code) {
   case Code::external:
-    return say("external", callee + " has no body in this module.");
+    return say(callee + " has no body in this module.");
   case Code::nestedReference:
-    return say("nestedReference", callee + " is in another symbol table, and MLIR inlines only "
-                                           "calls that name their callee with a single symbol.");
+    return say(callee + " is in another symbol table, and MLIR inlines only "
+                        "calls that name their callee with a single symbol.");
   case Code::terminator:
-    return say("terminator",
-               formatv("'{0}' ends its block, and MLIR never inlines a terminator.", obstacle));
+    return say(formatv("'{0}' ends its block, and MLIR never inlines a terminator.", obstacle));
   case Code::outsideCallable:
-    return say("outsideCallable",
-               "The inliner looks only at calls in the body of a function, and not inside another "
+    return say("The inliner looks only at calls in the body of a function, and not inside another "
                "call. Move this one there.");
   case Code::selfRecursive:
-    return say("selfRecursive", callee + " calls itself, and such a function is never inlined.");
+    return say(callee + " calls itself, and such a function is never inlined.");
   case Code::callsBack:
-    return say("callsBack",
-               formatv("{0} calls {1} back, and neither of two functions that call each other is "
+    return say(formatv("{0} calls {1} back, and neither of two functions that call each other is "
                        "inlined into the other.",
                        callee, caller));
   case Code::ancestor:
-    return say("ancestor", "The call is inside " + callee + ", which cannot be put into itself.");
+    return say("The call is inside " + callee + ", which cannot be put into itself.");
   case Code::callIllegal:
-    return say("callIllegal", whyCallIsIllegal(refusal, callee));
+    return say(whyCallIsIllegal(refusal, callee));
   case Code::opIllegal:
-    return say("opIllegal",
-               formatv("{0} holds '{1}', which the '{2}' dialect does not allow to be moved here.",
+    return say(formatv("{0} holds '{1}', which the '{2}' dialect does not allow to be moved here.",
                        callee, obstacle, refusal.obstacle->getDialectNamespace()));
   case Code::neverReturns:
-    return say("opIllegal",
-               formatv("{0} never returns: it ends in '{1}', which gives no value for the call's "
+    return say(formatv("{0} never returns: it ends in '{1}', which gives no value for the call's "
                        "results. MLIR's inliner crashes on this; mark the callee no_inline.",
                        callee, obstacle));
   case Code::noInlinerInterface:
-    return say("noInlinerInterface", whyNoInterface(*refusal.obstacle));
+    return say(whyNoInterface(*refusal.obstacle));
   case Code::typeMismatch:
-    return say("typeMismatch", "The call's operands or results do not match the signature of " +
-                                   callee + ", and its dialect has no cast between them.");
+    return say("The call's operands or results do not match the signature of " + callee +
+               ", and its dialect has no cast between them.");
   case Code::indirect:
-    return say("indirect", "The callee is a value that does not fold to one known function.");
+    return say("The callee is a value that does not fold to one known function.");
   case Code::inHistory:
-    return say("inHistory", formatv("Inlining {0} brought this call here, so inlining it again "
-                                    "would go round the cycle for ever.",
-                                    callee));
+    return say(formatv("Inlining {0} brought this call here, so inlining it again "
+                       "would go round the cycle for ever.",
+                       callee));
   case Code::multiBlock:
-    return say("multiBlock",
-               formatv("{0} has several blocks, and the region of '{1}' may hold only one. Use "
+    return say(formatv("{0} has several blocks, and the region of '{1}' may hold only one. Use "
                        "structured control flow in the callee, or lower '{1}' first.",
                        callee, obstacle));
   case Code::threshold:
     if (refusal.callerSize == 0)
-      return say("threshold", "A threshold of 0 lets nothing be inlined.");
-    return say("threshold",
-               formatv("{0} has {1} ops, which is {2}% of the {3} in {4}: too much for the "
+      return say("A threshold of 0 lets nothing be inlined.");
+    return say(formatv("{0} has {1} ops, which is {2}% of the {3} in {4}: too much for the "
                        "threshold. Raise the threshold to inline it.",
                        callee, refusal.calleeSize,
                        std::uint64_t{refusal.calleeSize} * 100 / refusal.callerSize,
                        refusal.callerSize, caller));
   case Code::regionIllegal:
-    return say("regionIllegal",
-               formatv("The '{0}' dialect does not allow the body of {1} in the region of '{2}'.",
+    return say(formatv("The '{0}' dialect does not allow the body of {1} in the region of '{2}'.",
                        refusal.obstacle->getDialectNamespace(), callee, obstacle));
   case Code::iterationLimit:
-    return say("iterationLimit",
-               "One more simplification would make this call direct, but the "
+    return say("One more simplification would make this call direct, but the "
                "iterations ran out. Raise max-iterations (--inline-max-iterations, or the setting "
                "inliner.maxIterations).");
   case Code::simplified:
-    return say("simplified", "Simplifying " + caller + " deletes this call.");
+    return say("Simplifying " + caller + " deletes this call.");
   case Code::callerMoved:
-    return say("callerMoved", "The body of " + caller +
-                                  " is moved into its only caller before "
-                                  "this call is looked at.");
+    return say("The body of " + caller +
+               " is moved into its only caller before "
+               "this call is looked at.");
   case Code::callerDead:
-    return say("callerDead", "Nothing uses " + caller + ", so it is erased with its calls.");
+    return say("Nothing uses " + caller + ", so it is erased with its calls.");
   case Code::undecided:
     break;
   }

@@ -37,6 +37,11 @@ struct Refusal {
     // The reason is `cause`.
     undecided,
   };
+  BOOST_DESCRIBE_NESTED_ENUM(Code, external, nestedReference, terminator, outsideCallable,
+                             selfRecursive, callsBack, ancestor, callIllegal, opIllegal,
+                             neverReturns, noInlinerInterface, typeMismatch, indirect, inHistory,
+                             multiBlock, threshold, regionIllegal, iterationLimit, simplified,
+                             callerMoved, callerDead, undecided)
 
   Code code = Code::outsideCallable;
   /// Resident, once the refusal is recorded.

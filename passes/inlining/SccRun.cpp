@@ -131,7 +131,7 @@ bool SccRun::simplify(Operation *op, const Function &function) {
   const std::optional<std::string> error =
       setting.program.caches().get<Simplifier>(DependsOn::owner()).run(op, options.defaultPipeline);
   if (error)
-    giveUp({"pipelineFailed",
+    giveUp({NoAnswer::pipelineFailed,
             "The default pipeline fails on " + mention(function.node->name) + ": " + *error,
             function.node->op});
   return !error;
@@ -229,7 +229,7 @@ std::optional<Refusal> SccRun::refuseByGraph(const Pending &pending) {
     refusal->blamed = call.written;
   else if (refusal->code == Code::external && pending.notParsed)
     refusal = {.code = Code::undecided,
-               .cause = giveUp({"notParsed",
+               .cause = giveUp({NoAnswer::notParsed,
                                 "Without the body of " + mention(call.callee) +
                                     ", what inlining does with its callers is not known.",
                                 call.written})};
@@ -273,7 +273,7 @@ std::optional<Refusal> SccRun::refuseByThreshold(Function &caller, const Functio
 Refusal SccRun::refuseByBudget(Function &caller) {
   Reason *&cause = demands[&caller].overBudget;
   if (cause == nullptr)
-    cause = &result.causes.emplace_back(Reason{"overBudget", "", caller.node->op});
+    cause = &result.causes.emplace_back(Reason{NoAnswer::overBudget, "", caller.node->op});
   return {.code = Code::undecided, .cause = giveUp(cause)};
 }
 
@@ -281,7 +281,7 @@ Refusal SccRun::refuseByBudget(Function &caller) {
 std::optional<Refusal> SccRun::refuseByTotals(const Function &caller, Result &source) {
   const auto refuse = [&](const Reason *&cause, const char *format, std::uint64_t limit) {
     if (cause == nullptr)
-      cause = giveUp({"overBudget",
+      cause = giveUp({NoAnswer::overBudget,
                       llvm::formatv(format, mention(caller.node->name), limit).str() +
                           " Raise the budget, or mark one of them no_inline.",
                       caller.node->op});

@@ -172,7 +172,7 @@ private:
       tree.cost += callee.cost + callee.constants + callee.others;
     }
     if (passesBudget(node, legal)) {
-      tree.overBudget = {"overBudget",
+      tree.overBudget = {NoAnswer::overBudget,
                          llvm::formatv("Inlining would grow {0} past the budget of {1} ops. Hover "
                                        "over the call to see by how much, and through which "
                                        "callees.",

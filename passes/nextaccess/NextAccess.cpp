@@ -14,6 +14,17 @@ using namespace access;
 /// Steps that list nothing new, such as calls to one harmless function, must have a limit too.
 constexpr std::size_t stepsPerListedOp = 32;
 
+/// The codes of `Outlook::unknown`, beside `notParsed`.
+enum class Unknown : std::uint8_t {
+  externalCall,
+  indirectCall,
+  unknownEffects,
+  returnsToUnknownCaller,
+  tooMany
+};
+BOOST_DESCRIBE_ENUM(Unknown, externalCall, indirectCall, unknownEffects, returnsToUnknownCaller,
+                    tooMany)
+
 AccessEffect effectOf(Use use) {
   if (use.frees)
     return AccessEffect::free;
@@ -33,21 +44,23 @@ Reason explain(const Obstacle &obstacle) {
   };
   switch (obstacle.cause) {
   case Cause::externalCall:
-    return {"externalCall", callee() + " is defined elsewhere, and can reach it", op};
+    return {Unknown::externalCall, callee() + " is defined elsewhere, and can reach it", op};
   case Cause::unfollowedCall:
-    return {"externalCall", "the call to " + callee() + " is not followed, and can reach it", op};
+    return {Unknown::externalCall, "the call to " + callee() + " is not followed, and can reach it",
+            op};
   case Cause::indirectCall:
-    return {"indirectCall", "an indirect call can reach it", op};
+    return {Unknown::indirectCall, "an indirect call can reach it", op};
   case Cause::unknownEffects:
-    return {"unknownEffects",
+    return {Unknown::unknownEffects,
             op->getName().getStringRef().str() + " does not say which memory it touches", op};
   case Cause::unknownCaller:
-    return {"returnsToUnknownCaller",
+    return {Unknown::returnsToUnknownCaller,
             function() + " returns to an unknown caller that can reach it", op};
   case Cause::calleeNotParsed:
-    return {"notParsed", callee() + " could not be read, and may reach it", op};
+    return {NoAnswer::notParsed, callee() + " could not be read, and may reach it", op};
   case Cause::callerNotParsed:
-    return {"notParsed", "a caller of " + function() + " could not be read, and may reach it", op};
+    return {NoAnswer::notParsed,
+            "a caller of " + function() + " could not be read, and may reach it", op};
   }
   llvm_unreachable("every cause is handled");
 }
@@ -93,7 +106,7 @@ public:
     outlook.truncated = true;
     outlook.next.truncate(std::min(outlook.next.size(), limit()));
     if (!outlook.unknown)
-      outlook.unknown = {"tooMany", "too many ops may touch it to follow them all", nullptr};
+      outlook.unknown = {Unknown::tooMany, "too many ops may touch it to follow them all", nullptr};
     return std::move(outlook);
   }
 

@@ -3,6 +3,7 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/Wording.h"
+#include "server/features/fixes/FixType.h"
 
 namespace irlens {
 namespace {
@@ -12,7 +13,6 @@ using passes::AllocaObstacle;
 using passes::AllocaVerdict;
 
 struct Obstacle {
-  const char *code;
   /// Completes "It stays, because".
   std::string why;
   /// What the blamed op is to the alloca.
@@ -22,38 +22,33 @@ struct Obstacle {
 Obstacle obstacleOf(const AllocaHoist &alloca) {
   switch (alloca.obstacle) {
   case AllocaObstacle::dynamicSize:
-    return {"dynamicSize", "its size is not a constant", "the size comes from here"};
+    return {"its size is not a constant", "the size comes from here"};
   case AllocaObstacle::parallelRegion:
-    return {"parallelRegion",
-            "it is inside " + kindOf(alloca.blamed) +
+    return {"it is inside " + kindOf(alloca.blamed) +
                 ", whose region may run in parallel and needs its own memory each time",
             "the parallel region"};
   case AllocaObstacle::outlivesIteration:
-    return {"outlivesIteration",
-            "its address may outlive the iteration through " + kindOf(alloca.blamed) +
+    return {"its address may outlive the iteration through " + kindOf(alloca.blamed) +
                 ", so iterations cannot share the memory",
             "the address leaves here"};
   case AllocaObstacle::lifetimeEnds:
-    return {"lifetimeEnds", "its lifetime ends in the loop, and nothing would start it again",
-            "it ends here"};
+    return {"its lifetime ends in the loop, and nothing would start it again", "it ends here"};
   case AllocaObstacle::recursion:
-    return {"recursion",
-            "the function may be called again before it returns, and every level would then take "
+    return {"the function may be called again before it returns, and every level would then take "
             "the stack of its hoisted allocas",
             "this may lead back to the function"};
   case AllocaObstacle::tooLarge:
-    return {"tooLarge", "the paths that do not need it would take too much stack"};
+    return {"the paths that do not need it would take too much stack"};
   case AllocaObstacle::unregisteredParent:
-    return {"unregisteredParent",
-            "it is inside " + kindOf(alloca.blamed) +
+    return {"it is inside " + kindOf(alloca.blamed) +
                 (alloca.blamed->isRegistered() ? ", which does not say how its regions run"
                                                : ", which is not registered") +
                 " and so may be isolated or parallel",
             "the op around it"};
   case AllocaObstacle::pinned:
-    return {"pinned", "it is marked to stay where it is"};
+    return {"it is marked to stay where it is"};
   case AllocaObstacle::noFunction:
-    return {"noFunction", "no function is around it"};
+    return {"no function is around it"};
   case AllocaObstacle::none:
     break;
   }
@@ -103,8 +98,7 @@ protocol::Alloca onTheWire(Snapshot &snapshot, const AllocaHoist &alloca) {
   if (alloca.target)
     wire.target = snapshot.range(alloca.target);
   if (alloca.verdict == AllocaVerdict::stays)
-    wire.reason =
-        snapshot.reason({obstacleOf(alloca).code, describe(snapshot, alloca), alloca.blamed});
+    wire.reason = snapshot.reason({alloca.obstacle, describe(snapshot, alloca), alloca.blamed});
   return wire;
 }
 
@@ -155,15 +149,37 @@ void reportAllocas(const FindingScope &scope) {
   }
 }
 
+std::optional<passes::Casualty> findHoists(const fixes::FixScope &scope) {
+  const auto &report = allocaReport(scope.snapshot, scope.unit);
+  for (const AllocaHoist &alloca : report.items)
+    if (alloca.verdict == AllocaVerdict::hoistable)
+      scope.add(alloca.op, alloca.target);
+  return report.casualty;
+}
+
+constexpr fixes::FixType hoist{"hoist", fixes::Rewrite::moveBefore,
+                               [](Snapshot &snapshot, const fixes::Fix &fix) {
+                                 return "Hoist alloca " + nameOf(snapshot, fix.op) +
+                                        " to the entry block";
+                               },
+                               "Hoist all allocas", findHoists};
+
 } // namespace
 
 Analysis allocaAnalysis() {
-  return {"alloca", "Alloca",
+  return {
+      .kind = "alloca",
+      .title = "Alloca",
+      .summary =
           "How much stack an alloca takes, whether it is in a loop, and whether it can move to the "
           "entry block.",
-          reportAllocas, [](MethodTable &methods) {
+      .report = reportAllocas,
+      .addMethods =
+          [](MethodTable &methods) {
             methods.add("irlens/allocaHoists", Lane::analyser, allocaHoists);
-          }};
+          },
+      .hints = {{"alloca"}},
+      .fixes = {&hoist}};
 }
 
 } // namespace irlens

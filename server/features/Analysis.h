@@ -2,6 +2,7 @@
 
 #include "passes/common/Preparation.h"
 #include "protocol/Error.h"
+#include "protocol/Findings.h"
 
 #include <optional>
 #include <span>
@@ -13,8 +14,29 @@ namespace irlens {
 
 class MethodTable;
 struct FindingScope;
+namespace fixes {
+struct FixType;
+} // namespace fixes
 
-/// All that hover, hints, `irlens check` and its formats know of an analysis.
+/// Findings that are inlay hints while a setting is on.
+struct HintType {
+  /// Its name under `irlens.hints`.
+  std::string_view setting;
+  bool isOnByDefault = true;
+  protocol::Importance atLeast = protocol::Importance::remark;
+  /// Empty for all that no earlier type names.
+  std::string_view code;
+};
+
+/// Findings whose ops are struck through in semantic tokens, if they are `unnecessary`.
+struct TokenMark {
+  /// The modifiers of the legend that say why.
+  enum class Modifier : std::uint8_t { dead, duplicate };
+  std::string_view code;
+  Modifier modifier;
+};
+
+/// All that hover, hints, tokens, fixes, `irlens check` and its formats know of an analysis.
 struct Analysis {
   /// The `kind` of its findings, and its name after `--only`.
   std::string_view kind;
@@ -28,6 +50,9 @@ struct Analysis {
   void (*addMethods)(MethodTable &) = nullptr;
   /// What `report` would like done on all cores, if anything.
   const passes::Preparation *preparation = nullptr;
+  std::vector<HintType> hints;
+  std::vector<TokenMark> marks;
+  std::vector<const fixes::FixType *> fixes;
 };
 
 /// In the order in which one op's findings are shown.

@@ -56,7 +56,7 @@ std::string subjectOf(const std::optional<std::string> &name) {
 
 Gap gapOfError(const protocol::Range &range, std::string_view message) {
   constexpr std::size_t longestQuote = 160;
-  return {"notParsed",
+  return {passes::NoAnswer::notParsed,
           "line " + std::to_string(range.start.line + 1) + " has an error (" +
               passes::clip(message.substr(0, message.find('\n')), longestQuote) + ")",
           range};
@@ -74,12 +74,12 @@ Gap gapOf(Snapshot &snapshot, const text::Unit &unit) {
   const llvm::StringRef clause = llvm::StringRef(problem.message).split(';').first;
   switch (problem.kind) {
   case Kind::unknownDialect:
-    return {"unknownDialect", clause.split(", so ").first.str(), range};
+    return {passes::NoAnswer::unknownDialect, clause.split(", so ").first.str(), range};
   case Kind::deadline:
-    return {"deadline", problem.message, range};
+    return {passes::NoAnswer::deadline, problem.message, range};
   case Kind::crashed:
   case Kind::memory:
-    return {"crashed", problem.message, range};
+    return {passes::NoAnswer::crashed, problem.message, range};
   default:
     return gapOfError(range, problem.message);
   }
@@ -140,7 +140,7 @@ void Coverage::giveUpUnregistered(passes::ParsedUnit &unit, std::string_view kin
   for (Operation *function : functionsOf(unit))
     if (!function->isRegistered())
       add(asWritten(snapshot, function),
-          {"unknownDialect",
+          {passes::NoAnswer::unknownDialect,
            "dialect '" + function->getName().getDialectNamespace().str() +
                "' is not loaded, so MLIR does not know it for a function",
            snapshot.range(snapshot.nameSpan(function))},
@@ -171,9 +171,10 @@ std::vector<protocol::Undecided> Coverage::givenUp() const {
     if (!entry.kinds.empty())
       message += " for " + llvm::join(entry.kinds, ", ");
     message += ": " + llvm::join(llvm::map_range(entry.gaps, whyOf), "; ") + ".";
-    list.push_back({{entry.gaps.front().code, std::move(message), snapshot.range(entry.span)},
-                    entry.name,
-                    entry.gaps.front().cause});
+    list.push_back(
+        {{entry.gaps.front().code.name(), std::move(message), snapshot.range(entry.span)},
+         entry.name,
+         entry.gaps.front().cause});
   }
   return list;
 }

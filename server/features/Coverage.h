@@ -12,7 +12,7 @@ struct WrittenFunction;
 
 /// Why something has no answer.
 struct Gap {
-  std::string code;
+  passes::ReasonCode code;
   /// Completes "@f was not analysed:".
   std::string why;
   std::optional<protocol::Range> cause;

@@ -1,9 +1,9 @@
-#include "server/features/Cse.h"
-
-#include "passes/cse/NearMisses.h"
 #include "protocol/Cse.h"
+#include "passes/cse/Candidates.h"
+#include "passes/cse/NearMisses.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/fixes/FixType.h"
 
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -18,7 +18,6 @@ using passes::CseKind;
 constexpr std::ptrdiff_t maxNearMissRemarks = 3;
 
 struct Explanation {
-  const char *code;
   std::string message;
   /// What the blocker is to the op.
   const char *role = "";
@@ -26,6 +25,21 @@ struct Explanation {
   std::optional<bool> safeToMerge;
   std::optional<protocol::Reason> unsafe;
 };
+
+const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
+  passes::Program &program = snapshot.program(unit.ops.front());
+  return passes::cseReport(program, unit, [&] {
+    program.units();
+    const text::Span extent{snapshot.span(unit.ops.front()).begin,
+                            snapshot.span(unit.ops.back()).end};
+    std::vector<mlir::Operation *> ops;
+    for (mlir::Operation &op : *unit.ops.front()->getBlock())
+      if (extent.contains(snapshot.span(&op).begin))
+        ops.push_back(&op);
+    std::ranges::sort(ops, {}, [&](mlir::Operation *op) { return snapshot.span(op).begin; });
+    return ops;
+  });
+}
 
 std::string explainWrite(const passes::WriteVerdict &verdict) {
   const std::string write = "the " + kindOf(verdict.blamed) + " between them";
@@ -61,59 +75,52 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   };
   switch (candidate.cause) {
   case CseCause::unused:
-    return {"unused",
-            op + " is never used, and declares no effect that must stay, so --cse erases it."};
+    return {op + " is never used, and declares no effect that must stay, so --cse erases it."};
   case CseCause::pure:
-    return {"pure", replaced(", and " + kindOf(candidate.op) + " is declared pure")};
+    return {replaced(", and " + kindOf(candidate.op) + " is declared pure")};
   case CseCause::swappedOperands:
-    return {"swappedOperands",
-            replaced(" up to operand order, and " + kindOf(candidate.op) + " is commutative")};
+    return {replaced(" up to operand order, and " + kindOf(candidate.op) + " is commutative")};
   case CseCause::sameRead:
-    return {"sameRead", replaced(", and nothing writes memory between the two reads")};
+    return {replaced(", and nothing writes memory between the two reads")};
   case CseCause::interveningWrite: {
     const auto verdict = passes::judgeWrites(snapshot.program(candidate.op), candidate);
-    return {"interveningWrite", kept(explainWrite(verdict)), "--cse stops here", verdict.blamed,
-            verdict.harmless};
+    return {kept(explainWrite(verdict)), "--cse stops here", verdict.blamed, verdict.harmless};
   }
   case CseCause::differentBlock:
-    return {"differentBlock", kept("--cse merges reads only within one block.")};
+    return {kept("--cse merges reads only within one block.")};
   case CseCause::notDominated:
-    return {"notDominated", kept(twin + " does not dominate it, so is not available here.")};
+    return {kept(twin + " does not dominate it, so is not available here.")};
   case CseCause::isolatedRegion:
-    return {"isolatedRegion",
-            kept("it is inside " + kindOf(candidate.blocker) + ", which is isolated from above."),
+    return {kept("it is inside " + kindOf(candidate.blocker) + ", which is isolated from above."),
             "the isolated op"};
   case CseCause::unregisteredParent:
-    return {"unregisteredParent",
-            kept("it is inside " + kindOf(candidate.blocker) +
+    return {kept("it is inside " + kindOf(candidate.blocker) +
                  ", which is not registered and so may be isolated from above."),
             "the unregistered op"};
   case CseCause::sideEffects:
-    return {"sideEffects", kept(explainEffects(candidate.op))};
+    return {kept(explainEffects(candidate.op))};
   case CseCause::attributeDiffers:
-    return {"attributeDiffers", op + " differs from " + twin + " only in the " +
-                                    (candidate.isDiscardable ? "discardable " : "") +
-                                    "attribute '" + candidate.attribute.str() +
-                                    "', which stops --cse."};
+    return {op + " differs from " + twin + " only in the " +
+            (candidate.isDiscardable ? "discardable " : "") + "attribute '" +
+            candidate.attribute.str() + "', which stops --cse."};
   case CseCause::usedBeforeDef:
-    return {"usedBeforeDef",
-            kept(candidate.blocker
+    return {kept(candidate.blocker
                      ? "in this graph region --cse has already visited " +
                            nameOf(snapshot, candidate.blocker) +
                            ", which keeps using it. Only uses that are still to be visited move."
                      : "only once --cse has merged operands that are defined after them."),
             "the use that stays"};
   case CseCause::multiBlock:
-    return {"multiBlock", kept("--cse does not compare ops with a region of several blocks.")};
+    return {kept("--cse does not compare ops with a region of several blocks.")};
   }
   llvm_unreachable("every cause is explained");
 }
 
 protocol::Reason explainHazard(Snapshot &snapshot, const passes::CseHazard &hazard) {
   using Kind = passes::CseHazard::Kind;
-  const auto reason = [&](const char *code, const std::string &why) {
+  const auto reason = [&](const std::string &why) {
     return snapshot.reason(
-        {code,
+        {hazard.kind,
          std::string("That may change the program, so there is no fix: ") +
              (hazard.inherited ? "they are equal only once their operands are merged, and " : "") +
              why + ".",
@@ -122,13 +129,13 @@ protocol::Reason explainHazard(Snapshot &snapshot, const passes::CseHazard &haza
   const std::string cause = kindOf(hazard.cause);
   switch (hazard.kind) {
   case Kind::elidedData:
-    return reason("elidedData", "--cse merges the constants only because their data is elided");
+    return reason("--cse merges the constants only because their data is elided");
   case Kind::hiddenEffects:
-    return reason("hiddenEffects", cause + " may have effects that it does not declare");
+    return reason(cause + " may have effects that it does not declare");
   case Kind::hiddenWrite:
-    return reason("hiddenWrite", "the " + cause + " between the reads may write without saying so");
+    return reason("the " + cause + " between the reads may write without saying so");
   case Kind::mayNotEnd:
-    return reason("mayNotEnd", "the loop at " + cause + " may never end");
+    return reason("the loop at " + cause + " may never end");
   case Kind::none:
     break;
   }
@@ -165,7 +172,7 @@ protocol::CseCandidate onTheWire(Snapshot &snapshot, const CseCandidate &candida
   protocol::CseCandidate wire{snapshot.range(candidate.op), wireKind(candidate.kind)};
   if (candidate.existing)
     wire.existing = snapshot.range(candidate.existing);
-  wire.reason = {explanation.code, std::move(explanation.message)};
+  wire.reason = {passes::ReasonCode(candidate.cause).name(), std::move(explanation.message)};
   if (explanation.blocker)
     wire.reason.range = snapshot.range(explanation.blocker);
   wire.safeToMerge = explanation.safeToMerge;
@@ -239,33 +246,48 @@ void reportCse(const FindingScope &scope) {
   }
 }
 
-} // namespace
-
-const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
-  passes::Program &program = snapshot.program(unit.ops.front());
-  return passes::cseReport(program, unit, [&] {
-    program.units();
-    const text::Span extent{snapshot.span(unit.ops.front()).begin,
-                            snapshot.span(unit.ops.back()).end};
-    std::vector<mlir::Operation *> ops;
-    for (mlir::Operation &op : *unit.ops.front()->getBlock())
-      if (extent.contains(snapshot.span(&op).begin))
-        ops.push_back(&op);
-    std::ranges::sort(ops, {}, [&](mlir::Operation *op) { return snapshot.span(op).begin; });
-    return ops;
-  });
+template <CseKind Kind>
+std::optional<passes::Casualty> findErased(const fixes::FixScope &scope) {
+  const auto &report = cseReport(scope.snapshot, scope.unit);
+  for (const CseCandidate &candidate : report.items)
+    if (candidate.kind == Kind && !candidate.hazard)
+      scope.add(candidate.op, candidate.existing);
+  return report.casualty;
 }
 
+constexpr fixes::FixType merge{"merge", fixes::Rewrite::replace,
+                               [](Snapshot &snapshot, const fixes::Fix &fix) {
+                                 return "Merge duplicate " + nameOf(snapshot, fix.op) + " into " +
+                                        nameOf(snapshot, fix.other);
+                               },
+                               "Merge all duplicates", findErased<CseKind::duplicate>};
+
+constexpr fixes::FixType removeDeadOp{"removeDeadOp",
+                                      fixes::Rewrite::erase,
+                                      [](Snapshot &snapshot, const fixes::Fix &fix) {
+                                        return "Remove dead op " + nameOf(snapshot, fix.op);
+                                      },
+                                      "Remove all dead ops",
+                                      findErased<CseKind::dead>,
+                                      /*cascades=*/true};
+
+} // namespace
+
 Analysis cseAnalysis() {
-  return {"cse",
-          "CSE",
-          "Which ops mlir-opt --cse erases as duplicates or as dead, and what keeps it from "
-          "merging others that look the same.",
-          reportCse,
+  return {
+      .kind = "cse",
+      .title = "CSE",
+      .summary = "Which ops mlir-opt --cse erases as duplicates or as dead, and what keeps it from "
+                 "merging others that look the same.",
+      .report = reportCse,
+      .addMethods =
           [](MethodTable &methods) {
             methods.add("irlens/cseCandidates", Lane::analyser, cseCandidates);
           },
-          &passes::csePreparation};
+      .preparation = &passes::csePreparation,
+      .hints = {{"cse"}},
+      .marks = {{"dead", TokenMark::Modifier::dead}, {"duplicate", TokenMark::Modifier::duplicate}},
+      .fixes = {&merge, &removeDeadOp}};
 }
 
 } // namespace irlens

@@ -3,6 +3,7 @@
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/fixes/FixType.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -85,7 +86,7 @@ private:
     std::ranges::sort(wire.next, {}, &protocol::NextOp::range);
     if (const auto &reason = outlook.unknown)
       wire.unknown =
-          protocol::Reason{reason->code, reason->message,
+          protocol::Reason{reason->code.name(), reason->message,
                            reason->blamed ? std::optional(rangeOf(reason->blamed)) : std::nullopt};
     return wire;
   }
@@ -247,17 +248,37 @@ void reportNextAccess(const FindingScope &scope) {
       scope.report(op, std::move(finding));
 }
 
+std::optional<passes::Casualty> findDeadStores(const fixes::FixScope &scope) {
+  const auto onDeadStore = [&](const passes::DeadStore &store) { scope.add(store.op, nullptr); };
+  return passes::findNextAccesses(scope.program, scope.unit,
+                                  {.wants = scope.wants, .onDeadStore = onDeadStore});
+}
+
+constexpr fixes::FixType removeDeadStore{"removeDeadStore", fixes::Rewrite::erase,
+                                         [](Snapshot &snapshot, const fixes::Fix &fix) {
+                                           return "Remove dead store (" + nameOf(snapshot, fix.op) +
+                                                  ")";
+                                         },
+                                         "Remove all dead stores", findDeadStores};
+
 } // namespace
 
 Analysis nextAccessAnalysis() {
   return {
-      "nextAccess",
-      "Next access",
-      "Which ops can touch the same memory after each read and write, and which stores nothing "
-      "reads.",
-      reportNextAccess,
-      [](MethodTable &methods) { methods.add("irlens/nextAccess", Lane::analyser, nextAccess); },
-      &passes::accessPreparation};
+      .kind = "nextAccess",
+      .title = "Next access",
+      .summary =
+          "Which ops can touch the same memory after each read and write, and which stores nothing "
+          "reads.",
+      .report = reportNextAccess,
+      .addMethods =
+          [](MethodTable &methods) {
+            methods.add("irlens/nextAccess", Lane::analyser, nextAccess);
+          },
+      .preparation = &passes::accessPreparation,
+      .hints = {{.setting = "deadStore", .code = "deadStore"},
+                {"nextAccess", /*isOnByDefault=*/false, protocol::Importance::detail}},
+      .fixes = {&removeDeadStore}};
 }
 
 } // namespace irlens

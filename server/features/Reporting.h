@@ -1,6 +1,7 @@
 /// For features that select ops and report on them.
 #pragma once
 
+#include "passes/common/Names.h"
 #include "passes/common/UnitReport.h"
 #include "server/features/Findings.h"
 
@@ -18,6 +19,12 @@ inline std::string kindOf(mlir::Operation *op) { return op->getName().getStringR
 inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
   const std::string name = op->getNumResults() == 0 ? "" : snapshot.name(op->getResult(0));
   return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
+}
+
+/// What a message calls a function, or an op at module level that has no name.
+inline std::string mentionOf(mlir::Operation *op) {
+  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+  return name ? passes::mention(name) : "this module";
 }
 
 /// The name of the function around `op`; empty at module level.
@@ -61,7 +68,7 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
 
 inline void reportCasualty(const FindingScope &scope, const passes::Casualty &casualty) {
   scope.coverage.giveUp(scope.unit, casualty, scope.kind);
-  scope.report(scope.unit.ops.front(), {.code = codeOf(casualty),
+  scope.report(scope.unit.ops.front(), {.code = passes::ReasonCode(codeOf(casualty)).name(),
                                         .importance = protocol::Importance::warning,
                                         .label = "not analysed",
                                         .message = casualty.message});

@@ -185,7 +185,7 @@ std::string Snapshot::name(mlir::Value value) {
 }
 
 protocol::Reason Snapshot::reason(const passes::Reason &reason) {
-  return {reason.code, reason.message,
+  return {reason.code.name(), reason.message,
           reason.blamed ? std::optional(range(reason.blamed)) : std::nullopt};
 }
 

@@ -9,6 +9,7 @@
 #include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/features/fixes/InlineCall.h"
 #include "server/text/Functions.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -64,11 +65,11 @@ std::string roleOfBlamed(const passes::Reason &reason) {
   if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(reason.blamed))
     return mention(function.getName()) +
            (function.isExternal() ? " is declared here" : " is defined here");
-  if (reason.code == "selfRecursive")
+  if (reason.code == inlining::Refusal::Code::selfRecursive)
     return "it calls itself here";
-  if (reason.code == "callsBack")
+  if (reason.code == inlining::Refusal::Code::callsBack)
     return "it calls back here";
-  if (reason.code == "inHistory")
+  if (reason.code == inlining::Refusal::Code::inHistory)
     return "inlining this call brought it";
   return "because of this '" + kindOf(reason.blamed) + "'";
 }
@@ -80,7 +81,7 @@ Finding describeExposed(Snapshot &snapshot, const inlining::CallRecord &call) {
   for (const inlining::CallRecord *exposed : llvm::ArrayRef(call.exposed).take_front(maxListed)) {
     std::string verdict(protocol::nameOf(outcomeOf(*exposed)));
     if (exposed->round == 0)
-      verdict += " (" + exposed->reason().code + ")";
+      verdict += " (" + exposed->reason().code.name() + ")";
     finding.links.push_back(
         {snapshot.range(exposed->written), "the call of " + calleeOf(*exposed) + " is " + verdict});
   }
@@ -99,10 +100,10 @@ Finding findingFor(Snapshot &snapshot, const inlining::CallRecord &call, Importa
     return finding;
   }
   const passes::Reason reason = withCause(snapshot, call.reason());
-  finding.label = finding.code + ": " + reason.code;
+  finding.label = finding.code + ": " + reason.code.name();
   finding.message = std::string("The call is ") + finding.code +
                     (outcome == protocol::CallOutcome::kept ? ", not inlined (" : " (") +
-                    reason.code + "). " + reason.message;
+                    reason.code.name() + "). " + reason.message;
   if (reason.blamed != nullptr && reason.blamed != call.written)
     finding.links.push_back({snapshot.range(reason.blamed), roleOfBlamed(reason)});
   return finding;
@@ -179,12 +180,12 @@ void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &no
     return;
   const passes::Reason *trouble = inliner.resultOf(node).trouble;
   if (trouble == nullptr || trouble->blamed != node.op ||
-      (trouble->code != "crashed" && trouble->code != "deadline"))
+      (trouble->code != passes::NoAnswer::crashed && trouble->code != passes::NoAnswer::deadline))
     return;
   noteTrouble(scope.snapshot, scope.coverage, node.op, *trouble, scope.kind);
-  scope.report(
-      node.op,
-      {.code = trouble->code, .importance = Importance::warning, .message = trouble->message});
+  scope.report(node.op, {.code = trouble->code.name(),
+                         .importance = Importance::warning,
+                         .message = trouble->message});
 }
 
 void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
@@ -315,8 +316,12 @@ static void reportCallGraph(const FindingScope &scope) {
 }
 
 Analysis inliningAnalysis() {
-  return {"inlining", "Inlining", "Whether mlir-opt --inline inlines a call, and if not, why.",
-          reportInlining};
+  return {.kind = "inlining",
+          .title = "Inlining",
+          .summary = "Whether mlir-opt --inline inlines a call, and if not, why.",
+          .report = reportInlining,
+          .hints = {{"inlining"}},
+          .fixes = {&fixes::inlineCallFix}};
 }
 
 Analysis callGraphAnalysis() {

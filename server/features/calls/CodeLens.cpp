@@ -48,9 +48,9 @@ std::string summariseInlining(Snapshot &snapshot, DocumentGraph &document, const
   const std::string before = std::to_string(function.sizeBefore) + " → ";
   if (result.trouble == nullptr)
     return before + counted(function.size, "op") + " after inlining";
-  if (result.trouble->code == "overBudget")
+  if (result.trouble->code == passes::NoAnswer::overBudget)
     return before + "about " + counted(function.size, "op") + ": over the inlining budget";
-  return "inlining undecided: " + result.trouble->code;
+  return "inlining undecided: " + result.trouble->code.name();
 }
 
 protocol::LazyCodeLens resolve(Snapshot &snapshot, const protocol::UnresolvedLens &lens) {

@@ -60,7 +60,7 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
     return described;
   }
   described.undecided = snapshot.reason(withCause(snapshot, *result.trouble));
-  if (result.trouble->code == "overBudget") {
+  if (result.trouble->code == passes::NoAnswer::overBudget) {
     described.estimatedSize = function.size;
     described.growth = namesOf(function.growth());
   }

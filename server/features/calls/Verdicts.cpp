@@ -53,7 +53,7 @@ protocol::CallOutcome outcomeOf(const inlining::CallRecord &call) {
 
 passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
   const mlir::SymbolRefAttr name = inlining::calleeNameOf(reason.blamed);
-  if (reason.code != "notParsed" || !name)
+  if (reason.code != passes::NoAnswer::notParsed || !name)
     return reason;
   const text::Chunk &chunk =
       *snapshot.source.pieceAt(snapshot.span(reason.blamed).begin).unit->chunk;
@@ -65,7 +65,7 @@ passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
   std::string why = chunk.isDump() ? "is not in this dump" : "could not be read";
   if (unread != definers.end()) {
     const Gap gap = gapOf(snapshot, *(*unread)->unit);
-    why = gap.code == "notParsed" ? "has errors" : "could not be read: " + gap.why;
+    why = gap.code == passes::NoAnswer::notParsed ? "has errors" : "could not be read: " + gap.why;
   }
   reason.message += " " + passes::mention(callee) + " " + why + ".";
   return reason;
@@ -73,7 +73,7 @@ passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
 
 void noteTrouble(Snapshot &snapshot, Coverage &coverage, mlir::Operation *op,
                  const passes::Reason &trouble, std::string_view kind) {
-  if (trouble.code == "notParsed")
+  if (trouble.code == passes::NoAnswer::notParsed)
     return;
   const text::Offset start = snapshot.span(op).begin;
   coverage.giveUp({start, start + 1},

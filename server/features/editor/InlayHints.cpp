@@ -20,35 +20,38 @@ protocol::InlayHint hintFor(const View &view, const protocol::Finding &finding) 
   return {placeOf(view, finding.range), {std::move(label)}, finding.message};
 }
 
+bool isOn(const View &view, const HintType &type) {
+  const auto &settings = view.client.settings.hints;
+  const std::string name(type.setting);
+  return (settings && settings->contains(name) ? settings->at(name) : std::nullopt)
+      .value_or(type.isOnByDefault);
+}
+
+bool isHint(const View &view, const protocol::Finding &finding) {
+  for (const HintType &type : findAnalysis(finding.kind)->hints)
+    if (type.code.empty() || type.code == finding.code)
+      return !finding.label.empty() && isOn(view, type);
+  return false;
+}
+
 std::vector<protocol::InlayHint> inlayHints(Snapshot &snapshot,
                                             const protocol::QueryParams &params) {
-  const auto settings = snapshot.client.settings.hints.value_or(protocol::HintSettings());
-  const bool showsDeadStores = settings.deadStore.value_or(true);
-  const bool showsAccesses = settings.nextAccess.value_or(false);
+  // Details cost more, so each analysis is asked for no more than its hints show.
+  std::map<protocol::Importance, std::vector<std::string>> kindsByImportance;
+  for (const Analysis &analysis : analyses()) {
+    std::optional<protocol::Importance> least;
+    for (const HintType &type : analysis.hints)
+      if (isOn(snapshot, type))
+        least = std::min(least.value_or(type.atLeast), type.atLeast);
+    if (least)
+      kindsByImportance[*least].emplace_back(analysis.kind);
+  }
   std::vector<protocol::InlayHint> hints;
-  const auto show = [&](std::vector<std::string> kinds, protocol::Importance atLeast) {
-    if (kinds.empty())
-      return;
+  for (const auto &[atLeast, kinds] : kindsByImportance)
     for (const protocol::Finding &finding :
-         collectFindings(snapshot, {params, std::move(kinds), atLeast}).findings) {
-      const bool isWanted = finding.kind != "nextAccess" ||
-                            (finding.code == "deadStore" ? showsDeadStores : showsAccesses);
-      if (isWanted && !finding.label.empty())
+         collectFindings(snapshot, {params, kinds, atLeast}).findings)
+      if (isHint(snapshot, finding))
         hints.push_back(hintFor(snapshot, finding));
-    }
-  };
-
-  if (showsAccesses)
-    show({"nextAccess"}, protocol::Importance::detail);
-  std::vector<std::string> kinds = findingKinds();
-  for (const auto &[kind, isShown] : {std::pair("callGraph", false),
-                                      {"inlining", settings.inlining.value_or(true)},
-                                      {"cse", settings.cse.value_or(true)},
-                                      {"alloca", settings.alloca.value_or(true)},
-                                      {"nextAccess", showsDeadStores && !showsAccesses}})
-    if (!isShown)
-      std::erase(kinds, kind);
-  show(std::move(kinds), protocol::Importance::remark);
   std::ranges::stable_sort(hints, {}, &protocol::InlayHint::position);
   return hints;
 }

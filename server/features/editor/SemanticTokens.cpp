@@ -1,4 +1,4 @@
-/// Colours by what the text says, and marks the ops that CSE would erase.
+/// Colours by what the text says, and marks the ops that an analysis finds unnecessary.
 
 #include "protocol/Display.h"
 #include "server/features/Features.h"
@@ -209,17 +209,26 @@ private:
   protocol::Position last;
 };
 
-protocol::SemanticTokens semanticTokens(Snapshot &snapshot, const protocol::QueryParams &params) {
+/// In text order.
+std::vector<ErasedOp> erasedOps(Snapshot &snapshot, const protocol::QueryParams &params) {
+  std::vector<std::string> kinds;
+  for (const Analysis &analysis : analyses())
+    if (!analysis.marks.empty())
+      kinds.emplace_back(analysis.kind);
   std::vector<ErasedOp> erased;
-  const protocol::FindingsParams wanted{params, std::vector<std::string>{"cse"},
-                                        protocol::Importance::remark};
-  for (const protocol::Finding &finding : collectFindings(snapshot, wanted).findings)
-    if (finding.unnecessary)
-      erased.push_back({snapshot.span(finding.range),
-                        std::uint32_t{deprecated} | (finding.code == "dead" ? dead : duplicate)});
+  for (const protocol::Finding &finding :
+       collectFindings(snapshot, {params, kinds, protocol::Importance::remark}).findings)
+    for (const TokenMark &mark : findAnalysis(finding.kind)->marks)
+      if (finding.unnecessary && finding.code == mark.code)
+        erased.push_back({snapshot.span(finding.range),
+                          std::uint32_t{deprecated} |
+                              (mark.modifier == TokenMark::Modifier::dead ? dead : duplicate)});
+  return erased;
+}
 
+protocol::SemanticTokens semanticTokens(Snapshot &snapshot, const protocol::QueryParams &params) {
   const text::Span selection = snapshot.selection(params.range);
-  Painter painter(snapshot, selection, std::move(erased));
+  Painter painter(snapshot, selection, erasedOps(snapshot, params));
   const auto pieces = snapshot.source.pieces();
   const std::size_t last = snapshot.source.pieceAt(selection.end).index;
   for (std::size_t index = snapshot.source.pieceAt(selection.begin).index;

@@ -1,11 +1,8 @@
-#include "passes/common/Names.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/editor/Expectations.h"
 #include "server/features/editor/WorkspaceEdit.h"
 #include "server/features/fixes/Fixes.h"
-
-#include "mlir/IR/SymbolTable.h"
 
 namespace irlens::fixes {
 namespace {
@@ -28,39 +25,15 @@ std::vector<text::Edit> editsOf(Snapshot &snapshot, passes::ParsedUnit &unit,
   const auto offset = static_cast<text::Offset>(data.offset);
   const text::Span selection =
       data.wholeFunction ? snapshot.selection(std::nullopt) : text::Span{offset, offset + 1};
-  std::vector<FixKind> kinds = data.kinds;
-  if (data.wholeFunction)
-    std::erase(kinds, FixKind::inlineCall);
-  const bool cascade = data.wholeFunction && llvm::is_contained(kinds, FixKind::removeDeadOp);
-  return applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection), cascade).edits;
+  const std::vector<const FixType *> types = fixTypes([&](const FixType &type) {
+    return llvm::is_contained(data.kinds, type.name) && (isSafe(type) || !data.wholeFunction);
+  });
+  const bool cascade = data.wholeFunction && anyCascades(types);
+  return applyFixes(snapshot, unit, findFixes(snapshot, unit, types, selection), cascade).edits;
 }
 
-std::string symbolOf(mlir::Operation *op) {
-  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
-  return name ? passes::mention(name) : "this module";
-}
-
-std::string titleOf(Snapshot &snapshot, const Fix &fix) {
-  const std::string op = nameOf(snapshot, fix.op);
-  switch (fix.kind) {
-  case FixKind::merge:
-    return "Merge duplicate " + op + " into " + nameOf(snapshot, fix.other);
-  case FixKind::removeDeadOp:
-    return "Remove dead op " + op;
-  case FixKind::removeDeadStore:
-    return "Remove dead store (" + op + ")";
-  case FixKind::hoist:
-    return "Hoist alloca " + op + " to the entry block";
-  case FixKind::inlineCall:
-    return "Inline this call to " + symbolOf(fix.other);
-  }
-  llvm_unreachable("every fix has a title");
-}
-
-const char *titleOfAll(FixKind kind) {
-  constexpr std::array<const char *, safeKinds.size()> titles = {
-      "Merge all duplicates", "Remove all dead ops", "Remove all dead stores", "Hoist all allocas"};
-  return titles.at(llvm::find(safeKinds, kind) - safeKinds.begin());
+std::string_view actionKindOf(const FixType &type) {
+  return type.rewrite == Rewrite::inlineCall ? refactorInline : quickFix;
 }
 
 class Menu {
@@ -70,32 +43,29 @@ public:
 
   /// For the ops that start in `lines`, and for the function around them.
   void addFixes(passes::ParsedUnit &unit, text::Span lines) {
-    std::vector<FixKind> kinds;
-    if (wants(quickFix))
-      llvm::append_range(kinds, safeKinds);
-    if (wants(refactorInline))
-      kinds.push_back(FixKind::inlineCall);
-    const std::vector<Fix> here = findFixes(snapshot, unit, kinds, lines);
+    const std::vector<Fix> here =
+        findFixes(snapshot, unit,
+                  fixTypes([&](const FixType &type) { return wants(actionKindOf(type)); }), lines);
     for (const Fix &fix : here)
-      add(titleOf(snapshot, fix), fix.kind == FixKind::inlineCall ? refactorInline : quickFix, unit,
-          {fix.kind}, fix.op);
+      add(fix.type->title(snapshot, fix), actionKindOf(*fix.type), unit, fix.type, fix.op);
 
     // Offering these on every line would keep the editor's light bulb on.
     const bool isOnHeader = lines.contains(snapshot.span(unit.ops.front()).begin);
     const bool wantsAll = wants(sourceFix) && params.context && params.context->only;
     if (here.empty() && !isOnHeader && !wantsAll)
       return;
+    const std::vector<const FixType *> safeTypes = fixTypes(isSafe);
     const std::vector<Fix> all =
-        findFixes(snapshot, unit, safeKinds, snapshot.selection(std::nullopt));
-    const std::string where = " in " + symbolOf(unit.ops.front());
-    for (const FixKind kind : safeKinds) {
-      const auto isOfKind = [&](const Fix &fix) { return fix.kind == kind; };
-      const auto count = llvm::count_if(all, isOfKind);
-      if (llvm::any_of(here, isOfKind) ? count > 1 : isOnHeader && count > 0)
-        add(titleOfAll(kind) + where, quickFix, unit, {kind});
+        findFixes(snapshot, unit, safeTypes, snapshot.selection(std::nullopt));
+    const std::string where = " in " + mentionOf(unit.ops.front());
+    for (const FixType *type : safeTypes) {
+      const auto isOfType = [&](const Fix &fix) { return fix.type == type; };
+      const auto count = llvm::count_if(all, isOfType);
+      if (llvm::any_of(here, isOfType) ? count > 1 : isOnHeader && count > 0)
+        add(type->titleOfAll + where, quickFix, unit, type);
     }
     if (!all.empty())
-      add("Apply all safe fixes" + where, sourceFix, unit, {safeKinds.begin(), safeKinds.end()});
+      add("Apply all safe fixes" + where, sourceFix, unit, safeTypes);
   }
 
   /// An action whose edits are already known.
@@ -119,15 +89,17 @@ private:
 
   /// Without `op`, for the whole function.
   void add(std::string title, std::string_view kind, passes::ParsedUnit &unit,
-           std::vector<FixKind> kinds, mlir::Operation *op = nullptr) {
+           llvm::ArrayRef<const FixType *> types, mlir::Operation *op = nullptr) {
     if (isFull() || !wants(kind))
       return;
     protocol::ActionData data{
         {snapshot.client.uri, snapshot.version},
         std::to_string(unit.fingerprint),
         static_cast<std::int64_t>(snapshot.span(op ? op : unit.ops.front()).begin),
-        std::move(kinds),
+        {},
         op == nullptr};
+    for (const FixType *type : types)
+      data.kinds.emplace_back(type->name);
     const bool resolvesEdits = snapshot.client.abilities.resolvesEdits;
     if (!resolvesEdits || unit.textBytes <= maxBytesToTry) {
       const std::vector<text::Edit> edits = editsOf(snapshot, unit, data);

@@ -1,9 +1,6 @@
 #include "server/features/fixes/Fixes.h"
 
-#include "passes/alloca/Hoists.h"
 #include "passes/cse/Hazards.h"
-#include "passes/nextaccess/NextAccess.h"
-#include "server/features/Cse.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/fixes/InlineCall.h"
@@ -29,9 +26,9 @@ std::uint32_t eraseOrphans(Snapshot &snapshot, Rewriter &rewriter, llvm::ArrayRe
   };
   std::vector<Operation *> pending;
   for (const Fix &fix : fixes) {
-    if (fix.kind == FixKind::merge)
+    if (fix.type->rewrite == Rewrite::replace)
       usesOf(fix.other) += countUses(fix.op);
-    if (fix.kind != FixKind::hoist)
+    if (fix.type->rewrite != Rewrite::moveBefore)
       pending.push_back(fix.op);
   }
   std::uint32_t orphans = 0;
@@ -100,17 +97,17 @@ Outcome rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix
                 bool cascade) {
   Rewriter rewriter(snapshot, unit);
   for (const Fix &fix : fixes) {
-    if (fix.kind == FixKind::inlineCall)
+    if (fix.type->rewrite == Rewrite::inlineCall)
       inlineCall(snapshot, rewriter, fix.op, fix.other);
-    else if (fix.kind != FixKind::hoist)
+    else if (fix.type->rewrite != Rewrite::moveBefore)
       rewriter.erase(fix.op);
-    if (fix.kind == FixKind::merge)
+    if (fix.type->rewrite == Rewrite::replace)
       for (const auto [from, to] : llvm::zip(fix.op->getResults(), fix.other->getResults()))
         rewriter.replace(from, to);
   }
   std::uint32_t fixed = cascade ? eraseOrphans(snapshot, rewriter, fixes) : 0;
   for (const Fix &fix : fixes) {
-    const bool isHoist = fix.kind == FixKind::hoist;
+    const bool isHoist = fix.type->rewrite == Rewrite::moveBefore;
     if (isHoist && rewriter.isInsideErased(fix.op))
       continue;
     if (isHoist)
@@ -136,38 +133,38 @@ bool verifiesAfter(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
   return verdict->second;
 }
 
-std::vector<FixKind> safeKindsOf(const protocol::FixAllParams &params) {
-  const auto analysisOf = [](FixKind kind) -> std::string_view {
-    if (kind == FixKind::hoist)
-      return "alloca";
-    return kind == FixKind::removeDeadStore ? "nextAccess" : "cse";
-  };
-  std::vector<FixKind> kinds;
-  llvm::copy_if(safeKinds, std::back_inserter(kinds), [&](FixKind kind) {
-    return !params.kinds || llvm::is_contained(*params.kinds, analysisOf(kind));
+const Analysis &analysisOf(const FixType &type) {
+  return *llvm::find_if(analyses(), [&](const Analysis &analysis) {
+    return llvm::is_contained(analysis.fixes, &type);
   });
-  return kinds;
 }
 
 protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
                                                   const protocol::FixAllParams &params) {
   if (const std::optional<protocol::Error> error = checkKinds(params.kinds))
     return *error;
-  const std::vector<FixKind> kinds = safeKindsOf(params);
+  const std::vector<const FixType *> types = fixTypes([&](const FixType &type) {
+    return isSafe(type) &&
+           (!params.kinds || llvm::is_contained(*params.kinds, analysisOf(type).kind));
+  });
+  std::vector<passes::Preparation> preparations;
+  for (const Analysis &analysis : analyses())
+    if (analysis.preparation && std::ranges::find_first_of(types, analysis.fixes) != types.end())
+      preparations.push_back(*analysis.preparation);
   const text::Span selection = snapshot.selection(params.range);
   Outcome all;
   Coverage coverage(snapshot, selection);
   const auto fixUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     // An op that is left without a use may be anywhere in the unit.
-    const bool cascade = llvm::is_contained(kinds, FixKind::removeDeadOp) &&
+    const bool cascade = anyCascades(types) &&
                          selection.begin <= snapshot.span(unit.ops.front()).begin &&
                          snapshot.span(unit.ops.back()).end <= selection.end;
     Outcome outcome =
-        applyFixes(snapshot, unit, findFixes(snapshot, unit, kinds, selection, &coverage), cascade);
+        applyFixes(snapshot, unit, findFixes(snapshot, unit, types, selection, &coverage), cascade);
     std::ranges::move(outcome.edits, std::back_inserter(all.edits));
     all.fixed += outcome.fixed;
   };
-  snapshot.forEachUnit(selection, fixUnit, {passes::csePreparation, passes::accessPreparation});
+  snapshot.forEachUnit(selection, fixUnit, preparations);
   normalise(all.edits);
   return protocol::FixAllResult{snapshot.version, toTextEdits(snapshot, all.edits), all.fixed,
                                 coverage.undecided()};
@@ -175,56 +172,38 @@ protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
 
 } // namespace
 
+std::vector<const FixType *> fixTypes(llvm::function_ref<bool(const FixType &)> isWanted) {
+  std::vector<const FixType *> types;
+  for (const Analysis &analysis : analyses())
+    for (const FixType *type : analysis.fixes)
+      if (isWanted(*type))
+        types.push_back(type);
+  return types;
+}
+
+bool anyCascades(llvm::ArrayRef<const FixType *> types) {
+  return llvm::any_of(types, [](const FixType *type) { return type->cascades; });
+}
+
 std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
-                           llvm::ArrayRef<FixKind> kinds, text::Span selection,
+                           llvm::ArrayRef<const FixType *> types, text::Span selection,
                            Coverage *coverage) {
-  passes::Program &program = snapshot.program(unit.ops.front());
-  const auto wants = [&](FixKind kind) { return llvm::is_contained(kinds, kind); };
   const auto isWritten = [&](Operation *op) { return snapshot.isWritten(op); };
   const auto isSelected = [&](Operation *op) { return isWrittenIn(snapshot, op, selection); };
   // At most one for each op: removing it makes the others moot.
   llvm::MapVector<Operation *, Fix> found;
-  const auto add = [&](FixKind kind, Operation *op, Operation *other = nullptr) {
-    // The text does not show what an implicit terminator uses, so that cannot be edited.
-    if (wants(kind) && isSelected(op) &&
-        (kind == FixKind::hoist || llvm::all_of(op->getUsers(), isWritten)))
-      found.insert({op, {kind, op, other}});
-  };
-  const auto note = [&](const std::optional<passes::Casualty> &casualty, std::string_view kind) {
-    if (coverage)
-      coverage->giveUp(unit, casualty, kind);
-  };
-  if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
-    note(cseReport(snapshot, unit).casualty, "cse");
-  if (wants(FixKind::hoist))
-    note(passes::allocaReport(program, unit).casualty, "alloca");
-
-  if (wants(FixKind::merge) || wants(FixKind::removeDeadOp))
-    for (const passes::CseCandidate &candidate : cseReport(snapshot, unit).items) {
-      if (candidate.hazard)
-        continue;
-      if (candidate.kind == passes::CseKind::dead)
-        add(FixKind::removeDeadOp, candidate.op);
-      if (candidate.kind == passes::CseKind::duplicate)
-        add(FixKind::merge, candidate.op, candidate.existing);
-    }
-  if (wants(FixKind::hoist))
-    for (const passes::AllocaHoist &alloca : passes::allocaReport(program, unit).items)
-      if (alloca.verdict == passes::AllocaVerdict::hoistable)
-        add(FixKind::hoist, alloca.op, alloca.target);
-  if (wants(FixKind::removeDeadStore)) {
-    const auto onDeadStore = [&](const passes::DeadStore &store) {
-      add(FixKind::removeDeadStore, store.op);
+  for (const FixType *type : types) {
+    const auto add = [&](Operation *op, Operation *other) {
+      // The text does not show what an implicit terminator uses, so that cannot be edited.
+      if (isSelected(op) &&
+          (type->rewrite == Rewrite::moveBefore || llvm::all_of(op->getUsers(), isWritten)))
+        found.insert({op, {type, op, other}});
     };
-    note(passes::findNextAccesses(program, unit, {.wants = isSelected, .onDeadStore = onDeadStore}),
-         "nextAccess");
+    const std::optional<passes::Casualty> casualty =
+        type->find({snapshot, snapshot.program(unit.ops.front()), unit, isSelected, add});
+    if (coverage && casualty)
+      coverage->giveUp(unit, casualty, analysisOf(*type).kind);
   }
-  if (wants(FixKind::inlineCall))
-    for (Operation *root : unit.ops)
-      root->walk([&](Operation *op) {
-        if (Operation *callee = isSelected(op) ? inlinableCallee(snapshot, op) : nullptr)
-          add(FixKind::inlineCall, op, callee);
-      });
 
   std::vector<Fix> fixes;
   llvm::append_range(fixes, llvm::make_second_range(found));
@@ -236,7 +215,7 @@ Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
                    bool cascade) {
   const auto attempt = [&](llvm::ArrayRef<Fix> some, bool withOrphans) -> std::optional<Outcome> {
     Outcome outcome = rewrite(snapshot, unit, some, withOrphans);
-    Operation *callee = some[0].kind == FixKind::inlineCall ? some[0].other : nullptr;
+    Operation *callee = some[0].type->rewrite == Rewrite::inlineCall ? some[0].other : nullptr;
     if (callee ? !snapshot.verifiesAfter(outcome.edits, unit.ops.front(), callee)
                : !verifiesAfter(snapshot, unit, outcome.edits))
       return std::nullopt;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/Fixes.h"
-#include "server/ir/Snapshot.h"
+#include "server/features/fixes/FixType.h"
 #include "server/text/Edit.h"
 
 namespace irlens {
@@ -11,23 +11,16 @@ class Coverage;
 
 namespace irlens::fixes {
 
-using protocol::FixKind;
+/// In the order of the analyses that declare them.
+std::vector<const FixType *> fixTypes(llvm::function_ref<bool(const FixType &)> isWanted);
+/// The fix keeps a program as it is but for what it wastes, which inlining does not.
+inline bool isSafe(const FixType &type) { return type.titleOfAll != nullptr; }
+bool anyCascades(llvm::ArrayRef<const FixType *> types);
 
-struct Fix {
-  FixKind kind = FixKind::merge;
-  mlir::Operation *op = nullptr;
-  /// The op that replaces a duplicate, the one that an alloca goes before, or a callee.
-  mlir::Operation *other = nullptr;
-};
-
-/// The fixes that keep a program as it is but for what it wastes, which inlining does not.
-constexpr std::array safeKinds = {FixKind::merge, FixKind::removeDeadOp, FixKind::removeDeadStore,
-                                  FixKind::hoist};
-
-/// The fixes of these kinds for the ops that start in `selection`, in text order. `coverage` hears
+/// The fixes of these types for the ops that start in `selection`, in text order. `coverage` hears
 /// of the analyses that MLIR did not survive.
 std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
-                           llvm::ArrayRef<FixKind> kinds, text::Span selection,
+                           llvm::ArrayRef<const FixType *> types, text::Span selection,
                            Coverage *coverage = nullptr);
 
 struct Outcome {

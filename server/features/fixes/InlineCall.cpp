@@ -1,6 +1,7 @@
 #include "server/features/fixes/InlineCall.h"
 
 #include "passes/inlining/Legality.h"
+#include "server/features/Reporting.h"
 #include "server/features/fixes/InlineLocations.h"
 #include "server/features/fixes/InlineSafety.h"
 #include "server/features/fixes/InlineStack.h"
@@ -306,7 +307,8 @@ private:
 
 } // namespace
 
-Operation *inlinableCallee(Snapshot &snapshot, Operation *op) {
+/// If `op` is a call that a copy of its callee's text is proved to stand for, that callee.
+static Operation *inlinableCallee(Snapshot &snapshot, Operation *op) {
   auto call = llvm::dyn_cast<mlir::CallOpInterface>(op);
   if (!call)
     return nullptr;
@@ -328,6 +330,21 @@ Operation *inlinableCallee(Snapshot &snapshot, Operation *op) {
              ? callee
              : nullptr;
 }
+
+static std::optional<passes::Casualty> findInlinable(const FixScope &scope) {
+  for (Operation *root : scope.unit.ops)
+    root->walk([&](Operation *op) {
+      if (Operation *callee = scope.wants(op) ? inlinableCallee(scope.snapshot, op) : nullptr)
+        scope.add(op, callee);
+    });
+  return std::nullopt;
+}
+
+const FixType inlineCallFix{"inlineCall", Rewrite::inlineCall,
+                            [](Snapshot & /*snapshot*/, const Fix &fix) {
+                              return "Inline this call to " + mentionOf(fix.other);
+                            },
+                            /*titleOfAll=*/nullptr, findInlinable};
 
 void inlineCall(Snapshot &snapshot, Rewriter &rewriter, Operation *call, Operation *callee) {
   Splice(snapshot, rewriter, call, callee).run();

@@ -187,7 +187,7 @@ public:
   /// If the tool did not get through the chunk, gives up on its functions.
   void noteFailure(Coverage &coverage, std::string_view kind) const {
     if (!reading.listing)
-      coverage.giveUp(chunk.extent, {failure().code, reading.output.message}, kind);
+      coverage.giveUp(chunk.extent, {failureCode(), reading.output.message}, kind);
   }
 
   const Chunk &chunk;
@@ -242,12 +242,15 @@ private:
     return !simplified->contains(ops[op].places.front());
   }
 
-  protocol::Reason failure() const {
+  passes::ReasonCode failureCode() const {
     const Output::End end = reading.output.end;
-    return {end == Output::End::deadline ? "deadline"
-            : end == Output::End::memory ? "overBudget"
-                                         : "crashed",
-            "During inlining, " + reading.output.message + "."};
+    if (end == Output::End::memory)
+      return passes::NoAnswer::overBudget;
+    return end == Output::End::deadline ? passes::NoAnswer::deadline : passes::NoAnswer::crashed;
+  }
+
+  protocol::Reason failure() const {
+    return {failureCode().name(), "During inlining, " + reading.output.message + "."};
   }
 
   std::string ownerName(std::size_t op) const {

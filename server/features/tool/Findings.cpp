@@ -108,7 +108,7 @@ protocol::FindingsResult findings(const Tool &tool, protocol::FindingsParams par
       continue;
     const auto found = findingsOf(tool, kind, query, coverage);
     if (!found)
-      coverage.giveUp(selection, {"optToolFailed", found.error().message}, kind);
+      coverage.giveUp(selection, {passes::NoAnswer::optToolFailed, found.error().message}, kind);
     else
       llvm::copy_if(*found, std::back_inserter(result.findings), [&](const auto &finding) {
         return !params.position || isAt(finding, *params.position);

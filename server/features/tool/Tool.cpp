@@ -106,7 +106,7 @@ void Tool::giveUpRejected(text::Span selection, Coverage &coverage, std::string_
     const std::vector<protocol::Diagnostic> said = chunk.diagnostics((*reading)->output, "");
     const auto error =
         std::ranges::find(said, protocol::Severity::error, &protocol::Diagnostic::severity);
-    Gap gap = error == said.end() ? Gap{"notParsed", (*reading)->output.message}
+    Gap gap = error == said.end() ? Gap{passes::NoAnswer::notParsed, (*reading)->output.message}
                                   : gapOfError(error->range, error->message);
     gap.why += ", so the --opt-tool rejects the whole chunk";
     coverage.giveUp(chunk.extent, gap, kind);
