@@ -8,6 +8,7 @@
 #include "mlir/Dialect/OpenMP/OpenMPInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "passes/common/Assert.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace irlens::passes {
@@ -68,6 +69,8 @@ public:
     for (AllocaHoist &alloca : allocas) {
       if (alloca.verdict == AllocaVerdict::hoistable)
         alloca.target = entryOf(destinationOf(alloca.op->getParentRegion()).block).target;
+      IRLENS_ASSERT((alloca.verdict == AllocaVerdict::stays) ==
+                    (alloca.obstacle != AllocaObstacle::none));
       if (alloca.loop)
         alloca.releasedBy = releaserOf(alloca);
     }

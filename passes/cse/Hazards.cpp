@@ -5,6 +5,7 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "passes/common/Assert.h"
 
 namespace irlens::passes {
 namespace {
@@ -54,6 +55,7 @@ public:
 
 private:
   CseHazard hazardOfMerging(const CseCandidate &candidate) {
+    IRLENS_ASSERT(candidate.existing && candidate.existing->getName() == candidate.op->getName());
     if (Operation *op = findWithin(candidate.op, hasElidedData))
       return {Kind::elidedData, op};
     if (Operation *op = findWithin(candidate.op, hidesEffects))

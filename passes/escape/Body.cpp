@@ -1,6 +1,7 @@
 #include "passes/escape/Body.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "passes/common/Assert.h"
 
 namespace irlens::passes::access {
 
@@ -48,6 +49,7 @@ public:
       for (const mlir::Value argument : region->getArguments())
         body.parameters.push_back(bases.of(argument));
     body.bases = std::move(bases.all);
+    IRLENS_ASSERT(llvm::none_of(body.bases, [](const Base &base) { return base.roots.empty(); }));
     indexByRoot();
     addConcerns();
   }
@@ -55,6 +57,7 @@ public:
 private:
   /// The event takes the touches that were added since the last one.
   Index add(Event event) {
+    IRLENS_ASSERT(body.events.empty() || body.events.back().node <= node);
     event.node = node;
     event.firstTouch = body.events.empty() ? 0 : body.events.back().endTouch;
     event.endTouch = body.touches.size();

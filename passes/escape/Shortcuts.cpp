@@ -1,5 +1,6 @@
 #include "passes/escape/Shortcuts.h"
 
+#include "passes/common/Assert.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <bit>
@@ -32,6 +33,7 @@ llvm::ArrayRef<Index> Shortcuts::from(Index node, Gap gap) {
 }
 
 llvm::ArrayRef<Index> Shortcuts::fromFirstOf(llvm::ArrayRef<Index> &nodes, Gap gap) {
+  IRLENS_ASSERT(gap.first <= nodes.front() && nodes.front() < gap.last);
   const unsigned level = highestLevelWithin(gap, nodes.front());
   const llvm::ArrayRef<Index> starts(
       nodes.begin(), llvm::lower_bound(nodes, stretchAround(nodes.front(), level).last));

@@ -1,5 +1,7 @@
 #include "passes/nextaccess/Search.h"
 
+#include "passes/common/Assert.h"
+
 namespace irlens::passes::access {
 namespace {
 
@@ -149,6 +151,8 @@ private:
     narrow(context.concerning);
     for (const Index root : context.target.roots)
       narrow(context.body->uses[root].events);
+    // The last event of a body, where it halts, concerns every object.
+    IRLENS_ASSERT(after != none);
     const std::vector<Event> &events = context.body->events;
     return {after, {before == none ? 0 : events[before].node + 1, events[after].node}};
   }

@@ -9,6 +9,7 @@
 #include "server/ir/Blame.h"
 #include "server/text/Functions.h"
 
+#include "passes/common/Assert.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace irlens {
@@ -100,6 +101,7 @@ std::vector<text::WrittenFunction> Coverage::functionsIn(const text::Unit &unit)
 }
 
 void Coverage::add(const text::WrittenFunction &function, const Gap &gap, std::string_view kind) {
+  IRLENS_ASSERT(!gap.why.empty());
   if (!isSelected(function.span))
     return;
   Entry &entry =

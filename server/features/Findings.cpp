@@ -1,5 +1,6 @@
 #include "server/features/Findings.h"
 
+#include "passes/common/Assert.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/ir/Fingerprint.h"
@@ -13,6 +14,7 @@ bool FindingScope::wants(mlir::Operation *op) const { return isWrittenIn(snapsho
 void FindingScope::report(mlir::Operation *op, protocol::Finding finding) const {
   if (finding.importance < atLeast || !wants(op))
     return;
+  IRLENS_ASSERT(!finding.code.empty() && !finding.message.empty());
   finding.kind = kind;
   finding.range = snapshot.range(op);
   finding.function = enclosingSymbol(op);

@@ -1,5 +1,6 @@
 #include "server/ir/Snapshot.h"
 
+#include "passes/common/Assert.h"
 #include "server/ir/Crew.h"
 #include "server/ir/DocumentIr.h"
 #include "server/text/Lexer.h"
@@ -58,6 +59,7 @@ std::size_t prepare(ir::DocumentIr &document, llvm::ArrayRef<const text::Unit *>
                     llvm::ArrayRef<passes::Preparation> preparations) {
   ir::ChunkIr &chunk = document.chunk(*units.front()->chunk);
   const auto batch = ir::firstBatch(units);
+  IRLENS_ASSERT(!batch.empty() && batch.back()->chunk == batch.front()->chunk);
   for (const passes::Preparation &preparation : preparations) {
     std::vector<passes::ParsedUnit *> due;
     ir::Jobs jobs{{preparation.name}};

@@ -1,5 +1,6 @@
 #include "server/text/Source.h"
 
+#include "passes/common/Assert.h"
 #include "server/text/Cutter.h"
 #include "server/text/Matching.h"
 #include "server/text/Patching.h"
@@ -23,6 +24,7 @@ struct Source::State {
     std::vector<Extent> extents;
     extents.reserve(pieces.size() + 1);
     for (const std::unique_ptr<Piece> &piece : pieces) {
+      IRLENS_ASSERT(piece->extent.bytes == piece->text.size());
       piece->index = static_cast<std::uint32_t>(extents.size());
       extents.push_back(piece->extent);
     }
@@ -70,6 +72,7 @@ struct Source::State {
   }
 
   void remeasure(const Piece &piece) {
+    IRLENS_ASSERT(piece.extent.bytes == piece.text.size());
     sums.set(piece.index, piece.extent);
     total = sums.before(pieces.size());
   }
@@ -150,6 +153,7 @@ Source &Source::operator=(Source &&) noexcept = default;
 Source::~Source() = default;
 
 Change Source::edit(Span replaced, std::string_view replacement) {
+  IRLENS_ASSERT(replaced.begin <= replaced.end && replaced.end <= size());
   const std::size_t touched = pieceAt(replaced.begin).index;
   Piece &around = *state->pieces[touched];
   if (patchPiece(around, {replaced.begin - start(around), replaced.end - start(around)},

@@ -123,9 +123,8 @@ TEST_CASE("garbage is collected though large answers take memory and give it bac
     method = "irlens/inlineHistory";
     period = 20;
     // Each function calls the one before twice, so inlining them takes megabytes.
-    std::string text =
-        "llvm.func @g0(%p: !llvm.ptr) {\n  llvm.store %p, %p : !llvm.ptr, !llvm.ptr\n"
-        "  llvm.return\n}\n";
+    text += "llvm.func @g0(%p: !llvm.ptr) {\n  llvm.store %p, %p : !llvm.ptr, !llvm.ptr\n"
+            "  llvm.return\n}\n";
     for (int level = 1; level < 14; ++level) {
       const std::string call =
           "  llvm.call @g" + std::to_string(level - 1) + "(%p) : (!llvm.ptr) -> ()\n";

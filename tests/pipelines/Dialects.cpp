@@ -278,7 +278,7 @@ TEST_CASE("Fortran, through fir-opt and through the plugin") {
     return;
   const std::string firOpt = llvmTool("fir-opt");
   if (!std::filesystem::exists(firOpt))
-    return saySkipped("fir-opt is missing");
+    return sayLlvmLacks("fir-opt is missing");
   const TempFolder folder;
   const std::string text = outputOf({llvmTool("flang"), "-fc1", "-emit-hlfir", "-fopenmp", "-o",
                                      "-", folder.write("a.f90", fortran)});

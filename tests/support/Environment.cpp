@@ -35,7 +35,7 @@ std::optional<std::string> findProgram(std::string_view name) {
   for (const std::string_view folder : split(folders, ':'))
     if (std::string program = Path(folder) / name; access(program.c_str(), X_OK) == 0)
       return program;
-  saySkipped(std::string(name) + " is not on PATH");
+  sayNotInstalled(std::string(name) + " is not on PATH");
   return std::nullopt;
 }
 
@@ -50,14 +50,14 @@ std::optional<Path> findShared(const Path &name) {
 std::optional<std::string> findFirPlugin() {
   if (Path plugin = buildFolder() / "lib/irlens-fir.so"; exists(plugin))
     return plugin;
-  saySkipped("the FIR plugin is not built, for want of Flang");
+  sayLlvmLacks("the FIR plugin is not built, for want of Flang");
   return std::nullopt;
 }
 
 bool hasMlirTestLibraries() {
   const bool has = exists(Path(IRLENS_LLVM_TOOLS_DIR) / "../lib/libMLIRTestDialect.a");
   if (!has)
-    saySkipped("this MLIR has no test dialect or test passes");
+    sayLlvmLacks("this MLIR has no test dialect or test passes");
   return has;
 }
 
@@ -87,5 +87,18 @@ std::uint32_t seed() { return std::stoul(variable("IRLENS_TEST_SEED", "1")); }
 int scaled(int count) { return count * std::stoi(variable("IRLENS_TEST_SCALE", "1")); }
 
 void saySkipped(std::string_view why) { std::cout << "skipped: " << why << '\n' << std::flush; }
+
+void sayNotInstalled(const std::string &why) {
+  if (!variable("CI", "").empty())
+    throw std::runtime_error("CI must install what the tests need: " + why);
+  saySkipped(why);
+}
+
+void sayLlvmLacks(const std::string &why) {
+  if (std::string_view(IRLENS_LLVM_TOOLS_DIR).starts_with("/usr/lib/llvm-"))
+    sayNotInstalled(why);
+  else
+    saySkipped(why);
+}
 
 } // namespace irlens::test

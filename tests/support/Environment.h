@@ -50,5 +50,9 @@ std::uint32_t seed();
 int scaled(int count);
 
 void saySkipped(std::string_view why);
+/// A skip for want of something that `./dev` installs. Where CI is set, this throws instead.
+void sayNotInstalled(const std::string &why);
+/// The same for a part of LLVM that Debian has, and other distributions of it may not.
+void sayLlvmLacks(const std::string &why);
 
 } // namespace irlens::test

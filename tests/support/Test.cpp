@@ -1,5 +1,8 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include "tests/support/Test.h"
+
+#include <cstdlib>
+#include <iostream>
 
 namespace irlens::protocol {
 
@@ -26,3 +29,14 @@ Outcome runMlirOpt(CommandLine arguments, std::string text) {
 }
 
 } // namespace irlens::test
+
+/// Turns assertions on, here and in every program that the tests start, and fails if any did.
+int main(int argc, char **argv) {
+  const irlens::test::TempFolder folder;
+  const irlens::test::Path failures = folder.write("assertions", "");
+  setenv("IRLENS_ASSERTION_LOG", failures.c_str(), 1);
+  const int status = doctest::Context(argc, argv).run();
+  const std::string failed = irlens::test::readFile(failures);
+  std::cerr << failed;
+  return status == 0 && failed.empty() ? 0 : 1;
+}

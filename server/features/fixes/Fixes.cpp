@@ -7,6 +7,7 @@
 #include "server/features/fixes/Rewriter.h"
 
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "passes/common/Assert.h"
 
 namespace irlens::fixes {
 namespace {
@@ -223,6 +224,8 @@ Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
   };
   if (fixes.empty())
     return {};
+  IRLENS_ASSERT(fixes.size() == 1 ||
+                llvm::all_of(fixes, [](const Fix &fix) { return isSafe(*fix.type); }));
   if (std::optional<Outcome> outcome = attempt(fixes, cascade))
     return std::move(*outcome);
 
@@ -247,6 +250,10 @@ Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
 }
 
 std::vector<protocol::TextEdit> toTextEdits(const View &view, llvm::ArrayRef<text::Edit> edits) {
+  // LSP forbids edits that overlap.
+  IRLENS_ASSERT(std::ranges::adjacent_find(edits, [](const auto &first, const auto &second) {
+                  return second.span.begin < first.span.end;
+                }) == edits.end());
   std::vector<protocol::TextEdit> wire;
   for (const text::Edit &edit : edits)
     wire.push_back({view.range(edit.span), edit.text});
