@@ -47,21 +47,16 @@ function(irlens_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC irlens_options)
+  add_dependencies(${name} irlens_layers)
 endfunction()
 
-# Fails the build of `target` if a file under `folder` includes a header whose path starts with one
-# of the further arguments. Include paths cannot do this, as most libraries share /usr/include.
-function(irlens_forbid_includes target folder)
-  get_filename_component(folder ${folder} ABSOLUTE)
-  cmake_path(GET folder FILENAME layer)
-  list(JOIN ARGN "|" forbidden)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cpp)
-  add_custom_command(OUTPUT ${layer}.checked DEPENDS ${files} VERBATIM
-    COMMENT "Checking that ${layer}/ keeps to its layer"
-    COMMAND sh -c "! grep -rnE \"$0\" \"$1\"" "^ *# *include *.(${forbidden})" ${folder}
-    COMMAND ${CMAKE_COMMAND} -E touch ${layer}.checked)
-  target_sources(${target} PRIVATE ${layer}.checked)
-endfunction()
+file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS
+  passes/*.h passes/*.cpp protocol/*.h protocol/*.cpp server/*.h server/*.cpp)
+add_custom_command(OUTPUT layers.checked DEPENDS server/Layers.cmake ${layered_files} VERBATIM
+  COMMENT "Checking the layers"
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/server/Layers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers.checked)
+add_custom_target(irlens_layers DEPENDS layers.checked)
 
 add_subdirectory(protocol)
 add_subdirectory(passes)

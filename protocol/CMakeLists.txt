@@ -1,4 +1,3 @@
 irlens_library(irlens_protocol .)
 target_link_libraries(irlens_protocol PUBLIC
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:Boost::headers>)
-irlens_forbid_includes(irlens_protocol . mlir/ llvm/ passes/ server/ tests/)

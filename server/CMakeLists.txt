@@ -1,13 +1,10 @@
 irlens_library(irlens_text text)
 target_link_libraries(irlens_text PUBLIC irlens_protocol PRIVATE Threads::Threads)
-irlens_forbid_includes(irlens_text text mlir/ llvm/ passes/ boost/asio
-  "server/(cli|features|front|ir|transport|worker)/" tests/)
 
-irlens_library(irlens_server cli features front ir transport worker)
+irlens_library(irlens_server cli features front ir platform transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
   PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> OpenSSL::SSL Threads::Threads seccomp)
-irlens_forbid_includes(irlens_server features "server/(cli|front|transport)/")
 configure_file(Version.h.in generated/server/Version.h)
 target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 

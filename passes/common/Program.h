@@ -94,6 +94,9 @@ public:
   /// starts over in a new one. Steps nest, and the innermost takes the blame.
   virtual std::optional<Casualty> guard(const Step &step, llvm::function_ref<void()> work) = 0;
 
+  /// An analysis has freed much memory, which is worth giving back to the system.
+  virtual void returnFreedMemory() {}
+
   /// These outlive edits, but not the context.
   virtual Caches &caches() = 0;
 };

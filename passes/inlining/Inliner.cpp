@@ -91,7 +91,7 @@ std::vector<Node *> bearingOnVisit(Program &program, Node &node) {
 
 Inliner::Inliner(Program &program, Options options)
     : program(program), graph(callgraph::CallGraph::of(program)), options(std::move(options)) {
-  program.caches().get<Retention>(DependsOn::owner()).enter(program.revision());
+  program.caches().get<Retention>(DependsOn::owner()).enter(program);
 }
 
 Result *Inliner::stored(Node &outermost) const {

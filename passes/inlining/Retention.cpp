@@ -2,8 +2,6 @@
 
 #include "llvm/ADT/simple_ilist.h"
 
-#include <malloc.h>
-
 namespace irlens::passes::inlining {
 
 /// Enough to outlast the errors of a half-typed op.
@@ -65,7 +63,8 @@ void Retention::add(const std::shared_ptr<Result> &result) {
     large.push_back(result);
 }
 
-void Retention::enter(std::uint64_t revision) {
+void Retention::enter(Program &program) {
+  const std::uint64_t revision = program.revision();
   if (!recentRevisions.empty() && recentRevisions.back() == revision)
     return;
   recentRevisions.push_back(revision);
@@ -82,7 +81,7 @@ void Retention::enter(std::uint64_t revision) {
     return true;
   });
   if (freedOps >= opsWorthReturning)
-    malloc_trim(0);
+    program.returnFreedMemory();
 }
 
 } // namespace irlens::passes::inlining

@@ -32,8 +32,8 @@ class Retention {
 public:
   /// Gives the result its serial.
   void add(const std::shared_ptr<Result> &result);
-  /// Call before any result is handed out in `revision`. Older results may be emptied.
-  void enter(std::uint64_t revision);
+  /// Call before any result is handed out in a revision. Older results may be emptied.
+  void enter(Program &program);
 
 private:
   std::vector<std::weak_ptr<Result>> large;

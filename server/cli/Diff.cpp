@@ -2,14 +2,10 @@
 
 #include "server/cli/Terminal.h"
 #include "server/front/Files.h"
-#include "server/worker/System.h"
+#include "server/platform/FileSystem.h"
+#include "server/platform/Process.h"
 
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
-
-#include <sys/mman.h>
-
-#include <deque>
 
 namespace irlens {
 
@@ -25,18 +21,13 @@ protocol::Expected<std::string> unifiedDiff(const std::string &event, const std:
     return cannotRun("it is not on PATH");
   // Files in memory, which `diff` inherits and which no signal can leave behind. The last takes its
   // output, so that a failure to write ours is not mistaken for a failure of `diff`.
-  std::deque<llvm::raw_fd_ostream> files;
+  std::vector<platform::Descriptor> files;
   std::vector<std::string> paths;
   for (const llvm::StringRef text : std::initializer_list<llvm::StringRef>{before, after, ""}) {
-    const int descriptor = memfd_create("ir", 0);
-    if (descriptor < 0)
-      return cannotRun(explainShortage(errno));
-    files.emplace_back(descriptor, /*shouldClose=*/true, /*unbuffered=*/true) << text;
-    if (const std::error_code error = files.back().error()) {
-      files.back().clear_error();
-      return cannotRun(error.message());
-    }
-    paths.push_back("/dev/fd/" + std::to_string(descriptor));
+    auto file = platform::makeMemoryFile("ir", text, platform::Inherited::yes);
+    if (!file)
+      return cannotRun(platform::explainShortage(file.error().value()));
+    paths.push_back(platform::linkTo(files.emplace_back(std::move(*file))));
   }
   std::string why;
   const int status = llvm::sys::ExecuteAndWait(

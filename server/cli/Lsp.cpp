@@ -1,4 +1,5 @@
 #include "server/cli/RemoteOptions.h"
+#include "server/platform/StandardStreams.h"
 #include "server/transport/Connection.h"
 
 namespace irlens {
@@ -26,7 +27,7 @@ public:
   std::string defaultLogLevel() const override { return litTest ? "verbose" : "info"; }
 
   int run(const Toolkit &toolkit) override {
-    const int output = claimStandardOutput();
+    const int output = platform::claimStandardOutput();
     const bool delimited = litTest || inputStyle == "delimited";
     const protocol::FrameStyle style =
         delimited ? protocol::FrameStyle::delimited : protocol::FrameStyle::standard;

@@ -6,18 +6,13 @@
 #include "server/features/Features.h"
 #include "server/front/Log.h"
 #include "server/front/Server.h"
-#include "server/worker/System.h"
+#include "server/platform/Process.h"
+#include "server/platform/StandardStreams.h"
 
 #include "llvm/Config/llvm-config.h"
 
 #include <CLI/CLI.hpp>
 #include <boost/system/system_error.hpp>
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <csignal>
 
 namespace irlens {
 
@@ -95,13 +90,6 @@ static std::vector<std::string> normalise(std::vector<std::string> args, const C
   return args;
 }
 
-/// A socket of ours would otherwise take the number of a standard stream that the parent closed.
-static void fillStandardStreams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    if (::fcntl(stream, F_GETFD) < 0)
-      ::open("/dev/null", O_RDWR);
-}
-
 static int complainOfSubcommand(const std::string &given) {
   return complain(CLI::ExistingPath(std::string(given)).empty()
                       ? "name a subcommand first, as in: irlens check " + given
@@ -110,8 +98,7 @@ static int complainOfSubcommand(const std::string &given) {
 
 /// As on a full disk. A reader such as `head` leaves on purpose.
 static bool wasOutputLost() {
-  struct stat output{};
-  return !std::cout.flush() && ::fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode);
+  return !std::cout.flush() && !platform::isPipe(platform::standardOutput);
 }
 
 static int run(Command &command, const Toolkit &toolkit) {
@@ -119,12 +106,12 @@ static int run(Command &command, const Toolkit &toolkit) {
     return command.run(toolkit);
   } catch (const boost::system::system_error &error) {
     // Asio has no other way to say that it got no descriptors for the event loop.
-    return complain("cannot run: " + explainShortage(error.code().value()));
+    return complain("cannot run: " + platform::explainShortage(error.code().value()));
   }
 }
 
 int main(int argc, char **argv, mlir::DialectRegistry &registry) {
-  fillStandardStreams();
+  platform::fillStandardStreams();
   CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
   app.set_version_flag("--version",
                        "irlens " + std::string(version) + ", with MLIR " LLVM_VERSION_STRING);
@@ -166,9 +153,7 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
     startLog(LogLevel::verbose);
   else
     startLog(level == "info" ? LogLevel::info : LogLevel::error);
-  // A reader that has gone, or a file at its size limit, fails the write and is no reason to die.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  platform::ignoreWriteSignals();
 
   Toolkit toolkit{registry, makeMethodTable()};
   if (const std::optional<protocol::Error> error = irOptions.apply(toolkit, *chosen))

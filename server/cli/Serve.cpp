@@ -1,9 +1,8 @@
 #include "server/cli/Command.h"
 #include "server/front/Log.h"
+#include "server/platform/Process.h"
 #include "server/transport/Daemon.h"
 #include "server/transport/Token.h"
-
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <iostream>
@@ -13,15 +12,6 @@ namespace {
 
 using protocol::Expected;
 using Seconds = std::chrono::duration<double>;
-
-/// Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
-void raiseDescriptorLimit() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  }
-}
 
 class ServeCommand final : public Command {
 public:
@@ -72,7 +62,8 @@ public:
     if (!roots)
       return complain(roots.error().message);
 
-    raiseDescriptorLimit();
+    // Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
+    platform::raiseDescriptorLimit();
     Server server(toolkit, chosenLimits(), std::move(*roots),
                   {.memoryBytes = workerMiB * mebibyte, .count = workers});
     // Only now, so that the zygote and its workers never hold the token.

@@ -1,22 +1,23 @@
 #include "server/cli/Terminal.h"
 
+#include "server/platform/StandardStreams.h"
+
 #include "llvm/Support/ConvertUTF.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
-#include <unistd.h>
 
 namespace irlens {
 
 static bool isCapableTerminal(int descriptor) {
   const char *kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (!kind || std::string_view(kind) != "dumb");
+  return platform::isTerminal(descriptor) && (!kind || std::string_view(kind) != "dumb");
 }
 
 bool wantsColour() {
   const char *noColour = std::getenv("NO_COLOR");
-  return (!noColour || *noColour == 0) && isCapableTerminal(STDOUT_FILENO);
+  return (!noColour || *noColour == 0) && isCapableTerminal(platform::standardOutput);
 }
 
 std::string printable(std::string_view text) {
@@ -50,7 +51,7 @@ void ProgressBar::show(double fraction, std::string_view label) {
   constexpr std::size_t width = 24;
   constexpr std::size_t maxLabel = 44;
   const auto now = std::chrono::steady_clock::now();
-  if (now < next || !isCapableTerminal(STDERR_FILENO))
+  if (now < next || !isCapableTerminal(platform::standardError))
     return;
   next = now + std::chrono::milliseconds(100);
   const auto filled = static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * width);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "server/ipc/Lane.h"
 #include "server/text/View.h"
-#include "server/worker/Lane.h"
 
 #include <chrono>
 #include <functional>

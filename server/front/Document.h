@@ -1,8 +1,8 @@
 #pragma once
 
 #include "protocol/Status.h"
+#include "server/ipc/Lane.h"
 #include "server/text/View.h"
-#include "server/worker/Lane.h"
 
 #include <array>
 #include <functional>

@@ -1,5 +1,7 @@
 #include "server/front/EventLoop.h"
 
+#include "server/platform/Process.h"
+
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
@@ -31,8 +33,10 @@ struct Alarm {
 };
 
 struct SignalWatch : std::enable_shared_from_this<SignalWatch> {
-  SignalWatch(asio::io_context &io, Callback then)
-      : signals(io, SIGTERM, SIGINT), then(std::move(then)) {}
+  SignalWatch(asio::io_context &io, Callback then) : signals(io), then(std::move(then)) {
+    for (const int number : platform::stopSignals())
+      signals.add(number);
+  }
 
   void wait() {
     signals.async_wait([weak = weak_from_this()](boost::system::error_code, int) {

@@ -1,13 +1,8 @@
 #include "server/front/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "server/platform/StandardStreams.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 namespace irlens {
@@ -25,47 +20,31 @@ static Error cannotRead(const std::string &name, const std::string &why) {
   return {ErrorCode::requestFailed, std::string(readErrorStart) + name + ": " + why};
 }
 
-static std::string lastSystemError() { return std::generic_category().message(errno); }
+static Expected<std::string> readText(int descriptor, const std::string &name,
+                                      std::size_t maxBytes) {
+  platform::ErrorOr<std::string> bytes = platform::readAll(descriptor, maxBytes);
+  if (bytes.error() == std::errc::file_too_large)
+    return cannotRead(name, "it is over the size limit of " + std::to_string(maxBytes) + " bytes");
+  if (!bytes)
+    return cannotRead(name, bytes.error().message());
+  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+  bytes->erase(0, bytes->starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+  return std::move(*bytes);
+}
 
-/// The name under which the system shows an open file.
-static std::string linkTo(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
-
-/// Reads, and does not map: a mapped file that someone truncates would kill the front.
-static Expected<std::string> readAll(const std::string &path, const std::string &name,
-                                     std::size_t maxBytes) {
-  const int file = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return cannotRead(name, lastSystemError());
-  const llvm::scope_exit closeFile([file] { ::close(file); });
-
-  struct stat status{};
-  const std::size_t expected = ::fstat(file, &status) == 0 ? status.st_size : 0;
-  std::string bytes;
-  bytes.reserve(expected <= maxBytes ? expected : 0);
-  std::array<char, 65536> block{};
-  while (std::max(expected, bytes.size()) <= maxBytes) {
-    const ssize_t count = ::read(file, block.data(), block.size());
-    if (count > 0) {
-      bytes.append(block.data(), count);
-    } else if (count == 0) {
-      constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-      bytes.erase(0, bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
-      return bytes;
-    } else if (errno != EINTR) {
-      return cannotRead(name, lastSystemError());
-    }
-  }
-  return cannotRead(name, "it is over the size limit of " + std::to_string(maxBytes) + " bytes");
+static Expected<std::string> readText(const std::string &path, const std::string &name,
+                                      std::size_t maxBytes) {
+  const platform::ErrorOr<platform::Descriptor> file = platform::openForReading(path);
+  return file ? readText(file->get(), name, maxBytes) : cannotRead(name, file.error().message());
 }
 
 Expected<std::string> readFile(const std::string &path, std::size_t maxBytes) {
-  return readAll(path, path == "-" ? "standard input" : path, maxBytes);
+  return path == "-" ? readText(platform::standardInput, "standard input", maxBytes)
+                     : readText(path, path, maxBytes);
 }
 
-FoundFile::~FoundFile() { ::close(descriptor); }
-
 Expected<std::string> FoundFile::read(std::size_t maxBytes) const {
-  return readAll(linkTo(descriptor), path, maxBytes);
+  return readText(platform::linkTo(descriptor), path, maxBytes);
 }
 
 Expected<Roots> Roots::of(const std::vector<std::string> &folders,
@@ -96,29 +75,26 @@ Expected<std::shared_ptr<FoundFile>> Roots::find(const std::string &uri) const {
     return cannotRead(uri, "it is not open, came with no text, and is not a file on this machine");
   Error outside = cannotRead(uri, "it is outside every --root of the daemon");
 
-  // O_PATH opens nothing, so a device or a FIFO feels no effect. Asking where the descriptor leads,
-  // and not the path, leaves no moment in which to swap a link.
+  // Asking where the descriptor leads, and not the path, leaves no moment in which to swap a link.
   std::error_code error;
-  const int descriptor = ::open(path->c_str(), O_PATH | O_CLOEXEC);
-  if (descriptor < 0) {
-    const std::string why = lastSystemError();
-    return contains(fs::weakly_canonical(*path, error)) ? cannotRead(uri, why) : outside;
-  }
-  auto file = std::make_shared<FoundFile>(descriptor);
-  file->path = fs::read_symlink(linkTo(descriptor), error);
+  platform::ErrorOr<platform::Descriptor> located = platform::locate(*path);
+  if (!located)
+    return contains(fs::weakly_canonical(*path, error)) ? cannotRead(uri, located.error().message())
+                                                        : outside;
+  const std::string link = platform::linkTo(*located);
+  const std::optional<platform::FileStamp> stamp = platform::stampOf(*located);
+  auto file = std::make_shared<FoundFile>(std::move(*located));
+  file->path = fs::read_symlink(link, error);
   if (error || !contains(file->path))
     return outside;
 
   for (const std::string &secret : secrets)
-    if (fs::equivalent(linkTo(descriptor), secret, error))
+    if (fs::equivalent(link, secret, error))
       return cannotRead(uri, "it holds a secret of the daemon's");
 
-  struct stat status{};
-  if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+  if (!stamp)
     return cannotRead(uri, "it is not a regular file");
-  file->stamp = {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
-                 std::chrono::system_clock::from_time_t(status.st_ctim.tv_sec) +
-                     std::chrono::nanoseconds(status.st_ctim.tv_nsec)};
+  file->stamp = *stamp;
   return file;
 }
 

@@ -3,8 +3,8 @@
 
 #include "protocol/Error.h"
 #include "server/features/Uri.h"
+#include "server/platform/FileSystem.h"
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,31 +12,19 @@
 
 namespace irlens {
 
-/// Tells whether a file has changed, without reading it.
-struct FileStamp {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-  std::uint64_t size = 0;
-  std::chrono::system_clock::time_point changed;
-  bool operator==(const FileStamp &) const = default;
-};
-
 /// A regular file that has been found and allowed. What its name leads to later does not matter.
 class FoundFile {
 public:
-  explicit FoundFile(int descriptor) : descriptor(descriptor) {}
-  ~FoundFile();
-  FoundFile(const FoundFile &) = delete;
-  FoundFile &operator=(const FoundFile &) = delete;
+  explicit FoundFile(platform::Descriptor descriptor) : descriptor(std::move(descriptor)) {}
 
   protocol::Expected<std::string> read(std::size_t maxBytes) const;
 
   /// With no link in it.
   std::string path;
-  FileStamp stamp;
+  platform::FileStamp stamp;
 
 private:
-  int descriptor;
+  platform::Descriptor descriptor;
 };
 
 /// The folders that requests may read.

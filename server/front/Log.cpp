@@ -1,14 +1,11 @@
 #include "server/front/Log.h"
 
 #include "protocol/Codec.h"
+#include "server/platform/StandardStreams.h"
 
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
-#include <poll.h>
-#include <unistd.h>
-
-#include <climits>
 #include <mutex>
 
 namespace irlens {
@@ -19,10 +16,7 @@ class StandardError final : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg &message) override {
     spdlog::memory_buf_t line;
     formatter_->format(message, line);
-    pollfd room{.fd = STDERR_FILENO, .events = POLLOUT};
-    if (::poll(&room, 1, 0) == 1)
-      std::ignore =
-          ::write(STDERR_FILENO, line.data(), std::min<std::size_t>(line.size(), PIPE_BUF));
+    platform::writeWithoutBlocking(platform::standardError, {line.data(), line.size()});
   }
   void flush_() override {}
 };

@@ -1,16 +1,15 @@
 #include "server/front/Server.h"
 
-#include <malloc.h>
+#include "server/platform/Memory.h"
+#include "server/worker/Worker.h"
 
 namespace irlens {
 
 Server::Server(const Toolkit &toolkit, Limits limits, Roots roots, WorkerLimits workerLimits)
     : methods(withStatus(toolkit.methods, *this)), limits(limits),
-      zygote(toolkit.registry, methods), spawner(loop, zygote, workerLimits),
-      shared(*this, std::move(roots)) {
-  // Left to itself, glibc would keep the room of a large message in each thread that had one.
-  ::mallopt(M_MMAP_THRESHOLD, mebibyte);
-  ::mallopt(M_TRIM_THRESHOLD, 2 * mebibyte);
+      zygote([&](int socket, int page) { runWorker(socket, page, toolkit.registry, methods); }),
+      spawner(loop, zygote, workerLimits), shared(*this, std::move(roots)) {
+  platform::returnLargeBlocksAtOnce();
 }
 
 std::shared_ptr<Resident> Server::makeResident(std::string uri, Origin origin, text::Source source,
@@ -20,7 +19,7 @@ std::shared_ptr<Resident> Server::makeResident(std::string uri, Origin origin, t
     const bool wasLarge = resident->document.source().size() > mebibyte;
     delete resident;
     if (wasLarge)
-      ::malloc_trim(0);
+      platform::returnFreedMemory();
   };
   return {new Resident(census, spawner, std::move(uri), origin, std::move(source), version),
           release};

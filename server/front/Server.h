@@ -5,7 +5,7 @@
 #include "server/front/SharedDocuments.h"
 #include "server/front/Spawner.h"
 #include "server/front/Status.h"
-#include "server/worker/Zygote.h"
+#include "server/platform/Zygote.h"
 
 namespace irlens {
 
@@ -29,7 +29,7 @@ public:
 
   const MethodTable methods;
   const Limits limits;
-  const Zygote zygote;
+  const platform::Zygote zygote;
   EventLoop loop;
   Spawner spawner;
   Census census;

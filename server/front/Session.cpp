@@ -3,8 +3,7 @@
 #include "server/Version.h"
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
-
-#include <unistd.h>
+#include "server/platform/Process.h"
 
 namespace irlens {
 
@@ -313,14 +312,14 @@ RawJson Session::initialize(const Json &params) {
   board.mayCreateTokens = dispatcher.abilities.showsProgress;
   editor.applySettings(memberAt(params, {"initializationOptions"}));
   // Any other pid may be from another machine or container, where it means something else.
-  if (protocol::valueAt<std::int64_t>(params, {"processId"}) == ::getppid())
-    watchParent(::getppid());
+  if (protocol::valueAt<std::int64_t>(params, {"processId"}) == platform::parentProcessId())
+    watchParent(platform::parentProcessId());
   return initializeResult(server.methods, dispatcher.abilities, encodingName);
 }
 
 /// The input does not end with the editor if another of its children has inherited the pipe.
 void Session::watchParent(std::int64_t pid) {
-  if (::getppid() == pid)
+  if (platform::parentProcessId() == pid)
     parentWatch = server.loop.after(parentInterval, [this, pid] { watchParent(pid); });
   else
     abort({ErrorCode::requestCancelled, "the client has exited"});

@@ -29,7 +29,7 @@ struct SharedDocuments::Entry {
   std::shared_ptr<Resident> resident;
   std::weak_ptr<Resident> lent;
   /// Of the file that `resident` holds, if that can be trusted.
-  std::optional<FileStamp> stamp;
+  std::optional<platform::FileStamp> stamp;
   std::chrono::steady_clock::time_point lastUsed;
 
   std::deque<std::weak_ptr<Waiter>> waiters;
@@ -37,7 +37,7 @@ struct SharedDocuments::Entry {
   Task step;
   /// What the first waiter needs the document to hold.
   std::string wantedText;
-  std::optional<FileStamp> wantedStamp;
+  std::optional<platform::FileStamp> wantedStamp;
   /// Set while the first waiter waits for the leases to end.
   std::shared_ptr<std::function<void()>> onReturn = std::make_shared<std::function<void()>>();
 };

@@ -1,7 +1,7 @@
 #include "server/front/Spawner.h"
 
 #include "server/front/Supervisor.h"
-#include "server/worker/System.h"
+#include "server/platform/Process.h"
 
 namespace irlens {
 
@@ -15,9 +15,9 @@ static constexpr auto retryInterval = 10ms;
 static constexpr auto patienceAlone = 500ms;
 static constexpr auto patienceForOthers = 5000ms;
 
-Spawner::Spawner(EventLoop &loop, const Zygote &zygote, WorkerLimits limits)
+Spawner::Spawner(EventLoop &loop, const platform::Zygote &zygote, WorkerLimits limits)
     : loop(loop), zygote(zygote), limits(limits),
-      mostWorkers(std::min(limits.count, workersWithinLimits())) {}
+      mostWorkers(std::min(limits.count, platform::workersWithinLimits())) {}
 
 void Spawner::enqueue(Supervisor &lane) {
   waiting.push_back(&lane);

@@ -9,13 +9,15 @@
 namespace irlens {
 
 class Supervisor;
+namespace platform {
 class Zygote;
+} // namespace platform
 
 /// Decides which lanes of all documents have a worker. An idle lane gives its worker up when
 /// another needs the place, or the system has no room for more. Outlives all documents.
 class Spawner {
 public:
-  Spawner(EventLoop &loop, const Zygote &zygote, WorkerLimits limits);
+  Spawner(EventLoop &loop, const platform::Zygote &zygote, WorkerLimits limits);
 
   /// Has the lane `start`, perhaps from within, or else `fail`, never from within.
   void enqueue(Supervisor &lane);
@@ -28,7 +30,7 @@ public:
   void setPaused(bool paused);
 
   EventLoop &loop;
-  const Zygote &zygote;
+  const platform::Zygote &zygote;
   const WorkerLimits limits;
   /// Over all documents, closed ones too.
   std::uint64_t restarts = 0;

@@ -3,9 +3,8 @@
 #include "protocol/Status.h"
 #include "server/Version.h"
 #include "server/front/Server.h"
-#include "server/worker/Memory.h"
-
-#include <unistd.h>
+#include "server/platform/Memory.h"
+#include "server/platform/Process.h"
 
 #include <algorithm>
 #include <cmath>
@@ -34,7 +33,7 @@ static protocol::StatusResult status(const Server &server, Call &call) {
   const auto uptime = std::chrono::steady_clock::now() - server.traffic.started;
   protocol::StatusResult result{
       .serverVersion = std::string(version),
-      .pid = ::getpid(),
+      .pid = platform::processId(),
       .uptimeSeconds = static_cast<std::uint64_t>(uptime / std::chrono::seconds(1)),
       .connections = server.traffic.connections,
       .documents = server.census.residents.size(),
@@ -42,7 +41,8 @@ static protocol::StatusResult status(const Server &server, Call &call) {
       .workerRestarts = server.spawner.restarts,
       .parsedUnits = server.census.parsedUnits,
       .reusedUnits = server.census.reusedUnits,
-      .memory = {.frontBytes = privateMemory(::getpid()), .limitBytes = server.limits.memoryBytes}};
+      .memory = {.frontBytes = platform::privateMemory(platform::processId()),
+                 .limitBytes = server.limits.memoryBytes}};
   for (const auto &[method, latencies] : server.traffic.methods)
     result.latency[method] = summarise(latencies);
 

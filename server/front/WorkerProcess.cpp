@@ -1,11 +1,11 @@
 #include "server/front/WorkerProcess.h"
 
 #include "server/front/Spawner.h"
-#include "server/worker/Memory.h"
-#include "server/worker/System.h"
-#include "server/worker/Zygote.h"
-
-#include "llvm/ADT/ScopeExit.h"
+#include "server/platform/Memory.h"
+#include "server/platform/Process.h"
+#include "server/platform/SharedMemory.h"
+#include "server/platform/Socket.h"
+#include "server/platform/Zygote.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
@@ -14,10 +14,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
-#include <csignal>
 #include <deque>
 #include <optional>
-#include <sys/mman.h>
 
 namespace irlens {
 
@@ -36,43 +34,35 @@ public:
         timer(spawner.loop.io()) {}
 
   /// Returns 0 or an `errno`.
-  int start(const Zygote &zygote) {
-    std::array<int, 2> ends{-1, -1};
-    const int page = memfd_create("irlens-status", MFD_CLOEXEC);
-    const llvm::scope_exit closeTheirs([&] {
-      close(page);
-      close(ends[1]);
-    });
-    if (page < 0 || ftruncate(page, sizeof(StatusPage)) != 0)
-      return errno;
-    mapping = mmap(nullptr, sizeof(StatusPage), PROT_READ, MAP_SHARED, page, 0);
-    if (mapping == MAP_FAILED ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-      return errno;
-    if (error_code error; socket.assign({}, ends[0], error)) {
-      close(ends[0]);
+  int start(const platform::Zygote &zygote) {
+    const auto page = platform::makeSharedMemory("irlens-status", sizeof(StatusPage));
+    if (!page)
+      return page.error().value();
+    const auto mapped =
+        platform::mapSharedMemory(*page, sizeof(StatusPage), platform::Protection::readOnly);
+    if (!mapped)
+      return mapped.error().value();
+    mapping = *mapped;
+    auto ends = platform::makeSocketPair();
+    if (!ends)
+      return ends.error().value();
+    auto &[mine, theirs] = *ends;
+    if (error_code error; socket.assign({}, mine.get(), error))
       return error.value();
-    }
-    pid = zygote.fork(ends[1], page);
+    mine.release();
+    pid = zygote.fork(theirs.get(), page->get());
     return pid < 0 ? -pid : 0;
   }
 
-  ~State() {
-    if (mapping != MAP_FAILED)
-      munmap(mapping, sizeof(StatusPage));
-  }
-  State(const State &) = delete;
-  State &operator=(const State &) = delete;
-
-  const StatusPage &status() const { return *static_cast<const StatusPage *>(mapping); }
+  const StatusPage &status() const { return *static_cast<const StatusPage *>(mapping.get()); }
 
   std::uint64_t memoryBytes() {
     // Telling what is shared takes time in proportion to the size, and matters little in a large
     // one.
     constexpr std::uint64_t large = 64 * mebibyte;
-    const std::uint64_t resident = privateMemory(pid);
+    const std::uint64_t resident = platform::privateMemory(pid);
     if (!measured || (resident != measured->resident && resident < large))
-      if (const std::uint64_t unshared = unsharedMemory(pid))
+      if (const std::uint64_t unshared = platform::unsharedMemory(pid))
         measured = {resident, resident - std::min(resident, unshared)};
     return resident - std::min(resident, measured ? measured->shared : 0);
   }
@@ -118,7 +108,7 @@ public:
     if (std::exchange(isStopped, true))
       return;
     if (pid > 0)
-      kill(pid, SIGKILL);
+      platform::killProcess(pid);
     error_code ignored;
     std::ignore = socket.close(ignored);
     timer.cancel();
@@ -221,14 +211,15 @@ private:
   void enforceLimits() {
     // The limit is read before the heartbeat, so it is never that of a later step.
     const auto allowed = timeLimit();
-    const Progress now{status().heartbeat, processorTime(pid), privateMemory(pid)};
+    const Progress now{status().heartbeat, platform::processorTime(pid),
+                       platform::privateMemory(pid)};
     if (!progress || progress->heartbeat != now.heartbeat)
       progress = now;
     else if (!isPaused)
       progress->waited += watchInterval;
     const bool stoodStill =
         std::exchange(lastProcessorTime, now.processorTime) == now.processorTime;
-    suspendedFor = stoodStill && isSuspended(pid) ? suspendedFor + watchInterval : 0ms;
+    suspendedFor = stoodStill && platform::isSuspended(pid) ? suspendedFor + watchInterval : 0ms;
 
     if (now.memory > memoryLimit()) {
       const bool stepTookIt = now.memory > progress->memory + (memoryLimit() / 4);
@@ -247,7 +238,7 @@ private:
   Callbacks callbacks;
   asio::local::stream_protocol::socket socket;
   asio::steady_timer timer;
-  void *mapping = MAP_FAILED;
+  std::shared_ptr<void> mapping;
 
   Message incoming;
   std::deque<Message> outgoing;
@@ -269,7 +260,7 @@ protocol::Expected<std::unique_ptr<WorkerProcess>>
 WorkerProcess::start(Spawner &spawner, text::Pieces pieces, Callbacks callbacks) {
   auto state = std::make_shared<State>(spawner, std::move(callbacks));
   if (const int error = state->start(spawner.zygote))
-    return protocol::Error{.message = explainShortage(error)};
+    return protocol::Error{.message = platform::explainShortage(error)};
   state->unsent = pieces;
   state->readMessage();
   return std::unique_ptr<WorkerProcess>(new WorkerProcess(std::move(state)));

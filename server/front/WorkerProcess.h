@@ -1,9 +1,9 @@
 #pragma once
 
 #include "protocol/Error.h"
+#include "server/ipc/Messages.h"
+#include "server/ipc/StatusPage.h"
 #include "server/text/Packing.h"
-#include "server/worker/Messages.h"
-#include "server/worker/StatusPage.h"
 
 #include <functional>
 #include <memory>

@@ -1,5 +1,7 @@
 #include "server/ir/ChunkIr.h"
 
+#include "server/platform/Memory.h"
+
 #include "mlir/IR/SymbolTable.h"
 
 namespace irlens::ir {
@@ -33,6 +35,8 @@ ChunkIr::ChunkIr(const text::Source &source, const text::Chunk &chunk,
     : isDump(chunk.isDump()), ownedContext(std::move(context)),
       site{source, chunk, *ownedContext, guard}, resident(site, keepPositions),
       currentRevision(nextSerial()) {}
+
+void ChunkIr::returnFreedMemory() { platform::returnFreedMemory(); }
 
 void ChunkIr::update(ChunkEdits edits) {
   currentRevision = nextSerial();

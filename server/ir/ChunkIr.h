@@ -24,6 +24,7 @@ public:
   passes::Mentions mentions(mlir::Operation *symbol) override;
   std::optional<passes::Casualty> guard(const passes::Step &step,
                                         llvm::function_ref<void()> work) override;
+  void returnFreedMemory() override;
   passes::Caches &caches() override { return analyses; }
 
   void update(ChunkEdits edits);

@@ -2,7 +2,7 @@
 
 #include "passes/common/Threads.h"
 #include "server/ir/Fingerprint.h"
-#include "server/worker/Faults.h"
+#include "server/platform/Faults.h"
 
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/ThreadPool.h"
@@ -33,7 +33,7 @@ std::vector<char> attemptAll(mlir::MLIRContext &context, Guard &guard, const Job
   std::vector<char> succeeded(order.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    prepareThreadForFaults();
+    platform::prepareThreadForFaults();
     for (std::size_t at = next++; at < order.size(); at = next++)
       succeeded[order[at]] = static_cast<char>(attempt(order[at]));
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/worker/Guard.h"
+#include "server/ir/Guard.h"
 
 #include <vector>
 

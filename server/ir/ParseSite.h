@@ -1,8 +1,8 @@
 #pragma once
 
+#include "server/ir/Guard.h"
 #include "server/ir/Parse.h"
 #include "server/text/Source.h"
-#include "server/worker/Guard.h"
 
 #include "llvm/ADT/StringSet.h"
 

@@ -3,6 +3,7 @@
 #include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/ValueClashes.h"
+#include "server/platform/Search.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -34,8 +35,7 @@ std::uint64_t interfaceHash(const UnitIr &unit) {
   auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(op);
   // `llvm.blockaddress` is the one user that looks into a function's body.
   const auto hasBlockTag = [](const text::Piece *piece) {
-    constexpr std::string_view name = "llvm.blocktag";
-    return ::memmem(piece->text.data(), piece->text.size(), name.data(), name.size()) != nullptr;
+    return platform::findBytes(piece->text, "llvm.blocktag") != std::string_view::npos;
   };
   if (!function || unit.ops.size() > 1 || op->getNumRegions() != 1 ||
       llvm::any_of(unit.unit.pieces, hasBlockTag))

@@ -1,5 +1,7 @@
 #include "server/text/Difference.h"
 
+#include "server/platform/Search.h"
+
 #include <algorithm>
 #include <cstring>
 #include <optional>
@@ -25,10 +27,9 @@ std::optional<Meeting> findMeeting(Pieces pieces, std::string_view text) {
       continue;
     reach = 2 * passed;
     const std::string_view window = text.substr(0, reach + piece.text.size());
-    if (const void *found =
-            ::memmem(window.data(), window.size(), piece.text.data(), piece.text.size()))
-      return Meeting{count,
-                     static_cast<std::size_t>(static_cast<const char *>(found) - text.data())};
+    if (const std::size_t found = platform::findBytes(window, piece.text);
+        found != std::string_view::npos)
+      return Meeting{count, found};
   }
   return std::nullopt;
 }

@@ -1,12 +1,11 @@
 #include "server/transport/Address.h"
 
+#include "server/platform/FileSystem.h"
+#include "server/platform/Socket.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Regex.h"
-
-#include <sys/stat.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
@@ -20,7 +19,7 @@ Expected<Address> Address::parse(const std::string &text) {
   constexpr std::string_view localScheme = "unix:";
   if (text.starts_with(localScheme) && text != localScheme) {
     Address address{.path = text.substr(localScheme.size())};
-    constexpr std::size_t longest = sizeof(sockaddr_un::sun_path) - 1;
+    constexpr std::size_t longest = platform::longestSocketPath;
     if (address.path.size() > longest)
       return Error{ErrorCode::invalidParams, "the path in " + text + " is over the limit of " +
                                                  std::to_string(longest) + " bytes"};
@@ -61,14 +60,11 @@ Expected<std::string> privatePath(const std::string &name) {
   const char *runtime = std::getenv("XDG_RUNTIME_DIR");
   const std::string folder = runtime != nullptr && *runtime == '/'
                                  ? std::string(runtime) + "/irlens"
-                                 : "/tmp/irlens-" + std::to_string(::geteuid());
-  if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)
-    return Error{ErrorCode::requestFailed,
-                 "cannot make " + folder + ": " + std::generic_category().message(errno)};
+                                 : "/tmp/irlens-" + std::to_string(platform::userId());
+  if (const std::error_code error = platform::makePrivateFolder(folder))
+    return Error{ErrorCode::requestFailed, "cannot make " + folder + ": " + error.message()};
   // In /tmp, someone else may have made it first.
-  struct stat status{};
-  if (::lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
-      status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+  if (!platform::isPrivateFolder(folder))
     return Error{ErrorCode::requestFailed,
                  folder + " must be a folder that is yours and that only you can enter"};
   return folder + "/" + name;

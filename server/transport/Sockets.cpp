@@ -1,7 +1,8 @@
 #include "server/transport/Sockets.h"
 
 #include "server/front/Log.h"
-#include "server/worker/System.h"
+#include "server/platform/FileSystem.h"
+#include "server/platform/Process.h"
 
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/connect.hpp>
@@ -11,8 +12,6 @@
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/ssl/context.hpp>
 #include <boost/asio/ssl/stream.hpp>
-
-#include <sys/stat.h>
 
 #include <filesystem>
 
@@ -142,8 +141,8 @@ public:
   Acceptor(EventLoop &loop, OnAccepted onAccepted)
       : loop(loop), acceptor(loop.io()), spare(loop.io()), onAccepted(std::move(onAccepted)) {}
   ~Acceptor() {
-    if (!socketFile.empty())
-      ::unlink(socketFile.c_str());
+    if (std::error_code ignored; !socketFile.empty())
+      std::filesystem::remove(socketFile, ignored);
   }
 
   void bindLocal(const std::string &path) {
@@ -158,8 +157,8 @@ public:
     }
     acceptor.open(endpoint.protocol());
     // The file takes its mode from the socket, so there is no moment when others could open it.
-    if (::fchmod(acceptor.native_handle(), S_IRUSR | S_IWUSR) != 0)
-      throw std::system_error(errno, std::generic_category());
+    if (const std::error_code error = platform::makePrivate(acceptor.native_handle()))
+      throw std::system_error(error);
     acceptor.bind(endpoint);
     socketFile = path;
     acceptor.listen();
@@ -219,7 +218,8 @@ private:
       });
     }
     error = reserveSpare();
-    onAccepted(stream, error ? std::optional(explainShortage(error.value())) : std::nullopt);
+    onAccepted(stream,
+               error ? std::optional(platform::explainShortage(error.value())) : std::nullopt);
     acceptNext();
   }
 

@@ -1,3 +1,4 @@
+#include "server/platform/StandardStreams.h"
 #include "server/transport/Stream.h"
 
 #include <boost/asio/io_context.hpp>
@@ -12,11 +13,11 @@ using boost::system::error_code;
 class Stdio final : public Stream {
 public:
   Stdio(EventLoop &loop, int output)
-      : Stream(loop), inputFlags(::fcntl(STDIN_FILENO, F_GETFL)),
-        outputFlags(::fcntl(output, F_GETFL)), in(loop.io()), out(loop.io()) {
+      : Stream(loop), inputFlags(platform::modeFlags(platform::standardInput)),
+        outputFlags(platform::modeFlags(output)), in(loop.io()), out(loop.io()) {
     // If either is unfit, its first use fails and ends the session.
     error_code error;
-    error = in.assign(STDIN_FILENO, error);
+    error = in.assign(platform::standardInput, error);
     error = out.assign(output, error);
   }
 
@@ -44,8 +45,8 @@ private:
 
   /// A terminal is shared with the shell, which expects it to block.
   void closeDescriptors() override {
-    ::fcntl(in.release(), F_SETFL, inputFlags);
-    ::fcntl(out.release(), F_SETFL, outputFlags);
+    platform::setModeFlags(in.release(), inputFlags);
+    platform::setModeFlags(out.release(), outputFlags);
   }
 
   int inputFlags;
@@ -55,12 +56,6 @@ private:
 };
 
 } // namespace
-
-int claimStandardOutput() {
-  const int output = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  return output;
-}
 
 std::shared_ptr<Stream> openStdio(EventLoop &loop, int output) {
   return std::make_shared<Stdio>(loop, output);

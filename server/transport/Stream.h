@@ -73,9 +73,6 @@ private:
 /// Runs the loop, and gives `take` what arrives, until it returns true or the stream ends.
 void readUntil(EventLoop &loop, Stream &stream, const std::function<bool(std::string_view)> &take);
 
-/// Takes standard output for the protocol alone: from now on, what anyone prints goes to standard
-/// error. Returns its new descriptor.
-int claimStandardOutput();
 /// Standard input, be it a pipe, a socket, a terminal or a file, and `output`.
 std::shared_ptr<Stream> openStdio(EventLoop &loop, int output);
 

@@ -2,14 +2,14 @@
 
 #include "server/front/Files.h"
 #include "server/front/Log.h"
+#include "server/platform/FileSystem.h"
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include <filesystem>
 
 namespace irlens {
 
@@ -30,9 +30,10 @@ Expected<std::string> readToken(const std::string &path) {
 }
 
 Expected<std::string> provideToken(const std::string &path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) == 0) {
-    if ((status.st_mode & S_IROTH) != 0)
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (const fs::file_status status = fs::status(path, ignored); fs::exists(status)) {
+    if ((status.permissions() & fs::perms::others_read) != fs::perms::none)
       log(LogLevel::error, "every user can read the token; run chmod o-r on", path);
     return readToken(path);
   }
@@ -40,10 +41,8 @@ Expected<std::string> provideToken(const std::string &path) {
   if (RAND_bytes(random.data(), random.size()) != 1)
     return Error{ErrorCode::internalError, "cannot make a token: the system gave no randomness"};
   std::string token = llvm::toHex(random, /*LowerCase=*/true);
-  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (file < 0 || ::dprintf(file, "%s\n", token.c_str()) < 0 || ::close(file) != 0)
-    return Error{ErrorCode::requestFailed,
-                 "cannot write " + path + ": " + std::generic_category().message(errno)};
+  if (const std::error_code error = platform::makePrivateFile(path, token + "\n"))
+    return Error{ErrorCode::requestFailed, "cannot write " + path + ": " + error.message()};
   return token;
 }
 

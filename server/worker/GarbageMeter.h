@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/worker/Memory.h"
+#include "server/platform/Memory.h"
 
 #include <algorithm>
 #include <map>
@@ -24,7 +24,7 @@ public:
     const bool isFirst = std::exchange(isFirstSinceEdit, false);
     std::uint64_t &editsWhenAsked = editsByMethod.try_emplace(method, edits).first->second;
     const bool redoes = std::exchange(editsWhenAsked, edits) != edits || isFirst;
-    const std::uint64_t now = ownPrivateMemory();
+    const std::uint64_t now = platform::ownPrivateMemory();
     if (now < last) {
       // What was never counted must not cancel what was.
       const std::uint64_t returned = std::min(lent, last - now);
@@ -53,7 +53,7 @@ private:
   /// How many there had been when each method was last asked for.
   std::map<std::string, std::uint64_t> editsByMethod;
   unsigned editsPastLimit = 0;
-  std::uint64_t last = ownPrivateMemory();
+  std::uint64_t last = platform::ownPrivateMemory();
   std::uint64_t garbage = 0;
   /// Taken by requests that ask something new, whose results the next edits may drop.
   std::uint64_t lent = 0;

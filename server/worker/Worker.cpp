@@ -2,16 +2,16 @@
 
 #include "server/features/MethodTable.h"
 #include "server/ir/DocumentIr.h"
+#include "server/platform/Faults.h"
+#include "server/platform/Sandbox.h"
+#include "server/platform/SharedMemory.h"
 #include "server/text/Packing.h"
 #include "server/worker/Channel.h"
-#include "server/worker/Faults.h"
 #include "server/worker/GarbageMeter.h"
-#include "server/worker/Sandbox.h"
+
+#include "llvm/Support/ErrorHandling.h"
 
 #include <deque>
-#include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace irlens {
 namespace {
@@ -106,7 +106,8 @@ private:
     if (!method || !method->work || !client)
       return protocol::Error{protocol::ErrorCode::internalError,
                              "no worker answers " + std::string(name)};
-    if (namesPasses(body) && !(isSandboxed = isSandboxed || enterSandbox(Sandbox::worker)))
+    if (namesPasses(body) &&
+        !(isSandboxed = isSandboxed || platform::enterSandbox(platform::Sandbox::worker)))
       return protocol::Error{protocol::ErrorCode::requestFailed,
                              "passes are not run, as this kernel cannot confine them with seccomp"};
     const auto onCheckpoint = [this](std::size_t done, std::size_t total) {
@@ -169,7 +170,7 @@ private:
     if (!meter.isBloated())
       return;
     resetIr();
-    malloc_trim(0);
+    platform::returnFreedMemory();
     if (lane == Lane::checker)
       document->problems([](std::size_t, std::size_t) { return true; });
     mostUnitsHeld = document->unitsHeld();
@@ -202,12 +203,15 @@ private:
 
 void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry,
                const MethodTable &methods) {
-  void *page = mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, statusPage, 0);
-  if (page == MAP_FAILED)
-    _exit(EXIT_FAILURE);
-  close(statusPage);
-  auto &status = *static_cast<StatusPage *>(page);
-  reportFaultsTo(status);
+  const auto page = platform::mapSharedMemory(platform::Descriptor(statusPage), sizeof(StatusPage),
+                                              platform::Protection::writable);
+  if (!page)
+    std::_Exit(EXIT_FAILURE);
+  auto &status = *static_cast<StatusPage *>(page->get());
+  platform::reportFaultsTo(status.fault);
+  llvm::remove_fatal_error_handler();
+  llvm::install_fatal_error_handler(
+      [](void *, const char *reason, bool) { platform::die(reason); });
   const Channel channel(socket);
   std::vector<std::unique_ptr<text::Piece>> pieces;
   Message message = channel.receive();

@@ -1,15 +1,13 @@
 #include "server/cli/check/Replace.h"
 
 #include "server/features/editor/Bytecode.h"
+#include "server/platform/FileSystem.h"
 #include "server/text/Lexer.h"
 
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
-
-#include <unistd.h>
 
 namespace irlens::check {
 namespace {
@@ -26,8 +24,7 @@ std::error_code overwrite(const llvm::Twine &path, llvm::StringRef bytes) {
   llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
   out << bytes;
   error = out.error() ? out.error() : fs::resize_file(descriptor, bytes.size());
-  if (!error && ::fsync(descriptor) != 0)
-    error = llvm::errnoAsErrorCode();
+  error = error ? error : platform::syncToDisk(descriptor);
   out.close();
   error = error ? error : out.error();
   out.clear_error();
@@ -85,7 +82,7 @@ std::optional<std::string> replaceFile(const std::string &path, std::string_view
   // A new file would part it from its other names, or belong to someone else.
   const bool mustStay = status.getLinkCount() > 1 ||
                         fs::changeFileOwnership(descriptor, status.getUser(), status.getGroup());
-  ::close(descriptor);
+  platform::Descriptor(descriptor).close();
   const std::string bytes = (mark + after).str();
   return mustStay
              ? replaceInPlace(std::string(real), std::string(spare), (*old)->getBuffer(), bytes)

@@ -1,7 +1,7 @@
 #include "server/features/pipeline/PassTimer.h"
 
 #include "server/ir/Fingerprint.h"
-#include "server/worker/Guard.h"
+#include "server/ir/Guard.h"
 
 #include <bit>
 #include <cmath>

@@ -4,15 +4,11 @@
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/pipeline/KeptOutput.h"
 #include "server/features/pipeline/PassTimer.h"
+#include "server/platform/StandardStreams.h"
 
 #include "llvm/Support/xxhash.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <array>
-#include <cstdio>
 
 namespace irlens {
 namespace {
@@ -23,44 +19,13 @@ using pipeline::Input;
 using pipeline::KeptOutput;
 using protocol::Expected;
 
-/// Takes what is written to the standard output and error while it lives.
-class CapturedOutput {
-public:
-  CapturedOutput() { redirect({file, file}); }
-  CapturedOutput(const CapturedOutput &) = delete;
-  CapturedOutput &operator=(const CapturedOutput &) = delete;
-  ~CapturedOutput() {
-    redirect(saved);
-    for (const int descriptor : {file, saved[0], saved[1]})
-      close(descriptor);
-  }
-
-  std::string text() const {
-    constexpr off_t limit = 4 << 20;
-    flush();
-    const off_t size = std::max<off_t>(lseek(file, 0, SEEK_END), 0);
-    std::string text(std::min(size, limit), '\0');
-    text.resize(std::max<ssize_t>(pread(file, text.data(), text.size(), 0), 0));
-    return size > limit ? text + "\n[cut off after 4 MiB]\n" : text;
-  }
-
-private:
-  static void flush() {
-    llvm::outs().flush();
-    (void)std::fflush(nullptr);
-  }
-  static void redirect(std::array<int, 2> to) {
-    flush();
-    dup2(to[0], STDOUT_FILENO);
-    dup2(to[1], STDERR_FILENO);
-  }
-
-  int file = memfd_create("pass output", MFD_CLOEXEC);
-  std::array<int, 2> saved{dup(STDOUT_FILENO), dup(STDERR_FILENO)};
-};
+/// Takes what passes print, for as long as the result lives.
+platform::CapturedOutput captureOutput() {
+  return platform::CapturedOutput([] { llvm::outs().flush(); });
+}
 
 Expected<Plan> makePlan(Snapshot &snapshot, const std::string &text) {
-  const CapturedOutput output;
+  const auto output = captureOutput();
   Expected<Plan> result = protocol::Error{};
   // Some passes check their options by aborting.
   const auto casualty = snapshot.guard({"setting up the pipeline", llvm::xxh3_64bits(text)}, [&] {
@@ -176,7 +141,7 @@ Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
   for (const Plan::Step &step : plan->steps)
     result.steps.push_back({step.name, step.anchorPath()});
 
-  const CapturedOutput log;
+  const auto log = captureOutput();
   pipeline::JoinedIr output;
   const std::optional<text::Span> selection = selectionOf(snapshot, params);
   for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
@@ -197,7 +162,7 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
   if (params.step >= plan->steps.size())
     return pipeline::noSuchStep(params.step, plan->steps.size());
 
-  const CapturedOutput ignored;
+  const auto ignored = captureOutput();
   pipeline::JoinedIr before;
   pipeline::JoinedIr after;
   const std::optional<text::Span> selection = selectionOf(snapshot, params);
@@ -255,7 +220,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   if (!origin)
     return noOp;
 
-  const CapturedOutput ignored;
+  const auto ignored = captureOutput();
   protocol::TraceOpResult result{snapshot.version, snapshot.range(input.spans[*origin])};
   // An op that has no text of its own has the span of the op around it.
   const passes::pipeline::Traced traced(

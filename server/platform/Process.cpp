@@ -1,13 +1,26 @@
-#include "server/worker/System.h"
+#include "server/platform/Process.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <ctime>
 #include <fstream>
 #include <system_error>
 
-namespace irlens {
+namespace irlens::platform {
+
+int processId() { return getpid(); }
+int parentProcessId() { return getppid(); }
+void killProcess(int pid) { kill(pid, SIGKILL); }
+
+std::array<int, 2> stopSignals() { return {SIGTERM, SIGINT}; }
+
+void ignoreWriteSignals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
 std::chrono::nanoseconds processorTime(int pid) {
   clockid_t clock{};
@@ -22,6 +35,14 @@ bool isSuspended(int pid) {
   std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), line);
   const std::size_t nameEnd = line.rfind(')');
   return nameEnd != std::string::npos && line.compare(nameEnd, 3, ") T") == 0;
+}
+
+void raiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
 }
 
 std::size_t workersWithinLimits() {
@@ -42,4 +63,4 @@ std::string explainShortage(int error) {
   return std::generic_category().message(error);
 }
 
-} // namespace irlens
+} // namespace irlens::platform

@@ -1,6 +1,6 @@
-#include "server/worker/Zygote.h"
+#include "server/platform/Zygote.h"
 
-#include "server/worker/Worker.h"
+#include "server/platform/Subprocess.h"
 
 #include <array>
 #include <csignal>
@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-namespace irlens {
+namespace irlens::platform {
 namespace {
 
 /// Set for a copy of the program that is to become the zygote when it gets that far.
@@ -70,7 +70,7 @@ void setDisposition(sighandler_t handler) {
     std::signal(signal, handler);
 }
 
-[[noreturn]] void runZygote(const mlir::DialectRegistry &registry, const MethodTable &methods) {
+[[noreturn]] void runZygote(const Zygote::WorkerMain &runWorker) {
   close_range(controlDescriptor + 1, ~0U, 0);
   // Passes print, and the front's stdout carries the protocol.
   const int nowhere = open("/dev/null", O_RDWR);
@@ -88,7 +88,7 @@ void setDisposition(sighandler_t handler) {
       dieWithParent(self);
       close(controlDescriptor);
       setDisposition(SIG_DFL);
-      runWorker(given[0], given[1], registry, methods);
+      runWorker(given[0], given[1]);
     }
     close(given[0]);
     close(given[1]);
@@ -103,15 +103,6 @@ std::array<int, 2> controlPair() {
   return ends;
 }
 
-std::vector<char *> pointersTo(std::vector<std::string> &strings) {
-  std::vector<char *> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string &string : strings)
-    pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::vector<std::string> readStrings(const char *path) {
   std::vector<std::string> strings;
   std::ifstream file(path);
@@ -122,11 +113,11 @@ std::vector<std::string> readStrings(const char *path) {
 
 } // namespace
 
-Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods) {
+Zygote::Zygote(const WorkerMain &runWorker) {
   if (const char *parent = std::getenv(std::string(reviveVariable).c_str())) {
     dieWithParent(static_cast<pid_t>(std::strtol(parent, nullptr, 10)));
     unsetenv(std::string(reviveVariable).c_str());
-    runZygote(registry, methods);
+    runZygote(runWorker);
   }
   const auto [mine, theirs] = controlPair();
   const pid_t self = getpid();
@@ -136,7 +127,7 @@ Zygote::Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods
   if (pid == 0) {
     dieWithParent(self);
     dup2(theirs, controlDescriptor);
-    runZygote(registry, methods);
+    runZygote(runWorker);
   }
   close(theirs);
 }
@@ -204,4 +195,4 @@ int Zygote::fork(int socket, int statusPage) const {
   return -ESRCH;
 }
 
-} // namespace irlens
+} // namespace irlens::platform

@@ -1,13 +1,14 @@
-#include "server/worker/Memory.h"
+#include "server/platform/Memory.h"
 
 #include <array>
 #include <fcntl.h>
 #include <fstream>
+#include <malloc.h>
 #include <sstream>
 #include <string>
 #include <unistd.h>
 
-namespace irlens {
+namespace irlens::platform {
 
 static int openStatm(int pid) {
   return open(("/proc/" + std::to_string(pid) + "/statm").c_str(), O_RDONLY | O_CLOEXEC);
@@ -44,4 +45,12 @@ std::uint64_t ownPrivateMemory() {
   return readStatm(file);
 }
 
-} // namespace irlens
+void returnFreedMemory() { malloc_trim(0); }
+
+void returnLargeBlocksAtOnce() {
+  constexpr int large = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, large);
+  mallopt(M_TRIM_THRESHOLD, 2 * large);
+}
+
+} // namespace irlens::platform

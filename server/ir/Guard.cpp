@@ -1,7 +1,7 @@
-#include "server/worker/Guard.h"
+#include "server/ir/Guard.h"
 
 #include "server/ir/Fingerprint.h"
-#include "server/worker/Memory.h"
+#include "server/platform/Memory.h"
 
 namespace irlens {
 
@@ -31,7 +31,7 @@ std::optional<passes::Casualty> Guard::runMetered(const passes::Step &step,
     return run(step, work);
   return run(step, [&] {
     metered = status.step;
-    lastMemory = ownPrivateMemory();
+    lastMemory = platform::ownPrivateMemory();
     work();
     meter();
     metered = {};
@@ -42,7 +42,7 @@ std::optional<passes::Casualty> Guard::runMetered(const passes::Step &step,
 void Guard::meter() {
   if (metered.key == 0)
     return;
-  const std::uint64_t memory = ownPrivateMemory();
+  const std::uint64_t memory = platform::ownPrivateMemory();
   const std::int64_t taken = bytesTaken[metered.key] +=
       static_cast<std::int64_t>(memory - std::exchange(lastMemory, memory));
   if (taken > bytesTaken[status.heaviest.key])

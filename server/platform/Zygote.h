@@ -1,21 +1,19 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
-namespace mlir {
-class DialectRegistry;
-} // namespace mlir
-
-namespace irlens {
-
-class MethodTable;
+namespace irlens::platform {
 
 /// A small process that forks workers, so that they start with MLIR already loaded and with none
 /// of the front's memory or sockets. Make it before any thread, `io_context` or secret exists.
 /// It and its workers die with the front.
 class Zygote {
 public:
-  Zygote(const mlir::DialectRegistry &registry, const MethodTable &methods);
+  /// What a worker runs. It never returns.
+  using WorkerMain = std::function<void(int socket, int statusPage)>;
+
+  explicit Zygote(const WorkerMain &runWorker);
   ~Zygote();
   Zygote(const Zygote &) = delete;
   Zygote &operator=(const Zygote &) = delete;
@@ -34,4 +32,4 @@ private:
   mutable int pid = -1;
 };
 
-} // namespace irlens
+} // namespace irlens::platform

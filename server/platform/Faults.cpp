@@ -1,7 +1,6 @@
-#include "server/worker/Faults.h"
+#include "server/platform/Faults.h"
 
-#include "llvm/Support/ErrorHandling.h"
-
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
@@ -10,16 +9,10 @@
 #include <unistd.h>
 #include <vector>
 
-namespace irlens {
+namespace irlens::platform {
 namespace {
 
-StatusPage *status = nullptr;
-
-/// AddressSanitizer would try to clean up the stack first, and warn that it is the wrong one.
-[[noreturn, gnu::no_sanitize("address")]] void die(std::string_view fault) {
-  fault.copy(status->fault.data(), status->fault.size() - 1);
-  _exit(EXIT_FAILURE);
-}
+std::span<char> faultReport;
 
 constexpr std::array<std::pair<int, std::string_view>, 7> faults{{{SIGSEGV, "SIGSEGV"},
                                                                   {SIGBUS, "SIGBUS"},
@@ -39,6 +32,12 @@ constexpr std::array<std::pair<int, std::string_view>, 7> faults{{{SIGSEGV, "SIG
 
 } // namespace
 
+/// AddressSanitizer would try to clean up the stack first, and warn that it is the wrong one.
+[[gnu::no_sanitize("address")]] void die(std::string_view fault) {
+  fault.copy(faultReport.data(), faultReport.size() - 1);
+  _exit(EXIT_FAILURE);
+}
+
 void prepareThreadForFaults() {
   thread_local std::vector<char> handlerStack;
   if (!handlerStack.empty())
@@ -49,8 +48,8 @@ void prepareThreadForFaults() {
   sigaltstack(&alternate, nullptr);
 }
 
-void reportFaultsTo(StatusPage &page) {
-  status = &page;
+void reportFaultsTo(std::span<char> report) {
+  faultReport = report;
   prepareThreadForFaults();
   struct sigaction action{};
   action.sa_sigaction = onSignal;
@@ -58,8 +57,6 @@ void reportFaultsTo(StatusPage &page) {
   for (const auto &[signal, name] : faults)
     sigaction(signal, &action, nullptr);
 
-  llvm::remove_fatal_error_handler();
-  llvm::install_fatal_error_handler([](void *, const char *reason, bool) { die(reason); });
   std::set_terminate([] { die("an uncaught exception"); });
   std::atexit([] { die("it called exit"); });
 
@@ -71,4 +68,4 @@ void reportFaultsTo(StatusPage &page) {
   setrlimit(RLIMIT_STACK, &stack);
 }
 
-} // namespace irlens
+} // namespace irlens::platform

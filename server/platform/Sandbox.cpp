@@ -1,4 +1,4 @@
-#include "server/worker/Sandbox.h"
+#include "server/platform/Sandbox.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -9,7 +9,7 @@
 #include <initializer_list>
 #include <memory>
 
-namespace irlens {
+namespace irlens::platform {
 namespace {
 
 class Filter {
@@ -93,4 +93,4 @@ bool enterSandbox(Sandbox kind) {
   return filter.load();
 }
 
-} // namespace irlens
+} // namespace irlens::platform

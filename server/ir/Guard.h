@@ -1,7 +1,7 @@
 #pragma once
 
 #include "passes/common/Program.h"
-#include "server/worker/StatusPage.h"
+#include "server/ipc/StatusPage.h"
 
 #include <unordered_map>
 

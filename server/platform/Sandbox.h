@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace irlens {
+namespace irlens::platform {
 
 enum class Sandbox : std::uint8_t {
   /// May use memory, clocks, threads and the descriptors that are open already.
@@ -18,4 +18,4 @@ enum class Sandbox : std::uint8_t {
 /// client named.
 [[nodiscard]] bool enterSandbox(Sandbox kind);
 
-} // namespace irlens
+} // namespace irlens::platform

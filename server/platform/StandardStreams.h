@@ -1,0 +1,52 @@
+#pragma once
+
+#include "server/platform/Descriptor.h"
+
+#include <string>
+#include <string_view>
+
+namespace irlens::platform {
+
+constexpr int standardInput = 0;
+constexpr int standardOutput = 1;
+constexpr int standardError = 2;
+
+/// Opens the null device for each stream that the parent closed. A socket of ours would otherwise
+/// take its number.
+void fillStandardStreams();
+/// Gives a descriptor for standard output, and sends all that is printed from now on to standard
+/// error, so that no stray line can get into the protocol.
+int claimStandardOutput();
+
+bool isTerminal(int descriptor);
+bool isPipe(int descriptor);
+/// Writes nothing if the reader is behind, and never more than a pipe takes at once.
+void writeWithoutBlocking(int descriptor, std::string_view bytes);
+
+/// Such as whether reads block. All processes that have the stream share them.
+int modeFlags(int descriptor);
+void setModeFlags(int descriptor, int flags);
+
+/// Takes what is written to standard output and error while it lives. Works in the sandbox.
+class CapturedOutput {
+public:
+  /// `flush` empties any buffers other than the C library's.
+  explicit CapturedOutput(void (*flush)());
+  ~CapturedOutput();
+  CapturedOutput(const CapturedOutput &) = delete;
+  CapturedOutput &operator=(const CapturedOutput &) = delete;
+
+  /// Cut off, with a note, after 4 MiB.
+  std::string text() const;
+
+private:
+  void flushAll() const;
+  void redirect(const Descriptor &output, const Descriptor &error) const;
+
+  void (*flush)();
+  Descriptor file;
+  Descriptor savedOutput;
+  Descriptor savedError;
+};
+
+} // namespace irlens::platform

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "server/platform/Descriptor.h"
+
+#include <array>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irlens::platform {
+
+/// Another program, with its output collected. It and all that it starts are killed with this
+/// object, or with this process.
+class Subprocess {
+public:
+  struct Exit {
+    int status = 0;
+    /// Describes the signal that ended the program, if one did.
+    std::string signal;
+  };
+  /// The status of a program that could not be executed. `err` says why.
+  static constexpr int notStarted = 127;
+
+  Subprocess() = default;
+  ~Subprocess() { stop(); }
+  Subprocess(const Subprocess &) = delete;
+  Subprocess &operator=(const Subprocess &) = delete;
+
+  /// `command` is a path and its arguments.
+  std::error_code start(std::vector<std::string> command, std::string_view input, bool sandboxed);
+  /// Waits at most `patience` for more output. False once the program has ended and all is read.
+  bool collect(std::chrono::milliseconds patience);
+  /// Kills what still runs.
+  Exit stop();
+
+  int pid = -1;
+  std::string out;
+  std::string err;
+
+private:
+  /// The reading ends for `out` and `err`.
+  std::array<Descriptor, 2> pipes;
+};
+
+/// The strings as `exec` takes them.
+std::vector<char *> pointersTo(std::vector<std::string> &strings);
+
+} // namespace irlens::platform
