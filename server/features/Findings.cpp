@@ -41,6 +41,16 @@ text::Span selectionOf(const View &view, const protocol::FindingsParams &params)
   return {offset, offset};
 }
 
+static Purpose purposeOf(const View &view, const protocol::FindingsParams &params) {
+  const text::Span range = view.selection(params.range);
+  // The protocol has two ways to name one op: a position, or the range of its first character.
+  if (params.position || range.size() == 1) {
+    const bool wantsDetail = !params.atLeast || params.atLeast == protocol::Importance::detail;
+    return wantsDetail ? Purpose::explainOp : Purpose::annotateRange;
+  }
+  return range.size() == view.source.size() ? Purpose::reportDocument : Purpose::annotateRange;
+}
+
 std::vector<protocol::Finding>
 runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage &coverage) {
   std::vector<protocol::Finding> found;
@@ -53,6 +63,7 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
     selection.end = selection.begin + 1;
   }
   const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
+  const Purpose purpose = purposeOf(snapshot, params);
   std::vector<const Analysis *> wanted;
   std::vector<passes::Preparation> preparations;
   for (const Analysis &analysis : analyses()) {
@@ -64,8 +75,8 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
   }
   const auto report = [&](passes::Program &program, passes::ParsedUnit &unit) {
     for (const Analysis *analysis : wanted)
-      reportGuarded(*analysis,
-                    {snapshot, program, unit, selection, atLeast, analysis->kind, found, coverage});
+      reportGuarded(*analysis, {snapshot, program, unit, selection, atLeast, analysis->kind, found,
+                                coverage, purpose});
   };
   snapshot.forEachUnit(selection, report, preparations);
   std::ranges::stable_sort(found, {},

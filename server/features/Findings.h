@@ -5,6 +5,16 @@
 
 namespace irlens {
 
+/// Why findings are asked for, which decides how much work they are worth.
+enum class Purpose : std::uint8_t {
+  /// All that is known of one op, as for a hover. Worth a look at callers, or at the whole file.
+  explainOp,
+  /// Notes on part of a document, as for hints, which must come quickly.
+  annotateRange,
+  /// A report on a whole document, as for `irlens check`, which can wait.
+  reportDocument,
+};
+
 /// One unit to report on, and where its findings go.
 struct FindingScope {
   Snapshot &snapshot;
@@ -17,6 +27,7 @@ struct FindingScope {
   std::vector<protocol::Finding> &findings;
   /// Takes the functions that the analysis has no answer for.
   Coverage &coverage;
+  Purpose purpose;
 
   bool wants(mlir::Operation *op) const;
   /// Adds a finding about `op`, filling in its range, function and kind.

@@ -7,6 +7,17 @@ namespace irlens {
 
 class Snapshot;
 
+/// When a worker must enter the sandbox, for good, before it runs a method. Other workers stay out,
+/// since sanitizers and profilers cannot report from there.
+enum class Sandboxing : std::uint8_t {
+  /// If the client's settings or the params give the inliner a pipeline.
+  withInlinerPipeline,
+  /// For the methods of `Lane::pipeline`, which run passes or read bytecode.
+  always,
+  /// The method leaves a client's passes to the `--opt-tool`, which gets a sandbox of its own.
+  never,
+};
+
 /// Every request that irlens answers, over any transport. Built before the zygote forks and not
 /// changed after, so the front and the workers have the same one.
 class MethodTable {
@@ -25,12 +36,26 @@ public:
     std::function<Result(Snapshot &, std::string_view)> work;
     /// If set, `Call::ask` leaves it to this to find a worker.
     std::function<void(Call &, Lane, const protocol::RawJson &, const Call::OnReply &)> route;
+    Sandboxing sandboxing = Sandboxing::withInlinerPipeline;
+    /// Null unless the method's params have `InlinerOptions`.
+    std::optional<protocol::InlinerOptions> (*inlinerOptionsIn)(std::string_view params) = nullptr;
+
+    bool needsSandbox(const protocol::Settings &settings, std::string_view params) const {
+      if (sandboxing != Sandboxing::withInlinerPipeline)
+        return sandboxing == Sandboxing::always;
+      const auto hasPipeline = [](const std::optional<protocol::InlinerOptions> &options) {
+        return options && options->defaultPipeline;
+      };
+      return hasPipeline(settings.inliner) ||
+             (inlinerOptionsIn && hasPipeline(inlinerOptionsIn(params)));
+    }
   };
 
   /// A method that a worker answers. The handler gives a result or an `Expected` one.
   template <typename Params, typename Out>
   void add(const std::string &name, Lane lane, Out (*handler)(Snapshot &, const Params &)) {
-    addPart(name, handler);
+    addPart(name, handler,
+            lane == Lane::pipeline ? Sandboxing::always : Sandboxing::withInlinerPipeline);
     addAsync<Params>(name, [name, lane](Call &call, const Params &params) {
       call.forward(lane, name, protocol::encode(params));
     });
@@ -66,7 +91,14 @@ public:
 
   /// The worker's part of a method, for an `addAsync` handler to ask for.
   template <typename Params, typename Out>
-  void addPart(const std::string &name, Out (*handler)(Snapshot &, const Params &)) {
+  void addPart(const std::string &name, Out (*handler)(Snapshot &, const Params &),
+               Sandboxing sandboxing = Sandboxing::withInlinerPipeline) {
+    methods[name].sandboxing = sandboxing;
+    if constexpr (requires(Params params) { params.options->defaultPipeline; })
+      methods[name].inlinerOptionsIn = [](std::string_view json) {
+        const protocol::Expected<Params> params = protocol::decodeText<Params>(json);
+        return params ? params->options : std::nullopt;
+      };
     methods[name].work = [handler](Snapshot &snapshot, std::string_view json) -> Result {
       const protocol::Expected<Params> params = protocol::decodeText<Params>(json);
       if (!params)

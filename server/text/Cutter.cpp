@@ -27,6 +27,17 @@ bool isMarker(const Token &token) {
   return more == std::string_view::npos || token.text.substr(more).starts_with("//");
 }
 
+/// What an op's name ends with, if the op may define something at module level.
+enum class Keyword : std::uint8_t { none, func, global, module };
+
+Keyword keywordOf(std::string_view name) {
+  if (name.ends_with(".func"))
+    return Keyword::func;
+  if (name.ends_with(".global"))
+    return Keyword::global;
+  return name.ends_with("module") ? Keyword::module : Keyword::none;
+}
+
 /// No op ends with this token.
 bool wantsMore(const Token &token) {
   return token.kind == TokenKind::punctuation &&
@@ -140,7 +151,7 @@ private:
   /// what lets an unclosed one be contained.
   bool startsDefinition(const Token &token) {
     const std::string_view name = opName(token);
-    if (!name.ends_with(".func") && !name.ends_with(".global") && !name.ends_with("module"))
+    if (keywordOf(name) == Keyword::none)
       return false;
     isPlain = false;
     const bool hasResults = previous->is('=') && (beforePrevious->kind == TokenKind::value ||
@@ -189,8 +200,7 @@ private:
     case TokenKind::punctuation:
       return token.text[0] != '}';
     case TokenKind::word:
-      return token.text.size() < 6 ||
-             (token.text.back() != 'c' && token.text.back() != 'l' && token.text.back() != 'e');
+      return keywordOf(token.text) == Keyword::none;
     case TokenKind::attribute:
     case TokenKind::type:
       return !token.startsLine;
@@ -271,7 +281,7 @@ private:
     } else if (isModuleName(opName(token))) {
       shape.kind = PieceKind::moduleHeader;
     } else {
-      shape.kind = opName(token).ends_with(".func") ? PieceKind::function : PieceKind::op;
+      shape.kind = keywordOf(opName(token)) == Keyword::func ? PieceKind::function : PieceKind::op;
     }
     const std::string_view name = opName(token);
     shape.isKnownFunction = name == "func.func" || name == "llvm.func" || name == "gpu.func";

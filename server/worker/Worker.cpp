@@ -90,13 +90,6 @@ private:
                     result.error().message});
   }
 
-  /// Other workers stay out of the sandbox, where sanitizers and profilers could not report. The
-  /// `--opt-tool` is put in one of its own.
-  bool namesPasses(std::string_view request) const {
-    return lane == Lane::pipeline ||
-           (lane != Lane::tool && request.find("\"defaultPipeline\":") != std::string_view::npos);
-  }
-
   MethodTable::Result answer(const Message &request) {
     const std::string_view body = request.body;
     const std::string_view name = body.substr(0, request.header.first);
@@ -106,7 +99,8 @@ private:
     if (!method || !method->work || !client)
       return protocol::Error{protocol::ErrorCode::internalError,
                              "no worker answers " + std::string(name)};
-    if (namesPasses(body) &&
+    const std::string_view params = body.substr(name.size() + request.header.second);
+    if (method->needsSandbox(client->settings, params) &&
         !(isSandboxed = isSandboxed || platform::enterSandbox(platform::Sandbox::worker)))
       return protocol::Error{protocol::ErrorCode::requestFailed,
                              "passes are not run, as this kernel cannot confine them with seccomp"};
@@ -114,7 +108,7 @@ private:
       return checkpoint(done, total);
     };
     Snapshot snapshot({source, version, *client}, *document, onCheckpoint);
-    return method->work(snapshot, body.substr(name.size() + request.header.second));
+    return method->work(snapshot, params);
   }
 
   void serve(Message request) {

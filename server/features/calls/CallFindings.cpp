@@ -25,16 +25,6 @@ using protocol::Importance;
 
 constexpr std::size_t maxListed = 8;
 
-/// Some facts cost a function's callers or the whole file, so they are only for a hover.
-bool isAboutOneOp(const FindingScope &scope) {
-  return scope.selection.size() == 1 && scope.atLeast == Importance::detail;
-}
-
-/// As in `irlens check`, which can wait for more than hints can.
-bool isAboutAllOps(const FindingScope &scope) {
-  return scope.selection.size() == scope.snapshot.source.size();
-}
-
 /// Much cheaper than finding the unit's nodes and edges.
 bool wantsSomeCall(const FindingScope &scope) {
   const auto stopIfWanted = [&](mlir::CallOpInterface call) {
@@ -145,8 +135,8 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
   const bool wantsDetail = scope.atLeast == Importance::detail;
   std::erase_if(wanted, [&](mlir::Operation *op) { return !wantsDetail && external.contains(op); });
   if (!wantsDetail && !wanted.empty()) {
-    const auto estimates =
-        isAboutAllOps(scope) ? inlining::Estimates::required : inlining::Estimates::optional;
+    const auto estimates = scope.purpose == Purpose::reportDocument ? inlining::Estimates::required
+                                                                    : inlining::Estimates::optional;
     if (const auto verdicts = inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot),
                                                         node, wanted, estimates)) {
       for (const inlining::CallRecord &call : *verdicts)
@@ -175,7 +165,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
 /// MLIR simplifies a function whether or not it has calls to inline, and may not survive that.
 /// Looking costs a simplification, so it is left to a check of the whole document.
 void reportCrash(const FindingScope &scope, inlining::Inliner &inliner, Node &node) {
-  if (!isAboutAllOps(scope) || inlining::PlainBody::of(node) != nullptr)
+  if (scope.purpose != Purpose::reportDocument || inlining::PlainBody::of(node) != nullptr)
     return;
   const passes::Reason *trouble = inliner.resultOf(node).trouble;
   if (trouble == nullptr || trouble->blamed != node.op ||
@@ -218,7 +208,7 @@ void reportLocation(const FindingScope &scope, mlir::Operation *op) {
   std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocation(op->getLoc());
   if (chains.empty())
     return;
-  if (isAboutOneOp(scope))
+  if (scope.purpose == Purpose::explainOp)
     inlining::nameFrames(scope.program, op, chains);
   std::vector<std::string> lines;
   lines.reserve(chains.size());
@@ -276,7 +266,7 @@ static void reportInlining(const FindingScope &scope) {
   scope.coverage.giveUpUnregistered(scope.unit, scope.kind);
   passes::inlining::Inliner inliner = calls::inlinerFor(
       scope.snapshot, scope.program, scope.selection, calls::optionsFor(scope.snapshot));
-  if (scope.atLeast != protocol::Importance::detail && !calls::isAboutAllOps(scope) &&
+  if (scope.atLeast != protocol::Importance::detail && scope.purpose != Purpose::reportDocument &&
       !calls::wantsSomeCall(scope))
     return;
   for (calls::Node &node : passes::callgraph::CallGraph::of(scope.program).nodesOf(scope.unit)) {
@@ -284,7 +274,7 @@ static void reportInlining(const FindingScope &scope) {
     if (node.body == nullptr)
       continue;
     calls::reportCrash(scope, inliner, node);
-    if (calls::isAboutOneOp(scope) && scope.wants(node.op))
+    if (scope.purpose == Purpose::explainOp && scope.wants(node.op))
       calls::reportFate(scope, inliner, node);
   }
   if (scope.atLeast == protocol::Importance::detail)
@@ -300,7 +290,7 @@ static void reportCallGraph(const FindingScope &scope) {
   for (calls::Node &node : graph.nodesOf(scope.unit)) {
     if (node.op == nullptr || !scope.wants(node.op))
       continue;
-    if (calls::isAboutOneOp(scope))
+    if (scope.purpose == Purpose::explainOp)
       calls::reportNeighbours(scope, node);
     if (node.body != nullptr)
       calls::reportRecursion(scope, graph, node);

@@ -91,7 +91,7 @@ protocol::ConversionResult fromBytecode(const View &view,
 void addBytecode(MethodTable &methods) {
   methods.add("mlir/convertToBytecode", Lane::pipeline, toBytecode);
   methods.add("mlir/convertFromBytecode", fromBytecode);
-  methods.addPart(printBytecodeMethod, printBytecode);
+  methods.addPart(printBytecodeMethod, printBytecode, Sandboxing::always);
 }
 
 } // namespace irlens

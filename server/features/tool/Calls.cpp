@@ -278,11 +278,12 @@ Expected<protocol::InlineHistoryResult> judgeCalls(const Tool &tool,
   const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
-  const std::string pass = inlinerPass(calls::optionsFor(tool.snapshot, params.options));
+  const passes::inlining::Options options = calls::optionsFor(tool.snapshot, params.options);
+  const bool namesPasses = options.defaultPipeline != passes::inlining::Options().defaultPipeline;
+  const std::string pass = inlinerPass(options);
   protocol::InlineHistoryResult result{tool.snapshot.version};
   for (const Chunk &chunk : *chunks) {
-    const Expected<const Reading *> reading =
-        chunk.after(pass, /*sandboxed=*/pass.find("default-pipeline") != std::string::npos);
+    const Expected<const Reading *> reading = chunk.after(pass, /*sandboxed=*/namesPasses);
     if (!reading)
       return reading.error();
     const Evidence evidence(chunk, **reading);

@@ -117,8 +117,10 @@ public:
 private:
   void divert(const std::string &name, decltype(MethodTable::Method::work) work) {
     MethodTable::Method &method = table.methods[name];
-    table.methods[ownPart(name)].work = method.work;
-    table.methods[toolPart(name)].work = std::move(work);
+    table.methods[ownPart(name)] = {.work = method.work,
+                                    .sandboxing = method.sandboxing,
+                                    .inlinerOptionsIn = method.inlinerOptionsIn};
+    table.methods[toolPart(name)] = {.work = std::move(work), .sandboxing = Sandboxing::never};
     method.route = [name](Call &call, Lane lane, const RawJson &params,
                           const Call::OnReply &onReply) {
       call.ask(Lane::tool, toolPart(name), params, [=, &call](MethodTable::Result told) {
