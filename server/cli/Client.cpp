@@ -27,8 +27,8 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
           then(protocol::Error{.message = std::move(*complaint)});
         } else {
           const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
-          dispatcher.opened[uri] =
-              server.makeResident(uri, Origin::opened, text::Source(std::exchange(*text, {})), 1);
+          dispatcher.opened[uri] = server.makeStoredDocument(
+              uri, Origin::opened, text::Source(std::exchange(*text, {})), 1);
           then(uri);
         }
         finish(job);
@@ -46,8 +46,8 @@ const text::Source &Client::source(const std::string &uri) const {
 
 void Client::close(const std::string &uri) { dispatcher.opened.erase(uri); }
 
-void Client::send(const std::string &method, const protocol::RawJson &params, Call::OnReply onReply,
-                  OnProgress onProgress) {
+void Client::send(const std::string &method, const protocol::RawJson &params,
+                  MethodCall::OnReply onReply, OnProgress onProgress) {
   const auto job = jobs.emplace(jobs.end());
   // Always from the loop, so that a caller's state is whole and its exceptions are its own.
   const auto reply = [this, job, onReply = std::move(onReply)](Expected<protocol::RawJson> result) {

@@ -23,7 +23,7 @@ public:
 
   using OnProgress = std::function<void(std::size_t done, std::size_t total)>;
   /// Sends any method of the table.
-  void send(const std::string &method, const protocol::RawJson &params, Call::OnReply onReply,
+  void send(const std::string &method, const protocol::RawJson &params, MethodCall::OnReply onReply,
             OnProgress onProgress = {});
 
   template <typename Result, typename Params>

@@ -4,8 +4,8 @@
 #include "protocol/CallGraph.h"
 #include "protocol/Diagnostics.h"
 #include "server/cli/Client.h"
-#include "server/cli/Command.h"
 #include "server/cli/OtherFiles.h"
+#include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 #include "server/features/Wording.h"
 
@@ -88,7 +88,7 @@ void writeDot(std::ostream &out, const protocol::CallGraphResult &graph) {
   out << "}\n";
 }
 
-class GraphCommand : public Command {
+class GraphCommand : public Subcommand {
 public:
   Description describe() override {
     return {"graph",
@@ -167,6 +167,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeGraphCommand() { return std::make_unique<GraphCommand>(); }
+std::unique_ptr<Subcommand> makeGraphCommand() { return std::make_unique<GraphCommand>(); }
 
 } // namespace irlens

@@ -16,7 +16,7 @@ std::vector<Option> IrOptions::describe() {
        "How long one run of it may take: by default 30, or the --timeout of pipeline", "SECONDS"}};
 }
 
-std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Command &command) const {
+std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Subcommand &command) const {
   if (std::optional<std::string> problem = loadExtensions(extensions, toolkit.registry))
     return protocol::Error{protocol::ErrorCode::invalidParams, std::move(*problem)};
   // Any more would overflow a clock.

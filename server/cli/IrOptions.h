@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/ir/Extensions.h"
 
 namespace irlens {
@@ -10,7 +10,7 @@ struct IrOptions {
   /// They point into this.
   std::vector<Option> describe();
   /// Called before the command runs, and so before the zygote is forked. An error is misuse.
-  std::optional<protocol::Error> apply(Toolkit &toolkit, const Command &command) const;
+  std::optional<protocol::Error> apply(Toolkit &toolkit, const Subcommand &command) const;
 
   Extensions extensions;
   std::string optTool;

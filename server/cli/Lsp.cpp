@@ -5,7 +5,7 @@
 namespace irlens {
 namespace {
 
-class LspCommand final : public Command {
+class LspCommand final : public Subcommand {
 public:
   Description describe() override {
     return {
@@ -67,6 +67,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeLspCommand() { return std::make_unique<LspCommand>(); }
+std::unique_ptr<Subcommand> makeLspCommand() { return std::make_unique<LspCommand>(); }
 
 } // namespace irlens

@@ -17,8 +17,8 @@
 namespace irlens {
 
 /// The first is the one that runs when none is named.
-static std::vector<std::unique_ptr<Command>> makeCommands() {
-  std::vector<std::unique_ptr<Command>> commands;
+static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
+  std::vector<std::unique_ptr<Subcommand>> commands;
   commands.push_back(makeLspCommand());
   commands.push_back(makeCheckCommand());
   commands.push_back(makeGraphCommand());
@@ -101,7 +101,7 @@ static bool wasOutputLost() {
   return !std::cout.flush() && !platform::isPipe(platform::standardOutput);
 }
 
-static int run(Command &command, const Toolkit &toolkit) {
+static int run(Subcommand &command, const Toolkit &toolkit) {
   try {
     return command.run(toolkit);
   } catch (const boost::system::system_error &error) {
@@ -120,10 +120,10 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
 
   IrOptions irOptions;
   std::string logLevel;
-  Command *chosen = nullptr;
-  const std::vector<std::unique_ptr<Command>> commands = makeCommands();
-  for (const std::unique_ptr<Command> &command : commands) {
-    const Command::Description description = command->describe();
+  Subcommand *chosen = nullptr;
+  const std::vector<std::unique_ptr<Subcommand>> commands = makeCommands();
+  for (const std::unique_ptr<Subcommand> &command : commands) {
+    const Subcommand::Description description = command->describe();
     CLI::App &parser = *app.add_subcommand(description.name, description.summary);
     parser.footer(description.examples.empty() ? "" : "Examples:\n" + description.examples);
     addOptions(parser, description.options);

@@ -1,9 +1,9 @@
 /// `irlens pipeline`: what each pass does to a file, as a diff.
 #include "protocol/Pipeline.h"
 #include "server/cli/Client.h"
-#include "server/cli/Command.h"
 #include "server/cli/Diff.h"
 #include "server/cli/OtherFiles.h"
+#include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 
 #include <algorithm>
@@ -41,7 +41,7 @@ Client::OnProgress showProgress(Client &client, const std::string &uri, Progress
   };
 }
 
-class PipelineCommand : public Command {
+class PipelineCommand : public Subcommand {
 public:
   Description describe() override {
     return {"pipeline",
@@ -138,6 +138,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makePipelineCommand() { return std::make_unique<PipelineCommand>(); }
+std::unique_ptr<Subcommand> makePipelineCommand() { return std::make_unique<PipelineCommand>(); }
 
 } // namespace irlens

@@ -15,7 +15,7 @@ using protocol::Expected;
 using protocol::RawJson;
 using Object = std::map<std::string, RawJson>;
 
-class QueryCommand final : public Command {
+class QueryCommand final : public Subcommand {
 public:
   Description describe() override {
     return {.name = "query",
@@ -81,6 +81,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeQueryCommand() { return std::make_unique<QueryCommand>(); }
+std::unique_ptr<Subcommand> makeQueryCommand() { return std::make_unique<QueryCommand>(); }
 
 } // namespace irlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/transport/Remote.h"
 
 namespace irlens {

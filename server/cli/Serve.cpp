@@ -1,4 +1,4 @@
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/front/Log.h"
 #include "server/platform/Process.h"
 #include "server/transport/Daemon.h"
@@ -13,7 +13,7 @@ namespace {
 using protocol::Expected;
 using Seconds = std::chrono::duration<double>;
 
-class ServeCommand final : public Command {
+class ServeCommand final : public Subcommand {
 public:
   Description describe() override {
     return {
@@ -135,6 +135,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeServeCommand() { return std::make_unique<ServeCommand>(); }
+std::unique_ptr<Subcommand> makeServeCommand() { return std::make_unique<ServeCommand>(); }
 
 } // namespace irlens

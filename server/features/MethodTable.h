@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/Basics.h"
-#include "server/features/Call.h"
+#include "server/features/MethodCall.h"
 
 namespace irlens {
 
@@ -26,7 +26,7 @@ public:
   struct Prepared {
     /// The document to find before `run`, if the method needs one.
     std::optional<protocol::TextDocument> document;
-    std::function<void(Call &)> run;
+    std::function<void(MethodCall &)> run;
   };
   using Result = protocol::Expected<protocol::RawJson>;
   struct Method {
@@ -34,8 +34,9 @@ public:
     std::function<protocol::Expected<Prepared>(const protocol::Json &)> prepare;
     /// In a worker; takes the params as JSON text.
     std::function<Result(Snapshot &, std::string_view)> work;
-    /// If set, `Call::ask` leaves it to this to find a worker.
-    std::function<void(Call &, Lane, const protocol::RawJson &, const Call::OnReply &)> route;
+    /// If set, `MethodCall::ask` leaves it to this to find a worker.
+    std::function<void(MethodCall &, Lane, const protocol::RawJson &, const MethodCall::OnReply &)>
+        route;
     Sandboxing sandboxing = Sandboxing::withInlinerPipeline;
     /// Null unless the method's params have `InlinerOptions`.
     std::optional<protocol::InlinerOptions> (*inlinerOptionsIn)(std::string_view params) = nullptr;
@@ -56,7 +57,7 @@ public:
   void add(const std::string &name, Lane lane, Out (*handler)(Snapshot &, const Params &)) {
     addPart(name, handler,
             lane == Lane::pipeline ? Sandboxing::always : Sandboxing::withInlinerPipeline);
-    addAsync<Params>(name, [name, lane](Call &call, const Params &params) {
+    addAsync<Params>(name, [name, lane](MethodCall &call, const Params &params) {
       call.forward(lane, name, protocol::encode(params));
     });
   }
@@ -64,16 +65,16 @@ public:
   /// A method that the front answers at once, from the text alone.
   template <typename Params, typename Out>
   void add(const std::string &name, Out (*handler)(const View &, const Params &)) {
-    addAsync<Params>(name, [handler](Call &call, const Params &params) {
+    addAsync<Params>(name, [handler](MethodCall &call, const Params &params) {
       call.reply(toResult(handler(call.view(), params)));
     });
   }
 
-  /// A method that the front answers in its own time, through `Call::reply`. Params name their
-  /// document with a `textDocument` member or a `document()` function.
+  /// A method that the front answers in its own time, through `MethodCall::reply`. Params name
+  /// their document with a `textDocument` member or a `document()` function.
   template <typename Params>
   void addAsync(const std::string &name,
-                const std::function<void(Call &, const Params &)> &handler) {
+                const std::function<void(MethodCall &, const Params &)> &handler) {
     methods[name].prepare = [handler](const protocol::Json &json) -> protocol::Expected<Prepared> {
       protocol::Expected<Params> params = protocol::decode<Params>(json);
       if (!params)
@@ -84,7 +85,9 @@ public:
                              std::exchange(params->textDocument.text, {})};
       else if constexpr (requires { params->document(); })
         prepared.document = params->document();
-      prepared.run = [handler, params = std::move(*params)](Call &call) { handler(call, params); };
+      prepared.run = [handler, params = std::move(*params)](MethodCall &call) {
+        handler(call, params);
+      };
       return prepared;
     };
   }

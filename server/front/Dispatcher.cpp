@@ -1,7 +1,7 @@
 #include "server/front/Dispatcher.h"
 
-#include "server/front/Errand.h"
 #include "server/front/Log.h"
+#include "server/front/PendingRequest.h"
 
 namespace irlens {
 
@@ -31,7 +31,7 @@ Expected<MethodTable::Prepared> prepareRequest(const MethodTable &methods,
 
 /// Owned by its dispatcher until it has its reply. Whatever it waits for holds no reference to it,
 /// but ends with it.
-class Dispatcher::RunningCall final : public Call,
+class Dispatcher::RunningCall final : public MethodCall,
                                       public std::enable_shared_from_this<RunningCall> {
 public:
   RunningCall(Dispatcher &owner, Request request)
@@ -43,8 +43,8 @@ public:
     place = owner.calls.emplace(request.key, shared_from_this());
     if (const auto limit = server.limits.requestTime; limit.count() != 0)
       after(limit, [this, limit] {
-        for (Errand &errand : errands)
-          errand.urgency = Document::Urgency::atOnce;
+        for (PendingRequest &sent : pending)
+          sent.urgency = Document::Urgency::atOnce;
         reply(Error{ErrorCode::requestFailed, "the request ran past the time limit of " +
                                                   std::to_string(limit.count()) + " ms"});
       });
@@ -64,7 +64,7 @@ public:
         owner.startBorrowers();
         return;
       }
-      resident = found->second;
+      stored = found->second;
     }
     enter([this] { request.prepared.run(*this); });
   }
@@ -95,8 +95,8 @@ public:
       if (request.onProgress)
         enter([&] { request.onProgress(done, total); });
     };
-    errands.emplace_back(
-        server, *resident,
+    pending.emplace_back(
+        server, *stored,
         WorkerRequest{lane, std::move(method), std::move(params), client, received, progressed});
   }
 
@@ -109,12 +109,13 @@ public:
     if (std::exchange(answered, true))
       return;
     const std::shared_ptr<RunningCall> keepAlive = shared_from_this();
-    errands.clear();
+    pending.clear();
     tasks.clear();
     owner.calls.erase(place);
     owner.borrowing -= isBorrowing ? 1 : 0;
     owner.startBorrowers();
-    server.traffic.methods[request.method].add(std::chrono::steady_clock::now() - started, !result);
+    server.requestStats.methods[request.method].add(std::chrono::steady_clock::now() - started,
+                                                    !result);
     request.onReply(std::move(result));
   }
 
@@ -129,13 +130,13 @@ public:
                                             reply(lease.error());
                                             return;
                                           }
-                                          resident = std::move(*lease);
+                                          stored = std::move(*lease);
                                           enter([this] { request.prepared.run(*this); });
                                         }));
   }
 
 private:
-  const Document &document() const { return resident->document; }
+  const Document &document() const { return stored->document; }
 
   /// Runs a handler's code, which may go on after it has replied.
   void enter(const std::function<void()> &code) {
@@ -154,10 +155,10 @@ private:
   ClientContext client;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   decltype(Dispatcher::calls)::iterator place;
-  std::shared_ptr<Resident> resident;
+  std::shared_ptr<StoredDocument> stored;
   std::vector<Task> tasks;
-  /// After `resident`, which they need until they end.
-  std::list<Errand> errands;
+  /// After `stored`, which they need until they end.
+  std::list<PendingRequest> pending;
   bool isBorrowing = false;
   bool answered = false;
 };

@@ -29,7 +29,7 @@ public:
     std::string method;
     MethodTable::Prepared prepared;
     /// Called once, perhaps from within `start`.
-    Call::OnReply onReply;
+    MethodCall::OnReply onReply;
     std::function<void(std::size_t done, std::size_t total)> onProgress;
   };
   void start(Request request);
@@ -41,7 +41,7 @@ public:
   std::string asOpened(const std::string &uri) const;
 
   /// By URI. One that is taken out lives on until its requests have their replies.
-  std::map<std::string, std::shared_ptr<Resident>> opened;
+  std::map<std::string, std::shared_ptr<StoredDocument>> opened;
   /// The documents whose text the client has and we have not, each with the reply to its requests.
   std::map<std::string, protocol::Error> outOfSync;
   protocol::Encoding encoding = protocol::Encoding::utf16;

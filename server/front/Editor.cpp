@@ -30,7 +30,8 @@ void Editor::open(const std::string &uri, text::Source source, std::int64_t vers
     loseDocument(uri, refusal->message, version);
     return;
   }
-  dispatcher.opened[uri] = server.makeResident(uri, Origin::opened, std::move(source), version);
+  dispatcher.opened[uri] =
+      server.makeStoredDocument(uri, Origin::opened, std::move(source), version);
   check(uri);
 }
 

@@ -12,23 +12,25 @@ Server::Server(const Toolkit &toolkit, Limits limits, Roots roots, WorkerLimits 
   platform::returnLargeBlocksAtOnce();
 }
 
-std::shared_ptr<Resident> Server::makeResident(std::string uri, Origin origin, text::Source source,
-                                               std::int64_t version) {
+std::shared_ptr<StoredDocument> Server::makeStoredDocument(std::string uri, Origin origin,
+                                                           text::Source source,
+                                                           std::int64_t version) {
   // A source is many small blocks, which glibc gives back to the system only when asked.
-  const auto release = [](const Resident *resident) {
-    const bool wasLarge = resident->document.source().size() > mebibyte;
-    delete resident;
+  const auto release = [](const StoredDocument *stored) {
+    const bool wasLarge = stored->document.source().size() > mebibyte;
+    delete stored;
     if (wasLarge)
       platform::returnFreedMemory();
   };
-  return {new Resident(census, spawner, std::move(uri), origin, std::move(source), version),
-          release};
+  return {
+      new StoredDocument(documents, spawner, std::move(uri), origin, std::move(source), version),
+      release};
 }
 
 std::uint64_t Server::documentBytes() const {
   std::uint64_t bytes = 0;
-  for (const Resident *resident : census.residents)
-    bytes += resident->memoryBytes();
+  for (const StoredDocument *stored : documents.all)
+    bytes += stored->memoryBytes();
   return bytes;
 }
 

@@ -22,8 +22,8 @@ public:
   explicit Server(const Toolkit &toolkit, Limits limits = Limits::forOwner(),
                   Roots roots = Roots::everywhere(), WorkerLimits workerLimits = {});
 
-  std::shared_ptr<Resident> makeResident(std::string uri, Origin origin, text::Source source,
-                                         std::int64_t version);
+  std::shared_ptr<StoredDocument> makeStoredDocument(std::string uri, Origin origin,
+                                                     text::Source source, std::int64_t version);
   /// Text and workers.
   std::uint64_t documentBytes() const;
 
@@ -32,8 +32,8 @@ public:
   const platform::Zygote zygote;
   EventLoop loop;
   Spawner spawner;
-  Census census;
-  Traffic traffic;
+  DocumentList documents;
+  RequestStats requestStats;
   SharedDocuments shared;
 };
 

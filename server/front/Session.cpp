@@ -105,10 +105,10 @@ Session::Session(Server &server, Link link)
     : server(server), link(std::move(link)), peer(this->link.send), board(peer, server.loop),
       dispatcher(server), editor(server, dispatcher, peer, board, [this] { settle(); }),
       phase(peer.canBeTold() ? Phase::uninitialized : Phase::running) {
-  ++server.traffic.connections;
+  ++server.requestStats.connections;
 }
 
-Session::~Session() { --server.traffic.connections; }
+Session::~Session() { --server.requestStats.connections; }
 
 Session::Delivery Session::decode(const Server &server, std::string_view text) {
   protocol::Packet packet =
@@ -152,7 +152,7 @@ void Session::deliver(Delivery delivery, Respond respond) {
                                                  server.limits.unreadBytes, std::move(respond));
   for (std::size_t index = 0; index < delivery.size(); ++index) {
     const Message &message = delivery[index].message;
-    Call::OnReply reply;
+    MethodCall::OnReply reply;
     if (message.kind == Message::Kind::request || message.kind == Message::Kind::invalid ||
         !isAuthenticated()) {
       replies->expect();
@@ -165,7 +165,7 @@ void Session::deliver(Delivery delivery, Respond respond) {
   replies->release();
 }
 
-void Session::handle(Incoming &incoming, const Call::OnReply &reply) {
+void Session::handle(Incoming &incoming, const MethodCall::OnReply &reply) {
   const Message &message = incoming.message;
   if (!isAuthenticated() && !authenticate(message)) {
     log(LogLevel::info, "refused a client without the token");
@@ -198,7 +198,7 @@ bool Session::authenticate(const Message &message) {
   return true;
 }
 
-void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
+void Session::handleRequest(Incoming &incoming, const MethodCall::OnReply &reply) {
   const std::string &method = incoming.message.method;
   if (phase == Phase::shutDown)
     reply(Error{ErrorCode::invalidRequest, "only 'exit' may follow 'shutdown'"});
@@ -222,7 +222,7 @@ void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
     dispatch(incoming, reply);
 }
 
-void Session::dispatch(Incoming &incoming, const Call::OnReply &reply) {
+void Session::dispatch(Incoming &incoming, const MethodCall::OnReply &reply) {
   const Message &message = incoming.message;
   const std::shared_ptr<Progress> progress = board.start(
       message.method,
@@ -325,7 +325,7 @@ void Session::watchParent(std::int64_t pid) {
     abort({ErrorCode::requestCancelled, "the client has exited"});
 }
 
-void Session::shutDown(const Call::OnReply &reply) {
+void Session::shutDown(const MethodCall::OnReply &reply) {
   phase = Phase::shutDown;
   shutdownReply = reply;
   shutdownDeadline = server.loop.after(shutdownGrace, [this] {

@@ -48,15 +48,15 @@ private:
 
   static Delivery decode(const Server &server, std::string_view text);
   void deliver(Delivery delivery, Respond respond);
-  void handle(Incoming &incoming, const Call::OnReply &reply);
+  void handle(Incoming &incoming, const MethodCall::OnReply &reply);
   bool authenticate(const protocol::Message &message);
-  void handleRequest(Incoming &incoming, const Call::OnReply &reply);
+  void handleRequest(Incoming &incoming, const MethodCall::OnReply &reply);
   void handleNotification(Incoming &incoming);
   void changeDocument(protocol::DidChangeParams params, bool isInBatch);
-  void dispatch(Incoming &incoming, const Call::OnReply &reply);
+  void dispatch(Incoming &incoming, const MethodCall::OnReply &reply);
   protocol::RawJson initialize(const protocol::Json &params);
   void watchParent(std::int64_t pid);
-  void shutDown(const Call::OnReply &reply);
+  void shutDown(const MethodCall::OnReply &reply);
   void cancelEverything(const protocol::Error &why);
   void settle();
 
@@ -72,7 +72,7 @@ private:
   bool finishing = false;
   std::optional<protocol::Error> refusal;
   /// Set while `shutdown` waits for the requests before it.
-  Call::OnReply shutdownReply;
+  MethodCall::OnReply shutdownReply;
   Task shutdownDeadline;
   Task parentWatch;
   Task decoding;

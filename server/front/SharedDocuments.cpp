@@ -26,9 +26,9 @@ struct SharedDocuments::Waiter {
 /// Serves its waiters one at a time, in order, so that each gets the text that it asked about.
 struct SharedDocuments::Entry {
   Key key;
-  std::shared_ptr<Resident> resident;
-  std::weak_ptr<Resident> lent;
-  /// Of the file that `resident` holds, if that can be trusted.
+  std::shared_ptr<StoredDocument> stored;
+  std::weak_ptr<StoredDocument> lent;
+  /// Of the file that `stored` holds, if that can be trusted.
   std::optional<platform::FileStamp> stamp;
   std::chrono::steady_clock::time_point lastUsed;
 
@@ -65,7 +65,7 @@ Task SharedDocuments::lease(protocol::TextDocument document, OnLease then) {
 }
 
 void SharedDocuments::schedule(Entry &entry) {
-  if (!entry.step && (!entry.waiters.empty() || !entry.resident))
+  if (!entry.step && (!entry.waiters.empty() || !entry.stored))
     entry.step = server.loop.soon([this, &entry] { serveNext(entry); });
 }
 
@@ -92,7 +92,7 @@ void SharedDocuments::readDisk(Entry &entry) {
     return;
   }
   const std::shared_ptr<FoundFile> &file = *found;
-  if (entry.resident && entry.stamp == file->stamp) {
+  if (entry.stored && entry.stamp == file->stamp) {
     grant(entry);
     return;
   }
@@ -113,11 +113,11 @@ void SharedDocuments::readDisk(Entry &entry) {
 
 void SharedDocuments::update(Entry &entry) {
   *entry.onReturn = nullptr;
-  if (!entry.resident) {
+  if (!entry.stored) {
     rebuild(entry);
     return;
   }
-  Document &document = entry.resident->document;
+  Document &document = entry.stored->document;
   const std::vector<text::Hunk> hunks = text::difference(document.source(), entry.wantedText);
   if (text::replacementBytes(hunks) > largestEdit) {
     rebuild(entry);
@@ -145,9 +145,9 @@ void SharedDocuments::rebuild(Entry &entry) {
           answer(entry, *refusal);
           return;
         }
-        const std::int64_t version = entry.resident ? entry.resident->document.version() + 1 : 1;
-        entry.resident =
-            server.makeResident(entry.key.second, entry.key.first, std::move(source), version);
+        const std::int64_t version = entry.stored ? entry.stored->document.version() + 1 : 1;
+        entry.stored = server.makeStoredDocument(entry.key.second, entry.key.first,
+                                                 std::move(source), version);
         entry.lent.reset();
         entry.stamp = entry.wantedStamp;
         grant(entry);
@@ -158,14 +158,14 @@ void SharedDocuments::grant(Entry &entry) {
   Lease lease = entry.lent.lock();
   if (!lease) {
     // All borrowers share one count, whose end says that the document is idle.
-    lease = Lease(entry.resident.get(),
-                  [this, resident = entry.resident, onReturn = entry.onReturn](Resident *) mutable {
-                    resident.reset();
-                    if (*onReturn)
-                      (*onReturn)();
-                    if (!nextSweep)
-                      nextSweep = server.loop.after(sweepDelay, [this] { sweep(); });
-                  });
+    lease = Lease(entry.stored.get(), [this, stored = entry.stored,
+                                       onReturn = entry.onReturn](StoredDocument *) mutable {
+      stored.reset();
+      if (*onReturn)
+        (*onReturn)();
+      if (!nextSweep)
+        nextSweep = server.loop.after(sweepDelay, [this] { sweep(); });
+    });
     entry.lent = lease;
   }
   entry.lastUsed = std::chrono::steady_clock::now();
@@ -183,7 +183,7 @@ void SharedDocuments::answer(Entry &entry, Expected<Lease> result) {
 }
 
 std::optional<protocol::Error> SharedDocuments::admit() {
-  while (server.census.residents.size() >= server.limits.documents)
+  while (server.documents.all.size() >= server.limits.documents)
     if (!evictOne())
       return protocol::Error{protocol::ErrorCode::requestFailed,
                              "the daemon is at its limit of " +
@@ -201,7 +201,7 @@ bool SharedDocuments::evictOne() {
     return false;
   log(LogLevel::info, "evicting", oldest->key.second);
   entries.erase(entries.find(oldest->key));
-  ++server.census.evictions;
+  ++server.documents.evictions;
   return true;
 }
 

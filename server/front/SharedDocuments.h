@@ -3,7 +3,7 @@
 #include "protocol/Basics.h"
 #include "server/front/EventLoop.h"
 #include "server/front/Files.h"
-#include "server/front/Resident.h"
+#include "server/front/StoredDocument.h"
 
 namespace irlens {
 
@@ -17,7 +17,7 @@ public:
   ~SharedDocuments();
 
   /// While a lease is held, its document keeps its text and is not evicted.
-  using Lease = std::shared_ptr<Resident>;
+  using Lease = std::shared_ptr<StoredDocument>;
   using OnLease = std::function<void(protocol::Expected<Lease>)>;
   /// Brings the document up to date with its `text`, or else with the disk, and lends it.
   [[nodiscard]] Task lease(protocol::TextDocument document, OnLease then);

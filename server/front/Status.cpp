@@ -21,37 +21,37 @@ static protocol::MethodStatus summarise(const Latencies &latencies) {
           rounded(times[count * 95 / 100]), rounded(latencies.maxMs)};
 }
 
-static protocol::DocumentStatus describe(const Resident &resident) {
-  protocol::DocumentStatus described{resident.document.stats()};
-  described.origin = protocol::nameOf(resident.origin);
-  described.version = resident.document.version();
-  described.textBytes = resident.document.source().size();
+static protocol::DocumentStatus describe(const StoredDocument &stored) {
+  protocol::DocumentStatus described{stored.document.stats()};
+  described.origin = protocol::nameOf(stored.origin);
+  described.version = stored.document.version();
+  described.textBytes = stored.document.source().size();
   return described;
 }
 
-static protocol::StatusResult status(const Server &server, Call &call) {
-  const auto uptime = std::chrono::steady_clock::now() - server.traffic.started;
+static protocol::StatusResult status(const Server &server, MethodCall &call) {
+  const auto uptime = std::chrono::steady_clock::now() - server.requestStats.started;
   protocol::StatusResult result{
       .serverVersion = std::string(version),
       .pid = platform::processId(),
       .uptimeSeconds = static_cast<std::uint64_t>(uptime / std::chrono::seconds(1)),
-      .connections = server.traffic.connections,
-      .documents = server.census.residents.size(),
-      .evictions = server.census.evictions,
+      .connections = server.requestStats.connections,
+      .documents = server.documents.all.size(),
+      .evictions = server.documents.evictions,
       .workerRestarts = server.spawner.restarts,
-      .parsedUnits = server.census.parsedUnits,
-      .reusedUnits = server.census.reusedUnits,
+      .parsedUnits = server.documents.parsedUnits,
+      .reusedUnits = server.documents.reusedUnits,
       .memory = {.frontBytes = platform::privateMemory(platform::processId()),
                  .limitBytes = server.limits.memoryBytes}};
-  for (const auto &[method, latencies] : server.traffic.methods)
+  for (const auto &[method, latencies] : server.requestStats.methods)
     result.latency[method] = summarise(latencies);
 
   std::set<const text::Source *> own;
   call.forEachOpenDocument([&](const View &view) { own.insert(&view.source); });
-  for (const Resident *resident : server.census.residents) {
-    protocol::DocumentStatus &document = result.perDocument.emplace_back(describe(*resident));
-    if (resident->origin != Origin::opened || own.contains(&resident->document.source()))
-      document.uri = resident->uri;
+  for (const StoredDocument *stored : server.documents.all) {
+    protocol::DocumentStatus &document = result.perDocument.emplace_back(describe(*stored));
+    if (stored->origin != Origin::opened || own.contains(&stored->document.source()))
+      document.uri = stored->uri;
     result.parsedUnits += document.parsedUnits;
     result.reusedUnits += document.reusedUnits;
     result.memory.workerBytes += document.workerBytes;
@@ -61,9 +61,10 @@ static protocol::StatusResult status(const Server &server, Call &call) {
 }
 
 MethodTable withStatus(MethodTable methods, const Server &server) {
-  methods.addAsync<protocol::Nothing>("irlens/status", [&server](Call &call, protocol::Nothing) {
-    call.reply(protocol::encode(status(server, call)));
-  });
+  methods.addAsync<protocol::Nothing>("irlens/status",
+                                      [&server](MethodCall &call, protocol::Nothing) {
+                                        call.reply(protocol::encode(status(server, call)));
+                                      });
   return methods;
 }
 

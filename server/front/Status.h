@@ -25,7 +25,7 @@ struct Latencies {
   std::array<double, 512> recentMs{};
 };
 
-struct Traffic {
+struct RequestStats {
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   std::size_t connections = 0;
   std::map<std::string, Latencies> methods;

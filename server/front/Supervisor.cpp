@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = Message::Kind;
+using Kind = WorkerMessage::Kind;
 using Ending = WorkerProcess::Ending;
 using Cause = passes::Casualty::Cause;
 
@@ -61,8 +61,9 @@ Supervisor::~Supervisor() { shared.spawner.remove(*this); }
 void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
   if (!worker && !isBusy())
     return;
-  Message message({Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
-                  std::string(replacement));
+  WorkerMessage message(
+      {Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
+      std::string(replacement));
   if (isBusy())
     journal.push_back({message, shared.source.text(replaced)});
   if (!worker)
@@ -73,8 +74,8 @@ void Supervisor::edit(text::Span replaced, std::string_view replacement, std::in
 
 void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
   const std::string client = protocol::encode(request.client).text;
-  Message message({Kind::request, ticket, request.method.size(), client.size()},
-                  request.method + client + request.params.text);
+  WorkerMessage message({Kind::request, ticket, request.method.size(), client.size()},
+                        request.method + client + request.params.text);
   journal.push_back(
       {message, {}, shared.version, std::move(request.onReply), std::move(request.onProgress)});
   if (!worker) {
@@ -150,7 +151,7 @@ std::optional<std::string> Supervisor::start() {
   auto started = WorkerProcess::start(
       shared.spawner, shared.source.pieces(),
       WorkerProcess::Callbacks{
-          [this](Message message) { onMessage(std::move(message)); },
+          [this](WorkerMessage message) { onMessage(std::move(message)); },
           [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
   if (!started)
     return started.error().message;
@@ -159,7 +160,7 @@ std::optional<std::string> Supervisor::start() {
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U}});
   for (const Entry &entry : llvm::reverse(journal)) {
-    const Message::Header &edit = entry.message.header;
+    const WorkerMessage::Header &edit = entry.message.header;
     if (!entry.isRequest())
       worker->send(
           {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry.replacedText});
@@ -182,8 +183,8 @@ void Supervisor::retire() {
   shared.spawner.remove(*this);
 }
 
-void Supervisor::onMessage(Message message) {
-  const Message::Header &header = message.header;
+void Supervisor::onMessage(WorkerMessage message) {
+  const WorkerMessage::Header &header = message.header;
   const auto entry = findRequest(header.id);
   if (entry == journal.end())
     return;

@@ -18,7 +18,7 @@ public:
     text::Source source;
     std::int64_t version = 0;
     /// The steps that have cost a worker, as `setAside` messages.
-    std::vector<Message> casualties;
+    std::vector<WorkerMessage> casualties;
   };
 
   Supervisor(Shared &shared, Lane lane) : shared(shared), lane(lane) {}
@@ -47,7 +47,7 @@ public:
 
 private:
   struct Entry {
-    Message message;
+    WorkerMessage message;
     /// Of an edit: the text that it replaced.
     std::string replacedText;
     /// Of a request: the version that it is about, and who waits for it.
@@ -59,7 +59,7 @@ private:
     /// Once it is cancelled: when its worker is killed, if still at work on it.
     std::optional<std::chrono::steady_clock::time_point> stopBy;
 
-    bool isRequest() const { return message.header.kind == Message::Kind::request; }
+    bool isRequest() const { return message.header.kind == WorkerMessage::Kind::request; }
   };
 
   std::deque<Entry>::iterator findRequest(Document::Ticket ticket);
@@ -67,7 +67,7 @@ private:
   void watchCancelled();
   void carryOn(const std::string &cause, bool givesUp);
   void shareCasualties();
-  void onMessage(Message message);
+  void onMessage(WorkerMessage message);
   void onEnd(WorkerProcess::Ending ending, const std::string &limit);
   void count(const StatusPage &status, DocumentStats &stats) const;
 

@@ -84,7 +84,7 @@ public:
                      });
   }
 
-  void send(Message message) {
+  void send(WorkerMessage message) {
     outgoing.push_back(std::move(message));
     if (!isWriting)
       writeNext();
@@ -120,7 +120,7 @@ public:
 
 private:
   /// How things stood when the worker was last seen to move on.
-  struct Progress {
+  struct Sample {
     std::uint64_t heartbeat;
     std::chrono::nanoseconds processorTime;
     std::uint64_t memory;
@@ -152,13 +152,13 @@ private:
                      [self = shared_from_this()](error_code error, std::size_t) {
                        if (!self->keepsReading(error))
                          return;
-                       Message message = std::exchange(self->incoming, {});
+                       WorkerMessage message = std::exchange(self->incoming, {});
                        self->readMessage();
                        self->callbacks.onMessage(std::move(message));
                      });
   }
 
-  Message nextPacket() { return {{Message::Kind::pieces}, text::packSome(unsent)}; }
+  WorkerMessage nextPacket() { return {{WorkerMessage::Kind::pieces}, text::packSome(unsent)}; }
 
   void writeNext() {
     isWriting = !outgoing.empty();
@@ -211,8 +211,8 @@ private:
   void enforceLimits() {
     // The limit is read before the heartbeat, so it is never that of a later step.
     const auto allowed = timeLimit();
-    const Progress now{status().heartbeat, platform::processorTime(pid),
-                       platform::privateMemory(pid)};
+    const Sample now{status().heartbeat, platform::processorTime(pid),
+                     platform::privateMemory(pid)};
     if (!progress || progress->heartbeat != now.heartbeat)
       progress = now;
     else if (!isPaused)
@@ -240,11 +240,11 @@ private:
   asio::steady_timer timer;
   std::shared_ptr<void> mapping;
 
-  Message incoming;
-  std::deque<Message> outgoing;
-  Message beingWritten;
+  WorkerMessage incoming;
+  std::deque<WorkerMessage> outgoing;
+  WorkerMessage beingWritten;
   bool isWriting = false;
-  std::optional<Progress> progress;
+  std::optional<Sample> progress;
   std::chrono::nanoseconds lastProcessorTime{};
   std::chrono::milliseconds suspendedFor{};
   std::optional<Measured> measured;
@@ -269,7 +269,7 @@ WorkerProcess::start(Spawner &spawner, text::Pieces pieces, Callbacks callbacks)
 WorkerProcess::~WorkerProcess() { state->stop(); }
 
 void WorkerProcess::releasePieces() { state->releasePieces(); }
-void WorkerProcess::send(Message message) { state->send(std::move(message)); }
+void WorkerProcess::send(WorkerMessage message) { state->send(std::move(message)); }
 void WorkerProcess::setBusy(bool isBusy, std::size_t documentBytes) {
   state->setBusy(isBusy, documentBytes);
 }

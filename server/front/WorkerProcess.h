@@ -1,8 +1,8 @@
 #pragma once
 
 #include "protocol/Error.h"
-#include "server/ipc/Messages.h"
 #include "server/ipc/StatusPage.h"
+#include "server/ipc/WorkerMessage.h"
 #include "server/text/Packing.h"
 
 #include <functional>
@@ -28,7 +28,7 @@ public:
     overgrown,
   };
   struct Callbacks {
-    std::function<void(Message)> onMessage;
+    std::function<void(WorkerMessage)> onMessage;
     /// Called once. `limit` names the limit that was passed, such as "3 s".
     std::function<void(Ending, const std::string &limit)> onEnd;
   };
@@ -42,7 +42,7 @@ public:
   WorkerProcess &operator=(const WorkerProcess &) = delete;
 
   void releasePieces();
-  void send(Message message);
+  void send(WorkerMessage message);
   /// The limits apply while it has work, and grow with the size of the document.
   void setBusy(bool isBusy, std::size_t documentBytes);
   /// While paused, no further message is taken from it.

@@ -1,7 +1,7 @@
 #include "server/ir/Aliases.h"
 
-#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
+#include "server/ir/Jobs.h"
 #include "server/ir/PlainLocations.h"
 #include "server/ir/UnitText.h"
 #include "server/ir/UnknownDialects.h"

@@ -1,7 +1,7 @@
 #include "server/ir/Snapshot.h"
 
-#include "server/ir/Crew.h"
 #include "server/ir/DocumentIr.h"
+#include "server/ir/Jobs.h"
 #include "server/text/Lexer.h"
 
 namespace irlens {
@@ -203,8 +203,8 @@ bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation 
                              mlir::Operation *donor) {
   ir::Units &units = document.chunkOf(op).resident;
   const ir::UnitIr &unit = *units.tree.unitOf(op);
-  ir::Spotlight spotlight;
-  ir::Verifier(units.tree, units).anticipate(unit, spotlight);
+  ir::TemporaryMoves moves;
+  ir::Verifier(units.tree, units).anticipate(unit, moves);
   return units.parser.verifiesAfter(unit, edits, donor ? units.tree.unitOf(donor) : nullptr);
 }
 

@@ -1,7 +1,7 @@
 #include "server/ir/UnitParser.h"
 
-#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
+#include "server/ir/Jobs.h"
 #include "server/ir/UnknownDialects.h"
 
 #include "mlir/AsmParser/AsmParserState.h"

@@ -1,7 +1,7 @@
 #include "server/ir/Units.h"
 
-#include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
+#include "server/ir/Jobs.h"
 #include "server/ir/ValueClashes.h"
 #include "server/platform/Search.h"
 
@@ -125,9 +125,9 @@ void Units::verifyTogether(llvm::ArrayRef<const text::Unit *> batch) {
     return;
   std::vector<char> isFlawless;
   {
-    Spotlight spotlight;
+    TemporaryMoves moves;
     for (const UnitIr *unit : ready)
-      Verifier(tree, *this).anticipate(*unit, spotlight);
+      Verifier(tree, *this).anticipate(*unit, moves);
     isFlawless = attemptAll(site.context, site.guard, jobs,
                             [&](std::size_t index) { return Verifier::isFlawless(*ready[index]); });
   }

@@ -19,7 +19,7 @@ struct ChunkEdits {
 /// back just the stages whose input changed.
 ///
 /// A stage reads other units only at the stage before it, so mutual recursion needs no fixpoint.
-class Units : public Surroundings {
+class Units : public UnitLookup {
 public:
   using Stage = UnitIr::Stage;
   Units(ParseSite &site, bool keepPositions);

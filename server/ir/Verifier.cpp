@@ -14,11 +14,11 @@ using Stage = UnitIr::Stage;
 /// Answers from the resident symbol tables, where MLIR's own would index the module anew.
 class ResidentSymbols : public mlir::SymbolTableCollection {
 public:
-  explicit ResidentSymbols(Surroundings &surroundings) : surroundings(surroundings) {}
+  explicit ResidentSymbols(UnitLookup &otherUnits) : otherUnits(otherUnits) {}
 
   using SymbolTableCollection::lookupSymbolIn;
   mlir::Operation *lookupSymbolIn(mlir::Operation *table, mlir::StringAttr name) override {
-    const passes::SymbolLookup found = surroundings.find(table, name, Stage::verified);
+    const passes::SymbolLookup found = otherUnits.find(table, name, Stage::verified);
     sawBroken |= found.notParsed;
     return found.op;
   }
@@ -26,7 +26,7 @@ public:
   bool sawBroken = false;
 
 private:
-  Surroundings &surroundings;
+  UnitLookup &otherUnits;
 };
 
 bool usesSymbols(mlir::Operation *op) {
@@ -125,8 +125,8 @@ private:
 
 } // namespace
 
-passes::SymbolLookup Surroundings::findFrom(mlir::Operation *from, mlir::SymbolRefAttr name,
-                                            Stage stage) {
+passes::SymbolLookup UnitLookup::findFrom(mlir::Operation *from, mlir::SymbolRefAttr name,
+                                          Stage stage) {
   mlir::Operation *table = mlir::SymbolTable::getNearestSymbolTable(from);
   if (!table)
     return {};
@@ -144,7 +144,7 @@ passes::SymbolLookup Surroundings::findFrom(mlir::Operation *from, mlir::SymbolR
 text::Span Verifier::spanOf(mlir::Operation *op) {
   UnitIr &unit = *tree.unitOf(op);
   for (; tree.unitOf(op) == &unit; op = op->getParentOp())
-    if (const Positions::OpText *written = surroundings.positions(unit).find(op))
+    if (const Positions::OpText *written = otherUnits.positions(unit).find(op))
       return {written->nameBegin, written->nameEnd};
   return unit.text.head();
 }
@@ -188,8 +188,8 @@ Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
 bool Verifier::namesBrokenSymbol(mlir::Operation *op, Stage stage) {
   return op->getAttrDictionary()
       .walk<mlir::WalkOrder::PreOrder>([&](mlir::SymbolRefAttr name) {
-        return surroundings.findFrom(op, name, stage).notParsed ? mlir::WalkResult::interrupt()
-                                                                : mlir::WalkResult::skip();
+        return otherUnits.findFrom(op, name, stage).notParsed ? mlir::WalkResult::interrupt()
+                                                              : mlir::WalkResult::skip();
       })
       .wasInterrupted();
 }
@@ -200,7 +200,7 @@ bool Verifier::isFlawless(UnitIr &unit) {
   return complaintsOf(unit.ops[0], [&] { return mlir::verify(unit.ops[0]); }).empty();
 }
 
-void Verifier::anticipate(const UnitIr &unit, Spotlight &spotlight) {
+void Verifier::anticipate(const UnitIr &unit, TemporaryMoves &moves) {
   if (unit.symbols.empty() || unit.unit.kind != text::UnitKind::ops)
     return;
   for (mlir::Operation *op : unit.ops) {
@@ -208,16 +208,16 @@ void Verifier::anticipate(const UnitIr &unit, Spotlight &spotlight) {
       const auto name = llvm::dyn_cast<mlir::SymbolRefAttr>(attribute.getValue());
       if (!name)
         continue;
-      mlir::Operation *symbol = surroundings.findFrom(op->getParentOp(), name, Stage::parsed).op;
+      mlir::Operation *symbol = otherUnits.findFrom(op->getParentOp(), name, Stage::parsed).op;
       for (; symbol && !symbol->isAncestor(op); symbol = symbol->getParentOp())
-        spotlight.moveToFront(symbol, *symbol->getBlock());
+        moves.moveToFront(symbol, *symbol->getBlock());
     }
   }
 }
 
 std::vector<Problem> Verifier::verifyOps(UnitIr &unit) {
-  Spotlight spotlight;
-  anticipate(unit, spotlight);
+  TemporaryMoves moves;
+  anticipate(unit, moves);
   std::vector<Problem> problems;
   for (mlir::Operation *op : unit.ops) {
     Failure failure = run(op, [&] { return mlir::verify(op); });
@@ -239,7 +239,7 @@ std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
                           {{.message = "the first definition", .unit = tree.unitOf(first)->id}}});
     }
   }
-  ResidentSymbols symbols(surroundings);
+  ResidentSymbols symbols(otherUnits);
   for (mlir::Operation *op : symbolUsersOf(unit)) {
     symbols.sawBroken = false;
     Failure failure = run(op, [&] { return verifySymbolUses(op, symbols); });
@@ -265,7 +265,7 @@ std::vector<Problem> Verifier::verifyLaunches(UnitIr &unit) {
       cast.push_back(root);
       if (const auto kernel = op->getAttrOfType<mlir::SymbolRefAttr>("kernel"))
         if (mlir::Operation *kernels =
-                surroundings.find(parent, kernel.getRootReference(), Stage::verified).op)
+                otherUnits.find(parent, kernel.getRootReference(), Stage::verified).op)
           cast.push_back(kernels);
     });
   }
@@ -273,9 +273,9 @@ std::vector<Problem> Verifier::verifyLaunches(UnitIr &unit) {
     return {};
   Failure failure = run(unit.ops, [&] {
     mlir::OwningOpRef<mlir::ModuleOp> stage = mlir::ModuleOp::create(parent->getLoc());
-    Spotlight spotlight;
+    TemporaryMoves moves;
     for (mlir::Operation *op : cast)
-      spotlight.moveToFront(op, *stage->getBody());
+      moves.moveToFront(op, *stage->getBody());
     return container->getNameDialect()->verifyOperationAttribute(*stage, *container);
   });
   if (!failure.op || namesBrokenSymbol(failure.op, Stage::verified))

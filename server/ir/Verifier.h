@@ -1,14 +1,14 @@
 #pragma once
 
 #include "server/ir/ModuleTree.h"
-#include "server/ir/Spotlight.h"
+#include "server/ir/TemporaryMoves.h"
 
 namespace irlens::ir {
 
 /// What verifying a unit needs to know of the others.
-class Surroundings {
+class UnitLookup {
 public:
-  virtual ~Surroundings() = default;
+  virtual ~UnitLookup() = default;
   virtual const Positions &positions(UnitIr &unit) = 0;
   /// As `SymbolTable::lookupSymbolIn`; `notParsed` if the symbol's unit fails `stage`.
   virtual passes::SymbolLookup find(mlir::Operation *table, mlir::StringAttr name,
@@ -22,14 +22,13 @@ public:
 /// symbol whose unit is broken gets no error.
 class Verifier {
 public:
-  Verifier(const ModuleTree &tree, Surroundings &surroundings)
-      : tree(tree), surroundings(surroundings) {}
+  Verifier(const ModuleTree &tree, UnitLookup &otherUnits) : tree(tree), otherUnits(otherUnits) {}
 
   /// The ops' own verifiers. Of a module, which must still be empty, just its header.
   std::vector<Problem> verifyOps(UnitIr &unit);
   /// A quick look that gives no reasons. Any thread, after `anticipate`.
   static bool isFlawless(UnitIr &unit);
-  void anticipate(const UnitIr &unit, Spotlight &spotlight);
+  void anticipate(const UnitIr &unit, TemporaryMoves &moves);
   /// What the module's symbol table would check: unique names and valid references.
   std::vector<Problem> verifySymbols(UnitIr &unit);
   /// Attributes such as `transform.with_named_sequence`, which look at all that a module holds. The
@@ -50,7 +49,7 @@ private:
   text::Span spanOf(mlir::Operation *op);
 
   const ModuleTree &tree;
-  Surroundings &surroundings;
+  UnitLookup &otherUnits;
 };
 
 } // namespace irlens::ir

@@ -26,7 +26,7 @@ constexpr std::string_view reviveVariable = "IRLENS_BECOME_ZYGOTE";
 constexpr int controlDescriptor = 3;
 
 /// A message of one byte that carries a worker's socket and status page.
-class Handover {
+class DescriptorMessage {
 public:
   using Descriptors = std::array<int, 2>;
 
@@ -81,7 +81,8 @@ void setDisposition(sighandler_t handler) {
   setDisposition(SIG_IGN);
 
   const pid_t self = getpid();
-  for (Handover::Descriptors given{}; Handover().receive(controlDescriptor, given);) {
+  for (DescriptorMessage::Descriptors given{};
+       DescriptorMessage().receive(controlDescriptor, given);) {
     const pid_t worker = fork();
     const int answer = worker < 0 ? -errno : worker;
     if (worker == 0) {
@@ -168,7 +169,7 @@ int Zygote::revive() const {
 
 int Zygote::ask(int socket, int statusPage, std::chrono::seconds patience) const {
   constexpr std::chrono::milliseconds slice{20};
-  if (pid < 0 || !Handover().send(control, {socket, statusPage}))
+  if (pid < 0 || !DescriptorMessage().send(control, {socket, statusPage}))
     return 0;
   pollfd answered{.fd = control, .events = POLLIN};
   for (auto slices = patience / slice; poll(&answered, 1, slice.count()) <= 0; --slices) {

@@ -12,13 +12,13 @@ namespace {
 constexpr std::size_t firstReach = std::size_t{64} * 1024;
 
 /// Where the old pieces and the new text agree again.
-struct Meeting {
+struct SyncPoint {
   std::size_t pieceCount;
   std::size_t textBytes;
 };
 
 /// Tries a piece ever further on. One that defines a name is unlikely to be found by chance.
-std::optional<Meeting> findMeeting(Pieces pieces, std::string_view text) {
+std::optional<SyncPoint> findSyncPoint(Pieces pieces, std::string_view text) {
   std::size_t reach = firstReach;
   std::size_t passed = 0;
   for (std::size_t count = 0; count < pieces.size(); passed += pieces[count++]->text.size()) {
@@ -29,7 +29,7 @@ std::optional<Meeting> findMeeting(Pieces pieces, std::string_view text) {
     const std::string_view window = text.substr(0, reach + piece.text.size());
     if (const std::size_t found = platform::findBytes(window, piece.text);
         found != std::string_view::npos)
-      return Meeting{count, found};
+      return SyncPoint{count, found};
   }
   return std::nullopt;
 }
@@ -59,13 +59,13 @@ std::vector<Hunk> difference(const Source &source, Span replaced, std::string_vi
       text.remove_prefix(pieces.front()->text.size());
     if (pieces.empty() && text.empty())
       return hunks;
-    const auto found = hunks.size() + 1 < maxHunks ? findMeeting(pieces, text) : std::nullopt;
-    const Meeting meeting = found.value_or(Meeting{pieces.size(), text.size()});
+    const auto found = hunks.size() + 1 < maxHunks ? findSyncPoint(pieces, text) : std::nullopt;
+    const SyncPoint sync = found.value_or(SyncPoint{pieces.size(), text.size()});
     hunks.push_back(withoutCommonEnd(pieces.empty() ? replaced.end : source.start(*pieces.front()),
-                                     pieces.first(meeting.pieceCount),
-                                     text.substr(0, meeting.textBytes)));
-    pieces = pieces.subspan(meeting.pieceCount);
-    text.remove_prefix(meeting.textBytes);
+                                     pieces.first(sync.pieceCount),
+                                     text.substr(0, sync.textBytes)));
+    pieces = pieces.subspan(sync.pieceCount);
+    text.remove_prefix(sync.textBytes);
   }
 }
 

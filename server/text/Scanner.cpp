@@ -24,7 +24,7 @@ struct HeaderValue {
 };
 
 /// An open region, and the op in it that is being read.
-struct Level {
+struct OpenRegion {
   Id region = 0;
   Id op = noId;
   /// Those that are open in the op's own text.
@@ -84,7 +84,7 @@ private:
   }
   Token peek() const { return Lexer(lexer).nextCode(); }
   std::uint32_t here() const { return base + token.offset; }
-  Level &level() { return levels.back(); }
+  OpenRegion &level() { return levels.back(); }
   WrittenOp &op() { return scopes.ops[level().op]; }
 
   std::size_t indent() const {
@@ -178,7 +178,7 @@ private:
   }
 
   void endOp() {
-    Level &current = level();
+    OpenRegion &current = level();
     current.brackets.clear();
     current.inLabel = current.namedArguments = false;
     if (current.op == noId)
@@ -339,7 +339,7 @@ private:
   }
 
   void readPunctuation() {
-    Level &current = level();
+    OpenRegion &current = level();
     const char c = token.text[0];
     const bool followsValue = previous.kind == TokenKind::value && !current.header.empty();
     switch (c) {
@@ -417,7 +417,7 @@ private:
   const bool isExcerpt;
   Scopes scopes;
   Binder binder{scopes};
-  std::vector<Level> levels{1};
+  std::vector<OpenRegion> levels{1};
 
   std::string_view text;
   Offset base = 0;

@@ -1,6 +1,6 @@
 #include "server/text/Structure.h"
 
-#include "server/text/Planner.h"
+#include "server/text/UnitPlanner.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 

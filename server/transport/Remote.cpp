@@ -134,8 +134,8 @@ private:
 } // namespace
 
 Remote::~Remote() {
-  if (dialled.stream)
-    dialled.stream->close();
+  if (connected.stream)
+    connected.stream->close();
 }
 
 std::optional<Error> Remote::connect(const RemoteOptions &options) {
@@ -144,10 +144,10 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
   if (!parsed)
     return parsed.error();
   address = *parsed;
-  Expected<Dialled> made = irlens::connect(loop, address, options.trusted);
+  Expected<ConnectedStream> made = irlens::connect(loop, address, options.trusted);
   if (!made)
     return made.error();
-  dialled = std::move(*made);
+  connected = std::move(*made);
 
   if (!options.tokenFile.empty()) {
     const Expected<std::string> given = readToken(options.tokenFile);
@@ -164,7 +164,7 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
 }
 
 Expected<RawJson> Remote::request(const std::string &method, const RawJson &params) {
-  Stream &stream = *dialled.stream;
+  Stream &stream = *connected.stream;
   if (address.kind == Address::Kind::http) {
     const Expected<std::string> body =
         exchangeHttp(loop, stream, address.hostAndPort(), token,
@@ -185,7 +185,7 @@ Expected<RawJson> Remote::request(const std::string &method, const RawJson &para
 Expected<RawJson> Remote::awaitResponse() {
   std::optional<Expected<RawJson>> result;
   protocol::FrameReader frames(largestFrame);
-  readUntil(loop, *dialled.stream, [&](std::string_view bytes) {
+  readUntil(loop, *connected.stream, [&](std::string_view bytes) {
     while (!result && !bytes.empty()) {
       const std::optional<protocol::FrameReader::Frame> frame = frames.next(bytes);
       if (frame && !*frame) {
@@ -203,11 +203,11 @@ Expected<RawJson> Remote::awaitResponse() {
 Expected<bool> Remote::forward(int output, protocol::FrameStyle style) {
   if (address.kind == Address::Kind::http)
     if (const auto upgrade =
-            exchangeHttp(loop, *dialled.stream, address.hostAndPort(), token, std::nullopt);
+            exchangeHttp(loop, *connected.stream, address.hostAndPort(), token, std::nullopt);
         !upgrade)
       return upgrade.error();
   const std::shared_ptr<Stream> editor = openStdio(loop, output);
-  Expected<bool> outcome = Forwarder(loop, *editor, *dialled.stream, style, token).run();
+  Expected<bool> outcome = Forwarder(loop, *editor, *connected.stream, style, token).run();
   editor->close();
   return outcome;
 }

@@ -22,7 +22,7 @@ public:
   ~Remote();
 
   std::optional<protocol::Error> connect(const RemoteOptions &options);
-  bool isSameMachine() const { return dialled.isSameMachine; }
+  bool isSameMachine() const { return connected.isSameMachine; }
 
   protocol::Expected<protocol::RawJson> request(const std::string &method,
                                                 const protocol::RawJson &params);
@@ -36,7 +36,7 @@ private:
   EventLoop loop;
   Address address;
   std::string token;
-  Dialled dialled;
+  ConnectedStream connected;
   /// Zero until `initialize` has been sent.
   std::int64_t lastId = 0;
 };

@@ -274,14 +274,15 @@ void secure(EventLoop &loop, SocketStream &stream, const std::string &host,
     throw std::runtime_error("the TLS handshake failed: " + error.message());
 }
 
-Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::string &trusted) {
-  Dialled dialled;
+ConnectedStream connectOrThrow(EventLoop &loop, const Address &address,
+                               const std::string &trusted) {
+  ConnectedStream connected;
   std::vector<Generic::endpoint> endpoints;
   if (address.kind == Address::Kind::local) {
     endpoints.emplace_back(LocalEndpoint(address.path));
   } else {
     const std::vector<tcp::endpoint> found = resolve(loop, address);
-    dialled.isSameMachine = std::ranges::all_of(found, isLoopback);
+    connected.isSameMachine = std::ranges::all_of(found, isLoopback);
     endpoints.assign(found.begin(), found.end());
   }
   Socket socket(loop.io());
@@ -294,10 +295,10 @@ Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::strin
 
   const auto stream = std::make_shared<SocketStream>(loop, std::move(socket));
   if (address.kind != Address::Kind::local &&
-      (address.tls || !trusted.empty() || !dialled.isSameMachine))
+      (address.tls || !trusted.empty() || !connected.isSameMachine))
     secure(loop, *stream, address.host, trusted);
-  dialled.stream = stream;
-  return dialled;
+  connected.stream = stream;
+  return connected;
 }
 
 /// Without the place in Asio's source that its exceptions name.
@@ -325,7 +326,8 @@ Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &i
   return Listener{std::move(address), acceptor};
 }
 
-Expected<Dialled> connect(EventLoop &loop, const Address &address, const std::string &trusted) {
+Expected<ConnectedStream> connect(EventLoop &loop, const Address &address,
+                                  const std::string &trusted) {
   try {
     return connectOrThrow(loop, address, trusted);
   } catch (const std::exception &exception) {

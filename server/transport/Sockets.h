@@ -28,7 +28,7 @@ using OnAccepted =
 protocol::Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &identity,
                                     OnAccepted onAccepted);
 
-struct Dialled {
+struct ConnectedStream {
   std::shared_ptr<Stream> stream;
   bool isSameMachine = true;
 };
@@ -36,7 +36,7 @@ struct Dialled {
 /// Runs the loop until it is connected. It uses TLS if the address says so, if `trusted` names a
 /// PEM file, or if the host is not loopback. The daemon's certificate must be for that host, and be
 /// vouched for by `trusted` or else by the system.
-protocol::Expected<Dialled> connect(EventLoop &loop, const Address &address,
-                                    const std::string &trusted);
+protocol::Expected<ConnectedStream> connect(EventLoop &loop, const Address &address,
+                                            const std::string &trusted);
 
 } // namespace irlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/ipc/Messages.h"
+#include "server/ipc/WorkerMessage.h"
 #include "server/platform/Socket.h"
 
 #include <cstdlib>
@@ -14,20 +14,20 @@ public:
 
   bool isReadable() const { return platform::isReadable(socket); }
 
-  Message receive() const {
-    Message message;
+  WorkerMessage receive() const {
+    WorkerMessage message;
     exitUnless(platform::receiveAll(socket, bytesOf(message.header)));
     message.body.resize(message.header.bodySize);
     exitUnless(platform::receiveAll(socket, bytesOf(message.body)));
     return message;
   }
 
-  void send(Message message) const {
+  void send(WorkerMessage message) const {
     exitUnless(platform::sendAll(socket, bytesOf(message.header), bytesOf(message.body)));
   }
 
 private:
-  static std::span<std::byte> bytesOf(Message::Header &header) {
+  static std::span<std::byte> bytesOf(WorkerMessage::Header &header) {
     return std::as_writable_bytes(std::span(&header, 1));
   }
   static std::span<std::byte> bytesOf(std::string &body) {

@@ -18,12 +18,12 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = Message::Kind;
+using Kind = WorkerMessage::Kind;
 
 class Worker {
 public:
   Worker(Channel channel, StatusPage &status, const mlir::DialectRegistry &registry,
-         const MethodTable &methods, const Message &open, text::Source source)
+         const MethodTable &methods, const WorkerMessage &open, text::Source source)
       : channel(channel), status(status), guard(status), registry(registry), methods(methods),
         lane(static_cast<Lane>(open.header.first)), source(std::move(source)),
         version(static_cast<std::int64_t>(open.header.id)) {
@@ -35,7 +35,7 @@ public:
     while (true) {
       while (queue.empty() || channel.isReadable())
         receive();
-      Message message = std::move(queue.front());
+      WorkerMessage message = std::move(queue.front());
       queue.pop_front();
       ++status.heartbeat;
       if (message.header.kind == Kind::edit) {
@@ -64,7 +64,7 @@ private:
   }
 
   void receive() {
-    Message message = channel.receive();
+    WorkerMessage message = channel.receive();
     const std::uint64_t id = message.header.id;
     if (message.header.kind == Kind::setAside) {
       guard.setAside(id,
@@ -72,7 +72,7 @@ private:
     } else if (message.header.kind == Kind::cancel) {
       for (Active &request : active)
         request.isCancelled |= request.id == id;
-      const auto dropped = std::erase_if(queue, [&](const Message &queued) {
+      const auto dropped = std::erase_if(queue, [&](const WorkerMessage &queued) {
         return queued.header.kind == Kind::request && queued.header.id == id;
       });
       if (dropped > 0)
@@ -90,7 +90,7 @@ private:
                     result.error().message});
   }
 
-  MethodTable::Result answer(const Message &request) {
+  MethodTable::Result answer(const WorkerMessage &request) {
     const std::string_view body = request.body;
     const std::string_view name = body.substr(0, request.header.first);
     const MethodTable::Method *method = methods.find(name);
@@ -111,7 +111,7 @@ private:
     return method->work(snapshot, params);
   }
 
-  void serve(Message request) {
+  void serve(WorkerMessage request) {
     const std::uint64_t outer = std::exchange(status.request, request.header.id);
     if (active.empty())
       document->update();
@@ -150,7 +150,7 @@ private:
     constexpr std::size_t maxNested = 4;
     while (active.size() < maxNested && !active.back().isCancelled && !queue.empty() &&
            queue.front().header.kind == Kind::request && !document->isSuspect()) {
-      Message request = std::move(queue.front());
+      WorkerMessage request = std::move(queue.front());
       queue.pop_front();
       serve(std::move(request));
     }
@@ -183,7 +183,7 @@ private:
   std::optional<ir::DocumentIr> document;
 
   /// Edits and requests, in the order sent.
-  std::deque<Message> queue;
+  std::deque<WorkerMessage> queue;
   /// The requests being served, innermost last.
   std::vector<Active> active;
   Clock::time_point lastPoll;
@@ -208,7 +208,7 @@ void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry
       [](void *, const char *reason, bool) { platform::die(reason); });
   const Channel channel(socket);
   std::vector<std::unique_ptr<text::Piece>> pieces;
-  Message message = channel.receive();
+  WorkerMessage message = channel.receive();
   for (; message.header.kind == Kind::pieces; message = channel.receive())
     text::unpack(message.body, pieces);
   Worker worker(channel, status, registry, methods, message, text::Source(std::move(pieces)));

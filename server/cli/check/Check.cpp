@@ -1,4 +1,4 @@
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/FileCheck.h"
 #include "server/cli/check/Paths.h"
@@ -16,9 +16,10 @@ namespace irlens::check {
 namespace {
 
 /// Checks files side by side, and prints them in order.
-class Run {
+class CheckRun {
 public:
-  Run(Client &client, const Scope &scope, std::vector<std::string> paths, Printer &printer)
+  CheckRun(Client &client, const CheckScope &scope, std::vector<std::string> paths,
+           Printer &printer)
       : client(client), scope(scope), paths(std::move(paths)), printer(printer) {}
 
   int run() {
@@ -99,7 +100,7 @@ private:
   }
 
   Client &client;
-  const Scope &scope;
+  const CheckScope &scope;
   std::vector<std::string> paths;
   Printer &printer;
   std::size_t started = 0;
@@ -111,7 +112,7 @@ private:
   int exitCode = exitClean;
 };
 
-class CheckCommand : public Command {
+class CheckCommand : public Subcommand {
 public:
   Description describe() override {
     std::vector<std::string> kinds = findingKinds();
@@ -157,14 +158,15 @@ public:
     for (const std::string &complaint : paths.complaints)
       exitCode = complain(complaint);
     Client client(toolkit, {.inliner = inliner});
-    const Scope scope = makeScope(paths.files.size());
-    return std::max(exitCode, Run(client, scope, std::move(paths.files), *makePrinter()).run());
+    const CheckScope scope = makeScope(paths.files.size());
+    return std::max(exitCode,
+                    CheckRun(client, scope, std::move(paths.files), *makePrinter()).run());
   }
 
 private:
-  Scope makeScope(std::size_t files) const {
+  CheckScope makeScope(std::size_t files) const {
     constexpr std::uint32_t readableLines = 200;
-    Scope scope{.fixes = fixes};
+    CheckScope scope{.fixes = fixes};
     scope.kinds = only.empty() ? findingKinds() : only;
     std::erase(scope.kinds, "errors");
     for (const std::string &name : functions)
@@ -197,6 +199,6 @@ private:
 
 namespace irlens {
 
-std::unique_ptr<Command> makeCheckCommand() { return std::make_unique<check::CheckCommand>(); }
+std::unique_ptr<Subcommand> makeCheckCommand() { return std::make_unique<check::CheckCommand>(); }
 
 } // namespace irlens

@@ -8,7 +8,7 @@
 namespace irlens::check {
 
 /// What to look for.
-struct Scope {
+struct CheckScope {
   /// Empty for errors alone.
   std::vector<std::string> kinds;
   /// Without `@`. Empty for the whole file.
@@ -22,7 +22,7 @@ struct Scope {
 /// Gathers the report of one file.
 class FileCheck {
 public:
-  FileCheck(Client &client, const Scope &scope, std::string path)
+  FileCheck(Client &client, const CheckScope &scope, std::string path)
       : report{std::move(path)}, client(client), scope(scope) {}
 
   /// `onChange` is called from the client's loop, last when `isDone`.
@@ -54,7 +54,7 @@ private:
                std::function<void(const std::string &)> onFailure = nullptr);
 
   Client &client;
-  const Scope &scope;
+  const CheckScope &scope;
   std::function<void()> changed;
   std::size_t pending = 1;
   /// The text that was read, once a fix has changed it.

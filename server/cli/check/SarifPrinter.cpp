@@ -1,7 +1,7 @@
 /// SARIF 2.1.0, with all that GitHub's code scanning requires of it.
 
 #include "server/Version.h"
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/cli/check/Report.h"
 #include "server/features/Analysis.h"
 #include "server/front/Files.h"
@@ -121,9 +121,9 @@ public:
     for (const protocol::Diagnostic &diagnostic : report.diagnostics)
       addResult(diagnostic.code, levelOf(diagnostic.severity),
                 {{report.uri, diagnostic.range}, diagnostic.message},
-                diagnostic.relatedInformation.value_or(Places()));
+                diagnostic.relatedInformation.value_or(SarifLocations()));
     for (const protocol::Finding &finding : report.findings) {
-      Places links;
+      SarifLocations links;
       for (const protocol::Link &link : finding.links)
         links.push_back({{report.uri, link.range}, link.message});
       addResult(sortOf(finding),
@@ -168,7 +168,7 @@ public:
   }
 
 private:
-  using Places = std::vector<protocol::RelatedInformation>;
+  using SarifLocations = std::vector<protocol::RelatedInformation>;
 
   /// Code scanning wants the files of a checkout by their relative paths, with no links in them,
   /// and rejects a URI of any scheme but `file`.
@@ -204,7 +204,7 @@ private:
   }
 
   void addResult(const std::string &rule, Level level, const protocol::RelatedInformation &main,
-                 const Places &others) {
+                 const SarifLocations &others) {
     ++total;
     if (results[level].size() == mostResults)
       return;

@@ -43,13 +43,13 @@ std::size_t widthOf(const std::string &text) {
 }
 
 /// A line around the start of a range, short enough to read, in three parts.
-struct Excerpt {
+struct QuotedLine {
   std::string before;
   std::string marked;
   std::string after;
 };
 
-Excerpt excerpt(const text::Source &source, Range range) {
+QuotedLine excerpt(const text::Source &source, Range range) {
   constexpr std::size_t maxBefore = 60;
   constexpr std::size_t maxAfter = 100;
   const text::Span line = source.line(range.start.line);
@@ -173,7 +173,7 @@ private:
   }
 
   std::string quote(const text::Source &source, Range range, bool underlines) const {
-    const Excerpt line = excerpt(source, range);
+    const QuotedLine line = excerpt(source, range);
     const std::string number = padded(std::to_string(range.start.line + 1), 5);
     std::string out = number + " | " + line.before + line.marked + line.after + "\n";
     if (underlines)

@@ -16,7 +16,7 @@ namespace {
 namespace callgraph = passes::callgraph;
 
 /// The part of the graph that a request asks for.
-struct Excerpt {
+struct Subgraph {
   /// True for a vertex that is only there as a neighbour.
   llvm::MapVector<Vertex *, bool> isFrontier;
   std::vector<Link> links;
@@ -25,9 +25,9 @@ struct Excerpt {
   bool truncated = false;
 };
 
-Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection,
-                    Coverage &coverage) {
-  Excerpt excerpt{.isWhole = selection.size() == snapshot.source.size()};
+Subgraph selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection,
+                     Coverage &coverage) {
+  Subgraph subgraph{.isWhole = selection.size() == snapshot.source.size()};
   // Parses them on all cores, rather than one by one as edges lead to them.
   snapshot.forEachUnit(selection, [&](passes::Program &, passes::ParsedUnit &unit) {
     coverage.giveUpUnregistered(unit);
@@ -38,52 +38,52 @@ Excerpt selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span sele
     for (Vertex *vertex : document.verticesOf(*units[i])) {
       const bool isSelected = selection.contains(vertex->span.begin);
       if (isSelected)
-        excerpt.isFrontier[vertex] = false;
+        subgraph.isFrontier[vertex] = false;
       for (const Link &link : document.outgoing(*vertex)) {
         if (!isSelected && !selection.contains(link.span.begin))
           continue;
-        excerpt.links.push_back(link);
-        excerpt.isFrontier.insert({link.from, true});
-        excerpt.isFrontier.insert({link.to, true});
+        subgraph.links.push_back(link);
+        subgraph.isFrontier.insert({link.from, true});
+        subgraph.isFrontier.insert({link.to, true});
       }
     }
   }
-  return excerpt;
+  return subgraph;
 }
 
-Excerpt selectNeighbourhood(DocumentGraph &document, Vertex &focus,
-                            const protocol::CallGraphParams &params) {
-  Excerpt excerpt{.focus = &focus};
-  excerpt.isFrontier[&focus] = false;
+Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
+                             const protocol::CallGraphParams &params) {
+  Subgraph subgraph{.focus = &focus};
+  subgraph.isFrontier[&focus] = false;
   const auto widen = [&](std::vector<Vertex *> &ring, bool downwards) {
     for (Vertex *vertex : std::exchange(ring, {})) {
       for (const Link &link : downwards ? document.outgoing(*vertex) : document.incoming(*vertex)) {
         Vertex *other = downwards ? link.to : link.from;
-        if (excerpt.isFrontier.contains(other))
+        if (subgraph.isFrontier.contains(other))
           continue;
-        if (excerpt.isFrontier.size() >=
+        if (subgraph.isFrontier.size() >=
             params.maxNodes.value_or(protocol::CallGraphParams::defaultMaxNodes)) {
-          excerpt.truncated = true;
+          subgraph.truncated = true;
           return;
         }
-        excerpt.isFrontier[other] = true;
+        subgraph.isFrontier[other] = true;
         ring.push_back(other);
       }
-      excerpt.isFrontier[vertex] = false;
+      subgraph.isFrontier[vertex] = false;
     }
   };
   std::vector<Vertex *> callees{&focus};
   std::vector<Vertex *> callers{&focus};
   for (std::uint32_t left = params.depth.value_or(protocol::CallGraphParams::defaultDepth);
-       left > 0 && !excerpt.truncated && !(callees.empty() && callers.empty()); --left) {
+       left > 0 && !subgraph.truncated && !(callees.empty() && callers.empty()); --left) {
     widen(callees, true);
     widen(callers, false);
   }
-  for (Vertex *vertex : llvm::make_first_range(excerpt.isFrontier))
+  for (Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
     for (const Link &link : document.outgoing(*vertex))
-      if (excerpt.isFrontier.contains(link.to))
-        excerpt.links.push_back(link);
-  return excerpt;
+      if (subgraph.isFrontier.contains(link.to))
+        subgraph.links.push_back(link);
+  return subgraph;
 }
 
 /// The units that could share an SCC with one of `vertices`, going by the names in their text.
@@ -113,25 +113,25 @@ llvm::DenseSet<const passes::ParsedUnit *> unitsOnCycles(Snapshot &snapshot,
 
 class Writer {
 public:
-  Writer(Snapshot &snapshot, DocumentGraph &document, Coverage &coverage, Excerpt excerpt)
-      : snapshot(snapshot), document(document), coverage(coverage), excerpt(std::move(excerpt)) {}
+  Writer(Snapshot &snapshot, DocumentGraph &document, Coverage &coverage, Subgraph subgraph)
+      : snapshot(snapshot), document(document), coverage(coverage), subgraph(std::move(subgraph)) {}
 
   protocol::CallGraphResult write(const std::optional<inlining::Options> &verdictsUnder) {
-    llvm::append_range(vertices, llvm::make_first_range(excerpt.isFrontier));
+    llvm::append_range(vertices, llvm::make_first_range(subgraph.isFrontier));
     std::ranges::sort(vertices, {}, [](const Vertex *vertex) { return vertex->span.begin; });
     for (Vertex *vertex : vertices)
       addNode(*vertex);
-    std::ranges::stable_sort(excerpt.links, {}, [&](const Link &link) { return ids[link.from]; });
-    for (std::size_t i = 0; i < excerpt.links.size(); ++i) {
-      if (verdictsUnder && !snapshot.checkpoint(i, excerpt.links.size()))
+    std::ranges::stable_sort(subgraph.links, {}, [&](const Link &link) { return ids[link.from]; });
+    for (std::size_t i = 0; i < subgraph.links.size(); ++i) {
+      if (verdictsUnder && !snapshot.checkpoint(i, subgraph.links.size()))
         break;
-      addLink(excerpt.links[i], verdictsUnder);
+      addLink(subgraph.links[i], verdictsUnder);
     }
     addSccs();
     result.undecided = coverage.givenUp();
-    if (excerpt.focus != nullptr)
-      result.focus = ids[excerpt.focus];
-    if (excerpt.truncated)
+    if (subgraph.focus != nullptr)
+      result.focus = ids[subgraph.focus];
+    if (subgraph.truncated)
       result.truncated = true;
     return std::move(result);
   }
@@ -152,7 +152,7 @@ private:
     ids[&vertex] = id;
     protocol::CallGraphNode &node = result.nodes.emplace_back(
         protocol::CallGraphNode{id, vertex.name, snapshot.range(vertex.span)});
-    if (excerpt.isFrontier[&vertex])
+    if (subgraph.isFrontier[&vertex])
       node.frontier = true;
     if (vertex.node == nullptr) {
       node.notParsed = true;
@@ -173,7 +173,7 @@ private:
     edge.ranges.push_back(snapshot.range(link.span));
     if (!verdictsUnder || link.kind != protocol::EdgeKind::call)
       return;
-    const text::Span selection = excerpt.isWhole ? snapshot.selection(std::nullopt) : link.span;
+    const text::Span selection = subgraph.isWhole ? snapshot.selection(std::nullopt) : link.span;
     const inlining::CallRecord call =
         inlinerFor(snapshot, document.programOf(*link.from), selection, *verdictsUnder)
             .verdictOn(*link.from->node, link.op);
@@ -195,8 +195,8 @@ private:
       }
     }
     const auto units =
-        unitsOnCycles(snapshot, excerpt.isWhole ? std::vector<Vertex *>() : vertices);
-    const auto admits = [&](Node *node) { return excerpt.isWhole || units.contains(node->unit); };
+        unitsOnCycles(snapshot, subgraph.isWhole ? std::vector<Vertex *>() : vertices);
+    const auto admits = [&](Node *node) { return subgraph.isWhole || units.contains(node->unit); };
     for (const auto &[graph, roots] : bodies) {
       for (const callgraph::Component &component : findComponents(*graph, roots, admits)) {
         protocol::CallGraphScc scc{.recursive = graph->isRecursive(component)};
@@ -213,7 +213,7 @@ private:
   Snapshot &snapshot;
   DocumentGraph &document;
   Coverage &coverage;
-  Excerpt excerpt;
+  Subgraph subgraph;
   std::vector<Vertex *> vertices;
   llvm::DenseMap<Vertex *, std::uint32_t> ids;
   std::map<std::tuple<std::uint32_t, std::uint32_t, protocol::EdgeKind>, std::size_t> edgeIndices;
@@ -231,12 +231,12 @@ protocol::Expected<protocol::CallGraphResult> callGraph(Snapshot &snapshot,
   DocumentGraph document(snapshot);
   const text::Span selection = snapshot.selection(params.position ? std::nullopt : params.range);
   Coverage coverage(snapshot, selection);
-  Excerpt excerpt;
+  Subgraph subgraph;
   if (!params.position) {
-    excerpt = selectRange(snapshot, document, selection, coverage);
+    subgraph = selectRange(snapshot, document, selection, coverage);
   } else if (Vertex *focus = document.at(snapshot.offset(*params.position))) {
-    excerpt = selectNeighbourhood(document, *focus, params);
-    for (const Vertex *vertex : llvm::make_first_range(excerpt.isFrontier))
+    subgraph = selectNeighbourhood(document, *focus, params);
+    for (const Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
       if (vertex->node == nullptr)
         coverage.giveUp(vertex->span, gapOf(snapshot, *vertex->piece->unit));
   } else {
@@ -244,7 +244,7 @@ protocol::Expected<protocol::CallGraphResult> callGraph(Snapshot &snapshot,
                                      .undecided =
                                          document.undecidedAt(snapshot.offset(*params.position))};
   }
-  return Writer(snapshot, document, coverage, std::move(excerpt)).write(verdictsUnder);
+  return Writer(snapshot, document, coverage, std::move(subgraph)).write(verdictsUnder);
 }
 
 } // namespace

@@ -107,7 +107,7 @@ void addCodeLens(MethodTable &methods) {
   methods.add("textDocument/codeLens", Lane::analyser, calls::codeLenses);
   static constexpr const char *resolve = "codeLens/resolve";
   methods.addPart(resolve, calls::resolve);
-  methods.addAsync<protocol::LazyCodeLens>(resolve, [](Call &call, const auto &lens) {
+  methods.addAsync<protocol::LazyCodeLens>(resolve, [](MethodCall &call, const auto &lens) {
     if (!lens.data)
       return call.reply(protocol::encode(lens));
     call.forward(Lane::analyser, resolve, protocol::encode(lens));

@@ -168,7 +168,7 @@ void Completer::addAliases(char sigil) {
     text::forEachAlias(unit->first(), offer);
 }
 
-static void complete(Call &call, const protocol::PositionParams &params) {
+static void complete(MethodCall &call, const protocol::PositionParams &params) {
   const View view = call.view();
   Completer completer(view, params.position);
   completer.addNames();

@@ -55,7 +55,7 @@ std::optional<text::Span> wordAt(const text::Source &source, text::Offset offset
 
 class PendingHover : public std::enable_shared_from_this<PendingHover> {
 public:
-  PendingHover(Call &call, protocol::Range range, std::string description)
+  PendingHover(MethodCall &call, protocol::Range range, std::string description)
       : call(call), isMarkdown(call.view().client.abilities.markdownHover), range(range),
         description(std::move(description)) {}
 
@@ -126,7 +126,7 @@ private:
       reply();
   }
 
-  Call &call;
+  MethodCall &call;
   bool isMarkdown;
   protocol::Range range;
   std::string description;
@@ -135,7 +135,7 @@ private:
   bool isAnalysed = false;
 };
 
-void hover(Call &call, const protocol::PositionParams &params) {
+void hover(MethodCall &call, const protocol::PositionParams &params) {
   const View view = call.view();
   const text::Offset offset = view.offset(params.position);
   text::Navigator navigator(view.source, offset);

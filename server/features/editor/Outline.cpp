@@ -175,7 +175,7 @@ void findMatches(const View &view, const Symbols &symbols, const DocumentSymbol 
   }
 }
 
-void workspaceSymbols(Call &call, const protocol::WorkspaceSymbolParams &params) {
+void workspaceSymbols(MethodCall &call, const protocol::WorkspaceSymbolParams &params) {
   const std::string query = params.query.substr(params.query.starts_with('@') ? 1 : 0);
   std::vector<protocol::SymbolInformation> matches;
   call.forEachOpenDocument(

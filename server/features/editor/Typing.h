@@ -1,7 +1,7 @@
 /// What hover and completion need in order to keep up with typing.
 #pragma once
 
-#include "server/features/Call.h"
+#include "server/features/MethodCall.h"
 
 namespace irlens {
 
@@ -10,7 +10,7 @@ constexpr std::chrono::milliseconds workerPatience{1000};
 
 /// The checker is parsing a huge unit at `offset`, or has yet to take in a large file, so the text
 /// should answer instead.
-inline bool isCheckerFarBehind(Call &call, text::Offset offset) {
+inline bool isCheckerFarBehind(MethodCall &call, text::Offset offset) {
   constexpr std::size_t hugeUnitBytes = std::size_t{256} << 10;
   constexpr std::size_t largeFileBytes = std::size_t{2} << 20;
   if (!call.isBusy(Lane::checker))

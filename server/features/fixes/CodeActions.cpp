@@ -192,7 +192,7 @@ void irlens::addCodeActions(MethodTable &methods) {
   methods.add("textDocument/codeAction", Lane::analyser, fixes::listActions);
   static constexpr const char *resolve = "codeAction/resolve";
   methods.addPart(resolve, fixes::resolveAction);
-  methods.addAsync<protocol::CodeAction>(resolve, [](Call &call, const auto &action) {
+  methods.addAsync<protocol::CodeAction>(resolve, [](MethodCall &call, const auto &action) {
     if (action.data)
       call.forward(Lane::analyser, resolve, protocol::encode(action));
     else

@@ -24,7 +24,7 @@ using passes::pipeline::FunctionResults;
 using passes::pipeline::Message;
 using passes::pipeline::Plan;
 
-struct Workspace {
+struct PipelineContext {
   /// A text as it was read, before any pass.
   struct Original {
     mlir::OwningOpRef<mlir::ModuleOp> root;
@@ -32,7 +32,7 @@ struct Workspace {
     std::vector<text::Span> spans;
   };
 
-  Workspace(const mlir::DialectRegistry &registry, std::string pipeline, bool hasResources)
+  PipelineContext(const mlir::DialectRegistry &registry, std::string pipeline, bool hasResources)
       : context(registry, mlir::MLIRContext::Threading::DISABLED), pipeline(std::move(pipeline)),
         hasResources(hasResources) {
     context.allowUnregisteredDialects();
@@ -97,9 +97,9 @@ protocol::Severity severityOf(mlir::DiagnosticSeverity severity) {
 }
 
 /// Copies resident ops into copies of the modules around them, which hold nothing else.
-class Excerpt {
+class PartialCopy {
 public:
-  Excerpt(passes::Program &program, passes::pipeline::Subject &subject)
+  PartialCopy(passes::Program &program, passes::pipeline::Subject &subject)
       : program(program), subject(subject) {
     subject.root = llvm::cast<mlir::ModuleOp>(copyModule(program.root()));
   }
@@ -212,7 +212,7 @@ bool Input::copyFunctions(const Plan &plan) {
   if (!llvm::isa_and_present<mlir::ModuleOp>(program.root()))
     return false;
 
-  Excerpt excerpt(program, subject);
+  PartialCopy excerpt(program, subject);
   for (mlir::Operation *function : functions)
     excerpt.copy(function);
   for (mlir::Operation *function : functions) {
@@ -231,12 +231,13 @@ void Input::parseChunk(const Plan &plan) {
   // The text's place and the document's name are in its locations.
   const auto placedText = passes::DependsOn::inputs(
       llvm::hash_combine(subject.fingerprint, extent.begin, snapshot.client.uri));
-  std::shared_ptr<Workspace> &kept = snapshot.caches()
-                                         .get<PerChunk<Workspace>>(passes::DependsOn::owner())
-                                         .slot(snapshot.source, chunk);
+  std::shared_ptr<PipelineContext> &kept =
+      snapshot.caches()
+          .get<PerChunk<PipelineContext>>(passes::DependsOn::owner())
+          .slot(snapshot.source, chunk);
   const bool isKept = kept && kept->pipeline == plan.text && !kept->hasResources;
   const bool reusesResults = plan.depth() > 0 && !selection;
-  const auto enter = [&](std::shared_ptr<Workspace> chosen) {
+  const auto enter = [&](std::shared_ptr<PipelineContext> chosen) {
     workspace = std::move(chosen);
     results = reusesResults && !workspace->hasResources ? &workspace->results : nullptr;
   };
@@ -256,7 +257,7 @@ void Input::parseChunk(const Plan &plan) {
   }
   // An error may come from the old context, where a named struct keeps the first body that it had.
   if (!isValid()) {
-    enter(std::make_shared<Workspace>(snapshot.registry(), plan.text, hasResources));
+    enter(std::make_shared<PipelineContext>(snapshot.registry(), plan.text, hasResources));
     parse(text);
   }
   const bool keepsOriginal = text.size() >= smallestKeptBytes && diagnostics.empty();
@@ -329,7 +330,7 @@ std::optional<std::size_t> Input::originAt(text::Offset offset) const {
   for (std::size_t origin = 0; origin < spans.size(); ++origin)
     // An implicit module, which comes first, may have the same text as its one op.
     if (spans[origin].touches(offset) && (!best || spans[origin].size() < spans[*best].size() ||
-                                          (*best == 0 && spans[0] == extent && !isExcerpt())))
+                                          (*best == 0 && spans[0] == extent && !isPartialCopy())))
       best = origin;
   return best;
 }
@@ -365,7 +366,7 @@ void Input::forEachSelected(mlir::Operation *parent,
       }
       const std::optional<std::size_t> origin = subject.origins.find(op.getLoc());
       const mlir::Attribute name = op.getAttr(mlir::SymbolTable::getSymbolAttrName());
-      if (!isExcerpt() &&
+      if (!isPartialCopy() &&
           !(origin ? overlaps(spans[*origin], *selection) : name && selectedNames.contains(name)))
         continue;
       if (name)

@@ -8,7 +8,7 @@
 namespace irlens::pipeline {
 
 /// A context for one chunk and one pipeline, like that of a run of `mlir-opt`.
-struct Workspace;
+struct PipelineContext;
 
 class Input {
 public:
@@ -19,7 +19,7 @@ public:
   /// False if the text has errors.
   bool isValid() const { return static_cast<bool>(subject.root); }
   /// It holds only the selected functions.
-  bool isExcerpt() const { return !workspace; }
+  bool isPartialCopy() const { return !workspace; }
   /// What the selection shows of the IR as it is now, or all of it.
   protocol::PrintedIr print(bool withOrigins);
   /// A hash of what `print` would give.
@@ -45,7 +45,7 @@ private:
   text::Span extent;
   /// Tells one guarded printing from another.
   std::uint64_t prints;
-  std::shared_ptr<Workspace> workspace;
+  std::shared_ptr<PipelineContext> workspace;
   /// The names of the selected symbols, by which they are still known once a pass drops locations.
   llvm::DenseSet<mlir::Attribute> selectedNames;
 

@@ -222,7 +222,7 @@ bool KeptOutput::rerun(Snapshot &snapshot, const text::Piece &piece, Function &f
       !std::ranges::includes(function.aliases, piece.aliases) || !snapshot.parsed(*piece.unit))
     return false;
   Input input(snapshot, *piece.unit->chunk, plan, snapshot.source.span(*piece.unit));
-  if (!input.isExcerpt() || input.spans.empty() ||
+  if (!input.isPartialCopy() || input.spans.empty() ||
       headHashOf(snapshot.source, input, 0) != function.headHash)
     return false;
   const Outcome outcome = run(input);

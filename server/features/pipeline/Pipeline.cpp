@@ -104,7 +104,7 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   Input input(snapshot, chunk, plan, selectionOf(snapshot, params));
   std::vector<std::string> states;
   // The passes then run on more than is shown, and what they change elsewhere does not count.
-  const bool showsPart = params.range && !input.isExcerpt();
+  const bool showsPart = params.range && !input.isPartialCopy();
   std::vector<llvm::hash_code> digests;
   const auto watch = [&](std::size_t) {
     if (withStates)

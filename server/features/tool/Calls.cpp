@@ -10,13 +10,13 @@
 namespace irlens::tool {
 namespace {
 
-bool startsIn(const Chunk &chunk, std::size_t op, text::Span selection) {
+bool startsIn(const ToolChunk &chunk, std::size_t op, text::Span selection) {
   const std::optional<text::Span> span = chunk.span(op);
   return span && selection.contains(span->begin);
 }
 
 /// The functions that a request wants with all their edges.
-std::set<std::size_t> centreOf(const Chunk &chunk, const Symbols &symbols,
+std::set<std::size_t> centreOf(const ToolChunk &chunk, const Symbols &symbols,
                                const protocol::CallGraphParams &params) {
   std::set<std::size_t> centre;
   const text::Span selection = chunk.snapshot.selection(params.range);
@@ -59,7 +59,7 @@ std::set<std::size_t> grow(std::set<std::size_t> centre, const Symbols &symbols,
   return centre;
 }
 
-void addGraph(const Chunk &chunk, const protocol::CallGraphParams &params,
+void addGraph(const ToolChunk &chunk, const protocol::CallGraphParams &params,
               protocol::CallGraphResult &result) {
   const Symbols symbols(chunk.ops());
   const std::set<std::size_t> centre = centreOf(chunk, symbols, params);
@@ -112,7 +112,7 @@ std::string inlinerPass(const passes::inlining::Options &wanted) {
 /// What the output of `--inline` shows of the calls in one chunk.
 class Evidence {
 public:
-  Evidence(const Chunk &chunk, const Reading &reading)
+  Evidence(const ToolChunk &chunk, const Reading &reading)
       : chunk(chunk), ops(chunk.ops()), symbols(ops), reading(reading), opAt(chunk.opsByPlace()) {
     if (!reading.listing)
       return;
@@ -190,7 +190,7 @@ public:
       coverage.giveUp(chunk.extent, {failure().code, reading.output.message}, kind);
   }
 
-  const Chunk &chunk;
+  const ToolChunk &chunk;
   const std::vector<ListedOp> &ops;
   const Symbols symbols;
 
@@ -275,14 +275,14 @@ Expected<protocol::InlineHistoryResult> judgeCalls(const Tool &tool,
                                                    const protocol::InlineHistoryParams &params,
                                                    Coverage &coverage, std::string_view kind) {
   const text::Span selection = tool.snapshot.selection(params.range);
-  const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
+  const Expected<std::vector<ToolChunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
   const passes::inlining::Options options = calls::optionsFor(tool.snapshot, params.options);
   const bool namesPasses = options.defaultPipeline != passes::inlining::Options().defaultPipeline;
   const std::string pass = inlinerPass(options);
   protocol::InlineHistoryResult result{tool.snapshot.version};
-  for (const Chunk &chunk : *chunks) {
+  for (const ToolChunk &chunk : *chunks) {
     const Expected<const Reading *> reading = chunk.after(pass, /*sandboxed=*/namesPasses);
     if (!reading)
       return reading.error();
@@ -317,11 +317,11 @@ Expected<protocol::CallGraphResult> callGraph(const Tool &tool,
                                               const protocol::CallGraphParams &params) {
   const text::Span selection = tool.snapshot.selection(
       params.position ? protocol::Range{*params.position, *params.position} : params.range);
-  const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
+  const Expected<std::vector<ToolChunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
   protocol::CallGraphResult result{tool.snapshot.version};
-  for (const Chunk &chunk : *chunks)
+  for (const ToolChunk &chunk : *chunks)
     addGraph(chunk, params, result);
   if (!params.verdicts.value_or(false)) {
     result.undecided = tool.rejected(selection);

@@ -96,11 +96,11 @@ private:
 
 Expected<protocol::CseResult> cseCandidates(const Tool &tool, const protocol::QueryParams &params) {
   const text::Span selection = tool.snapshot.selection(params.range);
-  const Expected<std::vector<Chunk>> chunks = tool.validChunks(selection);
+  const Expected<std::vector<ToolChunk>> chunks = tool.validChunks(selection);
   if (!chunks)
     return chunks.error();
   protocol::CseResult result{tool.snapshot.version};
-  for (const Chunk &chunk : *chunks) {
+  for (const ToolChunk &chunk : *chunks) {
     const Expected<const Reading *> reading = chunk.after("cse");
     if (!reading)
       return reading.error();

@@ -47,7 +47,7 @@ Expected<protocol::TraceOpResult> refuseTrace(const Tool &, const protocol::Trac
 
 class Router {
 public:
-  Router(MethodTable &table, const tool::Program &program) : table(table), program(program) {}
+  Router(MethodTable &table, const tool::Executable &program) : table(table), program(program) {}
 
   template <typename Params, typename Out>
   void query(const std::string &name, Out (*answer)(const Tool &, const Params &)) {
@@ -94,8 +94,8 @@ public:
   void diagnostics() {
     const std::string name = "irlens/diagnostics";
     query(name, tool::diagnose);
-    table.methods[name].route = [name](Call &call, Lane lane, const RawJson &params,
-                                       const Call::OnReply &onReply) {
+    table.methods[name].route = [name](MethodCall &call, Lane lane, const RawJson &params,
+                                       const MethodCall::OnReply &onReply) {
       call.ask(lane, ownPart(name), params, [=, &call](MethodTable::Result own) {
         auto known =
             own ? protocol::decodeText<protocol::DiagnosticsResult>(own->text) : own.error();
@@ -121,8 +121,8 @@ private:
                                     .sandboxing = method.sandboxing,
                                     .inlinerOptionsIn = method.inlinerOptionsIn};
     table.methods[toolPart(name)] = {.work = std::move(work), .sandboxing = Sandboxing::never};
-    method.route = [name](Call &call, Lane lane, const RawJson &params,
-                          const Call::OnReply &onReply) {
+    method.route = [name](MethodCall &call, Lane lane, const RawJson &params,
+                          const MethodCall::OnReply &onReply) {
       call.ask(Lane::tool, toolPart(name), params, [=, &call](MethodTable::Result told) {
         if (told && told->text == notForTheTool.text)
           call.ask(lane, ownPart(name), params, onReply);
@@ -133,12 +133,12 @@ private:
   }
 
   MethodTable &table;
-  const tool::Program &program;
+  const tool::Executable &program;
 };
 
 } // namespace
 
-void routeThroughTool(MethodTable &methods, const tool::Program &program) {
+void routeThroughTool(MethodTable &methods, const tool::Executable &program) {
   Router router(methods, program);
   router.diagnostics();
   router.query("irlens/callGraph", tool::callGraph);

@@ -29,7 +29,7 @@ std::string pipelineFlag(const Element &element) {
   return flag + std::string(element.anchors.size() + 1, ')');
 }
 
-Expected<Reading> runStep(const Chunk &chunk, Element element, bool mayNest,
+Expected<Reading> runStep(const ToolChunk &chunk, Element element, bool mayNest,
                           std::string_view input) {
   Expected<Reading> reading =
       chunk.run({"--mlir-print-debuginfo", pipelineFlag(element)}, input, /*sandboxed=*/true);
@@ -47,8 +47,8 @@ Expected<Reading> runStep(const Chunk &chunk, Element element, bool mayNest,
 using States = std::vector<std::shared_ptr<const Reading>>;
 
 /// The states after 0 to `count` steps. They end early with one that has no listing.
-Expected<States> statesOf(const Chunk &chunk, const std::string &pipeline, const Outline &outline,
-                          std::size_t count) {
+Expected<States> statesOf(const ToolChunk &chunk, const std::string &pipeline,
+                          const Outline &outline, std::size_t count) {
   States states = chunk.state->pipeline == pipeline ? chunk.state->states : States();
   while (states.size() <= count && (states.empty() || states.back()->listing)) {
     Expected<Reading> next = states.empty()
@@ -80,7 +80,7 @@ protocol::StepStatus statusOf(Output::End end) {
   return protocol::StepStatus::crashed;
 }
 
-void report(const Chunk &chunk, const Reading &reading, const std::string &code,
+void report(const ToolChunk &chunk, const Reading &reading, const std::string &code,
             protocol::RunPipelineResult &result) {
   const std::vector<protocol::Diagnostic> found = chunk.diagnostics(reading.output, code);
   llvm::append_range(result.diagnostics, found);
@@ -93,7 +93,7 @@ void report(const Chunk &chunk, const Reading &reading, const std::string &code,
          .message = "in '" + code + "', " + reading.output.message});
 }
 
-Expected<protocol::PrintedIr> withOrigins(const Chunk &chunk, const Listing &listing) {
+Expected<protocol::PrintedIr> withOrigins(const ToolChunk &chunk, const OpList &listing) {
   const Expected<const Reading *> written = chunk.after("");
   if (!written)
     return written.error();
@@ -108,7 +108,7 @@ Expected<protocol::PrintedIr> withOrigins(const Chunk &chunk, const Listing &lis
 }
 
 /// Where in the chunk the functions start that `range` overlaps.
-llvm::DenseSet<text::Offset> functionsAt(const Chunk &chunk,
+llvm::DenseSet<text::Offset> functionsAt(const ToolChunk &chunk,
                                          const std::optional<protocol::Range> &range) {
   llvm::DenseSet<text::Offset> starts;
   if (!range)
@@ -124,7 +124,7 @@ llvm::DenseSet<text::Offset> functionsAt(const Chunk &chunk,
 }
 
 /// The lines of the ops that come from these places. Nothing if a pass has dropped all places.
-std::optional<std::vector<llvm::StringRef>> linesOf(const Listing &listing,
+std::optional<std::vector<llvm::StringRef>> linesOf(const OpList &listing,
                                                     const llvm::DenseSet<text::Offset> &starts) {
   if (llvm::all_of(listing.ops, [](const ListedOp &op) { return op.places.empty(); }))
     return std::nullopt;
@@ -146,8 +146,7 @@ std::optional<std::vector<llvm::StringRef>> linesOf(const Listing &listing,
 }
 
 /// Whether the functions that start at `starts` differ, or with none of those, anything.
-bool differ(const Listing &before, const Listing &after,
-            const llvm::DenseSet<text::Offset> &starts) {
+bool differ(const OpList &before, const OpList &after, const llvm::DenseSet<text::Offset> &starts) {
   if (before.plain == after.plain)
     return false;
   if (starts.empty())
@@ -168,7 +167,7 @@ Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
     result.steps.push_back({element.name, element.anchorPath()});
 
   pipeline::JoinedIr output;
-  for (const Chunk &chunk : tool.chunks) {
+  for (const ToolChunk &chunk : tool.chunks) {
     if (params.range && !pipeline::overlaps(chunk.extent, tool.snapshot.span(*params.range)))
       continue;
     const Expected<States> states = statesOf(chunk, params.pipeline, *outline, result.steps.size());
@@ -178,7 +177,7 @@ Expected<protocol::RunPipelineResult> runPipeline(const Tool &tool,
     const llvm::DenseSet<text::Offset> selected = functionsAt(chunk, params.range);
     for (std::size_t done = 1; done < states->size(); ++done) {
       const Reading &now = *(*states)[done];
-      const Listing &before = *(*states)[done - 1]->listing;
+      const OpList &before = *(*states)[done - 1]->listing;
       protocol::PipelineStep &step = result.steps[done - 1];
       report(chunk, now, step.pass, result);
       pipeline::mergeStep(step, now.listing && differ(before, *now.listing, selected),
@@ -211,7 +210,7 @@ Expected<protocol::PipelineStepResult> pipelineStep(const Tool &tool,
   if (params.step >= outline->elements.size())
     return pipeline::noSuchStep(params.step, outline->elements.size());
   std::array<pipeline::JoinedIr, 2> sides;
-  for (const Chunk &chunk : tool.chunks) {
+  for (const ToolChunk &chunk : tool.chunks) {
     if (params.range && !pipeline::overlaps(chunk.extent, tool.snapshot.span(*params.range)))
       continue;
     const Expected<States> states = statesOf(chunk, params.pipeline, *outline, params.step + 1);

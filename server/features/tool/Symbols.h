@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/features/tool/Listing.h"
+#include "server/features/tool/OpList.h"
 
 #include <map>
 

@@ -57,7 +57,7 @@ std::vector<std::string> genericForm(const std::string &passes) {
 
 } // namespace
 
-Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
+Tool::Tool(Snapshot &snapshot, const Executable &program) : snapshot(snapshot) {
   auto &[known, context] = snapshot.caches().get<Known>(passes::DependsOn::owner());
   if (!context)
     context.emplace(snapshot.registry(), mlir::MLIRContext::Threading::DISABLED);
@@ -79,9 +79,9 @@ Tool::Tool(Snapshot &snapshot, const Program &program) : snapshot(snapshot) {
   }
 }
 
-Expected<std::vector<Chunk>> Tool::validChunks(text::Span selection) const {
-  std::vector<Chunk> valid;
-  for (const Chunk &chunk : chunks) {
+Expected<std::vector<ToolChunk>> Tool::validChunks(text::Span selection) const {
+  std::vector<ToolChunk> valid;
+  for (const ToolChunk &chunk : chunks) {
     if (!pipeline::overlaps(chunk.extent, selection))
       continue;
     const Expected<const Reading *> reading = chunk.after("");
@@ -97,7 +97,7 @@ Expected<std::vector<Chunk>> Tool::validChunks(text::Span selection) const {
 }
 
 void Tool::giveUpRejected(text::Span selection, Coverage &coverage, std::string_view kind) const {
-  for (const Chunk &chunk : chunks) {
+  for (const ToolChunk &chunk : chunks) {
     if (!pipeline::overlaps(chunk.extent, selection))
       continue;
     const Expected<const Reading *> reading = chunk.after("");
@@ -119,8 +119,8 @@ std::vector<protocol::Undecided> Tool::rejected(text::Span selection) const {
   return coverage.givenUp();
 }
 
-Expected<Reading> Chunk::run(std::vector<std::string> arguments, std::string_view input,
-                             bool sandboxed) const {
+Expected<Reading> ToolChunk::run(std::vector<std::string> arguments, std::string_view input,
+                                 bool sandboxed) const {
   arguments.insert(arguments.end(), {"--allow-unregistered-dialect", "--mlir-disable-threading",
                                      "--mlir-print-op-on-diagnostic=false", "-"});
   Expected<Output> output = tool::run(
@@ -133,7 +133,7 @@ Expected<Reading> Chunk::run(std::vector<std::string> arguments, std::string_vie
   return reading;
 }
 
-Expected<const Reading *> Chunk::after(const std::string &passes, bool sandboxed) const {
+Expected<const Reading *> ToolChunk::after(const std::string &passes, bool sandboxed) const {
   const std::vector<std::string> arguments = genericForm(passes);
   if (const auto found = state->readings.find(arguments); found != state->readings.end())
     return &found->second;
@@ -152,11 +152,11 @@ Expected<const Reading *> Chunk::after(const std::string &passes, bool sandboxed
   return &state->readings.try_emplace(arguments, std::move(*reading)).first->second;
 }
 
-const std::vector<ListedOp> &Chunk::ops() const {
+const std::vector<ListedOp> &ToolChunk::ops() const {
   return state->readings.at(genericForm("")).listing->ops;
 }
 
-llvm::DenseMap<text::Offset, std::size_t> Chunk::opsByPlace() const {
+llvm::DenseMap<text::Offset, std::size_t> ToolChunk::opsByPlace() const {
   llvm::DenseMap<text::Offset, std::size_t> found;
   for (const auto [index, op] : llvm::enumerate(ops()))
     if (span(index))
@@ -164,17 +164,17 @@ llvm::DenseMap<text::Offset, std::size_t> Chunk::opsByPlace() const {
   return found;
 }
 
-std::optional<text::Span> Chunk::span(std::size_t op) const {
+std::optional<text::Span> ToolChunk::span(std::size_t op) const {
   const std::optional<text::Span> &span = state->spans[op];
   return span ? std::optional(span->shifted(extent.begin)) : std::nullopt;
 }
 
-protocol::Range Chunk::range(std::size_t op) const {
+protocol::Range ToolChunk::range(std::size_t op) const {
   return snapshot.range(span(op).value_or(extent));
 }
 
-std::vector<protocol::Diagnostic> Chunk::diagnostics(const Output &output,
-                                                     const std::string &code) const {
+std::vector<protocol::Diagnostic> ToolChunk::diagnostics(const Output &output,
+                                                         const std::string &code) const {
   static const llvm::Regex pattern(
       "^(<stdin>:([0-9]+):([0-9]+)|[^ ]+:[0-9]+): (error|warning|remark|note): (.*)$");
   std::vector<protocol::Diagnostic> found;
@@ -204,7 +204,7 @@ std::vector<protocol::Diagnostic> Chunk::diagnostics(const Output &output,
 
 Expected<protocol::DiagnosticsResult> diagnose(const Tool &tool, const protocol::DocumentParams &) {
   protocol::DiagnosticsResult result{tool.snapshot.client.uri, tool.snapshot.version, {}};
-  for (const Chunk &chunk : tool.chunks) {
+  for (const ToolChunk &chunk : tool.chunks) {
     const Expected<const Reading *> reading = chunk.after("");
     if (!reading)
       return reading.error();

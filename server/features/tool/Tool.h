@@ -6,8 +6,8 @@
 #include "protocol/Findings.h"
 #include "protocol/Pipeline.h"
 #include "server/features/Coverage.h"
-#include "server/features/tool/Listing.h"
-#include "server/features/tool/Program.h"
+#include "server/features/tool/Executable.h"
+#include "server/features/tool/OpList.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -19,7 +19,7 @@ using protocol::Expected;
 struct Reading {
   Output output;
   /// If it succeeded.
-  std::optional<Listing> listing;
+  std::optional<OpList> listing;
 };
 
 /// One chunk's text and what the tool has made of it. Lasts until that text changes.
@@ -36,7 +36,7 @@ struct ChunkState {
 };
 
 /// A chunk, for one request.
-struct Chunk {
+struct ToolChunk {
   /// Runs the tool on `input`, which is this chunk's or an earlier output.
   Expected<Reading> run(std::vector<std::string> arguments, std::string_view input,
                         bool sandboxed) const;
@@ -55,7 +55,7 @@ struct Chunk {
                                                 const std::string &code) const;
 
   Snapshot &snapshot;
-  const Program &program;
+  const Executable &program;
   text::Span extent;
   std::shared_ptr<ChunkState> state;
   /// It is a dump of an op without its module, so that its callers are missing.
@@ -64,16 +64,16 @@ struct Chunk {
 
 /// A document, for one request.
 struct Tool {
-  Tool(Snapshot &snapshot, const Program &program);
+  Tool(Snapshot &snapshot, const Executable &program);
   /// The chunks that overlap `selection` and that the tool accepts.
-  Expected<std::vector<Chunk>> validChunks(text::Span selection) const;
+  Expected<std::vector<ToolChunk>> validChunks(text::Span selection) const;
   /// Gives up on the functions of the other chunks there.
   void giveUpRejected(text::Span selection, Coverage &coverage, std::string_view kind = {}) const;
   /// For a method that has answers for all the other functions.
   std::vector<protocol::Undecided> rejected(text::Span selection) const;
 
   Snapshot &snapshot;
-  std::vector<Chunk> chunks;
+  std::vector<ToolChunk> chunks;
   /// The text has an op, type or attribute of a dialect that is not registered.
   bool isForeign = false;
 };

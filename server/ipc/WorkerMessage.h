@@ -8,7 +8,7 @@
 
 namespace irlens {
 
-struct Message {
+struct WorkerMessage {
   enum class Kind : std::uint64_t {
     /// To a worker. The body is some of the document's pieces, which spares it cutting them.
     pieces,
@@ -38,8 +38,8 @@ struct Message {
     std::uint64_t bodySize = 0;
   };
 
-  Message() = default;
-  Message(Header header, std::string body = {}) : header(header), body(std::move(body)) {
+  WorkerMessage() = default;
+  WorkerMessage(Header header, std::string body = {}) : header(header), body(std::move(body)) {
     this->header.bodySize = this->body.size();
   }
 

@@ -8,15 +8,15 @@ namespace irlens::ir {
 
 /// Some verifiers scan a whole module, or a symbol table from its start, which is quadratic over
 /// all units. This keeps the ops that matter where they are found at once, while it lives.
-class Spotlight {
+class TemporaryMoves {
 public:
-  Spotlight() = default;
-  ~Spotlight() {
+  TemporaryMoves() = default;
+  ~TemporaryMoves() {
     for (const auto &[op, block, next] : llvm::reverse(moved))
       op->moveBefore(block, next);
   }
-  Spotlight(const Spotlight &) = delete;
-  Spotlight &operator=(const Spotlight &) = delete;
+  TemporaryMoves(const TemporaryMoves &) = delete;
+  TemporaryMoves &operator=(const TemporaryMoves &) = delete;
 
   void moveToFront(mlir::Operation *op, mlir::Block &block) {
     // A terminator has to stay last.

@@ -1,4 +1,4 @@
-#include "server/front/Errand.h"
+#include "server/front/PendingRequest.h"
 
 #include "server/front/Loader.h"
 #include "server/front/Server.h"
@@ -8,25 +8,25 @@ namespace irlens {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-Errand::Errand(Server &server, Resident &resident, WorkerRequest request)
-    : server(server), resident(resident), request(std::move(request)) {
+PendingRequest::PendingRequest(Server &server, StoredDocument &stored, WorkerRequest request)
+    : server(server), stored(stored), request(std::move(request)) {
   const Lane lane = this->request.lane;
   // Whatever holds up the checker is in the text, and would hold up a copy too.
-  const bool canMove = resident.origin != Origin::opened && lane != Lane::checker;
+  const bool canMove = stored.origin != Origin::opened && lane != Lane::checker;
   if (!document().isBusy(lane))
-    resident.lastHeard(lane) = Clock::now();
+    stored.lastHeard(lane) = Clock::now();
   else if (canMove)
     watch();
   send();
 }
 
-Errand::~Errand() {
+PendingRequest::~PendingRequest() {
   if (ticket)
     document().cancel(*ticket, urgency);
 }
 
-void Errand::send() {
-  const auto heard = [this] { (spare ? *spare : resident).lastHeard(request.lane) = Clock::now(); };
+void PendingRequest::send() {
+  const auto heard = [this] { (spare ? *spare : stored).lastHeard(request.lane) = Clock::now(); };
   ticket = document().ask({request.lane, request.method, request.params, request.client,
                            [this, heard](protocol::Expected<protocol::RawJson> result) {
                              heard();
@@ -41,34 +41,34 @@ void Errand::send() {
 }
 
 /// A worker that is getting on reports progress, and lets other requests overtake a long one.
-void Errand::watch() {
+void PendingRequest::watch() {
   // A new worker is silent while it takes in the text.
   const auto patience = 300ms + (20ms * (document().source().size() / mebibyte));
   next = server.loop.after(patience, [this, patience] {
-    const bool isStuck = Clock::now() - resident.lastHeard(request.lane) >= patience;
-    if (!isStuck || !resident.spareInMaking.expired())
+    const bool isStuck = Clock::now() - stored.lastHeard(request.lane) >= patience;
+    if (!isStuck || !stored.spareInMaking.expired())
       watch();
-    else if (std::shared_ptr<Resident> copy = resident.spare.lock())
+    else if (std::shared_ptr<StoredDocument> copy = stored.spare.lock())
       moveTo(std::move(copy));
     else
       makeSpare();
   });
 }
 
-void Errand::makeSpare() {
-  resident.spareInMaking = next =
+void PendingRequest::makeSpare() {
+  stored.spareInMaking = next =
       buildSource(server.loop, document().source().text(), [this](text::Source source) {
         next.reset();
         if (server.shared.admit().has_value())
           return;
-        const std::shared_ptr<Resident> copy = server.makeResident(
-            resident.uri, Origin::spare, std::move(source), document().version());
-        resident.spare = copy;
+        const std::shared_ptr<StoredDocument> copy = server.makeStoredDocument(
+            stored.uri, Origin::spare, std::move(source), document().version());
+        stored.spare = copy;
         moveTo(copy);
       });
 }
 
-void Errand::moveTo(std::shared_ptr<Resident> copy) {
+void PendingRequest::moveTo(std::shared_ptr<StoredDocument> copy) {
   document().cancel(*ticket);
   spare = std::move(copy);
   send();

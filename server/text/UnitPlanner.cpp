@@ -1,4 +1,4 @@
-#include "server/text/Planner.h"
+#include "server/text/UnitPlanner.h"
 
 #include <algorithm>
 #include <map>
@@ -9,9 +9,9 @@ namespace {
 /// Modules nested deeper than this are parsed whole.
 constexpr std::size_t maxModuleDepth = 32;
 
-class Planner {
+class UnitPlanner {
 public:
-  Planner(std::span<const std::unique_ptr<Piece>> pieces, bool trustsIndent)
+  UnitPlanner(std::span<const std::unique_ptr<Piece>> pieces, bool trustsIndent)
       : pieces(pieces), trustsIndent(trustsIndent) {}
 
   /// False if the braces cannot be right as they stand.
@@ -179,9 +179,9 @@ void joinOpsThatShareValues(std::vector<UnitPlan> &units) {
 } // namespace
 
 ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> pieces) {
-  Planner planner(pieces, /*trustsIndent=*/false);
+  UnitPlanner planner(pieces, /*trustsIndent=*/false);
   if (!planner.run()) {
-    planner = Planner(pieces, /*trustsIndent=*/true);
+    planner = UnitPlanner(pieces, /*trustsIndent=*/true);
     planner.run();
   }
   joinOpsThatShareValues(planner.plan.units);

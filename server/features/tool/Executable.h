@@ -11,7 +11,7 @@
 namespace irlens::tool {
 
 /// From the command line, never from a client.
-struct Program {
+struct Executable {
   /// A path, or a name on PATH.
   std::string path;
   std::chrono::milliseconds timeLimit;
@@ -36,6 +36,6 @@ struct Output {
 };
 
 /// Fails if the program cannot be started, or if the request is cancelled.
-protocol::Expected<Output> run(const Program &program, const Invocation &invocation);
+protocol::Expected<Output> run(const Executable &program, const Invocation &invocation);
 
 } // namespace irlens::tool

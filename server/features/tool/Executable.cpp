@@ -1,4 +1,4 @@
-#include "server/features/tool/Program.h"
+#include "server/features/tool/Executable.h"
 
 #include "server/platform/Memory.h"
 #include "server/platform/Process.h"
@@ -16,7 +16,7 @@ constexpr std::uint64_t memoryLimitBytes = std::uint64_t{4} << 30;
 constexpr std::size_t outputLimitBytes = std::size_t{512} << 20;
 
 /// Reads until the program ends or must be ended. False if the request was cancelled.
-bool watch(const Program &program, const Invocation &invocation, platform::Subprocess &process,
+bool watch(const Executable &program, const Invocation &invocation, platform::Subprocess &process,
            Output &output) {
   constexpr std::chrono::milliseconds tick{20};
   Clock::time_point deadline = Clock::now() + program.timeLimit;
@@ -47,7 +47,7 @@ bool watch(const Program &program, const Invocation &invocation, platform::Subpr
 
 } // namespace
 
-protocol::Expected<Output> run(const Program &program, const Invocation &invocation) {
+protocol::Expected<Output> run(const Executable &program, const Invocation &invocation) {
   const std::string name = "the --opt-tool '" + program.path + "' ";
   const auto cannotStart = [&](const std::string &why) {
     return protocol::Error{protocol::ErrorCode::requestFailed, name + "cannot be run: " + why};

@@ -1,4 +1,4 @@
-#include "server/features/tool/Listing.h"
+#include "server/features/tool/OpList.h"
 
 #include "server/text/Lexer.h"
 
@@ -49,7 +49,7 @@ std::vector<Tokens> trailingLocations(Tokens tokens) {
 
 class Reader {
 public:
-  Reader(Listing &listing, std::string_view input) : listing(listing) {
+  Reader(OpList &listing, std::string_view input) : listing(listing) {
     for (std::size_t at = input.find('\n'); at != std::string_view::npos;
          at = input.find('\n', at + 1))
       inputLines.push_back(at + 1);
@@ -208,7 +208,7 @@ private:
     }
   }
 
-  Listing &listing;
+  OpList &listing;
   std::vector<text::Offset> inputLines{0};
   std::uint32_t lineCount = 0;
   bool inMetadata = false;
@@ -245,11 +245,11 @@ std::string withoutLocations(std::string text) {
   return text;
 }
 
-Listing::Listing(std::string_view printed, std::string_view input) {
+OpList::OpList(std::string_view printed, std::string_view input) {
   Reader(*this, input).read(printed);
 }
 
-std::vector<std::optional<text::Span>> findSpans(const Listing &listing, std::string_view input) {
+std::vector<std::optional<text::Span>> findSpans(const OpList &listing, std::string_view input) {
   // What a parser adds, such as a terminator, has its parent's place and comes after it.
   llvm::DenseMap<text::Offset, std::size_t> opNamedAt;
   for (const auto [index, op] : llvm::enumerate(listing.ops))

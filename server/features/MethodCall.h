@@ -10,9 +10,9 @@ namespace irlens {
 
 /// A request that the front is answering. Event loop only. Once it has its reply, or has been
 /// cancelled, no callback of it runs and its worker requests are cancelled.
-class Call {
+class MethodCall {
 public:
-  virtual ~Call() = default;
+  virtual ~MethodCall() = default;
 
   /// The document that the params name, as it is now. These three are only for params that do.
   virtual View view() = 0;

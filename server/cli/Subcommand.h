@@ -39,9 +39,9 @@ struct Option {
   bool required = false;
 };
 
-class Command {
+class Subcommand {
 public:
-  virtual ~Command() = default;
+  virtual ~Subcommand() = default;
 
   struct Description {
     std::string name;
@@ -62,11 +62,11 @@ public:
   virtual double defaultOptToolSeconds() const { return 30; }
 };
 
-std::unique_ptr<Command> makeLspCommand();
-std::unique_ptr<Command> makeCheckCommand();
-std::unique_ptr<Command> makeGraphCommand();
-std::unique_ptr<Command> makeServeCommand();
-std::unique_ptr<Command> makeQueryCommand();
-std::unique_ptr<Command> makePipelineCommand();
+std::unique_ptr<Subcommand> makeLspCommand();
+std::unique_ptr<Subcommand> makeCheckCommand();
+std::unique_ptr<Subcommand> makeGraphCommand();
+std::unique_ptr<Subcommand> makeServeCommand();
+std::unique_ptr<Subcommand> makeQueryCommand();
+std::unique_ptr<Subcommand> makePipelineCommand();
 
 } // namespace irlens

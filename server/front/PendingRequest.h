@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/front/EventLoop.h"
-#include "server/front/Resident.h"
+#include "server/front/StoredDocument.h"
 
 namespace irlens {
 
@@ -9,28 +9,28 @@ class Server;
 
 /// One request to a worker, cancelled if this ends first. If it waits behind a step that is stuck
 /// on a shared document, it moves to a spare copy, so that one client cannot stall the others.
-class Errand {
+class PendingRequest {
 public:
   /// A shared document must be on lease for as long as this lasts. The request's callbacks may
   /// destroy this.
-  Errand(Server &server, Resident &resident, WorkerRequest request);
-  ~Errand();
-  Errand(const Errand &) = delete;
-  Errand &operator=(const Errand &) = delete;
+  PendingRequest(Server &server, StoredDocument &stored, WorkerRequest request);
+  ~PendingRequest();
+  PendingRequest(const PendingRequest &) = delete;
+  PendingRequest &operator=(const PendingRequest &) = delete;
 
   /// How the request is cancelled, if it is.
   Document::Urgency urgency = Document::Urgency::routine;
 
 private:
-  Document &document() { return (spare ? *spare : resident).document; }
+  Document &document() { return (spare ? *spare : stored).document; }
   void send();
   void watch();
-  void moveTo(std::shared_ptr<Resident> copy);
+  void moveTo(std::shared_ptr<StoredDocument> copy);
   void makeSpare();
 
   Server &server;
-  Resident &resident;
-  std::shared_ptr<Resident> spare;
+  StoredDocument &stored;
+  std::shared_ptr<StoredDocument> spare;
   WorkerRequest request;
   /// Until the reply.
   std::optional<Document::Ticket> ticket;

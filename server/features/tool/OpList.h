@@ -21,11 +21,11 @@ struct SymbolUse {
   bool isCallee = false;
 };
 
-/// Ops name each other by their index in `Listing::ops`. In custom form, only `line`, `parent` and
+/// Ops name each other by their index in `OpList::ops`. In custom form, only `line`, `parent` and
 /// `places` mean anything.
 struct ListedOp {
   std::string name;
-  /// In `Listing::plain`, from 0.
+  /// In `OpList::plain`, from 0.
   std::uint32_t line = 0;
   std::optional<std::size_t> parent;
   /// The same number for the ops of one block.
@@ -43,9 +43,9 @@ struct ListedOp {
   std::vector<SymbolUse> uses;
 };
 
-struct Listing {
+struct OpList {
   /// `printed` has debug info, whose places are in `input`, which was the tool's standard input.
-  Listing(std::string_view printed, std::string_view input);
+  OpList(std::string_view printed, std::string_view input);
 
   /// In pre-order.
   std::vector<ListedOp> ops;
@@ -55,6 +55,6 @@ struct Listing {
 
 /// Where each op is in `input`, from its first result to its end. Nothing for an op that has no
 /// text of its own. `listing` is of the input as it is, with no pass run.
-std::vector<std::optional<text::Span>> findSpans(const Listing &listing, std::string_view input);
+std::vector<std::optional<text::Span>> findSpans(const OpList &listing, std::string_view input);
 
 } // namespace irlens::tool

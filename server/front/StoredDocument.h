@@ -7,7 +7,7 @@
 
 namespace irlens {
 
-class Resident;
+class StoredDocument;
 
 enum class Origin : std::uint8_t {
   /// Opened by one connection, and private to it.
@@ -21,29 +21,29 @@ enum class Origin : std::uint8_t {
 BOOST_DESCRIBE_ENUM(Origin, opened, file, text, spare)
 
 /// Every document that the front holds.
-struct Census {
-  std::list<const Resident *> residents;
+struct DocumentList {
+  std::list<const StoredDocument *> all;
   /// What the documents that are gone had counted.
   std::uint64_t parsedUnits = 0;
   std::uint64_t reusedUnits = 0;
   std::uint64_t evictions = 0;
 };
 
-/// A document that is in the census for as long as it lives.
-class Resident {
+/// A document that is in the documents for as long as it lives.
+class StoredDocument {
 public:
-  Resident(Census &census, Spawner &spawner, std::string uri, Origin origin, text::Source source,
-           std::int64_t version)
+  StoredDocument(DocumentList &documents, Spawner &spawner, std::string uri, Origin origin,
+                 text::Source source, std::int64_t version)
       : document(spawner, std::move(source), version), uri(std::move(uri)), origin(origin),
-        census(census), place(census.residents.insert(census.residents.end(), this)) {}
-  ~Resident() {
+        documents(documents), place(documents.all.insert(documents.all.end(), this)) {}
+  ~StoredDocument() {
     const DocumentStats stats = document.stats();
-    census.parsedUnits += stats.parsedUnits;
-    census.reusedUnits += stats.reusedUnits;
-    census.residents.erase(place);
+    documents.parsedUnits += stats.parsedUnits;
+    documents.reusedUnits += stats.reusedUnits;
+    documents.all.erase(place);
   }
-  Resident(const Resident &) = delete;
-  Resident &operator=(const Resident &) = delete;
+  StoredDocument(const StoredDocument &) = delete;
+  StoredDocument &operator=(const StoredDocument &) = delete;
 
   std::uint64_t memoryBytes() const {
     return document.source().size() + document.stats().workerBytes;
@@ -57,14 +57,14 @@ public:
   Document document;
   const std::string uri;
   const Origin origin;
-  /// Both are held by the errands that use them.
-  std::weak_ptr<Resident> spare;
+  /// Both are held by the pending that use them.
+  std::weak_ptr<StoredDocument> spare;
   std::weak_ptr<void> spareInMaking;
 
 private:
   std::array<std::chrono::steady_clock::time_point, laneCount> heard;
-  Census &census;
-  std::list<const Resident *>::iterator place;
+  DocumentList &documents;
+  std::list<const StoredDocument *>::iterator place;
 };
 
 } // namespace irlens

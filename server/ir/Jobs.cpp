@@ -1,4 +1,4 @@
-#include "server/ir/Crew.h"
+#include "server/ir/Jobs.h"
 
 #include "passes/common/Threads.h"
 #include "server/ir/Fingerprint.h"
