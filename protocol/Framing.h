@@ -43,7 +43,8 @@ public:
     /// Its first and last few kilobytes. Never valid JSON.
     std::string ends;
   };
-  /// Gives it once, when all has gone by, which is before the message that `next` has just given.
+  /// Gives the skipped text once, after all of it has been read. It came before the message that
+  /// `next` has just given.
   std::optional<Skipped> takeSkipped() { return std::exchange(skipped, {}); }
 
   std::size_t maxBodyBytes;

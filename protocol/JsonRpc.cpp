@@ -123,7 +123,7 @@ Error notJson() { return {ErrorCode::parseError, "the message is not valid JSON"
 
 std::optional<Error> parseTree(std::string_view text, Json &tree, ChangeLists &changes,
                                const PacketLimits &limits, std::size_t liftedBytes) {
-  // No change with a range is shorter, and each may have a string to lift.
+  // A change with a range takes at least this much JSON, and each may have a string to lift.
   constexpr std::size_t changeBytes = 64;
   std::optional<LiftedStrings> lifted =
       LiftedStrings::of(text, liftedBytes, std::max(limits.values, text.size() / changeBytes));
@@ -204,7 +204,7 @@ Packet parsePacket(std::string_view text, const PacketLimits &limits) {
   Json tree;
   ChangeLists changes;
   std::optional<Error> error = parseTree(text, tree, changes, limits, longStringBytes);
-  // A short string may hold what only lifting can take.
+  // A short string may hold bytes that are not Unicode, which only `LiftedStrings` accepts.
   if (error && error->code == ErrorCode::parseError)
     error = parseTree(text, tree, changes, limits, 0);
   if (!error && tree.is_array() && tree.empty())

@@ -7,10 +7,10 @@
 
 namespace irlens::protocol {
 
-/// JSON text with its long strings taken out and decoded, for two things that nlohmann's parser
-/// does not do. It takes a document's text several times as fast, and in one copy instead of two.
-/// And it takes what an editor's buffer may hold: bytes that are not UTF-8 stay as they are, and
-/// half a surrogate pair becomes U+FFFD, which is as wide. To refuse those would lose the edit.
+/// JSON text with its long strings taken out and decoded, which has two gains over nlohmann's
+/// parser. A document's text is read several times as fast, and in one copy instead of two. And all
+/// that an editor's buffer may hold is accepted, so that no edit is lost: bytes that are not UTF-8
+/// stay as they are, and half a surrogate pair becomes U+FFFD, which is as wide.
 struct LiftedStrings {
   /// Lifts up to `maxCount` strings: those of at least `minBytes`, or if that is 0, those that
   /// may not be Unicode. Nothing if a string is not valid JSON.

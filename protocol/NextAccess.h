@@ -27,7 +27,7 @@ BOOST_DESCRIBE_ENUM(AccessEffect, read, write, readWrite, free)
 struct NextOp {
   Range range;
   AccessEffect effect = AccessEffect::read;
-  /// It surely touches the same object. The search goes on past an op that only may.
+  /// The op surely touches the same object. The search goes on past an op that only may.
   bool certain = false;
 };
 BOOST_DESCRIBE_STRUCT(NextOp, (), (range, effect, certain))

@@ -22,7 +22,7 @@ BOOST_DESCRIBE_STRUCT(DocumentStats, (),
                        workerRestarts, workerBytes, pendingRequests, workerPids))
 
 struct DocumentStatus : DocumentStats {
-  /// Left out for a document that is another connection's business.
+  /// Left out for a document that another connection has opened.
   std::optional<std::string> uri;
   std::string origin;
   std::int64_t version = 0;

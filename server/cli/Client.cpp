@@ -49,7 +49,8 @@ void Client::close(const std::string &uri) { dispatcher.opened.erase(uri); }
 void Client::send(const std::string &method, const protocol::RawJson &params,
                   MethodCall::OnReply onReply, OnProgress onProgress) {
   const auto job = jobs.emplace(jobs.end());
-  // Always from the loop, so that a caller's state is whole and its exceptions are its own.
+  // Replies always come from the event loop, so a callback never runs in the middle of its caller,
+  // and its exceptions do not reach the dispatcher.
   const auto reply = [this, job, onReply = std::move(onReply)](Expected<protocol::RawJson> result) {
     *job = server.loop.soon([this, job, onReply, result = std::move(result)]() mutable {
       onReply(std::move(result));

@@ -16,9 +16,9 @@ public:
   /// error names the file.
   void open(const std::string &path, std::function<void(protocol::Expected<std::string>)> then);
   void replaceText(const std::string &uri, std::string_view text);
-  /// Of an open document.
+  /// The text of an open document.
   const text::Source &source(const std::string &uri) const;
-  /// Its workers end once its requests have their replies.
+  /// The document's workers end once its requests have their replies.
   void close(const std::string &uri);
 
   using OnProgress = std::function<void(std::size_t done, std::size_t total)>;
@@ -42,7 +42,7 @@ public:
   /// Calls `tick` at intervals from now on. `run` does not wait for it.
   void every(std::chrono::milliseconds interval, std::function<void()> tick);
 
-  /// Until nothing is left to wait for.
+  /// Runs the event loop until nothing is left to wait for.
   void run();
 
 private:

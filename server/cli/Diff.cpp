@@ -35,7 +35,7 @@ protocol::Expected<std::string> unifiedDiff(const std::string &event, const std:
       {"diff", "--unified", wantsColour() ? "--color=always" : "--color=never",
        "--label=before " + event, "--label=after " + event, paths[0], paths[1]},
       std::nullopt, {std::nullopt, llvm::StringRef(paths[2]), std::nullopt}, 0, 0, &why);
-  // It exits with 1 if the texts differ.
+  // `diff` exits with 1 if the texts differ.
   if (status != 0 && status != 1)
     return cannotRun(why.empty() ? "it exited with status " + std::to_string(status) : why);
   return readFile(paths[2], SIZE_MAX);

@@ -82,7 +82,7 @@ void writeDot(std::ostream &out, const protocol::CallGraphResult &graph) {
   }
   for (const protocol::CallGraphEdge &edge : graph.edges)
     writeEdge(out, edge);
-  // It comes last, since subgraphs would inherit it.
+  // The graph's label comes last, since subgraphs would inherit it.
   if (!graph.undecided.empty())
     out << "  label=" << dotString(caption(graph.undecided)) << ";\n";
   out << "}\n";

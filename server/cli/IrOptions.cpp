@@ -19,7 +19,7 @@ std::vector<Option> IrOptions::describe() {
 std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Subcommand &command) const {
   if (std::optional<std::string> problem = loadExtensions(extensions, toolkit.registry))
     return protocol::Error{protocol::ErrorCode::invalidParams, std::move(*problem)};
-  // Any more would overflow a clock.
+  // A longer time would overflow the clock.
   const double seconds = std::min(optToolSeconds.value_or(command.defaultOptToolSeconds()), 1e8);
   if (!optTool.empty())
     routeThroughTool(toolkit.methods, {optTool, std::chrono::ceil<std::chrono::milliseconds>(

@@ -7,7 +7,7 @@ namespace irlens {
 
 /// The options of every command that reads IR.
 struct IrOptions {
-  /// They point into this.
+  /// The options point into this struct.
   std::vector<Option> describe();
   /// Called before the command runs, and so before the zygote is forked. An error is misuse.
   std::optional<protocol::Error> apply(Toolkit &toolkit, const Subcommand &command) const;

@@ -96,7 +96,7 @@ static int complainOfSubcommand(const std::string &given) {
                       : "there is no subcommand '" + given + "'; --help lists them");
 }
 
-/// As on a full disk. A reader such as `head` leaves on purpose.
+/// Output failed, as on a full disk. A closed pipe is no loss: `head` leaves on purpose.
 static bool wasOutputLost() {
   return !std::cout.flush() && !platform::isPipe(platform::standardOutput);
 }

@@ -22,7 +22,7 @@ bool definesName(const text::Piece &piece) {
           !text::dialectAt(std::string_view(piece.text).substr(piece.head)).empty());
 }
 
-/// MLIR rejects its very first line, and nothing in it looks like a definition or a module.
+/// MLIR rejects the file's first line, and nothing in the file looks like a definition or a module.
 bool isOtherText(const std::string &path, const text::Source &source,
                  const std::vector<protocol::Diagnostic> &diagnostics) {
   const auto looksLikeMlir = [](const auto &piece) {

@@ -78,7 +78,7 @@ public:
   }
 
 private:
-  /// The workers end with this, which leaves room for `diff` where processes are limited.
+  /// The workers end when this returns, which leaves room for `diff` where processes are limited.
   Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit) const {
     ProgressBar bar;
     Client client(toolkit);
@@ -106,7 +106,7 @@ private:
     return result;
   }
 
-  /// Gives the reason if it could not.
+  /// Gives the reason if the steps could not be shown.
   std::optional<std::string> showAsText(const protocol::RunPipelineResult &result) const {
     if (format == "ir")
       std::cout << result.output;

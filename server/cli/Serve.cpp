@@ -66,7 +66,7 @@ public:
     platform::raiseDescriptorLimit();
     Server server(toolkit, chosenLimits(), std::move(*roots),
                   {.memoryBytes = workerMiB * mebibyte, .count = workers});
-    // Only now, so that the zygote and its workers never hold the token.
+    // The token is read after the zygote is forked, so that no worker ever holds it.
     Expected<std::string> token = needsToken ? provideToken(tokenFile) : std::string();
     if (!token)
       return complain(token.error().message);

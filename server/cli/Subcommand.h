@@ -46,17 +46,17 @@ public:
   struct Description {
     std::string name;
     std::string summary;
-    /// They point into the command.
+    /// The options point into the subcommand.
     std::vector<Option> options;
     /// Lines for the end of its help.
     std::string examples;
-    /// It takes the `IrOptions` too.
+    /// The subcommand takes the `IrOptions` too.
     bool readsIr = true;
   };
   virtual Description describe() = 0;
   /// No thread exists yet. Returns the exit code.
   virtual int run(const Toolkit &toolkit) = 0;
-  /// Where its log starts, unless `--log` says.
+  /// The log level, unless `--log` gives one.
   virtual std::string defaultLogLevel() const { return "error"; }
   /// How long a run of the `--opt-tool` may take, unless `--opt-tool-timeout` says.
   virtual double defaultOptToolSeconds() const { return 30; }

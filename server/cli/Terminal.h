@@ -25,7 +25,7 @@ public:
   ~ProgressBar() { clear(); }
 
   void show(double fraction, std::string_view label);
-  /// Shows the progress of one request. It must not outlive this.
+  /// A callback that shows the progress of one request. It must not outlive the bar.
   std::function<void(std::size_t done, std::size_t total)> follow(std::string label);
   /// Call before printing anything else.
   void clear();

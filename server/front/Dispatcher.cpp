@@ -29,8 +29,8 @@ Expected<MethodTable::Prepared> prepareRequest(const MethodTable &methods,
   return prepared;
 }
 
-/// Owned by its dispatcher until it has its reply. Whatever it waits for holds no reference to it,
-/// but ends with it.
+/// The dispatcher owns a call until its reply. The call owns the timers and worker requests that it
+/// waits for, so they end with it.
 class Dispatcher::RunningCall final : public MethodCall,
                                       public std::enable_shared_from_this<RunningCall> {
 public:
@@ -157,7 +157,7 @@ private:
   decltype(Dispatcher::calls)::iterator place;
   std::shared_ptr<StoredDocument> stored;
   std::vector<Task> tasks;
-  /// After `stored`, which they need until they end.
+  /// Declared after `stored`, which the requests use until they are destroyed.
   std::list<PendingRequest> pending;
   bool isBorrowing = false;
   bool answered = false;

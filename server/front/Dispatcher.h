@@ -14,8 +14,8 @@ protocol::Expected<MethodTable::Prepared> prepareRequest(const MethodTable &meth
                                                          const std::string &method,
                                                          const protocol::RawJson &params);
 
-/// Runs the requests of one client against its documents. Its callbacks must not destroy it; those
-/// of requests that end with it are not run.
+/// Runs the requests of one client against its documents. Callbacks must not destroy the
+/// dispatcher. Destroying it drops the open requests without calling back.
 class Dispatcher {
 public:
   explicit Dispatcher(Server &server);
@@ -24,7 +24,7 @@ public:
   Dispatcher &operator=(const Dispatcher &) = delete;
 
   struct Request {
-    /// What `cancel` knows it by.
+    /// Identifies the request to `cancel`.
     std::string key;
     std::string method;
     MethodTable::Prepared prepared;
@@ -40,9 +40,9 @@ public:
   /// How `opened` or `outOfSync` spells a URI, if it has that file; otherwise `uri` itself.
   std::string asOpened(const std::string &uri) const;
 
-  /// By URI. One that is taken out lives on until its requests have their replies.
+  /// The open documents, by URI. A closed one lives on until its requests have their replies.
   std::map<std::string, std::shared_ptr<StoredDocument>> opened;
-  /// The documents whose text the client has and we have not, each with the reply to its requests.
+  /// The documents whose latest text was refused, each with the error that its requests get.
   std::map<std::string, protocol::Error> outOfSync;
   protocol::Encoding encoding = protocol::Encoding::utf16;
   protocol::Settings settings;
@@ -56,7 +56,7 @@ private:
   void startBorrowers();
 
   Server &server;
-  /// Calls about shared documents that wait for their turn, and the number that have had it.
+  /// Calls that wait to lease a shared document, and the number that hold or are getting a lease.
   std::deque<std::weak_ptr<RunningCall>> borrowers;
   std::size_t borrowing = 0;
   std::multimap<std::string, std::shared_ptr<RunningCall>> calls;

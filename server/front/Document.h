@@ -40,7 +40,7 @@ public:
   std::int64_t version() const;
 
   void edit(text::Span replaced, std::string_view replacement, std::int64_t version);
-  /// They are in text order, and may be none.
+  /// The hunks are in text order, and there may be none.
   void edit(const std::vector<text::Hunk> &hunks, std::int64_t version);
   /// Applies the difference, so units whose text is the same stay parsed.
   void replaceText(std::string_view text, std::int64_t version);

@@ -14,7 +14,7 @@ using protocol::RawJson;
 static constexpr std::chrono::milliseconds typingPause{300};
 static constexpr std::string_view publishMethod = "textDocument/publishDiagnostics";
 
-/// Unlike the key of any request, which is JSON.
+/// The key for cancelling a check. No request has such a key, since theirs are JSON.
 static std::string checkKey(const std::string &uri) { return "check " + uri; }
 
 static std::string fileNameOf(const std::string &uri) {
@@ -59,7 +59,8 @@ std::optional<std::string> Editor::apply(Document &document,
                                          std::vector<protocol::ContentChange> changes,
                                          std::int64_t version) const {
   const text::Source &source = document.source();
-  // To combine a few would cost all the text between them, on each key that is typed.
+  // A few small changes are applied one by one. Combining them would cost all the text between
+  // them, on each keystroke.
   const auto isSmall = [](const protocol::ContentChange &change) {
     return change.range && change.text.size() <= largestEdit / text::maxHunks;
   };

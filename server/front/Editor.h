@@ -6,8 +6,8 @@
 
 namespace irlens {
 
-/// Keeps the server in step with a client's documents and settings, and the client in step with
-/// what follows from them: diagnostics, hints, lenses and tokens.
+/// Applies a client's edits and settings, and keeps its diagnostics, hints, lenses and tokens up to
+/// date.
 class Editor {
 public:
   /// `onChecked` is called after each round of diagnostics.
@@ -32,7 +32,7 @@ public:
   /// Asks for the settings, and to be told when they change.
   void followSettings();
 
-  /// Stops all that the client has not asked for.
+  /// Stops the work that the server started by itself: diagnostics and refreshes.
   void stop();
 
 private:

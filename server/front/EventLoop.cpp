@@ -19,7 +19,7 @@ namespace {
 namespace asio = boost::asio;
 using Callback = std::function<void()>;
 
-/// So many huge messages and files can be in hand at once before another has to wait.
+/// How many huge messages and files can be read at once before another has to wait.
 constexpr std::size_t threadCount = 8;
 
 void fire(const std::weak_ptr<Callback> &weak) {
@@ -104,7 +104,7 @@ private:
   std::mutex mutex;
   std::deque<Callback> jobs;
   std::size_t working = 0;
-  /// Last, as destroying one waits for its thread.
+  /// Declared last, since destroying a future waits for a thread that uses the members above.
   std::list<std::future<void>> threads;
 };
 
@@ -112,7 +112,8 @@ private:
 
 struct EventLoop::State {
   asio::io_context io{1};
-  /// Asio takes its own descriptors with the first timer: better now than amid a request.
+  /// Asio opens descriptors of its own with the first timer. A shortage is better met at the start
+  /// than in a request.
   asio::steady_timer firstTimer{io};
   SideThreads threads;
 };

@@ -11,7 +11,7 @@ class io_context; // NOLINT(readability-identifier-naming)
 
 namespace irlens {
 
-/// Something that the loop will call back about. Drop it, and the callback never runs.
+/// Keeps a callback scheduled. Once the task is dropped, the callback never runs.
 using Task = std::shared_ptr<void>;
 
 /// The one thread on which the front's state lives. No callback runs within the call that sets it.
@@ -24,13 +24,13 @@ public:
   EventLoop &operator=(const EventLoop &) = delete;
 
   boost::asio::io_context &io();
-  /// Until `stop`. It can be run again after.
+  /// Runs callbacks until `stop`. May be called again afterwards.
   void run();
   void stop();
 
   [[nodiscard]] Task soon(std::function<void()> then);
   [[nodiscard]] Task after(std::chrono::milliseconds delay, std::function<void()> then);
-  /// For each SIGTERM and SIGINT.
+  /// Calls back on each SIGTERM and SIGINT.
   [[nodiscard]] Task onTermination(std::function<void()> then);
 
   /// Runs `work` on another thread, where it may touch only what it owns, and `then` on this one.

@@ -19,7 +19,7 @@ public:
 
   protocol::Expected<std::string> read(std::size_t maxBytes) const;
 
-  /// With no link in it.
+  /// The real path, with no symbolic link in it.
   std::string path;
   platform::FileStamp stamp;
 

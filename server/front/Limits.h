@@ -14,9 +14,9 @@ struct WorkerLimits {
   /// Processor time for one step, such as parsing or inlining one function. It grows with the
   /// size of the step's input.
   std::chrono::milliseconds stepTime{3000};
-  /// StoredDocument memory of one worker, to which some is added for each byte of text.
+  /// Resident memory of one worker, to which some is added for each byte of text.
   std::uint64_t memoryBytes = 2048 * mebibyte;
-  /// Of all documents. There are more only while all are busy.
+  /// Workers over all documents. There are more only while all are busy.
   std::size_t count = 32;
 };
 

@@ -9,7 +9,7 @@ using protocol::Expected;
 
 namespace {
 
-/// Dropping it ends whichever step is under way.
+/// The reading of one file. Destroying it ends whichever step is under way.
 struct Load {
   Task step;
   std::unique_ptr<Document> bytecode;

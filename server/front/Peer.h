@@ -4,7 +4,7 @@
 
 namespace irlens {
 
-/// The client, as one to whom the server sends messages of its own.
+/// Sends the server's own requests and notifications to a client.
 class Peer {
 public:
   /// Empty where a client can only be answered, as over HTTP.

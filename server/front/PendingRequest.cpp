@@ -40,7 +40,8 @@ void PendingRequest::send() {
                            }});
 }
 
-/// A worker that is getting on reports progress, and lets other requests overtake a long one.
+/// Looks for a stuck worker. A healthy one reports progress, and lets other requests overtake a
+/// long one.
 void PendingRequest::watch() {
   // A new worker is silent while it takes in the text.
   const auto patience = 300ms + (20ms * (document().source().size() / mebibyte));

@@ -7,8 +7,8 @@ namespace irlens {
 
 class Server;
 
-/// One request to a worker, cancelled if this ends first. If it waits behind a step that is stuck
-/// on a shared document, it moves to a spare copy, so that one client cannot stall the others.
+/// One request to a worker, which the destructor cancels. A request that waits behind a stuck step
+/// on a shared document moves to a spare copy, so that one client cannot stall the others.
 class PendingRequest {
 public:
   /// A shared document must be on lease for as long as this lasts. The request's callbacks may
@@ -32,7 +32,7 @@ private:
   StoredDocument &stored;
   std::shared_ptr<StoredDocument> spare;
   WorkerRequest request;
-  /// Until the reply.
+  /// Set until the reply comes.
   std::optional<Document::Ticket> ticket;
   Task next;
 };

@@ -30,7 +30,7 @@ private:
   std::map<std::string, std::function<void()>> shown;
 };
 
-/// How one piece of work is getting on.
+/// The progress of one piece of work.
 class Progress : public std::enable_shared_from_this<Progress> {
 public:
   Progress(ProgressBoard &board, std::string title, std::function<void()> onCancel)
@@ -48,7 +48,7 @@ private:
   ProgressBoard &board;
   std::string title;
   std::function<void()> onCancel;
-  /// Set once it is on show.
+  /// Set once the client is showing the work.
   std::optional<protocol::RawJson> token;
   std::size_t percentage = 0;
   bool ended = false;

@@ -9,7 +9,7 @@
 
 namespace irlens {
 
-/// What workers read IR with, and what they answer.
+/// The dialects and the methods that workers are started with.
 struct Toolkit {
   mlir::DialectRegistry &registry;
   MethodTable methods;
@@ -24,7 +24,7 @@ public:
 
   std::shared_ptr<StoredDocument> makeStoredDocument(std::string uri, Origin origin,
                                                      text::Source source, std::int64_t version);
-  /// Text and workers.
+  /// The memory of all documents: their text and their workers.
   std::uint64_t documentBytes() const;
 
   const MethodTable methods;

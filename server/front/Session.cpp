@@ -46,7 +46,7 @@ public:
     release();
   }
 
-  /// Once for each `expect`, and once when no more will be expected.
+  /// Call once for each `expect`, and once more when nothing else will be expected.
   void release() {
     if (--awaited != 0)
       return;
@@ -91,7 +91,7 @@ RawJson initializeResult(const MethodTable &methods, const protocol::ClientAbili
 
 } // namespace
 
-/// A message with all the work done on it that needs no state.
+/// A message that is decoded as far as it can be without the session's state, on any thread.
 struct Session::Incoming {
   Message message;
   /// For a request.

@@ -9,7 +9,7 @@ namespace irlens {
 class Session {
 public:
   struct Link {
-    /// Without it the session is a series of bare requests, which need no `initialize`.
+    /// If empty, the session is a series of bare requests, which need no `initialize`.
     Peer::Send send;
     /// Called from the event loop when `isReady`, `isIdle` or `hasEnded` may have turned true.
     std::function<void()> onChange;
@@ -21,7 +21,7 @@ public:
 
   /// Gets the reply to a message or a batch; nothing if none is due.
   using Respond = std::function<void(std::optional<std::string>)>;
-  /// Only when `isReady`. `respond` is called once, perhaps from within.
+  /// Call only when `isReady`. `respond` is called once, perhaps before this returns.
   void receive(std::string text, Respond respond);
   /// For a message that was refused unread, and of which only the ends were kept.
   void noteSkipped(std::string_view ends, const protocol::Error &why);
@@ -37,7 +37,7 @@ public:
   void refuseRequests(protocol::Error why) { refusal = std::move(why); }
   /// Takes no more messages, and ends when those that it has are answered.
   void finish();
-  /// The same, with `why` as their answer.
+  /// Ends the session now, with `why` as the answer to each open request.
   void abort(const protocol::Error &why);
 
 private:

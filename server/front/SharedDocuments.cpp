@@ -28,7 +28,7 @@ struct SharedDocuments::Entry {
   Key key;
   std::shared_ptr<StoredDocument> stored;
   std::weak_ptr<StoredDocument> lent;
-  /// Of the file that `stored` holds, if that can be trusted.
+  /// The stamp of the file that `stored` was read from, unless it was too fresh to trust.
   std::optional<platform::FileStamp> stamp;
   std::chrono::steady_clock::time_point lastUsed;
 

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 static constexpr auto overflowInterval = 200ms;
 /// The system takes a moment to free what a killed worker held.
 static constexpr auto retryInterval = 10ms;
-/// How long a shortage is borne with no worker running, and with some that may finish.
+/// How long to wait out a shortage: with no worker running, and with some that may finish.
 static constexpr auto patienceAlone = 500ms;
 static constexpr auto patienceForOthers = 5000ms;
 

@@ -19,14 +19,14 @@ class Spawner {
 public:
   Spawner(EventLoop &loop, const platform::Zygote &zygote, WorkerLimits limits);
 
-  /// Has the lane `start`, perhaps from within, or else `fail`, never from within.
+  /// Calls the lane's `start`, perhaps before this returns, or else its `fail`, always later.
   void enqueue(Supervisor &lane);
   /// The lane has no worker any more, and waits for none.
   void remove(Supervisor &lane);
   /// A lane has answered all its requests.
   void noteIdle();
 
-  /// While paused, no worker starts and no answer is taken, so workers wait with theirs.
+  /// While paused, no worker starts and no answer is read, so workers block on sending.
   void setPaused(bool paused);
 
   EventLoop &loop;

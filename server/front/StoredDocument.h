@@ -23,13 +23,13 @@ BOOST_DESCRIBE_ENUM(Origin, opened, file, text, spare)
 /// Every document that the front holds.
 struct DocumentList {
   std::list<const StoredDocument *> all;
-  /// What the documents that are gone had counted.
+  /// Totals of the documents that have been closed or evicted.
   std::uint64_t parsedUnits = 0;
   std::uint64_t reusedUnits = 0;
   std::uint64_t evictions = 0;
 };
 
-/// A document that is in the documents for as long as it lives.
+/// A document that is in the `DocumentList` for as long as it lives.
 class StoredDocument {
 public:
   StoredDocument(DocumentList &documents, Spawner &spawner, std::string uri, Origin origin,
@@ -49,7 +49,7 @@ public:
     return document.source().size() + document.stats().workerBytes;
   }
 
-  /// When a lane's worker last showed that it is getting on.
+  /// When a lane's worker last reported progress or answered.
   std::chrono::steady_clock::time_point &lastHeard(Lane lane) {
     return heard.at(static_cast<std::size_t>(lane));
   }
@@ -57,7 +57,7 @@ public:
   Document document;
   const std::string uri;
   const Origin origin;
-  /// Both are held by the pending that use them.
+  /// The spare copy and the task that makes it are owned by the requests that use them.
   std::weak_ptr<StoredDocument> spare;
   std::weak_ptr<void> spareInMaking;
 

@@ -110,8 +110,9 @@ void Supervisor::cancel(Document::Ticket ticket, Document::Urgency urgency) {
   entry->onReply = nullptr;
   entry->onProgress = nullptr;
   worker->send({{Kind::cancel, ticket}});
-  // Editors cancel all the time, and want what the step in hand gives a moment later. A step has
-  // its own limit, unless it is a pass. The larger the text, the more is lost with the worker.
+  // Editors cancel all the time and soon want the same results, so the running step may finish.
+  // Each step but a pass has a limit of its own. The larger the text, the more work is lost with a
+  // worker.
   const bool isUrgent = urgency == Document::Urgency::atOnce || lane == Lane::pipeline;
   const auto bytes = static_cast<std::int64_t>(textBytes());
   entry->stopBy = Clock::now() + (isUrgent ? 300ms + (200ns * bytes)
@@ -245,7 +246,8 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   carryOn(cause, /*givesUp=*/fruitlessEnds >= maxFruitlessEnds);
 }
 
-/// Without a worker: fails the requests that are given up, and has the rest asked again.
+/// After a worker's end: fails the requests that are given up, and asks for a new worker for the
+/// rest.
 void Supervisor::carryOn(const std::string &cause, bool givesUp) {
   std::erase_if(journal, [&](const Entry &entry) {
     const bool fails = entry.onReply && (givesUp || entry.strikes >= maxStrikes);

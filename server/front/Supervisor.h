@@ -35,9 +35,10 @@ public:
   std::string activity() const;
   void addTo(DocumentStats &stats) const;
 
-  /// For the spawner, from here on. Gives the reason if no worker could be started.
+  /// The functions from here on are for the spawner. Gives the reason if no worker could be
+  /// started.
   std::optional<std::string> start();
-  /// Gives up all requests, which waited for a worker in vain.
+  /// Fails all requests, since no worker could be started for them.
   void fail(const std::string &cause);
   /// Ends the worker. The next request gets a new one.
   void retire();
@@ -56,7 +57,7 @@ private:
     decltype(WorkerRequest::onProgress) onProgress;
     /// How many workers it has cost without any step being to blame.
     int strikes = 0;
-    /// Once it is cancelled: when its worker is killed, if still at work on it.
+    /// For a cancelled request: when to kill the worker, if it is still at work on the request.
     std::optional<std::chrono::steady_clock::time_point> stopBy;
 
     bool isRequest() const { return message.header.kind == WorkerMessage::Kind::request; }
@@ -76,7 +77,7 @@ private:
   std::unique_ptr<WorkerProcess> worker;
   /// Empty, or starts with a request.
   std::deque<Entry> journal;
-  /// Requests that are given up, while they are being told.
+  /// The callbacks of requests that are given up, until each has been called.
   std::map<Document::Ticket, decltype(WorkerRequest::onReply)> failing;
   std::shared_ptr<int> lifetime = std::make_shared<int>();
   std::chrono::steady_clock::time_point answeredAt;
@@ -84,12 +85,12 @@ private:
   std::size_t casualtiesSent = 0;
   /// Workers lost since the last sign of progress.
   int fruitlessEnds = 0;
-  /// How many of them in a row were in one step, and which.
+  /// How many workers in a row were lost in one step, and that step's key.
   int repeatedEnds = 0;
   std::uint64_t lastFatalStep = 0;
   /// A worker may have run out of memory with no step to blame, so the next ones look for one.
   bool metersMemory = false;
-  /// Of the workers that are gone.
+  /// The counts of this lane's earlier workers.
   DocumentStats past;
 };
 

@@ -57,8 +57,8 @@ public:
   const StatusPage &status() const { return *static_cast<const StatusPage *>(mapping.get()); }
 
   std::uint64_t memoryBytes() {
-    // Telling what is shared takes time in proportion to the size, and matters little in a large
-    // one.
+    // Measuring shared memory takes time in proportion to the worker's size, and matters little in
+    // a large worker.
     constexpr std::uint64_t large = 64 * mebibyte;
     const std::uint64_t resident = platform::privateMemory(pid);
     if (!measured || (resident != measured->resident && resident < large))
@@ -115,21 +115,22 @@ public:
   }
 
   int pid = -1;
-  /// They go out before `outgoing`.
+  /// Pieces of the document that have yet to be sent. They go before `outgoing`.
   text::Pieces unsent;
 
 private:
-  /// How things stood when the worker was last seen to move on.
+  /// The worker's counters when it last made progress.
   struct Sample {
     std::uint64_t heartbeat;
     std::chrono::nanoseconds processorTime;
     std::uint64_t memory;
-    /// Since then, as counted by the watch, which stands still while the front is suspended.
+    /// Time since the sample, in ticks of the watch timer, which stops while the front is
+    /// suspended.
     std::chrono::milliseconds waited{};
   };
   struct Measured {
     std::uint64_t resident;
-    /// The part of that which is the zygote's too.
+    /// The part of `resident` that is shared with the zygote.
     std::uint64_t shared;
   };
 

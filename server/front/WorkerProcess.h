@@ -17,14 +17,14 @@ class Spawner;
 class WorkerProcess {
 public:
   enum class Ending : std::uint8_t {
-    /// It faulted, or somebody killed it; the status page says which.
+    /// The worker faulted or was killed; the status page says which.
     died,
-    /// Somebody suspended it, and has not let it go on.
+    /// A signal suspended the worker, and none has resumed it.
     suspended,
     overTime,
     /// The running step took the memory.
     overMemory,
-    /// It ran out of memory little by little.
+    /// The worker passed its memory limit gradually, with no one step to blame.
     overgrown,
   };
   struct Callbacks {
@@ -43,13 +43,13 @@ public:
 
   void releasePieces();
   void send(WorkerMessage message);
-  /// The limits apply while it has work, and grow with the size of the document.
+  /// The limits apply while the worker is busy, and grow with the size of the document.
   void setBusy(bool isBusy, std::size_t documentBytes);
-  /// While paused, no further message is taken from it.
+  /// While paused, no further message is read from the worker.
   void setPaused(bool isPaused);
 
   int pid() const;
-  /// What its end would free.
+  /// The memory that ending the worker would free.
   std::uint64_t memoryBytes() const;
   const StatusPage &status() const;
 

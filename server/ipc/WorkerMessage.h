@@ -12,7 +12,7 @@ struct WorkerMessage {
   enum class Kind : std::uint64_t {
     /// To a worker. The body is some of the document's pieces, which spares it cutting them.
     pieces,
-    /// After the last of those. `id` is the version, `first` the lane, and `second` whether to
+    /// Follows the last `pieces`. `id` is the version, `first` the lane, and `second` whether to
     /// meter memory.
     open,
     /// `id` is the version, `first` and `second` the replaced span; the body is the new text.

@@ -64,8 +64,8 @@ void dieWithParent(pid_t parent) {
 }
 
 void setDisposition(sighandler_t handler) {
-  // Ignoring SIGCHLD reaps the workers. The others reach a whole process group, and it is for
-  // the front to decide when the work is over.
+  // Ignoring SIGCHLD reaps the workers. SIGINT and SIGTERM reach a whole process group, and only
+  // the front decides when the work is over.
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM})
     std::signal(signal, handler);
 }
@@ -191,7 +191,7 @@ int Zygote::fork(int socket, int statusPage) const {
     return -error;
   if (const int answer = ask(socket, statusPage, loadTime))
     return answer;
-  // A late answer would be taken for that to the next question.
+  // A late answer would be mistaken for the answer to the next request.
   stop();
   return -ESRCH;
 }

@@ -13,17 +13,17 @@ struct AliasRef {
 
   explicit operator bool() const { return piece != nullptr; }
   const AliasDefinition *operator->() const { return &piece->definitions[number]; }
-  /// Only the last may name symbols, nest deeply or go on in the further pieces of its unit.
+  /// Only the last definition of a run may name symbols, nest deeply or go on in later pieces.
   bool isLast() const { return number + 1 == piece->definitions.size(); }
   std::string_view nameToken() const {
     return std::string_view(piece->text).substr((*this)->head, (*this)->nameSize);
   }
-  /// In its piece, with the white space and comments before it.
+  /// The definition's span in its piece, with the white space and comments before it.
   Span span() const { return {(*this)->begin, isLast() ? piece->text.size() : next()->begin}; }
   std::string_view text() const {
     return std::string_view(piece->text).substr(span().begin, span().size());
   }
-  /// From its name on.
+  /// The definition's text, from its name on.
   std::string_view tokens() const { return text().substr((*this)->head - (*this)->begin); }
   /// The aliases that it names in its piece, its own name among them.
   std::span<const NameKey> names() const {

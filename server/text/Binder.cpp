@@ -34,7 +34,8 @@ void Binder::use(Id name) {
     const Name &argument = scopes.names[entry.lastArgument];
     if (argument.op != noId && scopes.ops[argument.op].end == 0) {
       scopes.names[name].definition = entry.lastArgument;
-      // One that is named before the regions is certain, so no later definition claims the use.
+      // An argument that is named before the regions is certain, so no later definition claims the
+      // use.
       if (argument.offset < scopes.regions[argument.region].span.begin)
         return;
     }

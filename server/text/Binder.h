@@ -46,7 +46,7 @@ private:
   /// What each definition in the open regions replaced.
   std::vector<std::pair<Entry *, Id>> shadowed;
   std::vector<Frame> frames{1};
-  /// Each with the region that it would be an argument of.
+  /// Names that may be arguments, each with the region that it would belong to.
   std::vector<std::pair<Id, Id>> possibleArguments;
 };
 

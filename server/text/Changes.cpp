@@ -8,7 +8,7 @@ namespace irlens::text {
 
 using protocol::ContentChange;
 
-/// Pieces outside of which none of the changes reaches.
+/// The span of the whole pieces that the changes can touch.
 static Span reachOf(const Source &source, std::span<const ContentChange> changes) {
   std::uint32_t firstLine = UINT32_MAX;
   std::uint64_t lastLine = 0;
@@ -20,7 +20,7 @@ static Span reachOf(const Source &source, std::span<const ContentChange> changes
     lastLine = std::max(lastLine, end.line + linesLost);
     linesLost += std::uint64_t{end.line} - start.line + 1;
   }
-  // The line on either side is for the same reason.
+  // One more line on either side, in case a CR and an LF meet there.
   firstLine = std::max(std::min(firstLine, source.lineCount() - 1), 1U) - 1;
   lastLine = std::min<std::uint64_t>(lastLine + 1, source.lineCount());
   const Piece &last = source.pieceAt(source.line(static_cast<std::uint32_t>(lastLine)).end);

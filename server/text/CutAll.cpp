@@ -8,10 +8,10 @@ namespace irlens::text {
 namespace {
 
 /// Pieces, each with its start.
-using Run = std::vector<std::pair<Offset, std::unique_ptr<Piece>>>;
+using PlacedPieces = std::vector<std::pair<Offset, std::unique_ptr<Piece>>>;
 
-Run cutRun(std::string_view text, Offset at, Offset until) {
-  Run run;
+PlacedPieces cutRun(std::string_view text, Offset at, Offset until) {
+  PlacedPieces run;
   while (at < until) {
     run.emplace_back(at, std::make_unique<Piece>(cutPiece(text, at)));
     at += run.back().second->text.size();
@@ -21,8 +21,8 @@ Run cutRun(std::string_view text, Offset at, Offset until) {
 
 } // namespace
 
-/// Each thread starts at a line end, as if a piece did. It soon falls in with the true cuts, and
-/// from there on its pieces are the true ones.
+/// Each thread starts at a line end, as if a piece began there. Its cuts soon coincide with those
+/// of a single pass, and from there on its pieces are used.
 std::vector<std::unique_ptr<Piece>> cutAll(std::string_view text) {
   constexpr std::size_t bytesPerThread = 1 << 20;
   const std::size_t threads = std::min<std::size_t>(
@@ -31,7 +31,7 @@ std::vector<std::unique_ptr<Piece>> cutAll(std::string_view text) {
   for (std::size_t part = 1; part < threads; ++part)
     starts.push_back(std::min(text.find('\n', text.size() / threads * part), text.size()));
   starts.push_back(text.size());
-  std::vector<std::future<Run>> runs;
+  std::vector<std::future<PlacedPieces>> runs;
   for (std::size_t part = 1; part + 1 < starts.size(); ++part)
     runs.push_back(std::async(std::launch::async | std::launch::deferred, cutRun, text,
                               starts[part], starts[part + 1]));
@@ -47,7 +47,7 @@ std::vector<std::unique_ptr<Piece>> cutAll(std::string_view text) {
       add(std::make_unique<Piece>(cutPiece(text, at)));
   };
   cutUpTo(starts[1]);
-  for (std::future<Run> &run : runs) {
+  for (std::future<PlacedPieces> &run : runs) {
     for (auto &[start, piece] : run.get()) {
       cutUpTo(start);
       if (at == start)

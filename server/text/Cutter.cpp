@@ -73,7 +73,7 @@ public:
         endStretch(end);
     }
     piece.text = text.substr(begin, end - begin);
-    piece.extent = Extent::of(piece.text);
+    piece.extent = TextSize::of(piece.text);
     piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
     sortUnique(piece.symbols);
     sortLastAliases();
@@ -83,7 +83,8 @@ public:
     return std::move(piece);
   }
 
-  /// Of the last stretch inside braces. Nothing unless it is still open, and plain.
+  /// The `(` and `[` left open in the last stretch inside braces. Nothing unless that stretch is
+  /// still open, and plain.
   std::optional<int> groupsInPlainStretch() const {
     return depth > 0 && stretches == 1 && isPlain && !closedTooMuch ? std::optional(groups)
                                                                     : std::nullopt;
@@ -420,12 +421,12 @@ private:
   Token *current = tokens.data();
   Token *previous = &tokens[1];
   Token *beforePrevious = &tokens[2];
-  /// Open braces, open `(` and `[`, and open brackets of any kind.
+  /// How many are open: braces; `(` and `[`; and brackets of any kind.
   int depth = 0;
   int groups = 0;
   int nesting = 0;
   Body body = Body::ahead;
-  /// Of the text since the last brace that opened at depth 0.
+  /// These four describe the stretch of text since the last brace that opened at depth 0.
   Offset stretchStart = 0;
   bool isPlain = false;
   int stretches = 0;

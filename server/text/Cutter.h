@@ -19,7 +19,7 @@ struct PlainLines {
   /// How many more `(` and `[` they open than close.
   int groups = 0;
 };
-/// Nothing if they close a bracket that they did not open, or could not be in a plain body.
+/// Nothing if the lines close a bracket that they did not open, or could not be in a plain body.
 std::optional<PlainLines> cutPlainLines(std::string_view lines);
 
 /// All pieces of a document. A large one is cut on several threads.

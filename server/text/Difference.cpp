@@ -17,7 +17,8 @@ struct SyncPoint {
   std::size_t textBytes;
 };
 
-/// Tries a piece ever further on. One that defines a name is unlikely to be found by chance.
+/// Searches the text for old pieces, at doubling distances. Only pieces that define a name are
+/// tried, since those are unlikely to match by chance.
 std::optional<SyncPoint> findSyncPoint(Pieces pieces, std::string_view text) {
   std::size_t reach = firstReach;
   std::size_t passed = 0;

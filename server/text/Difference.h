@@ -4,7 +4,7 @@
 
 namespace irlens::text {
 
-/// An edit can cost a pass over all the pieces or over a function, so many are no bargain.
+/// Each edit can cost a pass over all the pieces or over a function, so their number is bounded.
 constexpr std::size_t maxHunks = 16;
 
 struct Hunk {

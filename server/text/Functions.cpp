@@ -25,9 +25,8 @@ bool hasFunctionType(const Source &source, Span op, Span inside) {
          own.find("module_type") != std::string::npos;
 }
 
-/// For a function in which the scanner saw no op. It takes a body that starts oddly for a
-/// dictionary, so only a brace that can be nothing but one of attributes leaves the function a
-/// declaration.
+/// For a function in which the scanner saw no op. The scanner mistakes a body that starts oddly for
+/// a dictionary, so any brace counts as a body unless it can only open attributes.
 bool hasBody(std::string_view text, bool isGeneric) {
   Lexer lexer(text);
   Token previous;

@@ -14,8 +14,8 @@ struct WrittenFunction {
   Span span;
 };
 
-/// Those with a body, at any depth, in text order. A unit that computes values outside any function
-/// or other symbol has a nameless one instead.
+/// The functions with a body, at any depth, in text order. A unit that computes values outside any
+/// function or other symbol has a nameless one instead.
 std::vector<WrittenFunction> functionsIn(const Source &source, const Unit &unit);
 
 /// The unit is an op that an IR dump cut out of its module, so its callers and callees are missing.

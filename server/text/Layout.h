@@ -48,11 +48,11 @@ struct Chunk {
   /// Built when first needed.
   mutable std::shared_ptr<const AliasTable> aliases;
 
-  /// Those of `definitions` with this name, in text order.
+  /// The `definitions` with this name, in text order.
   std::vector<const Piece *> definers(NameKey name) const;
   /// The first definition of an alias, if there is one.
   AliasRef alias(NameKey name) const;
-  /// It follows an "IR Dump" banner, so it may be one op cut out of a larger module.
+  /// The chunk follows an "IR Dump" banner, so it may be one op cut out of a larger module.
   bool isDump() const;
 };
 

@@ -36,7 +36,7 @@ struct NameRef {
   bool operator==(const NameRef &) const = default;
 };
 
-/// Follows names through a whole text. It and what it returns are good until the next edit.
+/// Follows names through a whole text. A navigator and its results are valid until the next edit.
 class Navigator {
 public:
   explicit Navigator(const Source &source) : source(source) {}

@@ -5,7 +5,7 @@
 
 namespace irlens::text {
 
-/// Takes some from the front of `pieces`: few enough that both sides reuse their memory.
+/// Packs and removes some of the first `pieces`: few enough that both sides reuse their memory.
 std::string packSome(Pieces &pieces);
 void unpack(std::string_view packet, std::vector<std::unique_ptr<Piece>> &pieces);
 

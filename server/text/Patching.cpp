@@ -64,8 +64,8 @@ bool patchPiece(Piece &piece, Span replaced, std::string_view replacement) {
   // With the LF, which makes one line end with a CR before it.
   const Span whole{lines.begin, lines.end + 1};
   edited += '\n';
-  piece.extent -= Extent::of(text.substr(whole.begin, whole.size()));
-  piece.extent += Extent::of(edited);
+  piece.extent -= TextSize::of(text.substr(whole.begin, whole.size()));
+  piece.extent += TextSize::of(edited);
   if (piece.metrics && !piece.metrics->replaceLines(whole, edited))
     piece.metrics.reset();
   piece.text.replace(replaced.begin, replaced.size(), replacement);

@@ -78,7 +78,7 @@ struct AliasDefinition {
 /// Starts with the white space and comments before its first token, and ends with its last token.
 struct Piece {
   std::string text;
-  Extent extent;
+  TextSize extent;
   PieceShape shape;
   /// Where in `text` the first token is.
   std::uint32_t head = 0;

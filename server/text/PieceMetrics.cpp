@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::size_t milestoneBytes = 128;
 
-Extent countCharacters(std::string_view text) {
-  Extent extent{.bytes = text.size()};
+TextSize countCharacters(std::string_view text) {
+  TextSize extent{.bytes = text.size()};
   for (const char c : text) {
     extent.utf32 += unitsOfByte(c, protocol::Encoding::utf32);
     extent.utf16 += unitsOfByte(c, protocol::Encoding::utf16);
@@ -46,25 +46,25 @@ bool isAscii(std::string_view text) {
   return bits < 0x80;
 }
 
-Extent Extent::of(std::string_view text) {
-  Extent extent =
-      isAscii(text) ? Extent{text.size(), 0, text.size(), text.size()} : countCharacters(text);
+TextSize TextSize::of(std::string_view text) {
+  TextSize extent =
+      isAscii(text) ? TextSize{text.size(), 0, text.size(), text.size()} : countCharacters(text);
   forEachLineStart(text, [&](std::size_t) { ++extent.lineEnds; });
   return extent;
 }
 
-std::size_t Extent::units(protocol::Encoding encoding) const {
+std::size_t TextSize::units(protocol::Encoding encoding) const {
   if (encoding == protocol::Encoding::utf8)
     return bytes;
   return encoding == protocol::Encoding::utf16 ? utf16 : utf32;
 }
 
-Extent &Extent::operator+=(const Extent &other) {
+TextSize &TextSize::operator+=(const TextSize &other) {
   return *this = {bytes + other.bytes, lineEnds + other.lineEnds, utf16 + other.utf16,
                   utf32 + other.utf32};
 }
 
-Extent &Extent::operator-=(const Extent &other) {
+TextSize &TextSize::operator-=(const TextSize &other) {
   return *this = {bytes - other.bytes, lineEnds - other.lineEnds, utf16 - other.utf16,
                   utf32 - other.utf32};
 }
@@ -73,7 +73,7 @@ PieceMetrics::PieceMetrics(std::string_view text) {
   forEachLineStart(text, [&](std::size_t at) { starts.push_back(static_cast<std::uint32_t>(at)); });
   if (isAscii(text))
     return;
-  Extent total;
+  TextSize total;
   for (std::size_t at = 0; at <= text.size(); at += milestoneBytes) {
     milestones.push_back(total);
     total += countCharacters(text.substr(at, milestoneBytes));
@@ -84,7 +84,7 @@ std::size_t PieceMetrics::unitsBefore(std::string_view text, Offset offset,
                                       protocol::Encoding encoding) const {
   if (milestones.empty())
     return offset;
-  Extent extent = milestones[offset / milestoneBytes];
+  TextSize extent = milestones[offset / milestoneBytes];
   extent += countCharacters(text.substr(extent.bytes, offset - extent.bytes));
   return extent.units(encoding);
 }
@@ -103,7 +103,7 @@ bool PieceMetrics::replaceLines(Span old, std::string_view now) {
   return true;
 }
 
-void ExtentSums::assign(std::vector<Extent> extents) {
+void TextSizeSums::assign(std::vector<TextSize> extents) {
   tree = std::move(extents);
   tree.emplace(tree.begin());
   for (std::size_t node = 1; node < tree.size(); ++node)
@@ -111,21 +111,21 @@ void ExtentSums::assign(std::vector<Extent> extents) {
       tree[parent] += tree[node];
 }
 
-void ExtentSums::set(std::size_t index, Extent extent) {
+void TextSizeSums::set(std::size_t index, TextSize extent) {
   extent += before(index);
-  const Extent difference = extent -= before(index + 1);
+  const TextSize difference = extent -= before(index + 1);
   for (std::size_t node = index + 1; node < tree.size(); node += lowestBit(node))
     tree[node] += difference;
 }
 
-Extent ExtentSums::before(std::size_t index) const {
-  Extent total;
+TextSize TextSizeSums::before(std::size_t index) const {
+  TextSize total;
   for (std::size_t node = index; node > 0; node -= lowestBit(node))
     total += tree[node];
   return total;
 }
 
-std::size_t ExtentSums::countWithin(std::size_t Extent::*field, std::size_t limit) const {
+std::size_t TextSizeSums::countWithin(std::size_t TextSize::*field, std::size_t limit) const {
   std::size_t count = 0;
   for (std::size_t stride = std::bit_floor(tree.size()); stride > 0; stride /= 2) {
     if (count + stride < tree.size() && tree[count + stride].*field <= limit) {

@@ -11,16 +11,16 @@ namespace irlens::text {
 bool isAscii(std::string_view text);
 
 /// The size of a text in every unit that positions use. Differences wrap around, and so add up.
-struct Extent {
+struct TextSize {
   std::size_t bytes = 0;
   std::size_t lineEnds = 0;
   std::size_t utf16 = 0;
   std::size_t utf32 = 0;
 
-  static Extent of(std::string_view text);
+  static TextSize of(std::string_view text);
   std::size_t units(protocol::Encoding encoding) const;
-  Extent &operator+=(const Extent &other);
-  Extent &operator-=(const Extent &other);
+  TextSize &operator+=(const TextSize &other);
+  TextSize &operator-=(const TextSize &other);
 };
 
 /// Finds lines and columns inside one piece. Built when a position there is first needed.
@@ -32,28 +32,28 @@ public:
   const std::vector<std::uint32_t> &lineStarts() const { return starts; }
   /// The length of `text` up to `offset`.
   std::size_t unitsBefore(std::string_view text, Offset offset, protocol::Encoding encoding) const;
-  /// Follows an edit of whole lines, each with its line end. False, and of no more use, unless the
-  /// text was ASCII and still is.
+  /// Follows an edit of whole lines, each with its line end. Unless the text was ASCII and still
+  /// is, returns false, and these metrics must be discarded.
   bool replaceLines(Span old, std::string_view now);
 
 private:
   std::vector<std::uint32_t> starts;
   /// The extent up to every so many bytes; empty for ASCII.
-  std::vector<Extent> milestones;
+  std::vector<TextSize> milestones;
 };
 
 /// Running totals of the pieces' extents, as a Fenwick tree: an edit costs a logarithm.
-class ExtentSums {
+class TextSizeSums {
 public:
-  void assign(std::vector<Extent> extents);
-  void set(std::size_t index, Extent extent);
+  void assign(std::vector<TextSize> extents);
+  void set(std::size_t index, TextSize extent);
   /// Of the pieces before `index`.
-  Extent before(std::size_t index) const;
+  TextSize before(std::size_t index) const;
   /// The largest count of leading pieces whose total of `field` is at most `limit`.
-  std::size_t countWithin(std::size_t Extent::*field, std::size_t limit) const;
+  std::size_t countWithin(std::size_t TextSize::*field, std::size_t limit) const;
 
 private:
-  std::vector<Extent> tree;
+  std::vector<TextSize> tree;
 };
 
 } // namespace irlens::text

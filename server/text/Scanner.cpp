@@ -27,7 +27,7 @@ struct HeaderValue {
 struct OpenRegion {
   Id region = 0;
   Id op = noId;
-  /// Those that are open in the op's own text.
+  /// The brackets that are open in the op's own text.
   std::string brackets;
   std::vector<HeaderValue> header;
   /// Where in `header` the last parenthesis opened.
@@ -412,7 +412,7 @@ private:
     binder.forgetRegion();
   }
 
-  /// A unit that defines any has no ops.
+  /// A unit that defines aliases has no ops.
   const std::vector<AliasDefinition> &aliases;
   const bool isExcerpt;
   Scopes scopes;

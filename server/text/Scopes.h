@@ -22,13 +22,14 @@ struct Name {
   Id definition = noId;
   /// The op in whose text it stands; for a block's label and arguments, the op around the block.
   Id op = noId;
-  /// Where it is looked up or defined. An argument that is written before its region has that one.
+  /// The region where the name is looked up or defined. An argument that is written before its
+  /// region belongs to that region.
   Id region = 0;
   TokenKind kind = TokenKind::value;
   Role role = Role::use;
   /// The length of the `#1` after `%pair`.
   std::uint8_t suffixSize = 0;
-  /// It follows `::`, so it is a member of the name before it.
+  /// The name follows `::`, so it is a member of the name before it.
   bool isMember = false;
 
   Span span() const { return {offset, offset + text.size()}; }
@@ -47,7 +48,7 @@ struct WrittenOp {
   std::uint32_t location = 0;
   /// The region that it is in.
   Id region = 0;
-  /// Its results are the names from here that have that role.
+  /// The op's results are the names from this index on that have the role of a result.
   Id firstName = 0;
   Id symbol = noId;
   bool isGeneric = false;

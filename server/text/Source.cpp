@@ -13,14 +13,14 @@ namespace irlens::text {
 
 struct Source::State {
   std::vector<std::unique_ptr<Piece>> pieces;
-  ExtentSums sums;
-  Extent total;
+  TextSizeSums sums;
+  TextSize total;
   Structure structure;
   /// Built when first asked for.
   std::optional<std::set<std::pair<NameKey, const Piece *>>> mentions;
 
   void renumber() {
-    std::vector<Extent> extents;
+    std::vector<TextSize> extents;
     extents.reserve(pieces.size() + 1);
     for (const std::unique_ptr<Piece> &piece : pieces) {
       piece->index = static_cast<std::uint32_t>(extents.size());
@@ -113,12 +113,12 @@ struct Source::State {
   }
 
   const Piece &pieceAt(Offset offset) const {
-    return *pieces[std::min(sums.countWithin(&Extent::bytes, offset), pieces.size() - 1)];
+    return *pieces[std::min(sums.countWithin(&TextSize::bytes, offset), pieces.size() - 1)];
   }
 
   std::size_t unitsBefore(Offset offset, protocol::Encoding encoding) const {
     const Piece &piece = pieceAt(offset);
-    const Extent before = sums.before(piece.index);
+    const TextSize before = sums.before(piece.index);
     return before.units(encoding) +
            metrics(piece).unitsBefore(piece.text, offset - before.bytes, encoding);
   }
@@ -126,8 +126,8 @@ struct Source::State {
   Offset lineStart(std::size_t line) const {
     if (line == 0)
       return 0;
-    const std::size_t index = sums.countWithin(&Extent::lineEnds, line - 1);
-    const Extent before = sums.before(index);
+    const std::size_t index = sums.countWithin(&TextSize::lineEnds, line - 1);
+    const TextSize before = sums.before(index);
     return before.bytes + metrics(*pieces[index]).lineStarts()[line - 1 - before.lineEnds];
   }
 
@@ -235,7 +235,7 @@ Span Source::line(std::uint32_t number) const {
 protocol::Position Source::position(Offset offset, protocol::Encoding encoding) const {
   offset = std::min(offset, size());
   const Piece &piece = pieceAt(offset);
-  const Extent before = state->sums.before(piece.index);
+  const TextSize before = state->sums.before(piece.index);
   const PieceMetrics &metrics = State::metrics(piece);
   const auto &starts = metrics.lineStarts();
   const auto after = std::ranges::upper_bound(starts, offset - before.bytes);

@@ -29,7 +29,7 @@ struct Change {
 class Source {
 public:
   explicit Source(std::string_view text);
-  /// From the pieces of another.
+  /// Takes pieces that another `Source` has cut.
   explicit Source(std::vector<std::unique_ptr<Piece>> pieces);
   Source(Source &&) noexcept;
   Source &operator=(Source &&) noexcept;
@@ -49,7 +49,7 @@ public:
   /// A position past the end of its line or of the text means that end.
   Offset offset(protocol::Position position, protocol::Encoding encoding) const;
 
-  /// They tile the text, and there is always one.
+  /// The pieces tile the text, and there is always at least one.
   std::span<const std::unique_ptr<Piece>> pieces() const;
   /// The piece with the byte at `offset`, or the last one.
   const Piece &pieceAt(Offset offset) const;

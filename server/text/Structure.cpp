@@ -60,7 +60,7 @@ void Structure::noteRun(const Piece &old, const Piece &now, Change &change) {
   const auto areAlike = [&](std::uint32_t inOld, std::uint32_t inNow) {
     const AliasRef left{&old, inOld};
     const AliasRef right{&now, inNow};
-    // A comment is nothing to the users, as long as it is valid UTF-8.
+    // A comment makes no difference to an alias's users, as long as it is valid UTF-8.
     return left.text() == right.text() ||
            (left.tokens() == right.tokens() && isAscii(left.text()) && isAscii(right.text()));
   };
@@ -107,7 +107,7 @@ void Structure::fill(Chunk &chunk, ChunkPlan plan, std::span<const std::unique_p
   updateDefinitions(chunk, std::move(plan.definitions));
 }
 
-/// An edit changes a few among what may be very many.
+/// Updates the table in place, since an edit changes a few definitions among very many.
 void Structure::updateDefinitions(Chunk &chunk, Definitions now) {
   Definitions &was = definitions[chunk.id];
   auto [gone, added] = std::ranges::mismatch(was, now);

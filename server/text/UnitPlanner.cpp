@@ -36,7 +36,7 @@ public:
 private:
   const PieceShape &shapeOf(std::size_t unit) const { return plan.units[unit].pieces[0]->shape; }
 
-  /// This cannot be part of the op that is still open.
+  /// A piece of this shape cannot be part of the op that is still open.
   bool isCutOffBy(const PieceShape &shape) const {
     const PieceShape &open = shapeOf(*current);
     if (shape.kind == PieceKind::blank)
@@ -59,7 +59,7 @@ private:
     return next.kind == PieceKind::close ? next.indent < shape.indent : next.indent <= shape.indent;
   }
 
-  /// This is the rest of an op that a stray brace closed too early.
+  /// A piece of this shape is the rest of an op that a stray brace closed too early.
   bool isLeftOver(const PieceShape &shape) const {
     if (!trustsIndent || !current)
       return false;
@@ -95,7 +95,7 @@ private:
       return modules.size() < maxModuleDepth ? UnitKind::module : UnitKind::ops;
     case PieceKind::alias:
     case PieceKind::metadata:
-      // These belong at the top, so modules that were never closed end here.
+      // Such pieces belong at the top level, so modules that were never closed end here.
       while (trustsIndent && !modules.empty() && shape.indent <= shapeOf(modules.back()).indent)
         modules.pop_back();
       return shape.kind == PieceKind::alias ? UnitKind::alias : UnitKind::metadata;

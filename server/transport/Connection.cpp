@@ -7,9 +7,9 @@ namespace irlens {
 using protocol::Error;
 using protocol::ErrorCode;
 
-/// With more output than this unread, the only client is waited for.
+/// With more output than this unread, the server waits for its only client to read.
 static constexpr std::size_t mostBacklog = 16 * mebibyte;
-/// So much of its input is still taken meanwhile: a script may write all before it reads any.
+/// How much input is still read during that wait: a script may write all before it reads any.
 static constexpr std::size_t mostReadAhead = 64 * mebibyte;
 
 static Error pastTimeLimit(const std::string &what, std::chrono::milliseconds limit) {

@@ -65,7 +65,7 @@ private:
   void limitDrain();
   void close();
 
-  /// Null once it is handed over.
+  /// Null after `handOver`.
   std::shared_ptr<Stream> stream;
   /// In the stream's buffer, or else in `kept`.
   std::string_view unread;
@@ -74,7 +74,7 @@ private:
   std::string readAhead;
   bool isWaitingForReader = false;
   std::shared_ptr<InFlight> inFlight;
-  /// For the part of a message that has come so far.
+  /// Counts the bytes of a message that has not all come yet.
   std::unique_ptr<Share> arriving;
   bool inputEnded = false;
   bool retiring = false;

@@ -9,7 +9,7 @@
 namespace irlens {
 
 static constexpr std::size_t mostTurnedAway = 64;
-/// For the last replies to be read, after the drain time.
+/// How long clients get to read their last replies, after the drain time.
 static constexpr std::chrono::seconds farewellTime{2};
 
 Daemon::Daemon(Server &server, std::string token, TlsIdentity identity)
@@ -60,7 +60,8 @@ Daemon::Connections::iterator Daemon::add(std::unique_ptr<Connection> connection
   return place;
 }
 
-/// Those who have shown no token go first, so that they cannot lock out those who have one.
+/// Connections that have shown no token are closed first, so that they cannot lock out clients that
+/// have one.
 void Daemon::makeRoom(Connections::iterator newest) {
   if (connections.size() <= server.limits.connections)
     return;

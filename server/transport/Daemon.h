@@ -13,7 +13,7 @@ public:
 
   /// Gives the address that clients should use.
   protocol::Expected<Address> listen(const Address &address);
-  /// Until SIGTERM or SIGINT, and then until the requests in hand are answered.
+  /// Serves until SIGTERM or SIGINT, and then until the open requests are answered.
   void run();
 
 private:
@@ -34,7 +34,7 @@ private:
   std::shared_ptr<InFlight> inFlight;
   std::vector<Listener> listeners;
   Connections connections;
-  /// Being told that there is no room.
+  /// Connections over the limit, until they have been sent their refusal.
   Connections turnedAway;
   Task signals;
   Task drainDeadline;

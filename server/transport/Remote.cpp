@@ -47,7 +47,8 @@ RawJson withToken(const protocol::Json &initializeParams, const std::string &tok
   return protocol::encode(params);
 }
 
-/// Each way, it reads more only when what it has read is sent.
+/// Copies between the editor and the daemon. Each direction reads more only when what it has read
+/// is sent.
 class Forwarder {
 public:
   Forwarder(EventLoop &loop, Stream &editor, Stream &daemon, protocol::FrameStyle style,
@@ -155,7 +156,8 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
       return given.error();
     token = *given;
   } else if (address.kind != Address::Kind::local && isSameMachine()) {
-    // With none, an editor may still bring its own; else the daemon says what is missing.
+    // Without a token file, an editor may still bring its own token; otherwise the daemon says what
+    // is missing.
     const Expected<std::string> path = privatePath("token");
     if (const Expected<std::string> own = path ? readToken(*path) : path)
       token = *own;
@@ -181,7 +183,7 @@ Expected<RawJson> Remote::request(const std::string &method, const RawJson &para
   return awaitResponse();
 }
 
-/// One request is out at a time, so any response is its own.
+/// Only one request is out at a time, so the next response belongs to it.
 Expected<RawJson> Remote::awaitResponse() {
   std::optional<Expected<RawJson>> result;
   protocol::FrameReader frames(largestFrame);

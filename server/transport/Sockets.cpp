@@ -34,7 +34,7 @@ constexpr std::chrono::seconds connectTime{10};
 class SocketStream final : public Stream {
 public:
   SocketStream(EventLoop &loop, Socket connected) : Stream(loop), socket(std::move(connected)) {
-    // Neither means anything to a Unix socket. The second finds peers whose machine has gone.
+    // Both options fail harmlessly on a Unix socket. Keep-alive finds peers whose machine has gone.
     error_code error;
     error = socket.set_option(tcp::no_delay(true), error);
     error = socket.set_option(Socket::keep_alive(true), error);
@@ -42,7 +42,7 @@ public:
 
   SSL *useTls(ssl::context &context) { return tls.emplace(socket, context).native_handle(); }
 
-  /// Reads and writes wait for it.
+  /// Reads and writes wait until the handshake is over.
   void handshake(ssl::stream_base::handshake_type role, std::function<void(error_code)> then) {
     shakingHands = true;
     tls->async_handshake(
@@ -90,7 +90,7 @@ private:
     });
   }
 
-  /// Without it, the peer cannot tell the end of a TLS stream from a cut.
+  /// Without `close_notify`, the peer cannot tell the end of a TLS stream from a cut.
   void sendCloseNotify(const std::function<void()> &then) {
     SSL *session = tls && socket.is_open() ? tls->native_handle() : nullptr;
     const int state = session ? SSL_get_shutdown(session) : 0;
@@ -98,7 +98,7 @@ private:
       then();
       return;
     }
-    // Asio would go on to read the peer's own, and fail on any data that comes before it.
+    // Asio would wait for the peer's `close_notify`, and fail on any data that comes before it.
     SSL_set_shutdown(session, SSL_RECEIVED_SHUTDOWN);
     tls->async_shutdown([self = shared_from_this(), then](error_code) { then(); });
     SSL_set_shutdown(session, state | SSL_SENT_SHUTDOWN);
@@ -301,7 +301,7 @@ ConnectedStream connectOrThrow(EventLoop &loop, const Address &address,
   return connected;
 }
 
-/// Without the place in Asio's source that its exceptions name.
+/// The exception's message, without the place in Asio's source that it names.
 std::string describe(const std::exception &exception) {
   const std::string text = exception.what();
   return text.substr(0, text.find(" ["));

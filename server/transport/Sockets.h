@@ -15,11 +15,11 @@ struct TlsIdentity {
 struct Listener {
   /// With the real port, and with `tls` set if it is in use.
   Address address;
-  /// It listens until this is dropped.
+  /// The socket listens until this task is dropped.
   Task accepting;
 };
 
-/// With a `refusal`, the client can only be told that, as there is no room for it.
+/// A `refusal` says why there is no room for the client, which must only be told so.
 using OnAccepted =
     std::function<void(std::shared_ptr<Stream>, const std::optional<std::string> &refusal)>;
 

@@ -15,7 +15,7 @@ public:
   Stdio(EventLoop &loop, int output)
       : Stream(loop), inputFlags(platform::modeFlags(platform::standardInput)),
         outputFlags(platform::modeFlags(output)), in(loop.io()), out(loop.io()) {
-    // If either is unfit, its first use fails and ends the session.
+    // If a descriptor is unusable, its first read or write fails and ends the session.
     error_code error;
     error = in.assign(platform::standardInput, error);
     error = out.assign(output, error);

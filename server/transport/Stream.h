@@ -32,7 +32,7 @@ public:
   /// What waits behind the bytes that are being sent.
   std::size_t backlog() const { return queuedBytes - (queue.empty() ? 0 : queue.front().size()); }
 
-  /// The other end has gone, or has read nothing for `stallTime`, if that is not zero.
+  /// Called when the other end has gone, or has read nothing for a `stallTime` that is not zero.
   std::function<void()> onBroken;
   std::chrono::milliseconds stallTime{};
 
@@ -41,7 +41,8 @@ protected:
   using Moved = std::function<void(std::size_t)>;
   virtual void readSome(std::span<char> bytes, Moved then) = 0;
   virtual void writeSome(std::string_view bytes, Moved then) = 0;
-  /// Calls back, perhaps from within, with false where there is no such thing.
+  /// Calls back, perhaps before it returns. Passes false if the stream cannot close one direction
+  /// alone.
   virtual void shutDownOutput(std::function<void(bool)> then) = 0;
   virtual void awaitHangUp(std::function<void()> then) = 0;
   virtual void closeDescriptors() = 0;
@@ -58,7 +59,7 @@ private:
   std::function<void(std::string_view)> onRead;
   std::deque<std::string> queue;
   std::size_t queuedBytes = 0;
-  /// Of the first in the queue.
+  /// How much of the first message in the queue has been sent.
   std::size_t sentBytes = 0;
   std::function<void()> onFlushed;
   std::function<void()> onFinished;

@@ -17,16 +17,16 @@ public:
     isFirstSinceEdit = true;
   }
 
-  /// After a request. Memory that it took counts as garbage if it only redid what edits undid,
-  /// until as much is given back. That need not be the first request after an edit: the heap grows
-  /// in whichever needs the most of it.
+  /// Call after each request. Memory growth counts as garbage if the request repeats an earlier one
+  /// after an edit, and stops counting when as much is freed. Any such request counts, not only the
+  /// first after the edit: the heap grows in whichever needs the most.
   void account(const std::string &method, bool holdsMoreUnits) {
     const bool isFirst = std::exchange(isFirstSinceEdit, false);
     std::uint64_t &editsWhenAsked = editsByMethod.try_emplace(method, edits).first->second;
     const bool redoes = std::exchange(editsWhenAsked, edits) != edits || isFirst;
     const std::uint64_t now = platform::ownPrivateMemory();
     if (now < last) {
-      // What was never counted must not cancel what was.
+      // Freed memory comes out of `lent` first, since that was never counted as garbage.
       const std::uint64_t returned = std::min(lent, last - now);
       lent -= returned;
       garbage -= std::min(garbage, last - now - returned);
@@ -41,7 +41,7 @@ public:
       ++editsPastLimit;
   }
 
-  /// Not at once, since analyses hold on to large results for a few edits.
+  /// True after several edits over the limit, since analyses hold large results for a few edits.
   bool isBloated() const {
     constexpr unsigned patience = 8;
     return editsPastLimit > patience;
@@ -50,12 +50,12 @@ public:
 private:
   std::uint64_t edits = 0;
   bool isFirstSinceEdit = false;
-  /// How many there had been when each method was last asked for.
+  /// The value of `edits` when each method was last asked for.
   std::map<std::string, std::uint64_t> editsByMethod;
   unsigned editsPastLimit = 0;
   std::uint64_t last = platform::ownPrivateMemory();
   std::uint64_t garbage = 0;
-  /// Taken by requests that ask something new, whose results the next edits may drop.
+  /// Memory taken by requests that ask something new. The next edits may drop their results.
   std::uint64_t lent = 0;
 };
 

@@ -129,7 +129,7 @@ private:
 
   bool checkpoint(std::size_t done, std::size_t total) {
     ++status.heartbeat;
-    // Any pass may be the one that takes minutes, so the start of each is news.
+    // Any pass may take minutes, so the start of each is reported.
     const bool isNewPass =
         lane == Lane::pipeline && std::exchange(active.back().reported, done) != done;
     if (const Clock::time_point now = Clock::now(); isNewPass || now - lastPoll > 2ms) {

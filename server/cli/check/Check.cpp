@@ -63,7 +63,7 @@ private:
     while (!checks.empty() && checks.front()->isDone()) {
       bar.clear();
       print(*checks.front());
-      // It may be the one that is calling.
+      // The finished check is kept alive, since its callback may be what is running.
       lastPrinted = std::move(checks.front());
       checks.pop_front();
     }

@@ -36,7 +36,7 @@ public:
   std::vector<std::string> failures;
   /// For each of the scope's functions.
   std::map<std::string, FunctionMatch> functionMatches;
-  /// How many ops the file has been rid of, or had moved.
+  /// How many ops the fixes have removed or moved.
   std::size_t fixed = 0;
   double progress = 0;
 

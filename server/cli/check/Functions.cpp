@@ -38,7 +38,7 @@ FunctionMatch matchFunction(const text::Source &source, const std::string &name)
       consider(text::unquote(first.nameToken()), source.span(*unit));
     if (isFunction && unit->pieces.size() == 1)
       continue;
-    // Those inside another op, such as a module of some other dialect.
+    // Functions inside another op, such as a module of some other dialect.
     for (const text::WrittenFunction &function : text::functionsIn(source, *unit))
       if (function.name && (!isFunction || function.span.begin != source.span(*unit).begin))
         consider(*function.name, function.span);

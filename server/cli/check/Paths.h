@@ -6,7 +6,7 @@
 namespace irlens::check {
 
 struct Paths {
-  /// Each once.
+  /// Without repeats.
   std::vector<std::string> files;
   /// A line for each folder that cannot be listed, or that was named and has no MLIR file.
   std::vector<std::string> complaints;

@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-/// Makes `bytes` all that an existing file holds, on the disk. It is not emptied first, so it
-/// gives up no space that it may not get back.
+/// Replaces the contents of an existing file, and waits for the disk. The file is not emptied
+/// first, so it gives up no space that it may not get back.
 std::error_code overwrite(const llvm::Twine &path, llvm::StringRef bytes) {
   int descriptor = -1;
   std::error_code error = fs::openFileForWrite(path, descriptor, fs::CD_OpenExisting);
@@ -68,7 +68,7 @@ std::optional<std::string> replaceFile(const std::string &path, std::string_view
     return old.getError().message();
   llvm::StringRef text = (*old)->getBuffer();
   const llvm::StringRef mark = text.consume_front(text::byteOrderMark) ? text::byteOrderMark : "";
-  // It has just been fixed under another of its names.
+  // The file has just been fixed under another of its names.
   if (text == llvm::StringRef(after))
     return std::nullopt;
   if (text != llvm::StringRef(before))
@@ -79,7 +79,7 @@ std::optional<std::string> replaceFile(const std::string &path, std::string_view
   if ((error = fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor, spare, fs::OF_None,
                                     fs::owner_read | fs::owner_write)))
     return error.message();
-  // A new file would part it from its other names, or belong to someone else.
+  // A new file would lose the old one's hard links, or have another owner.
   const bool mustStay = status.getLinkCount() > 1 ||
                         fs::changeFileOwnership(descriptor, status.getUser(), status.getGroup());
   platform::Descriptor(descriptor).close();

@@ -35,7 +35,7 @@ std::unique_ptr<Printer> makeTextPrinter(std::size_t limit);
 std::unique_ptr<Printer> makeJsonPrinter();
 std::unique_ptr<Printer> makeSarifPrinter();
 
-/// Makes its columns count UTF-16 code units, as those of JSON and SARIF do.
+/// Makes the report's columns count UTF-16 code units, as JSON and SARIF do.
 void convertColumns(FileReport &report, const text::Source &source);
 
 /// Such as `cse.duplicate`.

@@ -181,7 +181,7 @@ private:
     const std::string resolved = error ? uri : uriOfPath(real);
     if (!resolved.starts_with(root))
       return Object().set("uri", resolved);
-    // A colon in its first part would make a scheme of that.
+    // A colon in the first segment would make that segment a URI scheme.
     const std::string relative = resolved.substr(root.size());
     return Object()
         .set("uri", (relative.find(':') < relative.find('/') ? "./" : "") + relative)
@@ -241,7 +241,7 @@ private:
                                 .json());
   }
 
-  /// Of the working folder.
+  /// The URI of the working folder.
   std::string root = uriOfPath(fs::current_path()) + (fs::current_path() == "/" ? "" : "/");
   std::map<std::string, RawJson> artifacts;
   /// By line, for the file in hand.

@@ -148,7 +148,8 @@ private:
       std::cout << '\n';
   }
 
-  /// Ends the summary, so that nobody takes a count of findings for the whole truth.
+  /// The end of the summary, which says what was not analysed, so that the count of findings does
+  /// not mislead.
   std::string shortfall() const {
     const std::size_t missing = functions.total - functions.analysed;
     if (missing == 0)
@@ -233,7 +234,7 @@ private:
   bool lackDetails = false;
   std::map<std::string, std::size_t> sorts;
   protocol::FunctionCount functions;
-  /// How many have no answer, by the code of the reason.
+  /// How many functions have no answer, by reason code.
   std::map<std::string, std::size_t> gaps;
 };
 
