@@ -75,9 +75,9 @@ public:
 
   void forEachOpenDocument(const std::function<void(const View &)> &visit) override {
     ClientContext context = client;
-    for (const auto &[uri, opened] : owner.opened) {
+    for (const auto &[uri, held] : owner.opened) {
       context.uri = uri;
-      visit({opened->document.source(), opened->document.version(), context});
+      visit({held->document.source(), held->document.version(), context});
     }
   }
 

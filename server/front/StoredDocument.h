@@ -33,8 +33,8 @@ struct DocumentList {
 class StoredDocument {
 public:
   StoredDocument(DocumentList &documents, Spawner &spawner, std::string uri, Origin origin,
-                 text::Source source, std::int64_t version)
-      : document(spawner, std::move(source), version), uri(std::move(uri)), origin(origin),
+                 text::Source source, std::int64_t textVersion)
+      : document(spawner, std::move(source), textVersion), uri(std::move(uri)), origin(origin),
         documents(documents), place(documents.all.insert(documents.all.end(), this)) {}
   ~StoredDocument() {
     const DocumentStats stats = document.stats();

@@ -17,6 +17,25 @@ std::vector<std::string> publicMethods() {
   return names;
 }
 
+TEST_CASE("a method needs the sandbox exactly when it may run a client's passes") {
+  const MethodTable table = makeMethodTable();
+  const auto needsSandbox = [&](const char *name, Json params, protocol::Settings settings = {}) {
+    params["textDocument"] = {{"uri", "file:///a.mlir"}};
+    params["position"] = {{"line", 0}, {"character", 0}};
+    return table.methods.at(name).needsSandbox(settings, params.dump());
+  };
+  const Json none = Json::object();
+  for (const char *name : {"irlens/runPipeline", "irlens/pipelineStep", "irlens/traceOp"})
+    CHECK(needsSandbox(name, none));
+  for (const char *name : {"irlens/callGraph", "irlens/inlineHistory", "irlens/afterInlining"}) {
+    CHECK(needsSandbox(name, {{"options", {{"defaultPipeline", "cse"}}}}));
+    CHECK(!needsSandbox(name, {{"options", {{"threshold", 1}}}}));
+  }
+  CHECK(!needsSandbox("irlens/findings", none));
+  CHECK(
+      needsSandbox("irlens/findings", none, {protocol::InlinerOptions{.defaultPipeline = "cse"}}));
+}
+
 /// Objects in `shown` may leave members out.
 bool matches(const Json &shown, const Json &actual) {
   if (shown.is_array())
