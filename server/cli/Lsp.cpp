@@ -1,10 +1,11 @@
 #include "server/cli/RemoteOptions.h"
+#include "server/platform/StandardStreams.h"
 #include "server/transport/Connection.h"
 
 namespace irlens {
 namespace {
 
-class LspCommand final : public Command {
+class LspCommand final : public Subcommand {
 public:
   Description describe() override {
     return {
@@ -26,7 +27,7 @@ public:
   std::string defaultLogLevel() const override { return litTest ? "verbose" : "info"; }
 
   int run(const Toolkit &toolkit) override {
-    const int output = claimStandardOutput();
+    const int output = platform::claimStandardOutput();
     const bool delimited = litTest || inputStyle == "delimited";
     const protocol::FrameStyle style =
         delimited ? protocol::FrameStyle::delimited : protocol::FrameStyle::standard;
@@ -66,6 +67,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeLspCommand() { return std::make_unique<LspCommand>(); }
+std::unique_ptr<Subcommand> makeLspCommand() { return std::make_unique<LspCommand>(); }
 
 } // namespace irlens

@@ -6,24 +6,19 @@
 #include "server/features/Features.h"
 #include "server/front/Log.h"
 #include "server/front/Server.h"
-#include "server/worker/System.h"
+#include "server/platform/Process.h"
+#include "server/platform/StandardStreams.h"
 
 #include "llvm/Config/llvm-config.h"
 
 #include <CLI/CLI.hpp>
 #include <boost/system/system_error.hpp>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <csignal>
-
 namespace irlens {
 
 /// The first is the one that runs when none is named.
-static std::vector<std::unique_ptr<Command>> makeCommands() {
-  std::vector<std::unique_ptr<Command>> commands;
+static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
+  std::vector<std::unique_ptr<Subcommand>> commands;
   commands.push_back(makeLspCommand());
   commands.push_back(makeCheckCommand());
   commands.push_back(makeGraphCommand());
@@ -95,36 +90,28 @@ static std::vector<std::string> normalise(std::vector<std::string> args, const C
   return args;
 }
 
-/// A socket of ours would otherwise take the number of a standard stream that the parent closed.
-static void fillStandardStreams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    if (::fcntl(stream, F_GETFD) < 0)
-      ::open("/dev/null", O_RDWR);
-}
-
 static int complainOfSubcommand(const std::string &given) {
   return complain(CLI::ExistingPath(std::string(given)).empty()
                       ? "name a subcommand first, as in: irlens check " + given
                       : "there is no subcommand '" + given + "'; --help lists them");
 }
 
-/// As on a full disk. A reader such as `head` leaves on purpose.
+/// Output failed, as on a full disk. A closed pipe is no loss: `head` leaves on purpose.
 static bool wasOutputLost() {
-  struct stat output{};
-  return !std::cout.flush() && ::fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode);
+  return !std::cout.flush() && !platform::isPipe(platform::standardOutput);
 }
 
-static int run(Command &command, const Toolkit &toolkit) {
+static int run(Subcommand &command, const Toolkit &toolkit) {
   try {
     return command.run(toolkit);
   } catch (const boost::system::system_error &error) {
     // Asio has no other way to say that it got no descriptors for the event loop.
-    return complain("cannot run: " + explainShortage(error.code().value()));
+    return complain("cannot run: " + platform::explainShortage(error.code().value()));
   }
 }
 
 int main(int argc, char **argv, mlir::DialectRegistry &registry) {
-  fillStandardStreams();
+  platform::fillStandardStreams();
   CLI::App app("A language server and daemon for MLIR. With no subcommand, it runs lsp.", "irlens");
   app.set_version_flag("--version",
                        "irlens " + std::string(version) + ", with MLIR " LLVM_VERSION_STRING);
@@ -133,10 +120,10 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
 
   IrOptions irOptions;
   std::string logLevel;
-  Command *chosen = nullptr;
-  const std::vector<std::unique_ptr<Command>> commands = makeCommands();
-  for (const std::unique_ptr<Command> &command : commands) {
-    const Command::Description description = command->describe();
+  Subcommand *chosen = nullptr;
+  const std::vector<std::unique_ptr<Subcommand>> commands = makeCommands();
+  for (const std::unique_ptr<Subcommand> &command : commands) {
+    const Subcommand::Description description = command->describe();
     CLI::App &parser = *app.add_subcommand(description.name, description.summary);
     parser.footer(description.examples.empty() ? "" : "Examples:\n" + description.examples);
     addOptions(parser, description.options);
@@ -166,9 +153,7 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
     startLog(LogLevel::verbose);
   else
     startLog(level == "info" ? LogLevel::info : LogLevel::error);
-  // A reader that has gone, or a file at its size limit, fails the write and is no reason to die.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  platform::ignoreWriteSignals();
 
   Toolkit toolkit{registry, makeMethodTable()};
   if (const std::optional<protocol::Error> error = irOptions.apply(toolkit, *chosen))

@@ -1,9 +1,9 @@
 /// `irlens pipeline`: what each pass does to a file, as a diff.
 #include "protocol/Pipeline.h"
 #include "server/cli/Client.h"
-#include "server/cli/Command.h"
 #include "server/cli/Diff.h"
 #include "server/cli/OtherFiles.h"
+#include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 
 #include <algorithm>
@@ -41,7 +41,7 @@ Client::OnProgress showProgress(Client &client, const std::string &uri, Progress
   };
 }
 
-class PipelineCommand : public Command {
+class PipelineCommand : public Subcommand {
 public:
   Description describe() override {
     return {"pipeline",
@@ -78,7 +78,7 @@ public:
   }
 
 private:
-  /// The workers end with this, which leaves room for `diff` where processes are limited.
+  /// The workers end when this returns, which leaves room for `diff` where processes are limited.
   Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit) const {
     ProgressBar bar;
     Client client(toolkit);
@@ -106,7 +106,7 @@ private:
     return result;
   }
 
-  /// Gives the reason if it could not.
+  /// Gives the reason if the steps could not be shown.
   std::optional<std::string> showAsText(const protocol::RunPipelineResult &result) const {
     if (format == "ir")
       std::cout << result.output;
@@ -138,6 +138,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makePipelineCommand() { return std::make_unique<PipelineCommand>(); }
+std::unique_ptr<Subcommand> makePipelineCommand() { return std::make_unique<PipelineCommand>(); }
 
 } // namespace irlens

@@ -1,9 +1,8 @@
-#include "server/cli/Command.h"
+#include "server/cli/Subcommand.h"
 #include "server/front/Log.h"
+#include "server/platform/Process.h"
 #include "server/transport/Daemon.h"
 #include "server/transport/Token.h"
-
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <iostream>
@@ -14,16 +13,7 @@ namespace {
 using protocol::Expected;
 using Seconds = std::chrono::duration<double>;
 
-/// Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
-void raiseDescriptorLimit() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  }
-}
-
-class ServeCommand final : public Command {
+class ServeCommand final : public Subcommand {
 public:
   Description describe() override {
     return {
@@ -72,10 +62,11 @@ public:
     if (!roots)
       return complain(roots.error().message);
 
-    raiseDescriptorLimit();
+    // Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
+    platform::raiseDescriptorLimit();
     Server server(toolkit, chosenLimits(), std::move(*roots),
                   {.memoryBytes = workerMiB * mebibyte, .count = workers});
-    // Only now, so that the zygote and its workers never hold the token.
+    // The token is read after the zygote is forked, so that no worker ever holds it.
     Expected<std::string> token = needsToken ? provideToken(tokenFile) : std::string();
     if (!token)
       return complain(token.error().message);
@@ -144,6 +135,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeServeCommand() { return std::make_unique<ServeCommand>(); }
+std::unique_ptr<Subcommand> makeServeCommand() { return std::make_unique<ServeCommand>(); }
 
 } // namespace irlens

@@ -16,7 +16,7 @@ struct WorkerLimits {
   std::chrono::milliseconds stepTime{3000};
   /// Resident memory of one worker, to which some is added for each byte of text.
   std::uint64_t memoryBytes = 2048 * mebibyte;
-  /// Of all documents. There are more only while all are busy.
+  /// Workers over all documents. There are more only while all are busy.
   std::size_t count = 32;
 };
 

@@ -5,11 +5,11 @@
 #include "server/front/SharedDocuments.h"
 #include "server/front/Spawner.h"
 #include "server/front/Status.h"
-#include "server/worker/Zygote.h"
+#include "server/platform/Zygote.h"
 
 namespace irlens {
 
-/// What workers read IR with, and what they answer.
+/// The dialects and the methods that workers are started with.
 struct Toolkit {
   mlir::DialectRegistry &registry;
   MethodTable methods;
@@ -22,18 +22,18 @@ public:
   explicit Server(const Toolkit &toolkit, Limits limits = Limits::forOwner(),
                   Roots roots = Roots::everywhere(), WorkerLimits workerLimits = {});
 
-  std::shared_ptr<Resident> makeResident(std::string uri, Origin origin, text::Source source,
-                                         std::int64_t version);
-  /// Text and workers.
+  std::shared_ptr<StoredDocument> makeStoredDocument(std::string uri, Origin origin,
+                                                     text::Source source, std::int64_t version);
+  /// The memory of all documents: their text and their workers.
   std::uint64_t documentBytes() const;
 
   const MethodTable methods;
   const Limits limits;
-  const Zygote zygote;
+  const platform::Zygote zygote;
   EventLoop loop;
   Spawner spawner;
-  Census census;
-  Traffic traffic;
+  DocumentList documents;
+  RequestStats requestStats;
   SharedDocuments shared;
 };
 

@@ -3,8 +3,7 @@
 #include "server/Version.h"
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
-
-#include <unistd.h>
+#include "server/platform/Process.h"
 
 namespace irlens {
 
@@ -47,7 +46,7 @@ public:
     release();
   }
 
-  /// Once for each `expect`, and once when no more will be expected.
+  /// Call once for each `expect`, and once more when nothing else will be expected.
   void release() {
     if (--awaited != 0)
       return;
@@ -92,7 +91,7 @@ RawJson initializeResult(const MethodTable &methods, const protocol::ClientAbili
 
 } // namespace
 
-/// A message with all the work done on it that needs no state.
+/// A message that is decoded as far as it can be without the session's state, on any thread.
 struct Session::Incoming {
   Message message;
   /// For a request.
@@ -106,10 +105,10 @@ Session::Session(Server &server, Link link)
     : server(server), link(std::move(link)), peer(this->link.send), board(peer, server.loop),
       dispatcher(server), editor(server, dispatcher, peer, board, [this] { settle(); }),
       phase(peer.canBeTold() ? Phase::uninitialized : Phase::running) {
-  ++server.traffic.connections;
+  ++server.requestStats.connections;
 }
 
-Session::~Session() { --server.traffic.connections; }
+Session::~Session() { --server.requestStats.connections; }
 
 Session::Delivery Session::decode(const Server &server, std::string_view text) {
   protocol::Packet packet =
@@ -153,7 +152,7 @@ void Session::deliver(Delivery delivery, Respond respond) {
                                                  server.limits.unreadBytes, std::move(respond));
   for (std::size_t index = 0; index < delivery.size(); ++index) {
     const Message &message = delivery[index].message;
-    Call::OnReply reply;
+    MethodCall::OnReply reply;
     if (message.kind == Message::Kind::request || message.kind == Message::Kind::invalid ||
         !isAuthenticated()) {
       replies->expect();
@@ -166,7 +165,7 @@ void Session::deliver(Delivery delivery, Respond respond) {
   replies->release();
 }
 
-void Session::handle(Incoming &incoming, const Call::OnReply &reply) {
+void Session::handle(Incoming &incoming, const MethodCall::OnReply &reply) {
   const Message &message = incoming.message;
   if (!isAuthenticated() && !authenticate(message)) {
     log(LogLevel::info, "refused a client without the token");
@@ -199,7 +198,7 @@ bool Session::authenticate(const Message &message) {
   return true;
 }
 
-void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
+void Session::handleRequest(Incoming &incoming, const MethodCall::OnReply &reply) {
   const std::string &method = incoming.message.method;
   if (phase == Phase::shutDown)
     reply(Error{ErrorCode::invalidRequest, "only 'exit' may follow 'shutdown'"});
@@ -223,7 +222,7 @@ void Session::handleRequest(Incoming &incoming, const Call::OnReply &reply) {
     dispatch(incoming, reply);
 }
 
-void Session::dispatch(Incoming &incoming, const Call::OnReply &reply) {
+void Session::dispatch(Incoming &incoming, const MethodCall::OnReply &reply) {
   const Message &message = incoming.message;
   const std::shared_ptr<Progress> progress = board.start(
       message.method,
@@ -313,20 +312,20 @@ RawJson Session::initialize(const Json &params) {
   board.mayCreateTokens = dispatcher.abilities.showsProgress;
   editor.applySettings(memberAt(params, {"initializationOptions"}));
   // Any other pid may be from another machine or container, where it means something else.
-  if (protocol::valueAt<std::int64_t>(params, {"processId"}) == ::getppid())
-    watchParent(::getppid());
+  if (protocol::valueAt<std::int64_t>(params, {"processId"}) == platform::parentProcessId())
+    watchParent(platform::parentProcessId());
   return initializeResult(server.methods, dispatcher.abilities, encodingName);
 }
 
 /// The input does not end with the editor if another of its children has inherited the pipe.
 void Session::watchParent(std::int64_t pid) {
-  if (::getppid() == pid)
+  if (platform::parentProcessId() == pid)
     parentWatch = server.loop.after(parentInterval, [this, pid] { watchParent(pid); });
   else
     abort({ErrorCode::requestCancelled, "the client has exited"});
 }
 
-void Session::shutDown(const Call::OnReply &reply) {
+void Session::shutDown(const MethodCall::OnReply &reply) {
   phase = Phase::shutDown;
   shutdownReply = reply;
   shutdownDeadline = server.loop.after(shutdownGrace, [this] {

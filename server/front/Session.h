@@ -9,7 +9,7 @@ namespace irlens {
 class Session {
 public:
   struct Link {
-    /// Without it the session is a series of bare requests, which need no `initialize`.
+    /// If empty, the session is a series of bare requests, which need no `initialize`.
     Peer::Send send;
     /// Called from the event loop when `isReady`, `isIdle` or `hasEnded` may have turned true.
     std::function<void()> onChange;
@@ -21,7 +21,7 @@ public:
 
   /// Gets the reply to a message or a batch; nothing if none is due.
   using Respond = std::function<void(std::optional<std::string>)>;
-  /// Only when `isReady`. `respond` is called once, perhaps from within.
+  /// Call only when `isReady`. `respond` is called once, perhaps before this returns.
   void receive(std::string text, Respond respond);
   /// For a message that was refused unread, and of which only the ends were kept.
   void noteSkipped(std::string_view ends, const protocol::Error &why);
@@ -37,7 +37,7 @@ public:
   void refuseRequests(protocol::Error why) { refusal = std::move(why); }
   /// Takes no more messages, and ends when those that it has are answered.
   void finish();
-  /// The same, with `why` as their answer.
+  /// Ends the session now, with `why` as the answer to each open request.
   void abort(const protocol::Error &why);
 
 private:
@@ -48,15 +48,15 @@ private:
 
   static Delivery decode(const Server &server, std::string_view text);
   void deliver(Delivery delivery, Respond respond);
-  void handle(Incoming &incoming, const Call::OnReply &reply);
+  void handle(Incoming &incoming, const MethodCall::OnReply &reply);
   bool authenticate(const protocol::Message &message);
-  void handleRequest(Incoming &incoming, const Call::OnReply &reply);
+  void handleRequest(Incoming &incoming, const MethodCall::OnReply &reply);
   void handleNotification(Incoming &incoming);
   void changeDocument(protocol::DidChangeParams params, bool isInBatch);
-  void dispatch(Incoming &incoming, const Call::OnReply &reply);
+  void dispatch(Incoming &incoming, const MethodCall::OnReply &reply);
   protocol::RawJson initialize(const protocol::Json &params);
   void watchParent(std::int64_t pid);
-  void shutDown(const Call::OnReply &reply);
+  void shutDown(const MethodCall::OnReply &reply);
   void cancelEverything(const protocol::Error &why);
   void settle();
 
@@ -72,7 +72,7 @@ private:
   bool finishing = false;
   std::optional<protocol::Error> refusal;
   /// Set while `shutdown` waits for the requests before it.
-  Call::OnReply shutdownReply;
+  MethodCall::OnReply shutdownReply;
   Task shutdownDeadline;
   Task parentWatch;
   Task decoding;

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = Message::Kind;
+using Kind = WorkerMessage::Kind;
 using Ending = WorkerProcess::Ending;
 using Cause = passes::Casualty::Cause;
 
@@ -61,8 +61,9 @@ Supervisor::~Supervisor() { shared.spawner.remove(*this); }
 void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
   if (!worker && !isBusy())
     return;
-  Message message({Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
-                  std::string(replacement));
+  WorkerMessage message(
+      {Kind::edit, static_cast<std::uint64_t>(version), replaced.begin, replaced.end},
+      std::string(replacement));
   if (isBusy())
     journal.push_back({message, shared.source.text(replaced)});
   if (!worker)
@@ -73,8 +74,8 @@ void Supervisor::edit(text::Span replaced, std::string_view replacement, std::in
 
 void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
   const std::string client = protocol::encode(request.client).text;
-  Message message({Kind::request, ticket, request.method.size(), client.size()},
-                  request.method + client + request.params.text);
+  WorkerMessage message({Kind::request, ticket, request.method.size(), client.size()},
+                        request.method + client + request.params.text);
   journal.push_back(
       {message, {}, shared.version, std::move(request.onReply), std::move(request.onProgress)});
   if (!worker) {
@@ -109,8 +110,9 @@ void Supervisor::cancel(Document::Ticket ticket, Document::Urgency urgency) {
   entry->onReply = nullptr;
   entry->onProgress = nullptr;
   worker->send({{Kind::cancel, ticket}});
-  // Editors cancel all the time, and want what the step in hand gives a moment later. A step has
-  // its own limit, unless it is a pass. The larger the text, the more is lost with the worker.
+  // Editors cancel all the time and soon want the same results, so the running step may finish.
+  // Each step but a pass has a limit of its own. The larger the text, the more work is lost with a
+  // worker.
   const bool isUrgent = urgency == Document::Urgency::atOnce || lane == Lane::pipeline;
   const auto bytes = static_cast<std::int64_t>(textBytes());
   entry->stopBy = Clock::now() + (isUrgent ? 300ms + (200ns * bytes)
@@ -150,7 +152,7 @@ std::optional<std::string> Supervisor::start() {
   auto started = WorkerProcess::start(
       shared.spawner, shared.source.pieces(),
       WorkerProcess::Callbacks{
-          [this](Message message) { onMessage(std::move(message)); },
+          [this](WorkerMessage message) { onMessage(std::move(message)); },
           [this](Ending ending, const std::string &limit) { onEnd(ending, limit); }});
   if (!started)
     return started.error().message;
@@ -159,7 +161,7 @@ std::optional<std::string> Supervisor::start() {
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U}});
   for (const Entry &entry : llvm::reverse(journal)) {
-    const Message::Header &edit = entry.message.header;
+    const WorkerMessage::Header &edit = entry.message.header;
     if (!entry.isRequest())
       worker->send(
           {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry.replacedText});
@@ -182,8 +184,8 @@ void Supervisor::retire() {
   shared.spawner.remove(*this);
 }
 
-void Supervisor::onMessage(Message message) {
-  const Message::Header &header = message.header;
+void Supervisor::onMessage(WorkerMessage message) {
+  const WorkerMessage::Header &header = message.header;
   const auto entry = findRequest(header.id);
   if (entry == journal.end())
     return;
@@ -244,7 +246,8 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   carryOn(cause, /*givesUp=*/fruitlessEnds >= maxFruitlessEnds);
 }
 
-/// Without a worker: fails the requests that are given up, and has the rest asked again.
+/// After a worker's end: fails the requests that are given up, and asks for a new worker for the
+/// rest.
 void Supervisor::carryOn(const std::string &cause, bool givesUp) {
   std::erase_if(journal, [&](const Entry &entry) {
     const bool fails = entry.onReply && (givesUp || entry.strikes >= maxStrikes);

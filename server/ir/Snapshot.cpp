@@ -1,8 +1,8 @@
 #include "server/ir/Snapshot.h"
 
 #include "passes/common/Assert.h"
-#include "server/ir/Crew.h"
 #include "server/ir/DocumentIr.h"
+#include "server/ir/Jobs.h"
 #include "server/text/Lexer.h"
 
 namespace irlens {
@@ -205,8 +205,8 @@ bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation 
                              mlir::Operation *donor) {
   ir::Units &units = document.chunkOf(op).resident;
   const ir::UnitIr &unit = *units.tree.unitOf(op);
-  ir::Spotlight spotlight;
-  ir::Verifier(units.tree, units).anticipate(unit, spotlight);
+  ir::TemporaryMoves moves;
+  ir::Verifier(units.tree, units).anticipate(unit, moves);
   return units.parser.verifiesAfter(unit, edits, donor ? units.tree.unitOf(donor) : nullptr);
 }
 

@@ -27,6 +27,17 @@ bool isMarker(const Token &token) {
   return more == std::string_view::npos || token.text.substr(more).starts_with("//");
 }
 
+/// What an op's name ends with, if the op may define something at module level.
+enum class Keyword : std::uint8_t { none, func, global, module };
+
+Keyword keywordOf(std::string_view name) {
+  if (name.ends_with(".func"))
+    return Keyword::func;
+  if (name.ends_with(".global"))
+    return Keyword::global;
+  return name.ends_with("module") ? Keyword::module : Keyword::none;
+}
+
 /// No op ends with this token.
 bool wantsMore(const Token &token) {
   return token.kind == TokenKind::punctuation &&
@@ -62,7 +73,7 @@ public:
         endStretch(end);
     }
     piece.text = text.substr(begin, end - begin);
-    piece.extent = Extent::of(piece.text);
+    piece.extent = TextSize::of(piece.text);
     piece.reach = static_cast<std::uint32_t>(furthest + lexerLookahead - end);
     sortUnique(piece.symbols);
     sortLastAliases();
@@ -72,7 +83,8 @@ public:
     return std::move(piece);
   }
 
-  /// Of the last stretch inside braces. Nothing unless it is still open, and plain.
+  /// The `(` and `[` left open in the last stretch inside braces. Nothing unless that stretch is
+  /// still open, and plain.
   std::optional<int> groupsInPlainStretch() const {
     return depth > 0 && stretches == 1 && isPlain && !closedTooMuch ? std::optional(groups)
                                                                     : std::nullopt;
@@ -140,7 +152,7 @@ private:
   /// what lets an unclosed one be contained.
   bool startsDefinition(const Token &token) {
     const std::string_view name = opName(token);
-    if (!name.ends_with(".func") && !name.ends_with(".global") && !name.ends_with("module"))
+    if (keywordOf(name) == Keyword::none)
       return false;
     isPlain = false;
     const bool hasResults = previous->is('=') && (beforePrevious->kind == TokenKind::value ||
@@ -189,8 +201,7 @@ private:
     case TokenKind::punctuation:
       return token.text[0] != '}';
     case TokenKind::word:
-      return token.text.size() < 6 ||
-             (token.text.back() != 'c' && token.text.back() != 'l' && token.text.back() != 'e');
+      return keywordOf(token.text) == Keyword::none;
     case TokenKind::attribute:
     case TokenKind::type:
       return !token.startsLine;
@@ -271,7 +282,7 @@ private:
     } else if (isModuleName(opName(token))) {
       shape.kind = PieceKind::moduleHeader;
     } else {
-      shape.kind = opName(token).ends_with(".func") ? PieceKind::function : PieceKind::op;
+      shape.kind = keywordOf(opName(token)) == Keyword::func ? PieceKind::function : PieceKind::op;
     }
     const std::string_view name = opName(token);
     shape.isKnownFunction = name == "func.func" || name == "llvm.func" || name == "gpu.func";
@@ -410,12 +421,12 @@ private:
   Token *current = tokens.data();
   Token *previous = &tokens[1];
   Token *beforePrevious = &tokens[2];
-  /// Open braces, open `(` and `[`, and open brackets of any kind.
+  /// How many are open: braces; `(` and `[`; and brackets of any kind.
   int depth = 0;
   int groups = 0;
   int nesting = 0;
   Body body = Body::ahead;
-  /// Of the text since the last brace that opened at depth 0.
+  /// These four describe the stretch of text since the last brace that opened at depth 0.
   Offset stretchStart = 0;
   bool isPlain = false;
   int stretches = 0;

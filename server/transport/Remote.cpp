@@ -47,7 +47,8 @@ RawJson withToken(const protocol::Json &initializeParams, const std::string &tok
   return protocol::encode(params);
 }
 
-/// Each way, it reads more only when what it has read is sent.
+/// Copies between the editor and the daemon. Each direction reads more only when what it has read
+/// is sent.
 class Forwarder {
 public:
   Forwarder(EventLoop &loop, Stream &editor, Stream &daemon, protocol::FrameStyle style,
@@ -134,8 +135,8 @@ private:
 } // namespace
 
 Remote::~Remote() {
-  if (dialled.stream)
-    dialled.stream->close();
+  if (connected.stream)
+    connected.stream->close();
 }
 
 std::optional<Error> Remote::connect(const RemoteOptions &options) {
@@ -144,10 +145,10 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
   if (!parsed)
     return parsed.error();
   address = *parsed;
-  Expected<Dialled> made = irlens::connect(loop, address, options.trusted);
+  Expected<ConnectedStream> made = irlens::connect(loop, address, options.trusted);
   if (!made)
     return made.error();
-  dialled = std::move(*made);
+  connected = std::move(*made);
 
   if (!options.tokenFile.empty()) {
     const Expected<std::string> given = readToken(options.tokenFile);
@@ -155,7 +156,8 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
       return given.error();
     token = *given;
   } else if (address.kind != Address::Kind::local && isSameMachine()) {
-    // With none, an editor may still bring its own; else the daemon says what is missing.
+    // Without a token file, an editor may still bring its own token; otherwise the daemon says what
+    // is missing.
     const Expected<std::string> path = privatePath("token");
     if (const Expected<std::string> own = path ? readToken(*path) : path)
       token = *own;
@@ -164,7 +166,7 @@ std::optional<Error> Remote::connect(const RemoteOptions &options) {
 }
 
 Expected<RawJson> Remote::request(const std::string &method, const RawJson &params) {
-  Stream &stream = *dialled.stream;
+  Stream &stream = *connected.stream;
   if (address.kind == Address::Kind::http) {
     const Expected<std::string> body =
         exchangeHttp(loop, stream, address.hostAndPort(), token,
@@ -181,11 +183,11 @@ Expected<RawJson> Remote::request(const std::string &method, const RawJson &para
   return awaitResponse();
 }
 
-/// One request is out at a time, so any response is its own.
+/// Only one request is out at a time, so the next response belongs to it.
 Expected<RawJson> Remote::awaitResponse() {
   std::optional<Expected<RawJson>> result;
   protocol::FrameReader frames(largestFrame);
-  readUntil(loop, *dialled.stream, [&](std::string_view bytes) {
+  readUntil(loop, *connected.stream, [&](std::string_view bytes) {
     while (!result && !bytes.empty()) {
       const std::optional<protocol::FrameReader::Frame> frame = frames.next(bytes);
       if (frame && !*frame) {
@@ -203,11 +205,11 @@ Expected<RawJson> Remote::awaitResponse() {
 Expected<bool> Remote::forward(int output, protocol::FrameStyle style) {
   if (address.kind == Address::Kind::http)
     if (const auto upgrade =
-            exchangeHttp(loop, *dialled.stream, address.hostAndPort(), token, std::nullopt);
+            exchangeHttp(loop, *connected.stream, address.hostAndPort(), token, std::nullopt);
         !upgrade)
       return upgrade.error();
   const std::shared_ptr<Stream> editor = openStdio(loop, output);
-  Expected<bool> outcome = Forwarder(loop, *editor, *dialled.stream, style, token).run();
+  Expected<bool> outcome = Forwarder(loop, *editor, *connected.stream, style, token).run();
   editor->close();
   return outcome;
 }

@@ -1,7 +1,8 @@
 #include "server/transport/Sockets.h"
 
 #include "server/front/Log.h"
-#include "server/worker/System.h"
+#include "server/platform/FileSystem.h"
+#include "server/platform/Process.h"
 
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/connect.hpp>
@@ -11,8 +12,6 @@
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/ssl/context.hpp>
 #include <boost/asio/ssl/stream.hpp>
-
-#include <sys/stat.h>
 
 #include <filesystem>
 
@@ -35,7 +34,7 @@ constexpr std::chrono::seconds connectTime{10};
 class SocketStream final : public Stream {
 public:
   SocketStream(EventLoop &loop, Socket connected) : Stream(loop), socket(std::move(connected)) {
-    // Neither means anything to a Unix socket. The second finds peers whose machine has gone.
+    // Both options fail harmlessly on a Unix socket. Keep-alive finds peers whose machine has gone.
     error_code error;
     error = socket.set_option(tcp::no_delay(true), error);
     error = socket.set_option(Socket::keep_alive(true), error);
@@ -43,7 +42,7 @@ public:
 
   SSL *useTls(ssl::context &context) { return tls.emplace(socket, context).native_handle(); }
 
-  /// Reads and writes wait for it.
+  /// Reads and writes wait until the handshake is over.
   void handshake(ssl::stream_base::handshake_type role, std::function<void(error_code)> then) {
     shakingHands = true;
     tls->async_handshake(
@@ -91,7 +90,7 @@ private:
     });
   }
 
-  /// Without it, the peer cannot tell the end of a TLS stream from a cut.
+  /// Without `close_notify`, the peer cannot tell the end of a TLS stream from a cut.
   void sendCloseNotify(const std::function<void()> &then) {
     SSL *session = tls && socket.is_open() ? tls->native_handle() : nullptr;
     const int state = session ? SSL_get_shutdown(session) : 0;
@@ -99,7 +98,7 @@ private:
       then();
       return;
     }
-    // Asio would go on to read the peer's own, and fail on any data that comes before it.
+    // Asio would wait for the peer's `close_notify`, and fail on any data that comes before it.
     SSL_set_shutdown(session, SSL_RECEIVED_SHUTDOWN);
     tls->async_shutdown([self = shared_from_this(), then](error_code) { then(); });
     SSL_set_shutdown(session, state | SSL_SENT_SHUTDOWN);
@@ -142,8 +141,8 @@ public:
   Acceptor(EventLoop &loop, OnAccepted onAccepted)
       : loop(loop), acceptor(loop.io()), spare(loop.io()), onAccepted(std::move(onAccepted)) {}
   ~Acceptor() {
-    if (!socketFile.empty())
-      ::unlink(socketFile.c_str());
+    if (std::error_code ignored; !socketFile.empty())
+      std::filesystem::remove(socketFile, ignored);
   }
 
   void bindLocal(const std::string &path) {
@@ -158,8 +157,8 @@ public:
     }
     acceptor.open(endpoint.protocol());
     // The file takes its mode from the socket, so there is no moment when others could open it.
-    if (::fchmod(acceptor.native_handle(), S_IRUSR | S_IWUSR) != 0)
-      throw std::system_error(errno, std::generic_category());
+    if (const std::error_code error = platform::makePrivate(acceptor.native_handle()))
+      throw std::system_error(error);
     acceptor.bind(endpoint);
     socketFile = path;
     acceptor.listen();
@@ -219,7 +218,8 @@ private:
       });
     }
     error = reserveSpare();
-    onAccepted(stream, error ? std::optional(explainShortage(error.value())) : std::nullopt);
+    onAccepted(stream,
+               error ? std::optional(platform::explainShortage(error.value())) : std::nullopt);
     acceptNext();
   }
 
@@ -274,14 +274,15 @@ void secure(EventLoop &loop, SocketStream &stream, const std::string &host,
     throw std::runtime_error("the TLS handshake failed: " + error.message());
 }
 
-Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::string &trusted) {
-  Dialled dialled;
+ConnectedStream connectOrThrow(EventLoop &loop, const Address &address,
+                               const std::string &trusted) {
+  ConnectedStream connected;
   std::vector<Generic::endpoint> endpoints;
   if (address.kind == Address::Kind::local) {
     endpoints.emplace_back(LocalEndpoint(address.path));
   } else {
     const std::vector<tcp::endpoint> found = resolve(loop, address);
-    dialled.isSameMachine = std::ranges::all_of(found, isLoopback);
+    connected.isSameMachine = std::ranges::all_of(found, isLoopback);
     endpoints.assign(found.begin(), found.end());
   }
   Socket socket(loop.io());
@@ -294,13 +295,13 @@ Dialled connectOrThrow(EventLoop &loop, const Address &address, const std::strin
 
   const auto stream = std::make_shared<SocketStream>(loop, std::move(socket));
   if (address.kind != Address::Kind::local &&
-      (address.tls || !trusted.empty() || !dialled.isSameMachine))
+      (address.tls || !trusted.empty() || !connected.isSameMachine))
     secure(loop, *stream, address.host, trusted);
-  dialled.stream = stream;
-  return dialled;
+  connected.stream = stream;
+  return connected;
 }
 
-/// Without the place in Asio's source that its exceptions name.
+/// The exception's message, without the place in Asio's source that it names.
 std::string describe(const std::exception &exception) {
   const std::string text = exception.what();
   return text.substr(0, text.find(" ["));
@@ -325,7 +326,8 @@ Expected<Listener> listen(EventLoop &loop, Address address, const TlsIdentity &i
   return Listener{std::move(address), acceptor};
 }
 
-Expected<Dialled> connect(EventLoop &loop, const Address &address, const std::string &trusted) {
+Expected<ConnectedStream> connect(EventLoop &loop, const Address &address,
+                                  const std::string &trusted) {
   try {
     return connectOrThrow(loop, address, trusted);
   } catch (const std::exception &exception) {

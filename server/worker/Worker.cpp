@@ -2,28 +2,28 @@
 
 #include "server/features/MethodTable.h"
 #include "server/ir/DocumentIr.h"
+#include "server/platform/Faults.h"
+#include "server/platform/Sandbox.h"
+#include "server/platform/SharedMemory.h"
 #include "server/text/Packing.h"
 #include "server/worker/Channel.h"
-#include "server/worker/Faults.h"
 #include "server/worker/GarbageMeter.h"
-#include "server/worker/Sandbox.h"
+
+#include "llvm/Support/ErrorHandling.h"
 
 #include <deque>
-#include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace irlens {
 namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = Message::Kind;
+using Kind = WorkerMessage::Kind;
 
 class Worker {
 public:
   Worker(Channel channel, StatusPage &status, const mlir::DialectRegistry &registry,
-         const MethodTable &methods, const Message &open, text::Source source)
+         const MethodTable &methods, const WorkerMessage &open, text::Source source)
       : channel(channel), status(status), guard(status), registry(registry), methods(methods),
         lane(static_cast<Lane>(open.header.first)), source(std::move(source)),
         version(static_cast<std::int64_t>(open.header.id)) {
@@ -35,7 +35,7 @@ public:
     while (true) {
       while (queue.empty() || channel.isReadable())
         receive();
-      Message message = std::move(queue.front());
+      WorkerMessage message = std::move(queue.front());
       queue.pop_front();
       ++status.heartbeat;
       if (message.header.kind == Kind::edit) {
@@ -64,7 +64,7 @@ private:
   }
 
   void receive() {
-    Message message = channel.receive();
+    WorkerMessage message = channel.receive();
     const std::uint64_t id = message.header.id;
     if (message.header.kind == Kind::setAside) {
       guard.setAside(id,
@@ -72,7 +72,7 @@ private:
     } else if (message.header.kind == Kind::cancel) {
       for (Active &request : active)
         request.isCancelled |= request.id == id;
-      const auto dropped = std::erase_if(queue, [&](const Message &queued) {
+      const auto dropped = std::erase_if(queue, [&](const WorkerMessage &queued) {
         return queued.header.kind == Kind::request && queued.header.id == id;
       });
       if (dropped > 0)
@@ -90,14 +90,7 @@ private:
                     result.error().message});
   }
 
-  /// Other workers stay out of the sandbox, where sanitizers and profilers could not report. The
-  /// `--opt-tool` is put in one of its own.
-  bool namesPasses(std::string_view request) const {
-    return lane == Lane::pipeline ||
-           (lane != Lane::tool && request.find("\"defaultPipeline\":") != std::string_view::npos);
-  }
-
-  MethodTable::Result answer(const Message &request) {
+  MethodTable::Result answer(const WorkerMessage &request) {
     const std::string_view body = request.body;
     const std::string_view name = body.substr(0, request.header.first);
     const MethodTable::Method *method = methods.find(name);
@@ -106,17 +99,19 @@ private:
     if (!method || !method->work || !client)
       return protocol::Error{protocol::ErrorCode::internalError,
                              "no worker answers " + std::string(name)};
-    if (namesPasses(body) && !(isSandboxed = isSandboxed || enterSandbox(Sandbox::worker)))
+    const std::string_view params = body.substr(name.size() + request.header.second);
+    if (method->needsSandbox(client->settings, params) &&
+        !(isSandboxed = isSandboxed || platform::enterSandbox(platform::Sandbox::worker)))
       return protocol::Error{protocol::ErrorCode::requestFailed,
                              "passes are not run, as this kernel cannot confine them with seccomp"};
     const auto onCheckpoint = [this](std::size_t done, std::size_t total) {
       return checkpoint(done, total);
     };
     Snapshot snapshot({source, version, *client}, *document, onCheckpoint);
-    return method->work(snapshot, body.substr(name.size() + request.header.second));
+    return method->work(snapshot, params);
   }
 
-  void serve(Message request) {
+  void serve(WorkerMessage request) {
     const std::uint64_t outer = std::exchange(status.request, request.header.id);
     if (active.empty())
       document->update();
@@ -134,7 +129,7 @@ private:
 
   bool checkpoint(std::size_t done, std::size_t total) {
     ++status.heartbeat;
-    // Any pass may be the one that takes minutes, so the start of each is news.
+    // Any pass may take minutes, so the start of each is reported.
     const bool isNewPass =
         lane == Lane::pipeline && std::exchange(active.back().reported, done) != done;
     if (const Clock::time_point now = Clock::now(); isNewPass || now - lastPoll > 2ms) {
@@ -155,7 +150,7 @@ private:
     constexpr std::size_t maxNested = 4;
     while (active.size() < maxNested && !active.back().isCancelled && !queue.empty() &&
            queue.front().header.kind == Kind::request && !document->isSuspect()) {
-      Message request = std::move(queue.front());
+      WorkerMessage request = std::move(queue.front());
       queue.pop_front();
       serve(std::move(request));
     }
@@ -169,7 +164,7 @@ private:
     if (!meter.isBloated())
       return;
     resetIr();
-    malloc_trim(0);
+    platform::returnFreedMemory();
     if (lane == Lane::checker)
       document->problems([](std::size_t, std::size_t) { return true; });
     mostUnitsHeld = document->unitsHeld();
@@ -188,7 +183,7 @@ private:
   std::optional<ir::DocumentIr> document;
 
   /// Edits and requests, in the order sent.
-  std::deque<Message> queue;
+  std::deque<WorkerMessage> queue;
   /// The requests being served, innermost last.
   std::vector<Active> active;
   Clock::time_point lastPoll;
@@ -202,15 +197,18 @@ private:
 
 void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry,
                const MethodTable &methods) {
-  void *page = mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, statusPage, 0);
-  if (page == MAP_FAILED)
-    _exit(EXIT_FAILURE);
-  close(statusPage);
-  auto &status = *static_cast<StatusPage *>(page);
-  reportFaultsTo(status);
+  const auto page = platform::mapSharedMemory(platform::Descriptor(statusPage), sizeof(StatusPage),
+                                              platform::Protection::writable);
+  if (!page)
+    std::_Exit(EXIT_FAILURE);
+  auto &status = *static_cast<StatusPage *>(page->get());
+  platform::reportFaultsTo(status.fault);
+  llvm::remove_fatal_error_handler();
+  llvm::install_fatal_error_handler(
+      [](void *, const char *reason, bool) { platform::die(reason); });
   const Channel channel(socket);
   std::vector<std::unique_ptr<text::Piece>> pieces;
-  Message message = channel.receive();
+  WorkerMessage message = channel.receive();
   for (; message.header.kind == Kind::pieces; message = channel.receive())
     text::unpack(message.body, pieces);
   Worker worker(channel, status, registry, methods, message, text::Source(std::move(pieces)));

@@ -43,13 +43,13 @@ std::size_t widthOf(const std::string &text) {
 }
 
 /// A line around the start of a range, short enough to read, in three parts.
-struct Excerpt {
+struct QuotedLine {
   std::string before;
   std::string marked;
   std::string after;
 };
 
-Excerpt excerpt(const text::Source &source, Range range) {
+QuotedLine excerpt(const text::Source &source, Range range) {
   constexpr std::size_t maxBefore = 60;
   constexpr std::size_t maxAfter = 100;
   const text::Span line = source.line(range.start.line);
@@ -148,7 +148,8 @@ private:
       std::cout << '\n';
   }
 
-  /// Ends the summary, so that nobody takes a count of findings for the whole truth.
+  /// The end of the summary, which says what was not analysed, so that the count of findings does
+  /// not mislead.
   std::string shortfall() const {
     const std::size_t missing = functions.total - functions.analysed;
     if (missing == 0)
@@ -173,7 +174,7 @@ private:
   }
 
   std::string quote(const text::Source &source, Range range, bool underlines) const {
-    const Excerpt line = excerpt(source, range);
+    const QuotedLine line = excerpt(source, range);
     const std::string number = padded(std::to_string(range.start.line + 1), 5);
     std::string out = number + " | " + line.before + line.marked + line.after + "\n";
     if (underlines)
@@ -233,7 +234,7 @@ private:
   bool lackDetails = false;
   std::map<std::string, std::size_t> sorts;
   protocol::FunctionCount functions;
-  /// How many have no answer, by the code of the reason.
+  /// How many functions have no answer, by reason code.
   std::map<std::string, std::size_t> gaps;
 };
 

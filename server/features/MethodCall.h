@@ -1,0 +1,39 @@
+#pragma once
+
+#include "server/ipc/Lane.h"
+#include "server/text/View.h"
+
+#include <chrono>
+#include <functional>
+
+namespace irlens {
+
+/// A request that the front is answering. Event loop only. Once it has its reply, or has been
+/// cancelled, no callback of it runs and its worker requests are cancelled.
+class MethodCall {
+public:
+  virtual ~MethodCall() = default;
+
+  /// The document that the params name, as it is now. These three are only for params that do.
+  virtual View view() = 0;
+  /// The lane has requests that it has not answered.
+  virtual bool isBusy(Lane lane) = 0;
+  /// The checker has yet to take in the text.
+  virtual bool isUnparsed() = 0;
+  /// The documents that this connection has open.
+  virtual void forEachOpenDocument(const std::function<void(const View &)> &visit) = 0;
+
+  using OnReply = std::function<void(protocol::Expected<protocol::RawJson>)>;
+  /// Asks one of the document's workers, and passes its progress on to the client.
+  virtual void ask(Lane lane, std::string method, protocol::RawJson params, OnReply onReply) = 0;
+  virtual void after(std::chrono::milliseconds delay, std::function<void()> then) = 0;
+  virtual void reply(protocol::Expected<protocol::RawJson> result) = 0;
+
+  /// Makes a worker's answer the reply.
+  void forward(Lane lane, std::string method, protocol::RawJson params) {
+    ask(lane, std::move(method), std::move(params),
+        [this](protocol::Expected<protocol::RawJson> result) { reply(std::move(result)); });
+  }
+};
+
+} // namespace irlens
