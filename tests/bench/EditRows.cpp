@@ -36,6 +36,17 @@ double startUpToDiagnostics(const Workload &workload, Server server) {
       .median();
 }
 
+Samples typeWithHints(Editor &editor) {
+  editor.open().untilDiagnostics();
+  return {100, 30s, [&] {
+            editor.edit();
+            editor.untilAnswer("textDocument/inlayHint", {{"range", editor.view()}});
+            return editor.untilDiagnostics();
+          }};
+}
+
+const std::string pipeline = "builtin.module(any(canonicalize,cse))";
+
 } // namespace
 
 void measureEdits(const Workload &workload, Report &report) {
@@ -49,16 +60,24 @@ void measureEdits(const Workload &workload, Report &report) {
 void measureHints(const Workload &workload, Report &report) {
   const Upstream &upstream = upstreamOn(workload);
   Editor editor(workload, Server::irlens);
-  editor.open().untilDiagnostics();
-  const Samples edits(100, 30s, [&] {
-    editor.edit();
-    editor.untilAnswer("textDocument/inlayHint", {{"range", editor.view()}});
-    return editor.untilDiagnostics();
-  });
+  const Samples edits = typeWithHints(editor);
   report.add({"Edit to diagnostics and hints, median", edits.median(),
               withUpstreamEdit(workload, timesLess(30))});
   report.add({"Memory after " + std::to_string(edits.values.size()) + " edits with hints",
               editor.memory(), Comparison{"upstream", upstream.memory, atMostTimes(1)}, "MB"});
+}
+
+void measureShortcut(const Workload &workload, Report &report) {
+  const auto typeWith = [&](const Json &inliner) {
+    Editor editor(workload, Server::irlens);
+    editor.client.notify("workspace/didChangeConfiguration",
+                         {{"settings", {{"irlens", {{"inliner", inliner}}}}}});
+    return typeWithHints(editor);
+  };
+  // Only the default options have the shortcut. A limit that is seldom reached adds no other work.
+  const double inlining = typeWith({{"maxIterations", 5}}).median();
+  report.add({"Edit to hints, with the inliner's shortcut", typeWith(Json::object()).median(),
+              Comparison{"inlining", inlining, timesLess(1.2)}});
 }
 
 void measureOpening(const Workload &workload, Report &report) {
@@ -135,7 +154,6 @@ void measureHugeFunction(const Workload &workload, Report &report) {
 }
 
 void measurePipeline(const Workload &workload, Report &report) {
-  const std::string pipeline = "builtin.module(any(canonicalize,cse))";
   const double rerun =
       medianOfFew([&] { return timeOf(workload.upstreamOpt("--pass-pipeline=" + pipeline)); });
   Editor editor(workload, Server::irlens);
@@ -147,6 +165,26 @@ void measurePipeline(const Workload &workload, Report &report) {
   });
   report.add({"Edit to that function's pipeline output", edits.median(),
               Comparison{"rerunning `mlir-opt`", rerun, timesLess(30)}});
+}
+
+void measureKeptOutput(const Workload &workload, Report &report) {
+  Editor editor(workload, Server::irlens);
+  editor.open().untilDiagnostics();
+  const auto untilOutput = [&] {
+    return editor.untilAnswer("irlens/runPipeline", {{"pipeline", pipeline}});
+  };
+  untilOutput();
+  const Samples inBody(15, 5s, [&] {
+    editor.edit();
+    return untilOutput();
+  });
+  // After an edit outside the functions, the document is parsed and printed whole.
+  const double whole = medianOfFew([&] {
+    editor.edit().client.change(editor.uri, {}, " ");
+    return untilOutput();
+  });
+  report.add({"Edit to the whole pipeline output, from kept text", inBody.median(),
+              Comparison{"parsing and printing", whole, timesLess(5)}});
 }
 
 } // namespace irlens::bench

@@ -21,11 +21,13 @@ struct Row {
 const std::vector<Row> rows = {
     {"edit", "edit to diagnostics", {"real", "further"}, measureEdits},
     {"hints", "edit to inlay hints, and memory", {"real", "further"}, measureHints},
+    {"shortcut", "what hints gain from the inliner's shortcut", {"real"}, measureShortcut},
     {"open", "open to first hover and to diagnostics", {"real", "further"}, measureOpening},
     {"access", "next access from cold", {"real"}, measureNextAccess},
     {"cse", "CSE candidates from cold", {"real", "further"}, measureCse},
     {"inline", "inline history from cold", {"real"}, measureInlining},
     {"pipeline", "edit to a function's pipeline output", {"real"}, measurePipeline},
+    {"kept", "what a whole pipeline output gains from kept text", {"real"}, measureKeptOutput},
     {"http", "warm queries to the daemon", {"real"}, measureHttp},
     {"soak", "the daemon under many clients and many edits", {"small"}, measureSoak},
     {"scale", "the same file at ten times the size", {"cpp"}, measureTenTimes},

@@ -9,11 +9,13 @@ namespace irlens::bench {
 // EditRows.cpp
 void measureEdits(const Workload &workload, Report &report);
 void measureHints(const Workload &workload, Report &report);
+void measureShortcut(const Workload &workload, Report &report);
 void measureOpening(const Workload &workload, Report &report);
 void measureStartUp(const Workload &workload, Report &report);
 void measureTenTimes(const Workload &workload, Report &report);
 void measureHugeFunction(const Workload &workload, Report &report);
 void measurePipeline(const Workload &workload, Report &report);
+void measureKeptOutput(const Workload &workload, Report &report);
 
 // QueryRows.cpp
 void measureNextAccess(const Workload &workload, Report &report);

@@ -175,6 +175,58 @@ func.func @b(%i: index) -> index {
   }
 }
 
+// Kept output is cut at the lines of the module's ops, and relies on how aliases are numbered.
+TEST_CASE("MLIR indents a module's ops by two, and numbers aliases by their first use") {
+  CHECK(mlirOptOutput("builtin.module()", R"(#late = affine_map<() -> (1)>
+func.func @a() { return {x = affine_map<() -> (2)>} }
+func.func @b() { return {x = #late, y = affine_map<() -> (2)>} })")
+            .starts_with(R"(#map = affine_map<() -> (2)>
+#map1 = affine_map<() -> (1)>
+module {
+  func.func @a() {
+    return {x = #map}
+  }
+  func.func @b() {
+    return {x = #map1, y = #map}
+  }
+}
+)"));
+}
+
+TEST_CASE("after random edits, kept output is what a first run on the text gives") {
+  std::mt19937 random(seed());
+  const auto digit = [&] { return std::to_string(random() % 4); };
+  std::string text;
+  for (int function = 0; function < 4; ++function)
+    text += "func.func @f" + std::to_string(function) + R"((%i: index) -> (index, index) {
+  %0 = affine.apply affine_map<(d0) -> (d0 + )" +
+            digit() + R"()>(%i)
+  %1 = affine.apply affine_map<(d0) -> (d0 * 5 + )" +
+            digit() + R"()>(%0)
+  %2 = arith.constant {note = "+ 1"} 7 : index
+  %3 = arith.addi %1, %2 {note = "+ 2"} : index
+  return %0, %3 : index, index
+}
+)";
+  std::vector<std::size_t> digits;
+  for (std::size_t at = text.find("+ "); at != std::string::npos; at = text.find("+ ", at + 1))
+    digits.push_back(at + 2);
+  LspClient client;
+  const std::string pipeline = "builtin.module(func.func(canonicalize,cse))";
+  const std::string uri = client.open(text);
+  runPipeline(client, uri, pipeline);
+  for (int round = 0; round < scaled(20); ++round) {
+    const std::size_t at = digits[random() % digits.size()];
+    text.replace(at, 1, digit());
+    client.change(uri, {positionAt(text, at), positionAt(text, at + 1)}, text.substr(at, 1));
+    INFO(text);
+    const Json kept = runPipeline(client, uri, pipeline);
+    const Json first = runPipeline(client, client.open(text), pipeline);
+    for (const char *field : {"output", "steps", "diagnostics"})
+      REQUIRE(kept[field] == first[field]);
+  }
+}
+
 TEST_CASE("the body of a named struct can be edited between runs") {
   LspClient client;
   std::string text = "llvm.func @f(%s: !llvm.struct<\"pair\", (i32, i8)>) { llvm.return }";
