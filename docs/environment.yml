@@ -4,10 +4,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - mlir=22
-  - llvmdev=22
-  - clangxx=22
-  - lld=22
+  - mlir=21
+  - llvmdev=21
+  - clangxx=21
+  - lld=21
   - cmake>=3.25
   - ninja
   - ccache

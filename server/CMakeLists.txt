@@ -23,7 +23,8 @@ target_link_libraries(irlens_main INTERFACE $<LINK_ONLY:irlens_server> irlens_ml
 add_executable(irlens main.cpp)
 target_link_libraries(irlens PRIVATE irlens_server)
 
-find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect HINTS ${LLVM_LIBRARY_DIRS})
+find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect
+  PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH NO_CACHE)
 if(IRLENS_TEST_DIALECT_LIBRARY)
   set_source_files_properties(ir/Dialects.cpp PROPERTIES COMPILE_DEFINITIONS IRLENS_TEST_DIALECT)
   foreach(name TestDynDialect TestTransformDialect TestTransforms TilingInterfaceTestPasses TestDialect)

@@ -6,7 +6,8 @@ add_library(irlens_driver STATIC
   support/Marked.cpp support/Process.cpp support/Shapes.cpp support/Soak.cpp support/Stream.cpp)
 target_link_libraries(irlens_driver PUBLIC irlens_options irlens_protocol Threads::Threads)
 set_source_files_properties(support/Environment.cpp PROPERTIES COMPILE_DEFINITIONS
-  "IRLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IRLENS_LLVM_TOOLS_DIR=\"${LLVM_TOOLS_BINARY_DIR}\"")
+  "IRLENS_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IRLENS_LLVM_TOOLS_DIR=\"${LLVM_TOOLS_BINARY_DIR}\";\
+IRLENS_MLIR_VERSION=${LLVM_VERSION_MAJOR}")
 
 add_library(irlens_test_main STATIC support/Test.cpp)
 target_link_libraries(irlens_test_main PUBLIC irlens_driver irlens_text doctest::doctest)

@@ -4,8 +4,9 @@
 #include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
 #include "passes/common/Functions.h"
+#include "passes/compat/Interfaces.h"
+#include "passes/compat/Support.h"
 
-#include "mlir/Dialect/OpenMP/OpenMPInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/MapVector.h"
@@ -114,7 +115,7 @@ private:
   void keepFrameSmall(Block *block, std::vector<AllocaHoist *> group) {
     std::uint64_t unknownBytes = UINT64_MAX;
     const auto sizeOf = [&](const AllocaHoist *alloca) {
-      return mostBytes.lookup_or(alloca->op, unknownBytes);
+      return compat::lookupOr(mostBytes, alloca->op, unknownBytes);
     };
     const auto totalUpTo = [&](std::uint64_t largest) {
       std::uint64_t total = 0;
@@ -179,8 +180,8 @@ private:
       return found->second;
     Operation *owner = region->getParentOp();
     Destination destination{owner, &region->front()};
-    if (auto outlined = llvm::dyn_cast<mlir::omp::OutlineableOpenMPOpInterface>(owner)) {
-      destination.block = outlined.getAllocaBlock();
+    if (const std::optional<mlir::Block *> outlined = compat::outlinedAllocaBlock(owner)) {
+      destination.block = *outlined;
     } else if (!owner->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() && !isFunctionLike(owner)) {
       destination = destinationOf(owner->getParentRegion());
       // The entry block of `omp.taskloop` is that of the loop inside it.

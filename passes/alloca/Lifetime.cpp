@@ -1,5 +1,6 @@
 #include "passes/alloca/Lifetime.h"
 
+#include "passes/compat/Support.h"
 #include "passes/escape/Links.h"
 
 #include "mlir/IR/Dominance.h"
@@ -99,7 +100,7 @@ struct Lifetimes::Impl {
       for (const auto [index, base] : llvm::enumerate(body.bases))
         if (base.kind == access::Base::Kind::stack)
           roots[base.value] = index;
-    return roots.lookup_or(alloca->getResult(0), access::none);
+    return compat::lookupOr(roots, alloca->getResult(0), access::none);
   }
 
   Program &program;

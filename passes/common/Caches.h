@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <typeindex>
 #include <utility>
 #include <vector>
 
@@ -79,14 +78,18 @@ private:
   template <typename T>
   Cached<T> &slot() {
     for (const auto &[type, value] : slots)
-      if (type == typeid(T))
+      if (type == &tag<T>)
         return *static_cast<Cached<T> *>(value.get());
     auto value = std::make_shared<Cached<T>>();
-    slots.emplace_back(typeid(T), value);
+    slots.emplace_back(&tag<T>, value);
     return *value;
   }
 
-  std::vector<std::pair<std::type_index, std::shared_ptr<void>>> slots;
+  /// Its address tells the type, as LLVM may be built without RTTI.
+  template <typename T>
+  static inline char tag = 0;
+
+  std::vector<std::pair<const char *, std::shared_ptr<void>>> slots;
 };
 
 /// `DependsOn::inputs` for a result whose inputs are costly to look at, such as the results of

@@ -1,5 +1,7 @@
 #include "passes/common/Effects.h"
 
+#include "passes/compat/Interfaces.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -90,8 +92,7 @@ bool takesUnexplainedAddress(mlir::Operation *op, Facts facts) {
          llvm::any_of(op->getOperandTypes(), isMemory) && !onlyInspects(op) &&
          !llvm::isa<mlir::ViewLikeOpInterface, mlir::CastOpInterface, mlir::SelectLikeOpInterface,
                     mlir::RegionBranchOpInterface>(op) &&
-         !op->hasTrait<mlir::OpTrait::DistinctObjectsTrait>() &&
-         !op->hasTrait<mlir::OpTrait::IsTerminator>();
+         !compat::declaresDistinctObjects(op) && !op->hasTrait<mlir::OpTrait::IsTerminator>();
 }
 
 /// Leaves out the op's regions.
@@ -221,9 +222,9 @@ mlir::OpOperand *viewedOperand(mlir::OpResult result) {
     mlir::OpOperand *found = llvm::find_if(op->getOpOperands(), [&](mlir::OpOperand &operand) {
       return operand.get() == view.getViewSource();
     });
-    if (view.getViewDest() == result && found != op->getOpOperands().end())
+    if (compat::viewResult(op) == result && found != op->getOpOperands().end())
       source = found;
-  } else if (op->hasTrait<mlir::OpTrait::DistinctObjectsTrait>()) {
+  } else if (compat::declaresDistinctObjects(op)) {
     source = &op->getOpOperand(result.getResultNumber());
   } else if (has(op, Fact::view) || (op->getNumOperands() == 1 && op->getNumResults() == 1 &&
                                      llvm::isa<mlir::CastOpInterface>(op))) {
@@ -271,14 +272,14 @@ bool isMarked(mlir::Value value, llvm::StringRef attribute) {
       all = function.getAllArgAttrs();
     position = argument.getArgNumber();
   } else if (auto call = value.getDefiningOp<mlir::CallOpInterface>()) {
-    all = call.getResAttrsAttr();
+    all = compat::resultAttributes(call);
     position = llvm::cast<mlir::OpResult>(value).getResultNumber();
   }
   return isMarkedIn(all, position, attribute);
 }
 
 bool marksArgument(mlir::Operation *call, unsigned position, llvm::StringRef attribute) {
-  return isMarkedIn(llvm::cast<mlir::CallOpInterface>(call).getArgAttrsAttr(), position, attribute);
+  return isMarkedIn(compat::argumentAttributes(call), position, attribute);
 }
 
 bool onlyInspects(mlir::Operation *op) {

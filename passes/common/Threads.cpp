@@ -1,5 +1,7 @@
 #include "passes/common/Threads.h"
 
+#include "passes/compat/Support.h"
+
 #include "llvm/Support/ThreadPool.h"
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace irlens::passes {
 namespace {
@@ -29,11 +32,11 @@ public:
 private:
   using Group = llvm::ThreadPoolTaskGroup *;
   struct Task {
-    llvm::unique_function<void()> run;
+    compat::PoolTask run;
     Group group;
   };
 
-  void asyncEnqueue(llvm::unique_function<void()> task, Group group) override {
+  void asyncEnqueue(compat::PoolTask task, Group group) override {
     const std::scoped_lock lock(mutex);
     queue.push_back({std::move(task), group});
     ++unfinished[group];

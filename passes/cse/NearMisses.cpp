@@ -18,8 +18,6 @@ constexpr std::size_t maxLookalikes = 16;
 constexpr std::size_t maxWrites = 64;
 
 constexpr auto exactly = Equivalence::IgnoreLocations;
-constexpr auto butForDiscardable = exactly | Equivalence::IgnoreDiscardableAttrs;
-constexpr auto butForAttributes = butForDiscardable | Equivalence::IgnoreProperties;
 
 /// MLIR's hash leaves regions out, so all the loops over one range would collide.
 llvm::hash_code hashBodies(Operation *op) {
@@ -36,11 +34,40 @@ llvm::hash_code hashBodies(Operation *op) {
   return hash;
 }
 
-/// Stands for all the ops that are equivalent to `op` under `flags`.
+bool haveEqualRegions(Operation *a, Operation *b) {
+  return llvm::all_of_zip(a->getRegions(), b->getRegions(), [](mlir::Region &x, mlir::Region &y) {
+    return Equivalence::isRegionEquivalentTo(&x, &y, exactly);
+  });
+}
+
+/// Whether two ops differ in nothing but attributes. An op without operands, such as a constant, is
+/// nothing but its inherent attributes, so there those must be equal too.
+bool areAlike(Operation *a, Operation *b) {
+  if (a->getName() != b->getName() || a->getResultTypes() != b->getResultTypes() ||
+      a->getNumOperands() != b->getNumOperands() || !haveEqualRegions(a, b))
+    return false;
+  if (a->getNumOperands() == 0)
+    return a->getName().compareOpProperties(a->getPropertiesStorage(), b->getPropertiesStorage());
+  return a->hasTrait<mlir::OpTrait::IsCommutative>()
+             ? std::is_permutation(a->operand_begin(), a->operand_end(), b->operand_begin())
+             : a->getOperands() == b->getOperands();
+}
+
+/// Equal for ops that are alike.
+llvm::hash_code hashLikeness(Operation *op) {
+  const bool commutes = op->hasTrait<mlir::OpTrait::IsCommutative>();
+  std::size_t hash = op->getNumOperands() == 0 ? op->hashProperties() : llvm::hash_code(0);
+  for (mlir::OpOperand &operand : op->getOpOperands())
+    hash += llvm::hash_combine(operand.get(), commutes ? 0 : operand.getOperandNumber());
+  return llvm::hash_combine(op->getName(), mlir::TypeRange(op->getResultTypes()), hash,
+                            hashBodies(op));
+}
+
+/// Stands for all the ops that CSE takes for equal to `op`, or else for all that are alike.
 struct OpClass {
   Operation *op;
   unsigned hash = 0;
-  Equivalence::Flags flags = exactly;
+  bool isExact = true;
 };
 
 struct OpClassInfo {
@@ -52,8 +79,9 @@ struct OpClassInfo {
     return key.op != Pointers::getEmptyKey() && key.op != Pointers::getTombstoneKey();
   }
   static bool isEqual(const OpClass &a, const OpClass &b) {
-    return a.op == b.op || (a.hash == b.hash && isOp(a) && isOp(b) &&
-                            Equivalence::isEquivalentTo(a.op, b.op, a.flags));
+    return a.op == b.op ||
+           (a.hash == b.hash && isOp(a) && isOp(b) &&
+            (a.isExact ? Equivalence::isEquivalentTo(a.op, b.op, exactly) : areAlike(a.op, b.op)));
   }
 };
 
@@ -183,16 +211,11 @@ private:
 
   void compare(Seen seen) {
     Operation *op = seen.op;
-    // An op without operands, such as a constant, is nothing but its inherent attributes.
-    const auto flags = op->getNumOperands() == 0 ? butForDiscardable : butForAttributes;
-    const llvm::hash_code looseHash =
-        llvm::hash_combine(Equivalence::computeHash(op, Equivalence::directHashValue,
-                                                    Equivalence::ignoreHashValue, flags),
-                           hashBodies(op));
+    const llvm::hash_code looseHash = hashLikeness(op);
     const llvm::hash_code exactHash =
         llvm::hash_combine(looseHash, op->getRawDictionaryAttrs(), op->hashProperties());
-    Twins &equal = twins[{op, static_cast<unsigned>(exactHash), exactly}];
-    Chain &alike = lookalikes[{op, static_cast<unsigned>(looseHash), flags}];
+    Twins &equal = twins[{op, static_cast<unsigned>(exactHash)}];
+    Chain &alike = lookalikes[{op, static_cast<unsigned>(looseHash), /*isExact=*/false}];
     keepDominating(equal.dominating, op);
     keepDominating(alike, op);
 
@@ -265,7 +288,7 @@ private:
           (other.op->getBlock() != op->getBlock() || !writesBetween(other.op, op).empty()))
         break;
       const auto difference = onlyDifference(ours, cachedAttributes(other.op));
-      if (difference && !picksAnotherPart(*difference) && haveEqualRegions(op, other.op))
+      if (difference && !picksAnotherPart(*difference))
         return CseCandidate{op,
                             CseKind::blocked,
                             CseCause::attributeDiffers,
@@ -275,12 +298,6 @@ private:
                             difference->discardable};
     }
     return std::nullopt;
-  }
-
-  static bool haveEqualRegions(Operation *a, Operation *b) {
-    return llvm::all_of_zip(a->getRegions(), b->getRegions(), [](mlir::Region &x, mlir::Region &y) {
-      return Equivalence::isRegionEquivalentTo(&x, &y, exactly);
-    });
   }
 
   static std::optional<CseCandidate> explainUndominated(Seen seen, Seen twin) {

@@ -1,6 +1,7 @@
 #include "passes/escape/Bases.h"
 
 #include "passes/common/Effects.h"
+#include "passes/compat/Support.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -308,7 +309,7 @@ private:
     llvm::SmallSetVector<Index, 8> roots;
     for (const Index source : sources)
       if (bases.all[source].kind != Kind::null)
-        roots.insert_range(bases.all[source].roots);
+        compat::insertAll(roots, bases.all[source].roots);
     const bool isKept = !roots.empty() && roots.size() <= mostRoots;
     if (!isKept)
       llvm::append_range(bases.lost, roots);

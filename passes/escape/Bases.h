@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/compat/Support.h"
 #include "passes/escape/FlowGraph.h"
 
 namespace irlens::passes::access {
@@ -38,7 +39,7 @@ struct Bases {
   Bases(const FlowGraph &graph, const FlowGraph::Contents &contents, mlir::Region *body);
 
   /// `none` for a value that is no address, or that reachable code does not define or use.
-  Index of(mlir::Value value) const { return byValue.lookup_or(value, none); }
+  Index of(mlir::Value value) const { return compat::lookupOr(byValue, value, none); }
 
   std::vector<Base> all;
   llvm::DenseMap<mlir::Value, Index> byValue;

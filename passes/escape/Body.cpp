@@ -1,5 +1,7 @@
 #include "passes/escape/Body.h"
 
+#include "passes/compat/Support.h"
+
 #include "mlir/Interfaces/CallInterfaces.h"
 
 namespace irlens::passes::access {
@@ -149,7 +151,7 @@ private:
     if (timing != Timing::before)
       event = addEffects(op, effects, arguments, false);
     else if (phase == Phase::after)
-      event = earlyEvents.lookup_or(op, none);
+      event = compat::lookupOr(earlyEvents, op, none);
 
     if (readsOrWrites(effects))
       body.accessors.push_back({op, event, node, static_cast<Index>(body.events.size())});

@@ -1,5 +1,7 @@
 #include "passes/escape/Links.h"
 
+#include "passes/compat/Interfaces.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -19,8 +21,7 @@ bool hasLinkage(mlir::Operation *function, std::initializer_list<Linkage> linkag
 void narrowByAttribute(mlir::Operation *op, Callee &callee) {
   if (const auto effects = op->getAttrOfType<mlir::LLVM::MemoryEffectsAttr>("memory_effects")) {
     callee.touchesArguments &= effects.getArgMem() != mlir::LLVM::ModRefInfo::NoModRef;
-    callee.touchesOtherMemory &= effects.getOther() != mlir::LLVM::ModRefInfo::NoModRef ||
-                                 effects.getErrnoMem() != mlir::LLVM::ModRefInfo::NoModRef;
+    callee.touchesOtherMemory &= compat::allowsOtherMemory(effects);
   }
   callee.mayUnwind &= !op->hasAttr("no_unwind");
 }

@@ -2,6 +2,7 @@
 
 #include "passes/callgraph/Components.h"
 #include "passes/common/UnitReport.h"
+#include "passes/compat/Support.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Retention.h"
 #include "passes/inlining/WorkingCopies.h"
@@ -154,7 +155,7 @@ Result &Inliner::settled(Node &node) {
       frames.pop_back();
     } else {
       frame.group = groupOf(*frame.node);
-      open.insert_range(frame.group->members);
+      compat::insertAll(open, frame.group->members);
       frame.callees = calleesOf(*frame.group);
       for (Node *callee : frame.callees)
         frames.push_back({callee});
@@ -286,7 +287,7 @@ void Inliner::restore(Result &result) {
 void Inliner::redo(Result &result) {
   const Group group = groupOf(*result.functions.front().node);
   std::shared_ptr<Result> again;
-  open.insert_range(group.members);
+  compat::insertAll(open, group.members);
   withSetting(group,
               [&](const SccSetting &setting) { again = compute(setting, result.fingerprint); });
   for (Node *member : group.members)

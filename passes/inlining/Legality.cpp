@@ -1,5 +1,7 @@
 #include "passes/inlining/Legality.h"
 
+#include "passes/compat/Version.h"
+
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -36,8 +38,7 @@ std::optional<Refusal> Legality::ofBlocks(Operation *call, mlir::Region &body) {
 Operation *Legality::firstIllegalOp(mlir::Region &region, mlir::Region *destination,
                                     mlir::IRMapping &arguments) const {
   for (Operation &op : region.getOps()) {
-    // The builtin dialect has no inliner interface, so MLIR exempts this op by name.
-    if (llvm::isa<mlir::UnrealizedConversionCastOp>(op))
+    if (compat::inlinesUnrealizedCasts && llvm::isa<mlir::UnrealizedConversionCastOp>(op))
       continue;
     if (!dialects.isLegalToInline(&op, destination, cloned, arguments))
       return &op;

@@ -53,8 +53,9 @@ public:
                                                Estimates estimates) {
     const std::vector<const Edge *> legal = legalCalls(caller);
     learnCallees(legal);
-    const llvm::SmallDenseSet<const Edge *> inlined(llvm::from_range, surelyInlined(caller, legal));
-    const llvm::SmallDenseSet<Operation *> wanted(llvm::from_range, calls);
+    const auto sure = surelyInlined(caller, legal);
+    const llvm::SmallDenseSet<const Edge *> inlined(sure.begin(), sure.end());
+    const llvm::SmallDenseSet<Operation *> wanted(calls.begin(), calls.end());
     const bool isWhole = inlined.size() == legal.size();
     const Reach asWritten(*caller.body);
     const Reach afterInlining = reachAfter(caller, legal);

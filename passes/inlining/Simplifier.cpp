@@ -1,5 +1,6 @@
 #include "passes/inlining/Simplifier.h"
 
+#include "passes/compat/Transforms.h"
 #include "passes/inlining/Options.h"
 #include "passes/pipeline/Plan.h"
 
@@ -7,7 +8,6 @@
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Pass/PassRegistry.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace irlens::passes::inlining {
 
@@ -20,10 +20,9 @@ struct SelfUseBreaker : mlir::RewriterBase::Listener {
     for (mlir::OpOperand &operand : op->getOpOperands()) {
       if (operand.get().getDefiningOp() != op || mlir::mayBeGraphRegion(*op->getParentRegion()))
         continue;
-      mlir::OpBuilder builder(op);
-      operand.set(mlir::UnrealizedConversionCastOp::create(
-                      builder, op->getLoc(), operand.get().getType(), mlir::ValueRange())
-                      .getResult(0));
+      mlir::OperationState cast(op->getLoc(), mlir::UnrealizedConversionCastOp::getOperationName());
+      cast.addTypes(operand.get().getType());
+      operand.set(mlir::OpBuilder(op).create(cast)->getResult(0));
     }
   }
 };
@@ -68,13 +67,8 @@ bool Simplifier::hasPatternsFor(mlir::Dialect &dialect) {
 
 /// As the canonicalizer pass, without its verifier run.
 void Simplifier::canonicalize(mlir::Operation *callable) {
-  mlir::GreedyRewriteConfig config;
-  config.setUseTopDownTraversal().setRegionSimplificationLevel(
-      mlir::GreedySimplifyRegionLevel::Normal);
   SelfUseBreaker breaker;
-  config.setListener(&breaker);
-  // Not converging is no failure of the pass either.
-  (void)mlir::applyPatternsGreedily(callable, patternsOf(callable->getContext()), config);
+  compat::canonicalize(callable, patternsOf(callable->getContext()), breaker);
 }
 
 std::optional<std::string> Simplifier::run(mlir::Operation *callable, const std::string &pipeline) {

@@ -1,6 +1,8 @@
 #include "passes/inlining/WorkingCopies.h"
 
 #include "passes/alloca/Sizes.h"
+#include "passes/compat/Support.h"
+#include "passes/compat/Transforms.h"
 #include "passes/inlining/Legality.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -20,8 +22,9 @@ struct Tags {
 
 /// For a call that `Legality` has passed.
 struct Splicer : mlir::InlinerInterface {
-  Splicer(mlir::MLIRContext *context, llvm::function_ref<void(Blocks)> onBlocks)
-      : InlinerInterface(context), onBlocks(onBlocks) {}
+  Splicer(mlir::MLIRContext *context, llvm::function_ref<void(Blocks)> onCopied,
+          llvm::function_ref<void(Blocks)> onBlocks)
+      : InlinerInterface(context), onCopied(onCopied), onBlocks(onBlocks) {}
 
   bool isLegalToInline(Operation *, Operation *, bool) const override { return true; }
   bool isLegalToInline(mlir::Region *, mlir::Region *, bool, mlir::IRMapping &) const override {
@@ -31,8 +34,14 @@ struct Splicer : mlir::InlinerInterface {
     return true;
   }
   bool shouldAnalyzeRecursively(Operation *) const override { return false; }
+  void processInlinedCallBlocks(Operation *call, Blocks blocks) const override {
+    onCopied(blocks);
+    InlinerInterface::processInlinedCallBlocks(call, blocks);
+  }
   void processInlinedBlocks(Blocks blocks) override { onBlocks(blocks); }
 
+  /// Before the dialect's own hook sees the blocks, and after.
+  llvm::function_ref<void(Blocks)> onCopied;
   llvm::function_ref<void(Blocks)> onBlocks;
 };
 
@@ -221,7 +230,7 @@ void WorkingCopies::copyIn(Node &member) {
     const Site site{.written = original,
                     .namesSymbols = naming.contains(original),
                     .isAlloca = isAlloca(original)};
-    if (CallRecord *call = tag(op, site, *callers.lookup_or(original, &member)).call)
+    if (CallRecord *call = tag(op, site, *compat::lookupOr(callers, original, &member)).call)
       result.writtenCalls[original] = call;
   });
   if (result.options.showsLocations)
@@ -327,23 +336,20 @@ bool WorkingCopies::splice(mlir::CallOpInterface call, const Result &source, con
     site.dynamic |= dynamic;
     tag(op, site, *via->call->caller);
   };
-  const auto copyBody = [&](mlir::OpBuilder &, mlir::Region *body, mlir::Block *before,
-                            mlir::Block *after, mlir::IRMapping &mapping, bool) {
+  const auto adoptBody = [&](Blocks blocks) {
     call->setLoc(result.options.showsLocations && via->written != nullptr ? userLocationOf(*via)
                                                                           : location);
-    body->cloneInto(before->getParent(), after->getIterator(), mapping);
-    for (mlir::Block *block = before->getNextNode(); block != after; block = block->getNextNode()) {
-      forgetArgumentLocations(*block, unknown);
-      block->walk<preOrder>(adopt);
+    for (mlir::Block &block : blocks) {
+      forgetArgumentLocations(block, unknown);
+      block.walk<preOrder>(adopt);
     }
   };
 
   // With no location to start from, MLIR does not intern a `callsite` location for every op.
   call->setLoc(unknown);
-  Splicer splicer(call.getContext(), onBlocks);
+  Splicer splicer(call.getContext(), adoptBody, onBlocks);
   auto callable = llvm::cast<mlir::CallableOpInterface>(callee.op);
-  if (mlir::failed(
-          mlir::inlineCall(splicer, copyBody, call, callable, callable.getCallableRegion()))) {
+  if (mlir::failed(compat::inlineCopy(splicer, call, callable))) {
     call->setLoc(location);
     return false;
   }

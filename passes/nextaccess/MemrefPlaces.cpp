@@ -1,10 +1,10 @@
 #include "passes/nextaccess/MemrefPlaces.h"
 
 #include "passes/common/OpFacts.h"
+#include "passes/compat/Interfaces.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Interfaces/IndexingMapOpInterface.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
 
 namespace irlens::passes::access {
@@ -108,11 +108,11 @@ Place indexedPlace(mlir::OpOperand &operand, mlir::MemRefType type) {
 Place wholePlace(mlir::OpOperand &operand) {
   mlir::Operation *op = operand.getOwner();
   auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
-  auto mapped = llvm::dyn_cast<mlir::IndexingMapOpInterface>(op);
+  const std::optional<mlir::AffineMap> map = compat::indexingMap(operand);
   const auto couldIndex = [](mlir::Type type) {
     return llvm::isa<mlir::IndexType, mlir::VectorType>(type);
   };
-  if (!declaring || (!mapped && llvm::any_of(op->getOperandTypes(), couldIndex)))
+  if (!declaring || (!map && llvm::any_of(op->getOperandTypes(), couldIndex)))
     return {};
   llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4> effects;
   declaring.getEffects(effects);
@@ -121,7 +121,7 @@ Place wholePlace(mlir::OpOperand &operand) {
            effect.getValue() == operand.get() && effect.getEffectOnFullRegion();
   });
   // A structured op claims so even when it writes only a diagonal, or loops over nothing.
-  const bool visitsAll = !mapped || mapped.getMatchingIndexingMap(&operand).isPermutation();
+  const bool visitsAll = !map || map->isPermutation();
   return {.anchor = operand.get(), .isWhole = true, .isExact = claimsAll && visitsAll};
 }
 

@@ -1,5 +1,7 @@
 #include "passes/nextaccess/Target.h"
 
+#include "passes/compat/Support.h"
+
 namespace irlens::passes::access {
 
 using Kind = Base::Kind;
@@ -120,7 +122,7 @@ Target Namer::inCaller(const Body &callee, const Target &target, const CallSite 
         addRootsOf(caller, argument.base, moment, outside);
   }
   for (const auto [touch, certain] : results) {
-    const Index result = caller.callResults.lookup_or({site.event, touch->position}, none);
+    const Index result = compat::lookupOr(caller.callResults, {site.event, touch->position}, none);
     // No event marks the escape of a root that was lost in too wide a choice.
     outside.exposed |= result == none || caller.uses[result].escapes == 0;
     if (result == none)

@@ -1,9 +1,9 @@
 #include "passes/pipeline/Run.h"
 
 #include "passes/common/Threads.h"
+#include "passes/compat/Transforms.h"
 #include "passes/pipeline/Digest.h"
 
-#include "mlir/IR/Remarks.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
@@ -59,10 +59,7 @@ void prepareContext(const Plan &plan, mlir::MLIRContext &context) {
   context.appendDialectRegistry(needed);
   for (const llvm::StringRef name : needed.getDialectNames())
     context.getOrLoadDialect(name);
-  if (!context.getRemarkEngine())
-    (void)mlir::remark::enableOptimizationRemarks(
-        context, nullptr, std::make_unique<mlir::remark::RemarkEmittingPolicyAll>(), {.all = ".*"},
-        /*printAsEmitRemarks=*/true);
+  compat::enableRemarks(context);
 }
 
 class Runner {

@@ -1,5 +1,6 @@
 #include "server/features/Cse.h"
 
+#include "passes/compat/Interfaces.h"
 #include "passes/cse/NearMisses.h"
 #include "protocol/Cse.h"
 #include "server/features/Features.h"
@@ -32,7 +33,7 @@ std::string explainWrite(const passes::WriteVerdict &verdict) {
   if (verdict.harmless)
     return "--cse stops at " + write +
            ". Every write there provably touches other memory, so merging them would be safe.";
-  if (mlir::hasUnknownEffects(verdict.blamed))
+  if (compat::hasUnknownEffects(verdict.blamed))
     return write + " does not declare its effects, so --cse assumes that it writes.";
   return write + " may write that memory.";
 }
@@ -42,7 +43,7 @@ std::string explainEffects(mlir::Operation *op) {
     return kindOf(op) + " is not registered, so --cse assumes that it has side effects.";
   if (op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>())
     return "the ops inside " + kindOf(op) + " have side effects or read memory.";
-  if (mlir::hasUnknownEffects(op))
+  if (compat::hasUnknownEffects(op))
     return kindOf(op) + " does not declare its effects, so --cse assumes that it has some.";
   return kindOf(op) + " has side effects.";
 }

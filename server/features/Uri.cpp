@@ -1,7 +1,8 @@
 #include "server/features/Uri.h"
 
+#include "passes/compat/Support.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/LSP/Protocol.h"
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
@@ -15,8 +16,7 @@ std::string uriOfPath(const std::string &path) {
   std::error_code ignored;
   llvm::SmallString<256> absolute(fs::absolute(path, ignored).string());
   llvm::sys::path::remove_dots(absolute);
-  const auto uri = llvm::expectedToOptional(llvm::lsp::URIForFile::fromFile(absolute));
-  return uri ? uri->uri().str() : path;
+  return compat::fileUri(absolute).value_or(path);
 }
 
 std::optional<std::string> pathOfUri(const std::string &uri) {

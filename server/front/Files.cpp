@@ -1,6 +1,6 @@
 #include "server/front/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
+#include "passes/compat/Support.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -36,7 +36,7 @@ static Expected<std::string> readAll(const std::string &path, const std::string 
   const int file = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return cannotRead(name, lastSystemError());
-  const llvm::scope_exit closeFile([file] { ::close(file); });
+  const auto closeFile = compat::atScopeExit([file] { ::close(file); });
 
   struct stat status{};
   const std::size_t expected = ::fstat(file, &status) == 0 ? status.st_size : 0;

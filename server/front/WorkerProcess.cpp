@@ -1,11 +1,10 @@
 #include "server/front/WorkerProcess.h"
 
+#include "passes/compat/Support.h"
 #include "server/front/Spawner.h"
 #include "server/worker/Memory.h"
 #include "server/worker/System.h"
 #include "server/worker/Zygote.h"
-
-#include "llvm/ADT/ScopeExit.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
@@ -39,7 +38,7 @@ public:
   int start(const Zygote &zygote) {
     std::array<int, 2> ends{-1, -1};
     const int page = memfd_create("irlens-status", MFD_CLOEXEC);
-    const llvm::scope_exit closeTheirs([&] {
+    const auto closeTheirs = compat::atScopeExit([&] {
       close(page);
       close(ends[1]);
     });

@@ -1,5 +1,6 @@
 #include "server/ir/ParseSite.h"
 
+#include "passes/compat/Messages.h"
 #include "server/ir/UnitText.h"
 #include "server/text/NameSyntax.h"
 #include "server/text/PieceMetrics.h"
@@ -66,11 +67,8 @@ std::optional<Problem> ParseSite::refusal(text::AliasRef alias) const {
 }
 
 void ParseSite::noteTypeConflicts(const std::vector<Problem> &problems) {
-  for (const Problem &problem : problems) {
-    const llvm::StringRef message = problem.message;
-    sawTypeConflict |= message.contains("identified type already used") ||
-                       message.contains("redeclaring defined struct");
-  }
+  for (const Problem &problem : problems)
+    sawTypeConflict |= compat::says(problem.message, compat::Message::structRedefined);
 }
 
 UnloadedDialects::UnloadedDialects(mlir::MLIRContext &context, bool matters) {

@@ -1,5 +1,6 @@
 #include "server/ir/Units.h"
 
+#include "passes/compat/Messages.h"
 #include "server/ir/Crew.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/ValueClashes.h"
@@ -207,7 +208,7 @@ std::vector<Problem> Units::runVerifier(UnitIr &unit, Stage stage) {
   std::vector<Problem> problems = verifier.verifyOps(unit);
   if (site.chunk.isDump() && !unit.unit.parent)
     std::erase_if(problems, [](const Problem &problem) {
-      return llvm::StringRef(problem.message).contains("expects parent op");
+      return compat::says(problem.message, compat::Message::wrongParent);
     });
   return problems;
 }

@@ -1,15 +1,16 @@
 #include "server/ir/UnknownDialects.h"
 
+#include "passes/compat/Messages.h"
 #include "server/text/NameSyntax.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
-#include "llvm/Support/Regex.h"
 
 namespace irlens::ir {
 namespace {
 
+using compat::Message;
 using llvm::StringRef;
 using text::Token;
 using text::TokenKind;
@@ -32,33 +33,31 @@ enum class Place : std::uint8_t {
 
 /// MLIR asks for an interface, which a dialect that is not loaded has no way to declare.
 struct Demand {
-  /// A POSIX expression.
-  const char *message;
+  Message message;
   Place place;
 };
 
 constexpr auto parserDemands = std::to_array<Demand>({
-    {"invalid memref element type", Place::token},
-    {"^custom op '(acc|bufferization|omp|ptr|transform|ub|xegpu)\\..* invalid kind of "
-     "(type|attribute) specified$",
-     Place::token},
-    {"which is to be a .*Interface", Place::token},
-    {"unsupported memory space|VectorElementTypeInterface|must implement|DLTI device spec",
-     Place::brackets},
-    {"multiple memory spaces|memory space to be last", Place::memref},
-    {"unit or elements attribute", Place::line},
-    {"expected location attribute|for op ub.poison: Invalid attribute", Place::message},
+    {Message::badMemrefElement, Place::token},
+    {Message::wrongKindForOpenDialect, Place::token},
+    {Message::parameterLacksInterface, Place::token},
+    {Message::badMemorySpace, Place::brackets},
+    {Message::badVectorElement, Place::brackets},
+    {Message::badGpuTarget, Place::brackets},
+    {Message::badDeviceSpec, Place::brackets},
+    {Message::severalMemorySpaces, Place::memref},
+    {Message::memorySpaceNotLast, Place::memref},
+    {Message::expectedElements, Place::line},
+    {Message::expectedLocation, Place::message},
+    {Message::badPoison, Place::message},
 });
 
 constexpr auto verifierDemands = std::to_array<Demand>({
-    {"(children ops|child op|in the match part) to implement", Place::child},
-    {"failed to satisfy constraint: .*(instance|Trait|Device Mapping|GPU target attributes|"
-     "constant vector/tensor)|or elements attribute",
-     Place::attribute},
-    {"data layout for a built-in type", Place::layoutKey},
-    {"Interface|Type instance|pointer or mappable|pointer-like|OpenMP-compatible|"
-     "must be .*(any transform|transform any|transform operation)",
-     Place::type},
+    {Message::childLacksInterface, Place::child},
+    {Message::attributeLacksInterface, Place::attribute},
+    {Message::initialValueNotElements, Place::attribute},
+    {Message::layoutOfBuiltinType, Place::layoutKey},
+    {Message::typeLacksInterface, Place::type},
 });
 
 bool isUnknown(mlir::MLIRContext &context, StringRef dialect) {
@@ -164,20 +163,23 @@ std::vector<Problem> parserExcuses(const ParseSite &site, std::string_view text,
   std::vector<Problem> warnings;
   if (first.kind != Problem::Kind::parse)
     return warnings;
-  StringRef message = first.message;
-  if (message.consume_front("Dialect `")) {
-    if (isUnknown(site.context, message.split('\'').first))
+  const auto subjectOf = [&](Message message) -> StringRef {
+    return compat::subjectOf(first.message, message);
+  };
+  if (compat::says(first.message, Message::unknownDialect)) {
+    if (isUnknown(site.context, subjectOf(Message::unknownDialect)))
       warnOfOpsFrom(site, text, first.span.begin, warnings);
     return warnings;
   }
-  if (message.consume_front("unknown type mnemonic: ") && isAddedTransformType(message))
-    warnOfExtension("transform." + message.str(), first.span, warnings);
-  if (const auto [name, rest] = message.split('\'').second.split('\'');
-      rest == " is unknown" && isAddedByProject(site.context, name)) {
+  if (const StringRef name = subjectOf(Message::unknownTransformType);
+      !name.empty() && isAddedTransformType(name))
+    warnOfExtension("transform." + name.str(), first.span, warnings);
+  if (const StringRef name = subjectOf(Message::unknownCustomOp);
+      isAddedByProject(site.context, name)) {
     warnOfExtension(name, first.span, warnings);
     warnOfOpsFrom(site, text, first.span.begin, warnings);
   }
-  for (const auto &[pattern, place] : parserDemands) {
+  for (const auto &[demand, place] : parserDemands) {
     llvm::DenseSet<text::NameKey> seen;
     const std::string_view dialect =
         unknownDialectIn(site,
@@ -185,7 +187,7 @@ std::vector<Problem> parserExcuses(const ParseSite &site, std::string_view text,
                                                  : textAt(text, first.span.begin, place),
                          seen);
     if (!dialect.empty() && llvm::any_of(problems, [&](const Problem &problem) {
-          return llvm::Regex(pattern).match(problem.message);
+          return compat::says(problem.message, demand);
         }))
       warn(dialect, first.span, warnings);
   }
@@ -198,7 +200,7 @@ StringRef foreignType(mlir::Operation *op, StringRef message) {
   llvm::append_range(types, op->getResultTypes());
   for (mlir::Region &region : op->getRegions())
     llvm::append_range(types, region.getArgumentTypes());
-  const StringRef got = message.split("but got").second.ltrim(": '");
+  const StringRef got = compat::subjectOf(message, Message::namesType);
   for (const mlir::Type type : types)
     if (const auto opaque = llvm::dyn_cast<mlir::OpaqueType>(type);
         opaque && (got.empty() || got.starts_with("!" + opaque.getDialectNamespace().str())))
@@ -208,10 +210,10 @@ StringRef foreignType(mlir::Operation *op, StringRef message) {
 
 /// Likewise among its attributes.
 StringRef foreignAttribute(mlir::Operation *op, StringRef message) {
-  if (message.contains("or elements attribute") &&
+  if (compat::says(message, Message::initialValueNotElements) &&
       !llvm::all_of(op->getResultTypes(), llvm::IsaPred<mlir::ShapedType>))
     return {};
-  const StringRef name = message.split(" attribute '").second.split('\'').first;
+  const StringRef name = compat::subjectOf(message, Message::namesAttribute);
   StringRef dialect;
   for (const mlir::NamedAttribute attribute : op->getAttrDictionary())
     if (name.empty() || attribute.getName() == name)
@@ -294,10 +296,10 @@ void excuseUnknownDialects(const ParseSite &site, const text::Unit &unit,
 void excuseUnknownDialects(mlir::Operation *op, std::vector<Problem> &problems) {
   const Problem &first = problems.front();
   std::vector<Problem> warnings;
-  if (first.message.starts_with("unregistered operation"))
+  if (compat::says(first.message, Message::unknownGenericOp))
     warnIfForeign(op, first.span, warnings);
-  for (const auto &[pattern, place] : verifierDemands) {
-    if (!llvm::Regex(pattern).match(first.message))
+  for (const auto &[demand, place] : verifierDemands) {
+    if (!compat::says(first.message, demand))
       continue;
     StringRef dialect;
     if (place == Place::child)

@@ -1,5 +1,6 @@
 #include "server/ir/Verifier.h"
 
+#include "passes/compat/Symbols.h"
 #include "server/ir/Parse.h"
 #include "server/ir/UnknownDialects.h"
 
@@ -11,31 +12,6 @@ namespace {
 
 using Stage = UnitIr::Stage;
 
-/// Answers from the resident symbol tables, where MLIR's own would index the module anew.
-class ResidentSymbols : public mlir::SymbolTableCollection {
-public:
-  explicit ResidentSymbols(Surroundings &surroundings) : surroundings(surroundings) {}
-
-  using SymbolTableCollection::lookupSymbolIn;
-  mlir::Operation *lookupSymbolIn(mlir::Operation *table, mlir::StringAttr name) override {
-    const passes::SymbolLookup found = surroundings.find(table, name, Stage::verified);
-    sawBroken |= found.notParsed;
-    return found.op;
-  }
-
-  bool sawBroken = false;
-
-private:
-  Surroundings &surroundings;
-};
-
-bool usesSymbols(mlir::Operation *op) {
-  return llvm::isa<mlir::SymbolUserOpInterface>(op) ||
-         llvm::any_of(op->getRawDictionaryAttrs(), [](mlir::NamedAttribute attribute) {
-           return llvm::isa<mlir::SymbolUserAttrInterface>(attribute.getValue());
-         });
-}
-
 const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
   if (unit.symbolUsers)
     return *unit.symbolUsers;
@@ -43,24 +19,13 @@ const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
   for (mlir::Operation *root : unit.ops) {
     // A nested symbol table has checked what is inside it.
     root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-      if (usesSymbols(op))
+      if (compat::usesSymbols(op))
         users.push_back(op);
       return op->hasTrait<mlir::OpTrait::SymbolTable>() ? mlir::WalkResult::skip()
                                                         : mlir::WalkResult::advance();
     });
   }
   return users;
-}
-
-mlir::LogicalResult verifySymbolUses(mlir::Operation *op, ResidentSymbols &symbols) {
-  if (auto user = llvm::dyn_cast<mlir::SymbolUserOpInterface>(op);
-      user && mlir::failed(user.verifySymbolUses(symbols)))
-    return mlir::failure();
-  for (const mlir::NamedAttribute attribute : op->getDiscardableAttrs())
-    if (const auto user = llvm::dyn_cast<mlir::SymbolUserAttrInterface>(attribute.getValue());
-        user && mlir::failed(user.verifySymbolUses(op, symbols)))
-      return mlir::failure();
-  return mlir::success();
 }
 
 /// The module attributes of these dialects are verified by themselves, but for the one that
@@ -239,11 +204,16 @@ std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
                           {{.message = "the first definition", .unit = tree.unitOf(first)->id}}});
     }
   }
-  ResidentSymbols symbols(surroundings);
+  bool sawBroken = false;
+  const auto find = [&](mlir::Operation *table, mlir::StringAttr name) {
+    const passes::SymbolLookup found = surroundings.find(table, name, Stage::verified);
+    sawBroken |= found.notParsed;
+    return found.op;
+  };
   for (mlir::Operation *op : symbolUsersOf(unit)) {
-    symbols.sawBroken = false;
-    Failure failure = run(op, [&] { return verifySymbolUses(op, symbols); });
-    if (failure.op && !symbols.sawBroken && !namesBrokenSymbol(op, Stage::verified))
+    sawBroken = false;
+    Failure failure = run(op, [&] { return compat::verifySymbolUses(op, find); });
+    if (failure.op && !sawBroken && !namesBrokenSymbol(op, Stage::verified))
       llvm::append_range(problems, failure.problems);
   }
   llvm::append_range(problems, verifyLaunches(unit));

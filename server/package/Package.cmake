@@ -33,8 +33,10 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps misses this one, which it reaches through a link.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm22)
+set(major ${LLVM_VERSION_MAJOR})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${major})
 # For building a server of your own against irlens::main.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "libmlir-22-dev, llvm-22-dev, mlir-22-tools, libspdlog-dev, libseccomp-dev, libssl-dev")
+  "libmlir-${major}-dev, llvm-${major}-dev, mlir-${major}-tools, libspdlog-dev, libseccomp-dev, \
+libssl-dev")
 include(CPack)

@@ -1,10 +1,5 @@
 // Errors against those of mlir-opt, and what irlens adds to its words.
-#include "server/features/explain/Tables.h"
-#include "server/ir/Dialects.h"
 #include "tests/documents/Expectations.h"
-
-#include "mlir/IR/DialectRegistry.h"
-#include "mlir/IR/MLIRContext.h"
 
 using namespace irlens::test;
 
@@ -202,21 +197,6 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
     checkExplained(old, "from an older MLIR");
     checkExplained(old, now);
   }
-}
-
-TEST_CASE("each renamed op is gone from MLIR, and its new name is there") {
-  mlir::DialectRegistry registry;
-  irlens::registerUpstreamDialects(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
-  context.loadAllAvailableDialects();
-  for (const auto &[old, now] : irlens::explain::renamedOps) {
-    CHECK_MESSAGE(!context.isOperationRegistered(old), std::string(old));
-    CHECK_MESSAGE(context.isOperationRegistered(now), std::string(now));
-  }
-  for (const auto &[dialect, names] : irlens::explain::movedOps)
-    for (const std::string_view name : split(names, ' '))
-      CHECK_MESSAGE(context.isOperationRegistered(std::string(dialect) + "." + std::string(name)),
-                    std::string(name));
 }
 
 TEST_CASE("an explained error can be announced by MLIR's words") {

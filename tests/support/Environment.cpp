@@ -30,6 +30,8 @@ std::string irlensProgram() { return buildFolder() / "bin/irlens"; }
 
 std::string llvmTool(std::string_view name) { return Path(IRLENS_LLVM_TOOLS_DIR) / name; }
 
+int mlirVersion() { return IRLENS_MLIR_VERSION; }
+
 std::optional<std::string> findProgram(std::string_view name) {
   const std::string folders = variable("PATH", "");
   for (const std::string_view folder : split(folders, ':'))

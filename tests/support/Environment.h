@@ -17,6 +17,8 @@ Path buildFolder();
 std::string irlensProgram();
 /// `mlir-opt`, `mlir-lsp-server`, `clang` and so on, from the LLVM that irlens was built with.
 std::string llvmTool(std::string_view name);
+/// Its major version.
+int mlirVersion();
 
 /// A program on PATH.
 std::optional<std::string> findProgram(std::string_view name);

@@ -149,7 +149,7 @@ private:
   static std::string uses(mlir::ValueRange values) {
     std::size_t count = 0;
     for (const mlir::Value value : values)
-      count += value.getNumUses();
+      count += llvm::range_size(value.getUses());
     return "Uses: " + std::to_string(count);
   }
 

@@ -1,5 +1,6 @@
 #include "server/features/explain/Explainer.h"
 
+#include "passes/compat/OpNames.h"
 #include "server/features/explain/Tables.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,21 +15,11 @@ using llvm::StringRef;
 
 /// How much text a rule may look at.
 constexpr std::size_t reach = 2000;
+constexpr std::string_view crashed = "MLIR crashed during parsing";
 constexpr std::string_view quoteOfMlir = " (MLIR: ";
 
 std::string fromOlderMlir(const std::string &what, const std::string &spelling) {
   return what + " is from an older MLIR; write " + spelling;
-}
-
-std::optional<std::string> newNameOf(StringRef name) {
-  const StringRef bare = name.starts_with("std.") ? name.drop_front(4) : name;
-  for (const auto &[old, now] : renamedOps)
-    if (name == StringRef(old) || bare == StringRef(old))
-      return std::string(now);
-  for (const auto &[dialect, names] : movedOps)
-    if (llvm::is_contained(llvm::split(names, ' '), bare))
-      return std::string(dialect) + "." + bare.str();
-  return std::nullopt;
 }
 
 /// The rule's advice, if its pattern matches at least `least` bytes at the start of `text`.
@@ -101,7 +92,7 @@ std::vector<Explainer::Explanation> Explainer::findPlaceholders(const text::Unit
 /// MLIR blames the character, the sigil before it, or the quoted name of an op that has it.
 std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem &problem) const {
   const std::string blamed = source.text(problem.span);
-  const bool isOpName = problem.message.starts_with("unregistered operation");
+  const bool isOpName = compat::says(problem.message, Message::unknownGenericOp);
   if (!isOpName && problem.kind != Problem::Kind::parse)
     return std::nullopt;
   const text::Offset plain = isOpName ? StringRef(blamed).take_while(llvm::isPrint).size() : 0;
@@ -128,12 +119,12 @@ std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem 
 }
 
 std::optional<Explainer::Explanation> Explainer::explainOpName(const Problem &problem) const {
-  const StringRef message = problem.message;
-  if (problem.kind != Problem::Kind::unknownDialect && !message.contains("' is unknown") &&
-      !message.contains("not found for custom op") && !message.contains("unregistered operation"))
+  const auto says = [&](Message message) { return compat::says(problem.message, message); };
+  if (problem.kind != Problem::Kind::unknownDialect && !says(Message::unknownCustomOp) &&
+      !says(Message::unknownDialect) && !says(Message::unknownGenericOp))
     return std::nullopt;
   const std::string name = StringRef(source.text(problem.span)).trim('"').str();
-  const std::optional<std::string> now = newNameOf(name);
+  const std::optional<std::string> now = compat::newNameOf(name);
   if (!now)
     return std::nullopt;
   return Explanation{problem.span, fromOlderMlir("'" + name + "'", "'" + *now + "'")};
@@ -153,16 +144,15 @@ std::vector<Explainer::Op> Explainer::suspects(const Problem &problem) {
   };
   if (problem.kind == Problem::Kind::crashed) {
     for (const text::WrittenOp &op : scopes->ops)
-      if (llvm::any_of(mistakes, [&](const Rule &rule) {
-            return rule.message == crashed && op.name == rule.start;
-          }))
+      if (llvm::any_of(mistakes,
+                       [&](const Rule &rule) { return rule.isForCrash && op.name == rule.start; }))
         add(op);
     return found;
   }
   const text::Offset at = problem.span.begin - base;
   // An op that stops short is blamed at the next token, which may be on a later line.
-  if (StringRef name = problem.message; name.consume_front("custom op '")) {
-    name = name.split('\'').first;
+  if (const StringRef name = compat::subjectOf(problem.message, Message::fromCustomParser);
+      !name.empty()) {
     // That token may be the name of another op of the same kind, so both are suspects.
     for (const text::WrittenOp &op : llvm::reverse(scopes->ops)) {
       if (op.nameOffset > at || op.name.empty() || !name.ends_with(op.name))
@@ -184,8 +174,10 @@ std::optional<Explainer::Explanation> Explainer::explainByRule(const Problem &pr
   const std::string around = source.text({begin, problem.span.begin + reach});
   const std::size_t at = around.find_first_not_of(" \t\r\n", problem.span.begin - begin);
   const auto apply = [&](const Rule &rule) -> std::optional<Explanation> {
-    if (!StringRef(problem.message).contains(rule.message) ||
-        (problem.kind == Problem::Kind::crashed && rule.message != crashed))
+    if ((problem.kind == Problem::Kind::crashed
+             ? !rule.isForCrash || !StringRef(problem.message).contains(crashed)
+             : rule.isForCrash) ||
+        (rule.message && !compat::says(problem.message, *rule.message)))
       return std::nullopt;
     if (rule.anchor == Anchor::op) {
       for (const Op &op : ops)

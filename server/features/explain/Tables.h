@@ -1,11 +1,16 @@
 /// All that irlens can add to MLIR's own words for an error.
 #pragma once
 
+#include "passes/compat/Messages.h"
+
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace irlens::explain {
+
+using compat::Message;
 
 /// What MLIR's printer writes in place of something that is missing.
 struct Placeholder {
@@ -88,101 +93,6 @@ constexpr auto characters = std::to_array<Characters>({
     {0x00, 0x10FFFF, "a character outside ASCII", "MLIR takes it only in strings and comments"},
 });
 
-/// Ops of the former standard dialect that kept their names, and the dialect that has them now.
-struct Moved {
-  std::string_view dialect;
-  std::string_view names;
-};
-
-constexpr auto movedOps = std::to_array<Moved>({
-    {"arith", "addf addi bitcast cmpf cmpi constant divf fptosi fptoui index_cast mulf muli negf "
-              "remf select sitofp subf subi trunci uitofp"},
-    {"cf", "assert br cond_br switch"},
-    {"func", "call call_indirect func"},
-    {"math", "absf atan atan2 copysign cos exp exp2 log log10 log2 powf rsqrt sin sqrt tanh"},
-    {"memref", "alloc alloca assume_alignment atomic_rmw dealloc dim dma_start dma_wait load "
-               "prefetch rank store subview view"},
-});
-
-/// A name without a dialect was also written with `std.` before it.
-struct Renamed {
-  std::string_view old;
-  std::string_view now;
-};
-
-constexpr auto renamedOps = std::to_array<Renamed>({
-    {"and", "arith.andi"},
-    {"ceilf", "math.ceil"},
-    {"divi_signed", "arith.divsi"},
-    {"divi_unsigned", "arith.divui"},
-    {"extract_element", "tensor.extract"},
-    {"floorf", "math.floor"},
-    {"fpext", "arith.extf"},
-    {"fptrunc", "arith.truncf"},
-    {"get_global_memref", "memref.get_global"},
-    {"global_memref", "memref.global"},
-    {"memref_cast", "memref.cast"},
-    {"or", "arith.ori"},
-    {"remi_signed", "arith.remsi"},
-    {"remi_unsigned", "arith.remui"},
-    {"sexti", "arith.extsi"},
-    {"shift_left", "arith.shli"},
-    {"shift_right_signed", "arith.shrsi"},
-    {"shift_right_unsigned", "arith.shrui"},
-    {"splat", "vector.broadcast"},
-    {"subtensor", "tensor.extract_slice"},
-    {"subtensor_insert", "tensor.insert_slice"},
-    {"tensor_cast", "tensor.cast"},
-    {"tensor_from_elements", "tensor.from_elements"},
-    {"tensor_load", "bufferization.to_tensor"},
-    {"tensor_to_memref", "bufferization.to_buffer"},
-    {"xor", "arith.xori"},
-    {"zexti", "arith.extui"},
-    {"arith.maxf", "arith.maximumf"},
-    {"arith.minf", "arith.minimumf"},
-    {"bufferization.to_memref", "bufferization.to_buffer"},
-    {"builtin.func", "func.func"},
-    {"linalg.batch_matmul_transpose_a", "linalg.batch_matmul"},
-    {"linalg.batch_matmul_transpose_b", "linalg.batch_matmul"},
-    {"linalg.elemwise_binary", "linalg.elementwise"},
-    {"linalg.elemwise_unary", "linalg.elementwise"},
-    {"linalg.indexed_generic", "linalg.generic"},
-    {"linalg.init_tensor", "tensor.empty"},
-    {"linalg.matmul_transpose_a", "linalg.matmul"},
-    {"linalg.matmul_transpose_b", "linalg.matmul"},
-    {"linalg.pad_tensor", "tensor.pad"},
-    {"linalg.tensor_collapse_shape", "tensor.collapse_shape"},
-    {"linalg.tensor_expand_shape", "tensor.expand_shape"},
-    {"llvm.mlir.cast", "builtin.unrealized_conversion_cast"},
-    {"llvm.mlir.null", "llvm.mlir.zero"},
-    {"loop.for", "scf.for"},
-    {"loop.if", "scf.if"},
-    {"loop.parallel", "scf.parallel"},
-    {"math.abs", "math.absf"},
-    {"memref.buffer_cast", "bufferization.to_buffer"},
-    {"memref.clone", "bufferization.clone"},
-    {"memref.tensor_load", "bufferization.to_tensor"},
-    {"memref.tensor_store", "bufferization.materialize_in_destination"},
-    {"omp.reduction.declare", "omp.declare_reduction"},
-    {"scf.foreach_thread", "scf.forall"},
-    {"spv.func", "spirv.func"},
-    {"spv.module", "spirv.module"},
-    {"std.return", "func.return"},
-    {"tensor.pack", "linalg.pack"},
-    {"tensor.unpack", "linalg.unpack"},
-    {"tosa.div", "tosa.intdiv"},
-    {"tosa.int_div", "tosa.intdiv"},
-    {"transform.structured.masked_vectorize", "transform.structured.vectorize"},
-    {"transform.structured.tile", "transform.structured.tile_using_for"},
-    {"transform.structured.tile_to_forall_op", "transform.structured.tile_using_forall"},
-    {"vector.extractelement", "vector.extract"},
-    {"vector.flat_transpose", "llvm.intr.matrix.transpose"},
-    {"vector.insertelement", "vector.insert"},
-    {"vector.matrix_multiply", "llvm.intr.matrix.multiply"},
-    {"vector.splat", "vector.broadcast"},
-    {"vector.warp_execute_on_lane_0", "gpu.warp_execute_on_lane_0"},
-});
-
 /// Whether a rule is about the op at fault, or about some text that goes on up to the error.
 enum class Anchor : std::uint8_t { op, text };
 
@@ -193,10 +103,12 @@ struct Rule {
   std::string_view start;
   /// A POSIX expression for the text from there on.
   std::string_view pattern;
-  /// A part of MLIR's message.
-  std::string_view message;
+  /// What MLIR must have said, if that matters.
+  std::optional<Message> message;
   /// `\1` is the pattern's first group.
   std::string_view advice;
+  /// The rule is for text on which MLIR's parser crashes.
+  bool isForCrash = false;
 };
 
 constexpr std::string_view opaquePointer = "'!llvm.ptr' with no element type, and give that type "
@@ -204,84 +116,121 @@ constexpr std::string_view opaquePointer = "'!llvm.ptr' with no element type, an
 
 /// Here the advice is the new spelling.
 constexpr auto olderSyntax = std::to_array<Rule>({
-    {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", "expected integer value", opaquePointer},
-    {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", "LLVMPointerType", opaquePointer},
-    {Anchor::text, "!llvm.i", "!llvm.(i[0-9]+)", "", R"('\1')"},
-    {Anchor::text, "!llvm.float", "!llvm.float", "", "'f32'"},
-    {Anchor::text, "!llvm.double", "!llvm.double", "", "'f64'"},
-    {Anchor::text, "!llvm.vec<", "!llvm.vec<", "", "'vector<...>'"},
-    {Anchor::text, "!llvm<\"", "!llvm<\"", "",
+    {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", Message::badPointerParameter, opaquePointer},
+    {Anchor::text, "!llvm.i", "!llvm.(i[0-9]+)", {}, R"('\1')"},
+    {Anchor::text, "!llvm.float", "!llvm.float", {}, "'f32'"},
+    {Anchor::text, "!llvm.double", "!llvm.double", {}, "'f64'"},
+    {Anchor::text, "!llvm.vec<", "!llvm.vec<", Message::unknownLlvmType, "'vector<...>'"},
+    {Anchor::text,
+     "!llvm<\"",
+     "!llvm<\"",
+     {},
      "a type such as 'i32' or '!llvm.ptr', with no quotes"},
-    {Anchor::text, "offset", "offset *:[^:]*strides", "", "'strided<[...], offset: ...>'"},
-    {Anchor::text, "opaque<", "opaque<\"", "",
+    {Anchor::text, "offset", "offset *:[^:]*strides", {}, "'strided<[...], offset: ...>'"},
+    {Anchor::text,
+     "opaque<",
+     "opaque<\"",
+     {},
      "'dense_resource<__elided__>', or the data as 'dense<...>'"},
-    {Anchor::text, "= (", R"(= \((d0[^)]*)?\)(\[s0[^]]*\])? *->)", "",
+    {Anchor::text,
+     "= (",
+     R"(= \((d0[^)]*)?\)(\[s0[^]]*\])? *->)",
+     {},
      "'affine_map<(...) -> (...)>'"},
-    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", "key: dimLevelType",
+    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", Message::unexpectedDimLevelType,
      "'map = (...) -> (...)'"},
-    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", "key: lvlTypes",
+    {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", Message::unexpectedLvlTypes,
      "'map = (...) -> (...)'"},
-    {Anchor::op, "constant", "constant +[^@ ]", "", "'arith.constant'"},
-    {Anchor::op, "bufferization.to_tensor", "[^:]*: *(memref<|!)", "expected 'to'",
+    {Anchor::op, "constant", "constant +[^@ ]", {}, "'arith.constant'"},
+    {Anchor::op, "bufferization.to_tensor", "[^:]*: *(memref<|!)", Message::expectedTo,
      "': memref<...> to tensor<...>'"},
-    {Anchor::op, "bufferization.to_buffer", "[^:]*: *memref<", "invalid kind of type",
+    {Anchor::op, "bufferization.to_buffer", "[^:]*: *memref<", Message::wrongKindOfType,
      "': tensor<...> to memref<...>'"},
-    {Anchor::op, "gpu.", "[^=]*dimension *= *\"([xyz])\"", "'dimension'",
+    {Anchor::op, "gpu.", "[^=]*dimension *= *\"([xyz])\"", Message::badDimension,
      R"('dimension = #gpu<dim \1>')"},
-    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+)\(%)", "ods-gen",
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+)\(%)", Message::wrongLinalgArity,
      R"('\1 ins(... : ...) outs(... : ...)')"},
-    {Anchor::op, "llvm.getelementptr", ".*-> *!llvm.ptr$", "expected ','",
+    {Anchor::op, "llvm.getelementptr", ".*-> *!llvm.ptr$", Message::expectedComma,
      "'-> !llvm.ptr, <element type>'"},
-    {Anchor::op, "llvm.load", ".*: *!llvm.ptr$", "expected '->'", "': !llvm.ptr -> <loaded type>'"},
-    {Anchor::op, "llvm.store", ".*: *!llvm.ptr$", "expected ','", "': <stored type>, !llvm.ptr'"},
-    {Anchor::op, "memref.expand_shape", ".* into ", "'output_shape'",
+    {Anchor::op, "llvm.load", ".*: *!llvm.ptr$", Message::expectedArrow,
+     "': !llvm.ptr -> <loaded type>'"},
+    {Anchor::op, "llvm.store", ".*: *!llvm.ptr$", Message::expectedComma,
+     "': <stored type>, !llvm.ptr'"},
+    {Anchor::op, "memref.expand_shape", ".* into ", Message::expectedOutputShape,
      "'output_shape [...]' before the ':'"},
-    {Anchor::op, "tensor.expand_shape", ".* into ", "'output_shape'",
+    {Anchor::op, "tensor.expand_shape", ".* into ", Message::expectedOutputShape,
      "'output_shape [...]' before the ':'"},
-    {Anchor::op, "scf.reduce", R"(scf.reduce *\((%[^):]*)\) *:)", "",
+    {Anchor::op,
+     "scf.reduce",
+     R"(scf.reduce *\((%[^):]*)\) *:)",
+     {},
      R"('scf.reduce(\1 : <type>)')"},
-    {Anchor::op, "tosa.const", ".*value *=", "'values'", "'values = ...'"},
-    {Anchor::op, "tosa.mul", ".*shift *=", "operands", "the shift as a third operand"},
-    {Anchor::op, "tosa.reshape", ".*new_shape *=", "operands",
+    {Anchor::op, "tosa.const", ".*value *=", Message::missingValues, "'values = ...'"},
+    {Anchor::op, "tosa.mul", ".*shift *=", Message::wrongOperandCount,
+     "the shift as a third operand"},
+    {Anchor::op, "tosa.reshape", ".*new_shape *=", Message::wrongOperandCount,
      "the shape as an operand, from tosa.const_shape"},
-    {Anchor::op, "vector.extract", "[^:]*: *vector<", "expected 'from'",
+    {Anchor::op, "vector.extract", "[^:]*: *vector<", Message::expectedFrom,
      "': <result type> from vector<...>'"},
-    {Anchor::op, "vector.reduction", "vector.reduction +\"([a-z]+)\"", "",
+    {Anchor::op,
+     "vector.reduction",
+     "vector.reduction +\"([a-z]+)\"",
+     {},
      R"('vector.reduction <\1>')"},
 });
 
-constexpr std::string_view crashed = "MLIR crashed during parsing";
-
 constexpr auto mistakes = std::to_array<Rule>({
     {Anchor::op, "linalg.fill", R"(linalg.fill[^(]*ins *\([^:)]*: *(memref|tensor)<)",
-     "variadic of shaped",
+     Message::outputNotShaped,
      "the value and the destination are the wrong way round: write "
      "'linalg.fill ins(value) outs(destination)'"},
-    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", "variadic of shaped",
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", Message::outputNotShaped,
      R"(the destination of \1, in outs(...), must be a tensor or a memref)"},
     {Anchor::op, "linalg.",
      R"((linalg\.(abs|ceil|erf|exp|floor|log|negf|reciprocal|round|rsqrt|sqrt|square|tanh)))",
-     "unsupported non numeric type", R"(\1 needs float elements)"},
-    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", "ods-gen generated region expects",
+     Message::needsFloats, R"(\1 needs float elements)"},
+    {Anchor::op, "linalg.", R"((linalg\.[a-z_0-9]+))", Message::wrongLinalgArity,
      R"(\1 has the wrong number of operands in ins(...) and outs(...))"},
-    {Anchor::op, "linalg.reduce", R"(linalg.reduce *\{[^}]*\} *dimensions)", crashed,
-     "this reduction has no ins(...) or outs(...) yet; they go before 'dimensions'"},
-    {Anchor::op, "linalg.elementwise",
+    {Anchor::op,
+     "linalg.reduce",
+     R"(linalg.reduce *\{[^}]*\} *dimensions)",
+     {},
+     "this reduction has no ins(...) or outs(...) yet; they go before 'dimensions'",
+     /*isForCrash=*/true},
+    {Anchor::op,
+     "linalg.elementwise",
      R"([^(]*_kind<(abs|ceil|erf|exp|floor|log|negf|reciprocal|round|rsqrt|sqrt|square|tanh)>)"
      R"([^)]*[x<]([su]?i[0-9]+|index)[>,])",
-     crashed, R"(the kind \1 needs float elements)"},
-    {Anchor::text, "dense<", "dense<[^:\"]*: *tensor<[0-9x]*vector<", "",
+     {},
+     R"(the kind \1 needs float elements)",
+     /*isForCrash=*/true},
+    {Anchor::text,
+     "dense<",
+     "dense<[^:\"]*: *tensor<[0-9x]*vector<",
+     {},
      "numbers cannot fill a tensor of vectors; make the vector's sizes dimensions of the tensor"},
-    {Anchor::text, "dense<", "dense<", "expected string token",
+    {Anchor::text, "dense<", "dense<", Message::expectedString,
      "numbers can fill only a type whose elements are integers, indices, floats or complex"},
-    {Anchor::text, "```", "```", "", "this is a code fence of Markdown; delete the line"},
-    {Anchor::text, "&", "&(lt|gt|amp|quot|nbsp|#[0-9x]+);", "",
+    {Anchor::text, "```", "```", {}, "this is a code fence of Markdown; delete the line"},
+    {Anchor::text,
+     "&",
+     "&(lt|gt|amp|quot|nbsp|#[0-9x]+);",
+     {},
      R"('&\1;' is HTML's way to write a character; copy the text from the page, not its source)"},
-    {Anchor::text, "^[[", R"(\^\[\[[0-9;]*m)", "",
+    {Anchor::text,
+     "^[[",
+     R"(\^\[\[[0-9;]*m)",
+     {},
      "this is what is left of a terminal's colour code; delete it"},
-    {Anchor::text, "[", R"(\[[0-9;]+m)", "",
+    {Anchor::text,
+     "[",
+     R"(\[[0-9;]+m)",
+     {},
      "this is what is left of a terminal's colour code; delete it"},
-    {Anchor::text, "\\", R"(\\(e|033|x1[bB]|u001[bB])\[[0-9;]*m)", "",
+    {Anchor::text,
+     "\\",
+     R"(\\(e|033|x1[bB]|u001[bB])\[[0-9;]*m)",
+     {},
      "this is what is left of a terminal's colour code; delete it"},
 });
 

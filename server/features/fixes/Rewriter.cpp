@@ -1,5 +1,7 @@
 #include "server/features/fixes/Rewriter.h"
 
+#include "passes/compat/Support.h"
+
 #include <map>
 
 namespace irlens::fixes {
@@ -202,9 +204,9 @@ std::vector<text::Edit> Rewriter::finish() {
   avoidClashes();
   llvm::SetVector<Operation *> users;
   for (const auto &[from, to] : replacements)
-    users.insert_range(from.getUsers());
+    compat::insertAll(users, from.getUsers());
   for (const auto &[value, name] : spellings)
-    users.insert_range(value.getUsers());
+    compat::insertAll(users, value.getUsers());
   for (Operation *user : users)
     if (!isInsideErased(user) && snapshot.isWritten(user))
       respellOperands(user);

@@ -66,9 +66,9 @@ public:
   /// `now` in the module's names, unless the module's aliases would change.
   std::optional<std::string> apply(StringRef now, StringRef before) {
     const std::vector<StringRef> used = aliasesUsedIn(now, local);
-    const llvm::SmallSetVector<StringRef, 16> ours(llvm::from_range, used);
-    const llvm::SmallSetVector<StringRef, 16> theirs(llvm::from_range,
-                                                     aliasesUsedIn(before, global));
+    const std::vector<StringRef> usedBefore = aliasesUsedIn(before, global);
+    const llvm::SmallSetVector<StringRef, 16> ours(used.begin(), used.end());
+    const llvm::SmallSetVector<StringRef, 16> theirs(usedBefore.begin(), usedBefore.end());
     if (ours.size() != theirs.size() || now.contains("distinct[") || before.contains("distinct["))
       return std::nullopt;
     // Two attributes that differ only in being distinct cannot be told apart by their text.

@@ -132,15 +132,17 @@ private:
       listing.ops[index].block = open.back().block;
       listing.ops[open.back().op].hasBody = true;
     }
-    for (; !tokens.empty() && tokens.front().kind != TokenKind::string; tokens.consume_front())
+    for (; !tokens.empty() && tokens.front().kind != TokenKind::string;
+         tokens = tokens.drop_front())
       if (tokens.front().kind == TokenKind::value)
         define(tokens.front().text, index);
     open.push_back({index, indent});
     if (tokens.empty())
       return tokens;
     ListedOp &op = listing.ops[index];
-    op.name = text::unquote(tokens.consume_front().text);
-    for (; !tokens.empty() && !tokens.front().is(')'); tokens.consume_front()) {
+    op.name = text::unquote(tokens.front().text);
+    tokens = tokens.drop_front();
+    for (; !tokens.empty() && !tokens.front().is(')'); tokens = tokens.drop_front()) {
       // The `#1` of `%pair#1`.
       if (tokens.front().kind == TokenKind::attribute)
         op.shapeHash = llvm::hash_combine(op.shapeHash, llvm::StringRef(tokens.front().text));

@@ -1,11 +1,10 @@
 #include "server/features/tool/Routes.h"
 
+#include "passes/compat/Support.h"
 #include "passes/pipeline/Plan.h"
 #include "server/features/Findings.h"
 #include "server/features/MethodTable.h"
 #include "server/features/tool/Tool.h"
-
-#include "llvm/ADT/ScopeExit.h"
 
 namespace irlens {
 namespace {
@@ -85,7 +84,7 @@ public:
              collect = [&](const protocol::FindingsParams &params) {
                return tool::findings(tool, params);
              };
-             const llvm::scope_exit reset([&] { collect = nullptr; });
+             const auto reset = compat::atScopeExit([&] { collect = nullptr; });
              return render(snapshot, json);
            });
   }

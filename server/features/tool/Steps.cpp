@@ -1,4 +1,5 @@
 /// Pipelines through the tool: one run for each step, each on the output of the one before.
+#include "passes/compat/Messages.h"
 #include "passes/pipeline/Plan.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/tool/Tool.h"
@@ -37,7 +38,7 @@ Expected<Reading> runStep(const Chunk &chunk, Element element, bool mayNest,
     return reading;
   // Only the tool knows which op a pass is for, and it says so when it refuses another.
   const llvm::StringRef wanted =
-      llvm::StringRef(reading->output.err).split("restricted to '").second.split('\'').first;
+      compat::subjectOf(reading->output.err, compat::Message::passRestricted);
   if (wanted.empty())
     return reading;
   element.anchors.push_back({wanted.str()});

@@ -1,5 +1,6 @@
 #include "server/features/tool/Tool.h"
 
+#include "passes/compat/Messages.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/ir/UnknownDialects.h"
 #include "server/text/Functions.h"
@@ -9,7 +10,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 namespace irlens::tool {
@@ -175,28 +175,28 @@ protocol::Range Chunk::range(std::size_t op) const {
 
 std::vector<protocol::Diagnostic> Chunk::diagnostics(const Output &output,
                                                      const std::string &code) const {
-  static const llvm::Regex pattern(
-      "^(<stdin>:([0-9]+):([0-9]+)|[^ ]+:[0-9]+): (error|warning|remark|note): (.*)$");
   std::vector<protocol::Diagnostic> found;
   for (const llvm::StringRef text : llvm::split(output.err, '\n')) {
-    llvm::SmallVector<llvm::StringRef> parts;
-    if (!pattern.match(text, &parts))
+    const std::vector<std::string_view> parts =
+        compat::partsOf(text, compat::Message::printedDiagnostic);
+    if (parts.empty())
       continue;
     unsigned line = 1;
     unsigned column = 1;
-    parts[2].getAsInteger(10, line);
-    parts[3].getAsInteger(10, column);
+    llvm::StringRef(parts[1]).getAsInteger(10, line);
+    llvm::StringRef(parts[2]).getAsInteger(10, column);
     const protocol::Range range =
         snapshot.range(pipeline::tokenAt(snapshot.source, extent, line, column));
-    if (parts[4] != "note") {
-      const protocol::Severity severity = parts[4] == "error"     ? protocol::Severity::error
-                                          : parts[4] == "warning" ? protocol::Severity::warning
+    if (parts[3] != "note") {
+      const protocol::Severity severity = parts[3] == "error"     ? protocol::Severity::error
+                                          : parts[3] == "warning" ? protocol::Severity::warning
                                                                   : protocol::Severity::information;
-      found.push_back(
-          {range, severity, code, llvm::sys::path::filename(program.path).str(), parts[5].str()});
+      found.push_back({range, severity, code, llvm::sys::path::filename(program.path).str(),
+                       std::string(parts[4])});
     } else if (!found.empty()) {
       auto &notes = found.back().relatedInformation;
-      (notes ? *notes : notes.emplace()).push_back({{snapshot.client.uri, range}, parts[5].str()});
+      (notes ? *notes : notes.emplace())
+          .push_back({{snapshot.client.uri, range}, std::string(parts[4])});
     }
   }
   return found;

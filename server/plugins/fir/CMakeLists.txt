@@ -1,7 +1,7 @@
 set(flang_libraries)
 foreach(name HLFIRDialect FIRDialect FIRDialectSupport CUFAttrs CUFDialect MIFDialect FIRSupport
     FIROpenMPSupport)
-  find_library(IRLENS_FLANG_${name} ${name} HINTS ${LLVM_LIBRARY_DIRS} NO_CACHE)
+  find_library(IRLENS_FLANG_${name} ${name} PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH NO_CACHE)
   if(NOT IRLENS_FLANG_${name})
     message(STATUS "Flang's library ${name} was not found, so the FIR plugin is not built")
     return()

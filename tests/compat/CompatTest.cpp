@@ -1,0 +1,129 @@
+// What passes/compat says of the linked MLIR, against that MLIR.
+#include "passes/compat/Demangle.h"
+#include "passes/compat/Messages.h"
+#include "passes/compat/OpNames.h"
+#include "passes/compat/Version.h"
+#include "server/ir/Dialects.h"
+#include "tests/support/Test.h"
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/MLIRContext.h"
+#include "llvm/Support/Regex.h"
+
+#include <algorithm>
+
+namespace irlens::test {
+namespace {
+
+using compat::Message;
+
+/// Split at each `|` that is outside parentheses.
+std::vector<std::string> alternativesOf(std::string_view pattern) {
+  std::vector<std::string> alternatives(pattern.empty() ? 0 : 1);
+  int depth = 0;
+  for (const char character : pattern) {
+    depth += static_cast<int>(character == '(') - static_cast<int>(character == ')');
+    if (character == '|' && depth == 0)
+      alternatives.emplace_back();
+    else
+      alternatives.back() += character;
+  }
+  return alternatives;
+}
+
+/// The text of each error of `mlir-opt` on messages.mlir, and what it prints as a tool.
+std::vector<std::string> provokedMessages() {
+  const std::string printed = runMlirOpt({"--allow-unregistered-dialect", "--split-input-file"},
+                                         readFile(sourceFolder() / "tests/compat/messages.mlir"))
+                                  .err;
+  std::vector<std::string> messages;
+  for (const std::string_view line : split(printed))
+    if (const std::size_t at = line.find(": error: "); at != std::string_view::npos)
+      messages.emplace_back(line.substr(at + std::string_view(": error: ").size()));
+  messages.push_back(runMlirOpt({"--pass-pipeline=builtin.module(affine-loop-tile)"}, "").err);
+  messages.emplace_back(split(runMlirOpt({}, "oops").err).at(0));
+  return messages;
+}
+
+TEST_CASE("the oracle is of the version that is linked") {
+  CHECK(compat::mlirVersion == mlirVersion());
+  CHECK(contains(runMlirOpt({"--version"}, "").out,
+                 "LLVM version " + std::to_string(mlirVersion()) + "."));
+}
+
+TEST_CASE("MLIR says each message that irlens matches on, in each of its wordings") {
+  const std::vector<std::string> messages = provokedMessages();
+  for (int index = 0; index <= static_cast<int>(Message::last); ++index) {
+    const auto message = static_cast<Message>(index);
+    INFO("message ", index);
+    CHECK((mlirVersion() < 22 || !compat::patternOf(message).empty()));
+    for (const std::string &wording : alternativesOf(compat::patternOf(message))) {
+      const auto saysIt = [&](const std::string &text) {
+        return llvm::Regex(wording).match(text) && compat::says(text, message);
+      };
+      CHECK_MESSAGE(std::ranges::any_of(messages, saysIt), wording);
+    }
+    CHECK(!compat::says("all is well", message));
+  }
+
+  const std::vector<std::pair<Message, std::string>> subjects = {
+      {Message::unknownDialect, "acme"},       {Message::unknownCustomOp, "arith.frobnicate"},
+      {Message::unknownTransformType, "acme"}, {Message::fromCustomParser, "vector.extract"},
+      {Message::namesAttribute, "mapping"},    {Message::namesType, "!acme.t'"},
+      {Message::passRestricted, "func.func"},  {Message::printedDiagnostic, "<stdin>:1:1"}};
+  for (const auto &expected : subjects) {
+    const auto namesIt = [&](const std::string &text) {
+      return compat::subjectOf(text, expected.first) == expected.second;
+    };
+    CHECK_MESSAGE(std::ranges::any_of(messages, namesIt), expected.second);
+  }
+}
+
+TEST_CASE("a renamed op is gone from the version given, and its new name is there") {
+  mlir::DialectRegistry registry;
+  registerUpstreamDialects(registry);
+  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  context.loadAllAvailableDialects();
+  for (const compat::Renamed &op : compat::renamedOps) {
+    INFO(std::string(op.old));
+    const std::optional<std::string> now = compat::newNameOf(op.old);
+    CHECK(context.isOperationRegistered(op.old) == !now);
+    CHECK((!now || context.isOperationRegistered(*now)));
+  }
+  for (const compat::Moved &ops : compat::movedOps)
+    for (const std::string_view name : split(ops.names, ' '))
+      CHECK_MESSAGE(context.isOperationRegistered(compat::newNameOf(name).value_or("")),
+                    std::string(name));
+}
+
+TEST_CASE("a callee with an unrealized cast is inlined where the version says so") {
+  const Outcome inlined = runMlirOpt({"--inline"}, R"(
+    func.func @callee(%a: i8) -> i16 {
+      %b = builtin.unrealized_conversion_cast %a : i8 to i16
+      return %b : i16
+    }
+    func.func @caller(%a: i8) -> i16 {
+      %b = call @callee(%a) : (i8) -> i16
+      return %b : i16
+    })");
+  REQUIRE(inlined.status == 0);
+  CHECK(contains(inlined.out, "call @callee") == !compat::inlinesUnrealizedCasts);
+}
+
+TEST_CASE("every version demangles to the same short name") {
+  CHECK(compat::shortDemangle("_ZNKSt6vectorIiSaIiEE4sizeEv") == "std::vector<...>::size");
+  CHECK(compat::shortDemangle("_ZN3geo4nameB5cxx11Ev") == "geo::name");
+  CHECK(compat::shortDemangle("_ZN3geo5ShapeIiEC2Ev") == "geo::Shape<...>::Shape");
+  CHECK(compat::shortDemangle("_ZZ1fiENKUlvE_clEv") == "f::'lambda'()::operator()");
+  CHECK(!compat::shortDemangle("_ZN3geo"));
+
+  // A conversion to a function type whose text doubles at each level.
+  std::string type = "Pi";
+  for (const std::string_view earlier : {"_", "1_", "3_", "5_", "7_", "9_", "B_", "D_", "F_", "H_"})
+    type = std::string("PFv").append(type).append("S").append(earlier).append("E");
+  CHECK(!compat::shortDemangle("_Zcv" + type + "v"));
+  CHECK(compat::shortDemangle("_ZcvPFvPiS_Ev") == "operator void (*)(int*, int*)");
+}
+
+} // namespace
+} // namespace irlens::test
