@@ -6,6 +6,7 @@
 #include "passes/common/Functions.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPInterfaces.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/MapVector.h"
@@ -31,6 +32,18 @@ bool alwaysRuns(Operation *op, Block *block) {
     if (const Trips trips = tripsOf(op->getParentOp()); trips != Trips::one && trips != Trips::some)
       return false;
   return true;
+}
+
+/// The allocas that are on the stack in every run of `block`, before it makes any call.
+llvm::DenseSet<Operation *> unavoidableAllocas(Block *block) {
+  llvm::DenseSet<Operation *> allocas;
+  block->walk([&](Operation *op) {
+    if (isAlloca(op) && alwaysRuns(op, block))
+      allocas.insert(op);
+    return llvm::isa<mlir::CallOpInterface>(op) ? mlir::WalkResult::interrupt()
+                                                : mlir::WalkResult::advance();
+  });
+  return allocas;
 }
 
 /// Where the allocas of one region belong.
@@ -90,7 +103,7 @@ private:
     AllocaHoist alloca{.op = op, .loop = loops.around(op, destination.owner)};
     if (const std::optional<Bytes> bytes = allocatedBytes(program, op)) {
       alloca.bytes = bytes->exact();
-      mostBytes[op] = bytes->most;
+      mostBytes[op] = frameBytes(op, *bytes);
     }
     if (op->getBlock() == destination.block && !followsRegions(op, destination))
       return alloca;
@@ -128,7 +141,8 @@ private:
     const Recursion recursion = recursionAround(program, group.front()->op);
     if (recursion.kind != Recursion::Kind::here) {
       unknownBytes = 0;
-      std::erase_if(group, [&](AllocaHoist *alloca) { return alwaysRuns(alloca->op, block); });
+      const llvm::DenseSet<Operation *> unavoidable = unavoidableAllocas(block);
+      std::erase_if(group, [&](AllocaHoist *alloca) { return unavoidable.contains(alloca->op); });
     }
     const std::uint64_t budget = frameBudgets[static_cast<std::size_t>(recursion.kind)];
     const bool smallOnesFit = totalUpTo(budget) <= budget;

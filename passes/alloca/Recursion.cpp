@@ -51,12 +51,14 @@ Descent descend(Links &links, const Body &start) {
         continue;
       }
       const Callee callee = links.calleeOf(event.op);
-      if (callee.body == &start)
+      const Body *next = callee.body ? callee.body : callee.defaultBody;
+      if (next == &start)
         return {first};
-      if (!callee.body || reached.size() > mostFunctions)
+      const bool hasRoom = reached.size() <= mostFunctions;
+      if (!callee.body || !hasRoom)
         leave(first, !isLibraryFunction(callee.declaration));
-      else
-        reached.try_emplace(callee.body, first);
+      if (next && hasRoom)
+        reached.try_emplace(next, first);
     }
   }
   return descent;

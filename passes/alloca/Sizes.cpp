@@ -135,24 +135,10 @@ mlir::Type allocatedType(mlir::Operation *alloca) {
 /// `DataLayout` ends the process when it is asked about any other type.
 bool hasMlirLayout(mlir::Type type) {
   if (const auto vector = llvm::dyn_cast<mlir::VectorType>(type))
-    return !vector.isScalable() && vector.getRank() != 0 && hasMlirLayout(vector.getElementType());
+    return !vector.isScalable() && hasMlirLayout(vector.getElementType());
   return type.isIntOrIndexOrFloat() || llvm::isa<mlir::ComplexType>(type) ||
          (llvm::isa<mlir::DataLayoutTypeInterface>(type) &&
           type.getDialect().getNamespace() != "llvm");
-}
-
-std::optional<Bytes> elementBytes(mlir::Type type, Layout &layout, mlir::Operation *alloca) {
-  // A descriptor has two pointers, an offset, and a size and a stride for each dimension.
-  if (const auto memref = llvm::dyn_cast<mlir::BaseMemRefType>(type))
-    return Bytes{0, 8 * (3 + 2 * (memref.hasRank() ? memref.getShape().size() : 0))};
-  const std::optional<Bytes> bytes = layout.strideOf(type);
-  if ((bytes && bytes->exact()) || !hasMlirLayout(type))
-    return bytes;
-  const mlir::DataLayout mlirLayout = mlir::DataLayout::closest(alloca);
-  const std::uint64_t size =
-      llvm::alignTo(mlirLayout.getTypeSize(type).getKnownMinValue(),
-                    std::max<std::uint64_t>(mlirLayout.getTypeABIAlignment(type), 1));
-  return Bytes{size, size};
 }
 
 /// With a count that is negative or overflows, the size may be anything.
@@ -161,6 +147,28 @@ std::optional<Bytes> times(const std::optional<Bytes> &bytes, Count count) {
     return std::nullopt;
   const Count most = times(bytes->most, count);
   return most ? Bytes{bytes->least * *count, *most} : Bytes{0, UINT64_MAX};
+}
+
+std::optional<Bytes> elementBytes(mlir::Type type, Layout &layout, mlir::Operation *alloca) {
+  // A descriptor has two pointers, an offset, and a size and a stride for each dimension.
+  if (const auto memref = llvm::dyn_cast<mlir::BaseMemRefType>(type))
+    return Bytes{0, 8 * (3 + 2 * (memref.hasRank() ? memref.getShape().size() : 0))};
+  // A vector of any other rank is lowered to an array of rows, which MLIR's own size is not.
+  if (const auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+      vector && vector.getRank() != 1 && !vector.isScalable()) {
+    const std::int64_t length = vector.getRank() == 0 ? 1 : vector.getShape().back();
+    return times(
+        elementBytes(mlir::VectorType::get(length, vector.getElementType()), layout, alloca),
+        vector.getNumElements() / length);
+  }
+  const std::optional<Bytes> bytes = layout.strideOf(type);
+  if ((bytes && bytes->exact()) || !hasMlirLayout(type))
+    return bytes;
+  const mlir::DataLayout mlirLayout = mlir::DataLayout::closest(alloca);
+  const std::uint64_t size =
+      llvm::alignTo(mlirLayout.getTypeSize(type).getKnownMinValue(),
+                    std::max<std::uint64_t>(mlirLayout.getTypeABIAlignment(type), 1));
+  return Bytes{size, size};
 }
 
 } // namespace
@@ -198,6 +206,13 @@ std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca) {
       alloca->getOperands());
   const Count bytes = spelled.bytes(spelling);
   return bytes && spelled.usedAllExtents() ? std::optional(Bytes{*bytes, *bytes}) : std::nullopt;
+}
+
+std::uint64_t frameBytes(mlir::Operation *alloca, Bytes bytes) {
+  const auto given = alloca->getAttrOfType<mlir::IntegerAttr>("alignment");
+  const std::uint64_t alignment =
+      std::max<std::uint64_t>(given ? given.getValue().getLimitedValue() : 1, 1);
+  return llvm::SaturatingMultiply(llvm::divideCeil(bytes.most, alignment), alignment);
 }
 
 } // namespace irlens::passes

@@ -14,4 +14,7 @@ mlir::Value dynamicSize(mlir::Operation *alloca);
 /// memrefs, FIR and CIR, MLIR's defaults fill in what the module leaves open.
 std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca);
 
+/// The most that an alloca of `bytes` adds to a frame, given its alignment.
+std::uint64_t frameBytes(mlir::Operation *alloca, Bytes bytes);
+
 } // namespace irlens::passes

@@ -94,12 +94,21 @@ bool takesUnexplainedAddress(mlir::Operation *op, Facts facts) {
          !op->hasTrait<mlir::OpTrait::IsTerminator>();
 }
 
+/// Declares only the effects of its regions, but has a barrier, or a clause such as `reduction`
+/// that is given an address.
+bool hasUndeclaredClauses(mlir::Operation *op, Facts facts) {
+  return facts.has(Fact::concurrent) && op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() &&
+         (facts.has(Fact::waitsForTeam) || llvm::any_of(op->getOperandTypes(), isAddress));
+}
+
 /// Leaves out the op's regions.
 bool misdeclares(mlir::Operation *op) {
   const Facts facts = factsOf(op);
   auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
-  return declaring && (facts.has(Fact::hidesEffects) ||
-                       (declaring.hasNoEffect() && takesUnexplainedAddress(op, facts)));
+  if (!declaring)
+    return hasUndeclaredClauses(op, facts);
+  return facts.has(Fact::hidesEffects) ||
+         (declaring.hasNoEffect() && takesUnexplainedAddress(op, facts));
 }
 
 bool isData(mlir::Value value) {
@@ -159,7 +168,7 @@ bool isAddress(mlir::Type type) {
 
 OpEffects effectsOf(mlir::Operation *op) {
   const Facts facts = factsOf(op);
-  OpEffects result{.fence = facts.has(Fact::mayAbort)};
+  OpEffects result{.fence = facts.has(Fact::mayAbort) || hasUndeclaredClauses(op, facts)};
   for (mlir::OpOperand &operand : op->getOpOperands())
     if (isAddress(operand.get().getType()))
       result.operands.emplace_back(&operand, Use{.escape = Escape::kept});

@@ -38,7 +38,7 @@ struct OpEffects {
   llvm::SmallVector<std::pair<mlir::OpOperand *, Use>, 4> operands;
   /// It may also touch any memory whose address has escaped.
   bool opaque = false;
-  /// It is atomic or volatile or may abort, so others may look at shared memory here.
+  /// It is atomic or volatile, synchronises or may abort, so others may look at shared memory here.
   bool fence = false;
 };
 /// Leaves out what the op's regions and its callee do.

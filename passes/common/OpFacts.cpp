@@ -45,6 +45,7 @@ constexpr Row rows[] = {
      "emitc.literal llvm.inline_asm llvm.intr.experimental.constrained.fpext "
      "llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.sitofp "
      "llvm.intr.experimental.constrained.uitofp"},
+    {Fact::makesObject, "async.create_group bufferization.to_buffer"},
     {Fact::atomicUpdate, "llvm.atomicrmw llvm.cmpxchg"},
     {Fact::mayBeFence, "llvm.load llvm.store"},
     {Fact::accessesLastOperand, "cir.load cir.store fir.load fir.store"},
@@ -72,6 +73,7 @@ constexpr Row rows[] = {
      "hlfir.forall linalg omp.loop omp.parallel omp.simd omp.teams omp.workdistribute scf.forall "
      "scf.parallel tensor.generate tensor.pad"},
     {Fact::concurrent, "acc async gpu omp"},
+    {Fact::waitsForTeam, "omp.workshare omp.wsloop"},
     {Fact::outlastsOp, "acc async gpu omp.target omp.target_enter_data omp.target_exit_data "
                        "omp.target_update omp.task omp.taskloop"},
     {Fact::runsRegionsNow, "cir fir hlfir omp"},

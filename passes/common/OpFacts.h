@@ -27,6 +27,8 @@ enum class Fact : std::uint8_t {
   leavesMemoryAlone,
   /// May do more than it declares.
   hidesEffects,
+  /// Is declared pure, yet gives a new object that can be changed.
+  makesObject,
   /// Reads and writes its first operand as one step.
   atomicUpdate,
   /// Declares effects on all memory when it is atomic or volatile, and is then just a fence.
@@ -60,6 +62,8 @@ enum class Fact : std::uint8_t {
   parallel,
   /// Its regions or its callee run on other threads, or on a device.
   concurrent,
+  /// Ends with a barrier that it does not declare.
+  waitsForTeam,
   /// Its regions or its callee may still run after the op is done.
   outlastsOp,
   /// Its regions are done when the op is, though no interface says so.

@@ -41,6 +41,8 @@ bool hasElidedData(Operation *op) {
   });
 }
 
+bool makesObject(Operation *op) { return has(op, Fact::makesObject) && !op->hasAttr("read_only"); }
+
 class Finder {
 public:
   CseHazard judge(const CseCandidate &candidate) {
@@ -56,8 +58,9 @@ private:
   CseHazard hazardOfMerging(const CseCandidate &candidate) {
     if (Operation *op = findWithin(candidate.op, hasElidedData))
       return {Kind::elidedData, op};
-    if (Operation *op = findWithin(candidate.op, hidesEffects))
-      return {Kind::hiddenEffects, op};
+    for (const auto hides : {hidesEffects, makesObject})
+      if (Operation *op = findWithin(candidate.op, hides))
+        return {Kind::hiddenEffects, op};
     if (Operation *op =
             candidate.cause == CseCause::sameRead ? hiddenWriteBefore(candidate.op) : nullptr;
         op && candidate.existing->isBeforeInBlock(inBlockOf(candidate.op, op)))

@@ -5,8 +5,10 @@
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/MemorySlotInterfaces.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace irlens::passes::access {
@@ -79,6 +81,17 @@ std::optional<Variable> asVariable(mlir::Value allocation) {
   return variable.stored.empty() ? std::nullopt : std::optional(std::move(variable));
 }
 
+/// Whether a view may lie beyond the first page if its source is null.
+bool mayLeadFarFromNull(mlir::Value view) {
+  mlir::Operation *op = view.getDefiningOp();
+  const auto isFar = [](mlir::Value offset) {
+    llvm::APInt number;
+    return !mlir::matchPattern(offset, mlir::m_ConstantInt(&number)) || number.uge(4096);
+  };
+  return llvm::isa<mlir::LLVM::LLVMPointerType>(view.getType()) &&
+         llvm::any_of(op->getOperands().drop_front(), isFar);
+}
+
 class Tracer {
 public:
   Tracer(Bases &bases, const FlowGraph &graph, const FlowGraph::Contents &contents,
@@ -103,6 +116,7 @@ public:
     for (const mlir::Value allocation : allocations)
       if (const std::optional<Variable> variable = asVariable(allocation))
         traceThrough(allocation, *variable);
+    untraceOffsetNulls();
     resolveAll();
     findCarried();
     for (auto &[value, index] : bases.byValue)
@@ -223,6 +237,25 @@ private:
     if (isContentRead)
       for (mlir::OpOperand *stored : variable.stored)
         copies.push_back({stored, content, allocation.getDefiningOp()});
+  }
+
+  /// A merge leaves null out, which is wrong if an offset then makes an address of it.
+  void untraceOffsetNulls() {
+    llvm::SmallVector<Index> pending;
+    for (const Derivation &derivation : derivations)
+      if (derivation.form == Form::view && mayLeadFarFromNull(derivation.value))
+        pending.push_back(derivation.inputs.front());
+    llvm::BitVector seen(derivations.size());
+    while (!pending.empty()) {
+      const Index at = pending.pop_back_val();
+      if (seen[at])
+        continue;
+      seen.set(at);
+      pending.append(derivations[at].inputs);
+      if (const Index base = derivations[at].base;
+          base != none && bases.all[base].kind == Kind::null)
+        bases.all[base].kind = Kind::untraced;
+    }
   }
 
   void resolveAll() {

@@ -1,5 +1,6 @@
 #include "passes/escape/Body.h"
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 
 namespace irlens::passes::access {
@@ -14,6 +15,10 @@ static mlir::Region *bodyRegion(mlir::Operation *op) {
 static bool readsOrWrites(const OpEffects &effects) {
   return llvm::any_of(effects.operands,
                       [](const auto &entry) { return entry.second.reads || entry.second.writes; });
+}
+
+static bool hasTensor(mlir::TypeRange types) {
+  return llvm::any_of(types, llvm::IsaPred<mlir::TensorType>);
 }
 
 /// Empty unless the op calls a function or an intrinsic by name.
@@ -65,8 +70,9 @@ private:
   void addTouch(mlir::OpOperand &operand, Use use, Index position = none) {
     Index base = bases.of(operand.get());
     // The value is defined outside of these ops, as one at module level can be, or it is a null
-    // that the program takes for an address.
-    if (base == none || (use.accesses() && bases.all[base].kind == Base::Kind::null)) {
+    // that this function or another may take for an address.
+    const bool mayBeAccessed = use.accesses() || position != none;
+    if (base == none || (mayBeAccessed && bases.all[base].kind == Base::Kind::null)) {
       base = bases.byValue[operand.get()] = bases.all.size();
       bases.all.push_back({Base::Kind::untraced, 0, operand.get(), {base}});
     }
@@ -124,7 +130,10 @@ private:
   }
 
   void addOp(mlir::Operation *op, Phase phase) {
-    const OpEffects effects = effectsOf(op);
+    OpEffects effects = effectsOf(op);
+    // Once bufferized, a tensor that was made of a buffer is read where it is used.
+    effects.fence |= hasTensorOfBuffer && hasTensor(op->getOperandTypes());
+    hasTensorOfBuffer |= readsOrWrites(effects) && hasTensor(op->getResultTypes());
     const bool isCall = phase != Phase::after && isPlainCall(op);
     if ((isCall || effects.opaque) && returnsTwiceByName(calledName(op, isCall)))
       secondReturn = op;
@@ -256,6 +265,7 @@ private:
   Bases bases;
   Index node = 0;
   mlir::Operation *secondReturn = nullptr;
+  bool hasTensorOfBuffer = false;
   llvm::SmallDenseMap<mlir::Operation *, Index> earlyEvents;
 };
 

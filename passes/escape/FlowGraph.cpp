@@ -12,9 +12,14 @@ namespace irlens::passes::access {
 
 static llvm::SmallVector<mlir::Attribute> constantOperands(mlir::Operation *op) {
   llvm::SmallVector<mlir::Attribute> constants(op->getNumOperands());
-  for (auto [operand, constant] : llvm::zip(op->getOperands(), constants))
+  for (auto [operand, constant] : llvm::zip(op->getOperands(), constants)) {
     if (operand.getType().isIntOrIndex())
       mlir::matchPattern(operand, mlir::m_Constant(&constant));
+    // A lowering may cut an index to 32 bits, as that of `scf.index_switch` does.
+    if (const auto number = llvm::dyn_cast_if_present<mlir::IntegerAttr>(constant);
+        number && operand.getType().isIndex() && !number.getValue().isSignedIntN(32))
+      constant = {};
+  }
   return constants;
 }
 

@@ -12,7 +12,9 @@ using Cause = Obstacle::Cause;
 using mlir::LLVM::linkage::Linkage;
 
 bool hasLinkage(mlir::Operation *function, std::initializer_list<Linkage> linkages) {
-  const auto attribute = function->getAttrOfType<mlir::LLVM::LinkageAttr>("linkage");
+  // A `func.func` has the attribute under its dialect's prefix.
+  const auto attribute = function->getAttrOfType<mlir::LLVM::LinkageAttr>(
+      function->hasAttr("linkage") ? "linkage" : "llvm.linkage");
   return attribute && llvm::is_contained(linkages, attribute.getLinkage());
 }
 
@@ -23,6 +25,13 @@ void narrowByAttribute(mlir::Operation *op, Callee &callee) {
                                  effects.getErrnoMem() != mlir::LLVM::ModRefInfo::NoModRef;
   }
   callee.mayUnwind &= !op->hasAttr("no_unwind");
+}
+
+/// The call reads such an argument to copy it, whatever the callee does.
+bool hasByValArgument(mlir::Operation *op) {
+  const auto arguments = op->getAttrOfType<mlir::ArrayAttr>("arg_attrs");
+  return arguments && llvm::any_of(arguments.getAsRange<mlir::DictionaryAttr>(),
+                                   [](auto marks) { return marks.contains("llvm.byval"); });
 }
 
 /// The calls of one unit, by the last part of the name that they call.
@@ -90,6 +99,12 @@ bool isPrivate(mlir::Operation *function) {
           hasLinkage(function, {Linkage::Internal, Linkage::Private}));
 }
 
+// The inline definition of a C function need not do what the external one does.
+bool hasReplaceableLinkage(mlir::Operation *function) {
+  return hasLinkage(function, {Linkage::Weak, Linkage::Linkonce, Linkage::ExternWeak,
+                               Linkage::AvailableExternally});
+}
+
 Links &Links::of(Program &program) {
   auto &links = program.caches().get<Links>();
   if (links.program != &program || links.revision != program.revision()) {
@@ -112,19 +127,19 @@ Callee Links::resolve(mlir::Operation *call) {
   if (!callable || hasLlvmAttribute(callable, "naked"))
     return {};
 
-  // The linker may put another body in the place of a weak one.
-  ParsedUnit *unit = program->unitOf(callable);
-  if (unit && callable.getCallableRegion() &&
-      !hasLinkage(callable, {Linkage::Weak, Linkage::Linkonce, Linkage::ExternWeak})) {
+  const Body *body = nullptr;
+  if (ParsedUnit *unit = program->unitOf(callable); unit && callable.getCallableRegion()) {
     const UnitBodies &bodies = UnitBodies::of(*program, *unit);
     if (bodies.casualty)
       return {.cause = Cause::calleeNotParsed};
-    if (const Body *body = bodies.byScope.lookup(callable))
-      return {.body = body};
+    body = bodies.byScope.lookup(callable);
   }
-  Callee callee{.declaration = callable};
+  if (body && !hasReplaceableLinkage(callable))
+    return {.body = body};
+  Callee callee{.declaration = callable, .defaultBody = body};
   narrowByAttribute(call, callee);
   narrowByAttribute(callable, callee);
+  callee.touchesArguments |= hasByValArgument(call) || hasByValArgument(callable);
   return callee;
 }
 

@@ -10,6 +10,8 @@ namespace irlens::passes::access {
 
 /// Whether only this module can call the function by name.
 bool isPrivate(mlir::Operation *function);
+/// Whether its linkage lets a body from another file run in the place of this one.
+bool hasReplaceableLinkage(mlir::Operation *function);
 
 /// Why a search cannot see what happens to an object.
 struct Obstacle {
@@ -33,6 +35,8 @@ struct Callee {
   Obstacle::Cause cause = Obstacle::Cause::externalCall;
   /// The declaration of an external function.
   mlir::Operation *declaration = nullptr;
+  /// The body that runs unless the linker finds another.
+  const Body *defaultBody = nullptr;
   /// What an external function is declared to be able to touch.
   bool touchesArguments = true;
   bool touchesOtherMemory = true;

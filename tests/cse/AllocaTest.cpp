@@ -305,6 +305,31 @@ TEST_CASE("hoisting adds little to the frame of a function that may recurse") {
                {"%small stays 8 recursion func.call", "%large stays 250 recursion func.call"});
 }
 
+TEST_CASE("the frame grows by alignment, and by an alloca that comes only after a call") {
+  checkAllocas(R"(func.func private @external()
+func.func @f(%c: i1) {
+  scf.if %c {
+    %aligned = memref.alloca() {alignment = 8192} : memref<i8>
+  }
+  %early = memref.alloca() : memref<9000xi8>
+  call @external() : () -> ()
+  %late = memref.alloca() : memref<9000xi8>
+  return
+})",
+               {"%aligned stays 1 recursion call", "%early hoistable 9000 scf.if",
+                "%late stays 9000 recursion call"});
+}
+
+TEST_CASE("a vector of any rank has the size of its rows") {
+  checkAllocas(R"(func.func @f() {
+  %tiles = memref.alloca() : memref<2xvector<3x4xf32>>
+  %masks = memref.alloca() : memref<vector<2x8xi1>>
+  %single = memref.alloca() : memref<2xvector<f32>>
+  return
+})",
+               {"%tiles inPlace 96", "%masks inPlace 2", "%single inPlace 8"});
+}
+
 TEST_CASE("FIR and CIR in generic form") {
   checkAllocas(R"(func.func @fortran(%n: index) {
   %ten = arith.constant 10 : index

@@ -81,3 +81,40 @@ TEST_CASE("a loop that may not end is not erased, nor is what a dead op leaves o
   CHECK(afterAllFixes(loop + "  %dead = arith.addi %r, %r : i8\n  return\n}\n") ==
         loop + "  return\n}\n");
 }
+
+TEST_CASE("OpenMP's barriers and clauses are effects") {
+  checkHazards(R"(omp.declare_reduction @count : i32 init {
+^bb0(%a: i32):
+  omp.yield(%a : i32)
+} combiner {
+^bb0(%a: i32, %b: i32):
+  %sum = llvm.add %a, %b : i32
+  omp.yield(%sum : i32)
+}
+llvm.func @f(%p: !llvm.ptr, %n: i32) {
+  omp.parallel reduction(@count %p -> %own : !llvm.ptr) {
+    omp.terminator
+  }
+  omp.wsloop {
+    omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+      omp.yield
+    }
+  }
+  llvm.return
+})",
+               {"hiddenEffects", "hiddenEffects"});
+}
+
+TEST_CASE("pure ops that each give an object of their own are not merged") {
+  checkHazards(R"(!m = memref<f32>
+func.func @f(%t: tensor<f32>, %n: index) -> (!m, !m, !m, !m, !async.group, !async.group) {
+  %a = bufferization.to_buffer %t : tensor<f32> to !m
+  %b = bufferization.to_buffer %t : tensor<f32> to !m
+  %c = bufferization.to_buffer %t read_only : tensor<f32> to !m
+  %d = bufferization.to_buffer %t read_only : tensor<f32> to !m
+  %g = async.create_group %n : !async.group
+  %h = async.create_group %n : !async.group
+  return %a, %b, %c, %d, %g, %h : !m, !m, !m, !m, !async.group, !async.group
+})",
+               {"hiddenEffects", "safe", "hiddenEffects"});
+}

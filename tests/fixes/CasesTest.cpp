@@ -40,6 +40,7 @@ TEST_CASE("stores that are read stay") {
   checkCase("fix_buffer_ring.mlir", "42\n42\n");
   checkCase("fix_long_double.c", "7 1\n");
   checkCase("fix_no_layout.mlir", "", 42);
+  checkCase("fix_null_or_buffer.c", "42 43 44\n");
   checkCase("fix_trip_count.mlir", "0\n42\n");
 #ifdef __x86_64__
   checkCase("fix_asm_read.c", "42 0\n");
@@ -51,6 +52,7 @@ TEST_CASE("allocas that must stay where they are do") {
   checkCase("fix_hoist_external.c", "3 2 1 ");
   checkCase("fix_hoist_recursion.c", "1004\n");
   checkCase("fix_hoist_vararg.c", "1 2 3\n");
+  checkCase("fix_weak_recursion.c", "20001\n");
 }
 
 TEST_CASE("inlining keeps debug info valid, and puts no dynamic alloca in a loop") {

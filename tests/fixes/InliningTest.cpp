@@ -98,6 +98,7 @@ TEST_CASE("inlining is not offered where another body may run, or anything is un
       llvmLoop, false,
       {{{"LINKAGE", "weak"}},
        {{"LINKAGE", "linkonce"}},
+       {{"LINKAGE", "available_externally"}},
        {{"TOP", R"(llvm.module_flags [#llvm.mlir.module_flag<min, "PIC Level", 2 : i32>])"}},
        {{"LINKAGE", "tailcc"}, {"MARK", "tailcc"}},
        {{"MARK", "musttail"}},
@@ -148,6 +149,8 @@ TEST_CASE("inlining is not offered where the stack could grow by much") {
       {{{"BODY", "%a = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"}},
        {{"BODY", "llvm.br ^later ^later: " + allocaOf(8)}},
        {{"BODY", allocaOf(4097)}},
+       {{"BODY", "%a = llvm.alloca %one x i8 {alignment = 8192} : (i32) -> !llvm.ptr"}},
+       {{"BODY", allocaOf(8) + " llvm.intr.lifetime.end %a : !llvm.ptr"}},
        {{"BODY", allocaOf(257)}, {"AFTER", callOutside}},
        {{"BODY", allocaOf(8)}, {"AFTER", again}},
        {{"BODY", allocaOf(8)}, {"AFTER", addressTaken}},
@@ -170,7 +173,11 @@ func.func @caller(%m: memref<2xi8>, %n: index) {
   checkOffers(region, true, {{{"MARK", loop}, {"BODY", scratch}}, {{"MARK", parallel}}});
   checkOffers(region, false,
               {{{"MARK", parallel}, {"BODY", scratch}},
-               {{"MARK", loop}, {"BODY", "%u = memref.cast %m : memref<2xi8> to memref<*xi8>"}}});
+               {{"MARK", loop}, {"BODY", "%u = memref.cast %m : memref<2xi8> to memref<*xi8>"}},
+               {{"MARK", loop}, {"BODY", R"(%i = arith.constant 0 : index
+  %pad = arith.constant 0 : i8
+  %rows = memref.alloc() : memref<4x4xi8>
+  %v = vector.transfer_read %rows[%i, %i], %pad : memref<4x4xi8>, vector<2x2xi8>)"}}});
 }
 
 TEST_CASE("inlining sends allocas to the entry block, and keeps the comments in the call") {

@@ -1,5 +1,6 @@
 #include "server/features/fixes/InlineSafety.h"
 
+#include "passes/escape/Links.h"
 #include "passes/inlining/Legality.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
@@ -156,11 +157,8 @@ bool mayBeSharedLibrary(Snapshot &snapshot, Operation *op) {
 
 /// Whether a linker or a loader may put another body in the place of this one.
 bool isReplaceable(Snapshot &snapshot, Operation *callee) {
-  const Linkage linkage = linkageOf(callee);
-  if (linkage != Linkage::External)
-    return !llvm::is_contained({Linkage::Private, Linkage::Internal, Linkage::LinkonceODR,
-                                Linkage::WeakODR, Linkage::AvailableExternally},
-                               linkage);
+  if (linkageOf(callee) != Linkage::External)
+    return passes::access::hasReplaceableLinkage(callee);
   const auto visibility = callee->getAttrOfType<mlir::IntegerAttr>("visibility_");
   const bool isPreemptible =
       visibility && visibility.getValue().isZero() && !callee->hasAttr("dso_local");

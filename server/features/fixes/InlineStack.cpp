@@ -1,10 +1,12 @@
 #include "server/features/fixes/InlineStack.h"
 
+#include "passes/alloca/Lifetime.h"
 #include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
+#include "mlir/Interfaces/VectorInterfaces.h"
 
 namespace irlens::fixes {
 namespace {
@@ -47,18 +49,33 @@ Bytes copiedBytes(passes::Program &program, Operation *op) {
   return total;
 }
 
+/// What the lowering of an op allocates on the spot, and so in each iteration of a loop around it.
+std::uint64_t bytesOfLowering(Operation *op) {
+  if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::UnrankedMemRefType>))
+    return descriptorBytes;
+  // `--convert-vector-to-scf` gathers the rows of a transfer in a buffer.
+  auto transfer = llvm::dyn_cast<mlir::VectorTransferOpInterface>(op);
+  if (!transfer || transfer.getVectorType().getRank() < 2)
+    return 0;
+  const mlir::Type element = transfer.getVectorType().getElementType();
+  return llvm::SaturatingMultiply<std::uint64_t>(
+      transfer.getVectorType().getNumElements(),
+      element.isIntOrFloat() ? llvm::divideCeil(element.getIntOrFloatBitWidth(), 8) : 8);
+}
+
 /// What one op of the callee adds to the caller's frame. Nothing if that has no known bound.
 Bytes addedBytes(passes::Program &program, Operation *op, Operation *call, Operation *caller,
                  Operation *callee) {
   const bool runsOnce = op->getBlock() == &entryOf(callee);
   if (passes::isAlloca(op)) {
     const auto bytes = passes::allocatedBytes(program, op);
-    return bytes && runsOnce && !op->hasAttr("inalloca") && isSequential(call, caller)
-               ? Bytes(bytes->most)
+    return bytes && runsOnce && !op->hasAttr("inalloca") && !passes::finalEndOf(op) &&
+                   isSequential(call, caller)
+               ? Bytes(passes::frameBytes(op, *bytes))
                : std::nullopt;
   }
-  if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::UnrankedMemRefType>))
-    return runsOnce && call->getBlock() == &entryOf(caller) ? Bytes(descriptorBytes) : std::nullopt;
+  if (const std::uint64_t bytes = bytesOfLowering(op))
+    return runsOnce && call->getBlock() == &entryOf(caller) ? Bytes(bytes) : std::nullopt;
   return copiedBytes(program, op);
 }
 

@@ -327,3 +327,58 @@ llvm.func @seenAfterCheckpoint(%v: i32) {
   llvm.call @jumpBack() : () -> ()
   llvm.return
 }
+
+func.func @weakIgnores(%m: memref<i32>) attributes {llvm.linkage = #llvm.linkage<weak>} {
+  return
+}
+llvm.func available_externally @inlineIgnores(%p: !llvm.ptr) {
+  llvm.return
+}
+llvm.func @copies(!llvm.ptr {llvm.byval = i32}) attributes {no_unwind, memory_effects = #llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>}
+func.func @seenByAnotherBody(%v: i32) {
+  %m = memref.alloca() : memref<i32>
+  memref.store %v, %m[] : memref<i32>
+  call @weakIgnores(%m) : (memref<i32>) -> ()
+  %p = llvm.alloca %v x i32 : (i32) -> !llvm.ptr
+  llvm.store %v, %p : i32, !llvm.ptr
+  llvm.call @inlineIgnores(%p) : (!llvm.ptr) -> ()
+  llvm.store %v, %p : i32, !llvm.ptr
+  llvm.call @copies(%p) : (!llvm.ptr {llvm.byval = i32}) -> ()
+  llvm.store %v, %p : i32, !llvm.ptr
+  return
+}
+
+func.func @seenThroughTensor(%v: i32, %w: i32) -> i32 {
+  %m = memref.alloca() : memref<i32>
+  %t = bufferization.to_tensor %m restrict writable : memref<i32> to tensor<i32>
+  memref.store %w, %m[] : memref<i32> // dead
+  memref.store %v, %m[] : memref<i32>
+  %x = tensor.extract %t[] : tensor<i32>
+  memref.store %w, %m[] : memref<i32>
+  return %x : i32
+}
+
+llvm.func @seenAtBarrier(%p: !llvm.ptr, %v: i32) {
+  llvm.store %v, %p : i32, !llvm.ptr
+  omp.wsloop {
+    omp.loop_nest (%i) : i32 = (%v) to (%v) step (%v) {
+      omp.yield
+    }
+  }
+  llvm.store %v, %p : i32, !llvm.ptr
+  llvm.return
+}
+
+func.func @switchOnWideIndex(%v: i32) {
+  %wide = arith.constant 4294967296 : index
+  %m = memref.alloca() : memref<i32>
+  memref.store %v, %m[] : memref<i32>
+  scf.index_switch %wide
+  case 0 {
+    %x = memref.load %m[] : memref<i32>
+    scf.yield
+  }
+  default {
+  }
+  return
+}
