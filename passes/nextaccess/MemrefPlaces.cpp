@@ -74,9 +74,6 @@ bool addVectorShape(mlir::Operation *op, mlir::VectorType vector, mlir::MemRefTy
       place.isExact &= !transfer.getMask() && (fits || transfer.isDimInBounds(at));
     else if (!fits)
       extent.bounds.reset();
-    // A plain vector access can run on from one row into the next.
-    if (!transfer && !fits && type.getRank() > 1)
-      return false;
   }
   return true;
 }
@@ -253,12 +250,17 @@ Place memrefPlaceOf(mlir::OpOperand &operand) {
                                                                    : wholePlace(operand);
   if (!place.anchor)
     return place;
+  const auto staysInside = [](const Extent &extent) { return extent.count == 1 || extent.bounds; };
+  const bool mayRunOn = !llvm::isa<mlir::VectorTransferOpInterface>(operand.getOwner()) &&
+                        !llvm::all_of(place.extents, staysInside);
   for (int steps = 0; steps < longestChain && moveBack(place);)
     ++steps;
+  // A plain vector access can run on from one row into the next.
+  if (mayRunOn && place.extents.size() > 1)
+    return {};
   const auto type = llvm::dyn_cast<mlir::MemRefType>(place.anchor.getType());
   place.isOneToOne = type && isOneToOne(type);
   // A vector access that is not known to be in bounds may leave the window.
-  const auto staysInside = [](const Extent &extent) { return extent.count == 1 || extent.bounds; };
   if (type && (!has(operand.getOwner(), Fact::indexed) || llvm::all_of(place.extents, staysInside)))
     place.window = windowOf(place.anchor, type);
   return place;

@@ -382,3 +382,13 @@ func.func @switchOnWideIndex(%v: i32) {
   }
   return
 }
+
+func.func @vectorRunsOutOfRow(%v: i32) -> vector<2xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = memref.alloca() : memref<2x2xi32>
+  memref.store %v, %m[%c1, %c0] : memref<2x2xi32>
+  %row = memref.subview %m[0, 0] [1, 2] [1, 1] : memref<2x2xi32> to memref<2xi32, strided<[1]>>
+  %x = vector.load %row[%c1] : memref<2xi32, strided<[1]>>, vector<2xi32>
+  return %x : vector<2xi32>
+}
