@@ -1,11 +1,11 @@
 #include "passes/cse/Hazards.h"
 
+#include "passes/common/Assert.h"
 #include "passes/common/Effects.h"
 #include "passes/common/Loops.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
-#include "passes/common/Assert.h"
 
 namespace irlens::passes {
 namespace {
@@ -42,6 +42,8 @@ bool hasElidedData(Operation *op) {
   });
 }
 
+bool makesObject(Operation *op) { return has(op, Fact::makesObject) && !op->hasAttr("read_only"); }
+
 class Finder {
 public:
   CseHazard judge(const CseCandidate &candidate) {
@@ -58,8 +60,9 @@ private:
     IRLENS_ASSERT(candidate.existing && candidate.existing->getName() == candidate.op->getName());
     if (Operation *op = findWithin(candidate.op, hasElidedData))
       return {Kind::elidedData, op};
-    if (Operation *op = findWithin(candidate.op, hidesEffects))
-      return {Kind::hiddenEffects, op};
+    for (const auto hides : {hidesEffects, makesObject})
+      if (Operation *op = findWithin(candidate.op, hides))
+        return {Kind::hiddenEffects, op};
     if (Operation *op =
             candidate.cause == CseCause::sameRead ? hiddenWriteBefore(candidate.op) : nullptr;
         op && candidate.existing->isBeforeInBlock(inBlockOf(candidate.op, op)))

@@ -1,6 +1,7 @@
 #include "passes/escape/Shortcuts.h"
 
 #include "passes/common/Assert.h"
+
 #include "llvm/ADT/SetVector.h"
 
 #include <bit>

@@ -1,5 +1,6 @@
 #include "server/features/Coverage.h"
 
+#include "passes/common/Assert.h"
 #include "passes/common/Clip.h"
 #include "passes/common/Functions.h"
 #include "passes/common/Names.h"
@@ -9,7 +10,6 @@
 #include "server/ir/Blame.h"
 #include "server/text/Functions.h"
 
-#include "passes/common/Assert.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace irlens {

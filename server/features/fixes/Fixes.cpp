@@ -1,5 +1,6 @@
 #include "server/features/fixes/Fixes.h"
 
+#include "passes/common/Assert.h"
 #include "passes/cse/Hazards.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -7,7 +8,6 @@
 #include "server/features/fixes/Rewriter.h"
 
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "passes/common/Assert.h"
 
 namespace irlens::fixes {
 namespace {
