@@ -56,9 +56,9 @@ struct Destination {
   Operation *barrier = nullptr;
 };
 
-class Planner {
+class HoistPlanner {
 public:
-  Planner(Program &program, ParsedUnit &unit)
+  HoistPlanner(Program &program, ParsedUnit &unit)
       : program(program), unit(unit), lifetimes(program, unit, loops) {}
 
   std::vector<AllocaHoist> plan() {
@@ -127,7 +127,7 @@ private:
         entry.target = constant->getNextNode();
   }
 
-  /// Those that fit the budget move all or not at all, so that no later round adds the rest.
+  /// The allocas that fit the budget move all or not at all, so that no later round adds the rest.
   void keepFrameSmall(Block *block, std::vector<AllocaHoist *> group) {
     std::uint64_t unknownBytes = UINT64_MAX;
     const auto sizeOf = [&](const AllocaHoist *alloca) {
@@ -256,7 +256,7 @@ private:
 
 const UnitReport<AllocaHoist> &allocaReport(Program &program, ParsedUnit &unit) {
   return cachedReport<AllocaHoist>(program, unit, "alloca hoisting", [&](bool &readOtherUnits) {
-    Planner planner(program, unit);
+    HoistPlanner planner(program, unit);
     std::vector<AllocaHoist> allocas = planner.plan();
     readOtherUnits = planner.dependsOnOtherUnits();
     return allocas;

@@ -172,7 +172,7 @@ OpEffects effectsOf(mlir::Operation *op) {
   OpEffects result{.fence = facts.has(Fact::mayAbort) || hasUndeclaredClauses(op, facts)};
   for (mlir::OpOperand &operand : op->getOpOperands())
     if (isAddress(operand.get().getType()))
-      result.operands.emplace_back(&operand, Use{.escape = Escape::kept});
+      result.operands.emplace_back(&operand, AddressUse{.escape = Escape::kept});
   if (auto declaring = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op))
     addDeclared(declaring, facts, result);
   else

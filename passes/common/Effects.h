@@ -14,16 +14,16 @@ bool isAddress(mlir::Type type);
 /// How an address gets out of sight, from the least to the most that may come of it.
 enum class Escape : std::uint8_t {
   none,
-  /// It is used in ways that are not traced, but only until the op is done.
+  /// The address is used in ways that are not traced, but only until the op is done.
   borrowed,
-  /// It is given to an op or a function of which nothing is known.
+  /// The address is given to an op or a function of which nothing is known.
   unknown,
-  /// It is stored, turned into a number, or given to something that runs later.
+  /// The address is stored, turned into a number, or given to something that runs later.
   kept,
 };
 
 /// What an op does with an address.
-struct Use {
+struct AddressUse {
   bool reads : 1 = false;
   bool writes : 1 = false;
   bool frees : 1 = false;
@@ -35,10 +35,11 @@ struct Use {
 
 struct OpEffects {
   /// One for each operand that is an address.
-  llvm::SmallVector<std::pair<mlir::OpOperand *, Use>, 4> operands;
-  /// It may also touch any memory whose address has escaped.
+  llvm::SmallVector<std::pair<mlir::OpOperand *, AddressUse>, 4> operands;
+  /// The op may also touch any memory whose address has escaped.
   bool opaque = false;
-  /// It is atomic or volatile, synchronises or may abort, so others may look at shared memory here.
+  /// The op is atomic or volatile, synchronises or may abort, so others may look at shared memory
+  /// here.
   bool fence = false;
 };
 /// Leaves out what the op's regions and its callee do.

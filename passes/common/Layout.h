@@ -25,7 +25,7 @@ struct Bytes {
 /// Each answer is nothing for a type that has no fixed size in LLVM, or one past any address space.
 class Layout {
 public:
-  /// That of the module around `op`. It lasts as long as the program's caches.
+  /// The layout of the module around `op`. It lasts as long as the program's caches.
   static Layout &around(Program &program, mlir::Operation *op);
   explicit Layout(mlir::Operation *module);
   ~Layout();

@@ -61,7 +61,7 @@ struct Step {
 };
 
 /// How an earlier process ended during a step.
-struct Casualty {
+struct StepFailure {
   enum class Cause : std::uint8_t { crashed, deadline, memory };
   Cause cause = Cause::crashed;
   /// Such as "MLIR crashed during inlining (SIGSEGV)".
@@ -92,12 +92,12 @@ public:
 
   /// Runs `work`, unless this same step has already cost a process. If it does now, the request
   /// starts over in a new one. Steps nest, and the innermost takes the blame.
-  virtual std::optional<Casualty> guard(const Step &step, llvm::function_ref<void()> work) = 0;
+  virtual std::optional<StepFailure> guard(const Step &step, llvm::function_ref<void()> work) = 0;
 
   /// An analysis has freed much memory, which is worth giving back to the system.
   virtual void returnFreedMemory() {}
 
-  /// These outlive edits, but not the context.
+  /// These caches outlive edits, but not the context.
   virtual Caches &caches() = 0;
 };
 

@@ -5,8 +5,8 @@
 
 namespace irlens::passes {
 
-inline NoAnswer codeOf(const Casualty &casualty) {
-  return casualty.cause == Casualty::Cause::deadline ? NoAnswer::deadline : NoAnswer::crashed;
+inline NoAnswer codeOf(const StepFailure &stepFailure) {
+  return stepFailure.cause == StepFailure::Cause::deadline ? NoAnswer::deadline : NoAnswer::crashed;
 }
 
 /// What an analysis of one unit found.
@@ -14,7 +14,7 @@ template <typename Item>
 struct UnitReport {
   std::vector<Item> items;
   /// If set, MLIR did not survive the unit, and there are no items.
-  std::optional<Casualty> casualty;
+  std::optional<StepFailure> stepFailure;
 };
 
 /// Runs `analyse` as a guarded step, unless the unit still holds its result. An analysis that sets
@@ -29,8 +29,8 @@ cachedReport(Program &program, ParsedUnit &unit, const char *stepName,
       return *known;
   Report report;
   bool readOtherUnits = false;
-  report.casualty = program.guard({stepName, unit.fingerprint, unit.textBytes},
-                                  [&] { report.items = analyse(readOtherUnits); });
+  report.stepFailure = program.guard({stepName, unit.fingerprint, unit.textBytes},
+                                     [&] { report.items = analyse(readOtherUnits); });
   return unit.caches.set(readOtherUnits ? DependsOn::program(program) : DependsOn::owner(),
                          std::move(report));
 }

@@ -44,7 +44,7 @@ bool hasElidedData(Operation *op) {
 
 bool makesObject(Operation *op) { return has(op, Fact::makesObject) && !op->hasAttr("read_only"); }
 
-class Finder {
+class HazardFinder {
 public:
   CseHazard judge(const CseCandidate &candidate) {
     if (candidate.kind == CseKind::dead)
@@ -124,7 +124,7 @@ CseHazard hazardOfErasing(Operation *op) {
 }
 
 void findHazards(llvm::MutableArrayRef<CseCandidate> candidates) {
-  Finder finder;
+  HazardFinder finder;
   for (CseCandidate &candidate : candidates)
     if (candidate.kind == CseKind::duplicate || candidate.kind == CseKind::dead)
       candidate.hazard = finder.judge(candidate);

@@ -13,7 +13,7 @@ namespace {
 using mlir::Operation;
 using Equivalence = mlir::OperationEquivalence;
 
-/// These keep the search linear. Past them a near miss goes unreported, or unproven.
+/// These limits keep the search linear. Past them a near miss goes unreported, or unproven.
 constexpr std::size_t maxLookalikes = 16;
 constexpr std::size_t maxWrites = 64;
 
@@ -106,7 +106,7 @@ bool isFreshMemory(Operation *op) {
 
 struct Write {
   Operation *op;
-  /// It, or the op around it that is in the block of the reads.
+  /// The write, or the op around it that is in the block of the reads.
   Operation *inBlock;
 };
 
@@ -162,9 +162,9 @@ bool picksAnotherPart(const Difference &difference) {
 }
 
 /// Visits one function as CSE does: blocks in dominance order, and an op after its regions.
-class Finder {
+class NearMissFinder {
 public:
-  Finder(const MergedIr &ir, std::vector<CseCandidate> &candidates)
+  NearMissFinder(const MergedIr &ir, std::vector<CseCandidate> &candidates)
       : ir(ir), candidates(candidates) {}
 
   void visitRegions(Operation *owner, Operation *boundary) {
@@ -200,7 +200,7 @@ private:
       return;
     if (op->getNumRegions() != 0) {
       if (isFunctionLike(op))
-        Finder(ir, candidates).visitRegions(op, op);
+        NearMissFinder(ir, candidates).visitRegions(op, op);
       else
         visitRegions(op, op->mightHaveTrait<mlir::OpTrait::IsIsolatedFromAbove>() ? op : boundary);
     }
@@ -351,7 +351,7 @@ private:
 bool isRead(Operation *op) { return mlir::hasSingleEffect<mlir::MemoryEffects::Read>(op); }
 
 void findNearMisses(const MergedIr &ir, std::vector<CseCandidate> &candidates) {
-  Finder(ir, candidates).visitRegions(ir.root, ir.root);
+  NearMissFinder(ir, candidates).visitRegions(ir.root, ir.root);
 }
 
 } // namespace irlens::passes

@@ -17,7 +17,7 @@ struct MergedIr {
   const llvm::DenseSet<mlir::Operation *> &erased;
 };
 
-/// It reads memory and does nothing else, so CSE merges it if no write intervenes.
+/// Whether the op reads memory and does nothing else, so CSE merges it if no write intervenes.
 bool isRead(mlir::Operation *op);
 
 /// Adds the nearest near miss of each op that stays.

@@ -38,7 +38,7 @@ struct Derivation {
 using Form = Derivation::Form;
 
 /// An address that goes into a merge, or into a variable whose loads may give any that it has held.
-struct Copy {
+struct PassedAddress {
   mlir::OpOperand *from;
   Index to;
   mlir::Operation *variable = nullptr;
@@ -280,7 +280,7 @@ private:
 
   /// A value can hold the address from an earlier run of an alloca only if it is there before the
   /// alloca runs. A variable keeps its contents, unless it is allocated anew as often.
-  bool outlivesRun(mlir::Operation *alloca, const Copy &copy) {
+  bool outlivesRun(mlir::Operation *alloca, const PassedAddress &copy) {
     if (!copy.variable)
       return dominance.properlyDominates(derivations[copy.to].value, alloca);
     return copy.variable->getBlock() != alloca->getBlock() &&
@@ -288,7 +288,7 @@ private:
   }
 
   void findCarried() {
-    for (const Copy &copy : copies) {
+    for (const PassedAddress &copy : copies) {
       // A store that never runs may store a value that has no base.
       const Index source = derivations[find(copy.from->get())].base;
       if (source == none)
@@ -372,7 +372,7 @@ private:
   const FlowGraph::Contents &contents;
   mlir::Region *body;
   std::vector<Derivation> derivations;
-  std::vector<Copy> copies;
+  std::vector<PassedAddress> copies;
   llvm::SmallVector<mlir::Value> allocations;
   llvm::SmallVector<mlir::OpOperand *> untraceable;
   llvm::SmallDenseMap<mlir::SymbolRefAttr, Index> globals;

@@ -72,7 +72,7 @@ private:
     return body.events.size() - 1;
   }
 
-  void addTouch(mlir::OpOperand &operand, Use use, Index position = none) {
+  void addTouch(mlir::OpOperand &operand, AddressUse use, Index position = none) {
     Index base = bases.of(operand.get());
     // The value is defined outside of these ops, as one at module level can be, or it is a null
     // that this function or another may take for an address.
@@ -344,8 +344,8 @@ void UnitBodies::build(ParsedUnit &unit) {
 
 const UnitBodies &UnitBodies::of(Program &program, ParsedUnit &unit) {
   return unit.caches.get<UnitBodies>(DependsOn::owner(), [&](UnitBodies &bodies) {
-    bodies.casualty = program.guard({"tracing memory", unit.fingerprint, unit.textBytes},
-                                    [&] { addUnit(bodies, unit); });
+    bodies.stepFailure = program.guard({"tracing memory", unit.fingerprint, unit.textBytes},
+                                       [&] { addUnit(bodies, unit); });
   });
 }
 

@@ -16,7 +16,7 @@ struct Touch {
   Index base = none;
   /// Which argument of a call, or which result of a return.
   Index position = none;
-  Use use;
+  AddressUse use;
 };
 
 /// A step of a function that matters to some object.
@@ -77,7 +77,7 @@ struct RootUses {
   mlir::Operation *carriedBy = nullptr;
   bool isReturned = false;
   bool isRead = false;
-  /// It is a root of some choice.
+  /// Some choice has this root.
   bool isChosen = false;
 
   bool isLent() const { return escapes != never || !calls.empty(); }
@@ -157,7 +157,7 @@ struct UnitBodies {
   /// By function, or by the module around loose ops.
   llvm::SmallDenseMap<mlir::Operation *, const Body *, 2> byScope;
   /// If set, there are no bodies.
-  std::optional<Casualty> casualty;
+  std::optional<StepFailure> stepFailure;
 };
 
 } // namespace irlens::passes::access

@@ -121,7 +121,7 @@ Callee Links::resolve(mlir::Operation *call) {
   const Body *body = nullptr;
   if (ParsedUnit *unit = program->unitOf(callable); unit && callable.getCallableRegion()) {
     const UnitBodies &bodies = UnitBodies::of(*program, *unit);
-    if (bodies.casualty)
+    if (bodies.stepFailure)
       return {.cause = Cause::calleeNotParsed};
     body = bodies.byScope.lookup(callable);
   }
@@ -167,7 +167,7 @@ std::optional<Cause> Links::hiddenCallersOf(const Body &body) {
     const Mentions mentions = program->mentions(body.function);
     const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(body.function);
     if (mentions.someNotParsed || llvm::any_of(mentions.units, [&](ParsedUnit *unit) {
-          return UnitBodies::of(*program, *unit).casualty.has_value();
+          return UnitBodies::of(*program, *unit).stepFailure.has_value();
         }))
       return Cause::callerNotParsed;
     if (!mentions.modules.empty() || llvm::any_of(mentions.units, [&](ParsedUnit *unit) {

@@ -171,7 +171,7 @@ void Inliner::withSetting(const Group &group, llvm::function_ref<void(const SccS
         replay(bearingOnVisit(program, *group.members.front()), [&](const UseLedger &, Node &next) {
           return graph.shareComponent(*group.members.front(), next);
         });
-  const auto ask = [&](Input::Kind kind, Node &node) { return answer(group, kind, node); };
+  const auto ask = [&](SccInput::Kind kind, Node &node) { return answer(group, kind, node); };
   work({program, group, ledger ? &*ledger : nullptr, ask, [&](Result &source) { load(source); }});
 }
 
@@ -202,7 +202,7 @@ void Inliner::settle(const SccSetting &setting, llvm::ArrayRef<Node *> callees) 
 }
 
 bool Inliner::stillHolds(const Result &result, const SccSetting &setting) {
-  for (const Input &input : result.inputs)
+  for (const SccInput &input : result.inputs)
     if (setting.ask(input.kind, *input.node).value != input.answer)
       return false;
   if (setting.ledger == nullptr)
@@ -239,14 +239,14 @@ std::shared_ptr<Result> Inliner::compute(const SccSetting &setting, std::uint64_
   auto result = std::make_shared<Result>();
   result->options = options;
   result->fingerprint = fingerprint;
-  const std::optional<Casualty> casualty =
+  const std::optional<StepFailure> stepFailure =
       program.guard({"inlining", fingerprint, bytes}, [&] { inlineGroup(setting, *result); });
-  if (casualty) {
+  if (stepFailure) {
     const Node &entry = *setting.group.members.back();
-    abandonGroup(
-        setting,
-        {codeOf(*casualty), casualty->message + ", in " + mention(entry.name) + ".", entry.op},
-        *result);
+    abandonGroup(setting,
+                 {codeOf(*stepFailure), stepFailure->message + ", in " + mention(entry.name) + ".",
+                  entry.op},
+                 *result);
   }
   return result;
 }
@@ -310,12 +310,12 @@ const Result &Inliner::withBodies(Node &node) {
   return result;
 }
 
-Answer Inliner::answer(const Group &group, Input::Kind kind, Node &node) {
-  if (kind == Input::Kind::soleUse)
+SccAnswer Inliner::answer(const Group &group, SccInput::Kind kind, Node &node) {
+  if (kind == SccInput::Kind::soleUse)
     return {graph.users(node).uses.size() == 1 ? 1U : 0U};
   Node &outermost = node.outermost();
   bool isInlined = !open.contains(&outermost);
-  if (isInlined && kind == Input::Kind::bodySoFar) {
+  if (isInlined && kind == SccInput::Kind::bodySoFar) {
     std::array<Node *, 2> order{&outermost, group.members.front()};
     graph.sortByVisit(order);
     isInlined = order.front() == &outermost;

@@ -46,7 +46,7 @@ private:
   void load(Result &result);
   void restore(Result &result);
   void redo(Result &result);
-  Answer answer(const Group &group, Input::Kind kind, Node &node);
+  SccAnswer answer(const Group &group, SccInput::Kind kind, Node &node);
   Result &asWritten(Node &outermost);
   UseLedger replay(llvm::ArrayRef<Node *> nodes,
                    llvm::function_ref<bool(const UseLedger &, Node &next)> isDone);

@@ -91,7 +91,7 @@ struct AllocaInLoop {
 };
 
 /// Something that a result took from outside its SCC.
-struct Input {
+struct SccInput {
   enum class Kind : std::uint8_t {
     /// The callee's result.
     body,
@@ -142,7 +142,7 @@ struct Result {
 
   Options options;
   /// In the order in which they were taken: each one's node exists if the ones before still hold.
-  std::vector<Input> inputs;
+  std::vector<SccInput> inputs;
   /// Covers the SCC's own units, and `inputs`.
   CheckedInputs checked;
   /// Covers the text of all that went into the result, and is the same in every process.

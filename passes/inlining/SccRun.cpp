@@ -71,7 +71,7 @@ private:
   const Reason *giveUp(const Reason *cause);
   bool isGone(Node &node) const { return setting.ledger && setting.ledger->isGone(node); }
   void note(UseEvent event);
-  Answer ask(Input::Kind kind, Node &node);
+  SccAnswer ask(SccInput::Kind kind, Node &node);
   bool canSimplify(const Function &function) const;
   bool simplify(Operation *op, const Function &function);
   void collect(Blocks blocks, std::vector<Operation *> &found) const;
@@ -96,7 +96,7 @@ private:
   Sources sources;
   const Reason *overSccBudget = nullptr;
   const Reason *overCalleeBudget = nullptr;
-  llvm::DenseMap<std::pair<Node *, unsigned>, Answer> answers;
+  llvm::DenseMap<std::pair<Node *, unsigned>, SccAnswer> answers;
   llvm::DenseMap<const Function *, Demand> demands;
   std::uint32_t round = 0;
 };
@@ -112,7 +112,7 @@ void SccRun::note(UseEvent event) {
   result.events.push_back(std::move(event));
 }
 
-Answer SccRun::ask(Input::Kind kind, Node &node) {
+SccAnswer SccRun::ask(SccInput::Kind kind, Node &node) {
   const auto [known, isNew] = answers.try_emplace({&node, static_cast<unsigned>(kind)});
   if (isNew) {
     known->second = setting.ask(kind, node);
@@ -250,7 +250,7 @@ SccRun::refuseIfIllegal(Node &callee,
   mlir::MLIRContext *context = &setting.program.context();
   std::optional<Refusal> refusal = check(Legality(context));
   if (refusal && callee.discardable && !check(Legality(context, false)) &&
-      ask(Input::Kind::soleUse, callee).value != 0)
+      ask(SccInput::Kind::soleUse, callee).value != 0)
     return std::nullopt;
   return refusal;
 }
@@ -319,7 +319,8 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
   const bool dynamic =
       siteOf(result, op)->dynamic || calleeNameOf(call.written) != calleeNameOf(op);
   Result &source =
-      isMember ? result : *ask(dynamic ? Input::Kind::bodySoFar : Input::Kind::body, target).body;
+      isMember ? result
+               : *ask(dynamic ? SccInput::Kind::bodySoFar : SccInput::Kind::body, target).body;
   const Function &callee = *source.functionOf.lookup(&target);
   Function &caller = *result.functionOf.lookup(call.caller);
   const auto demand = [&](bool isMet) {

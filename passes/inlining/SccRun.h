@@ -12,8 +12,8 @@ struct Group {
   std::vector<callgraph::Component> schedule;
 };
 
-/// An answer to an `Input`.
-struct Answer {
+/// An answer to an `SccInput`.
+struct SccAnswer {
   std::uint64_t value = 0;
   Result *body = nullptr;
 };
@@ -24,7 +24,7 @@ struct SccSetting {
   /// The counts of uses as they stand before the group. Null if its members stay whatever happens,
   /// or if it has just one, whose going makes no difference to any other body.
   UseLedger *ledger = nullptr;
-  llvm::function_ref<Answer(Input::Kind, Node &)> ask;
+  llvm::function_ref<SccAnswer(SccInput::Kind, Node &)> ask;
   /// Makes sure that a decided result has its bodies, until the next `ask` or `load`.
   llvm::function_ref<void(Result &)> load;
 };

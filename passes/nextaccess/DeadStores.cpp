@@ -18,7 +18,7 @@ public:
   Liveness(Places &places, const Body &body, const Touch &write, DeadStore &store)
       : places(places), body(body), write(write), store(store) {}
 
-  bool meets(const Event &event, Use /*use*/, llvm::ArrayRef<Hit> hits,
+  bool meets(const Event &event, AddressUse /*use*/, llvm::ArrayRef<Hit> hits,
              const Target &target) override {
     const Overlap overlap(places, body, target.lapped);
     bool isGone = false;

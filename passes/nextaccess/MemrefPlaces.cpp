@@ -64,7 +64,7 @@ bool addVectorShape(mlir::Operation *op, mlir::VectorType vector, mlir::MemRefTy
     return false;
   const std::int64_t first = type.getRank() - vector.getRank();
   for (const auto [at, count] : llvm::enumerate(vector.getShape())) {
-    Extent &extent = place.extents[first + at];
+    IndexRange &extent = place.extents[first + at];
     const std::int64_t size = type.getDimSize(first + at);
     const bool fits = extent.start.terms.empty() && extent.start.constant + count <= size;
     if (!isSize(count))
@@ -130,7 +130,7 @@ std::optional<Linear> offsetOf(mlir::OpFoldResult offset) {
 
 /// Restates the place in the indices of the subview's source, if it can.
 bool moveToSource(memref::SubViewOp view, Place &place) {
-  llvm::SmallVector<Extent, 1> inner = place.extents;
+  llvm::SmallVector<IndexRange, 1> inner = place.extents;
   if (place.isWhole)
     for (const std::int64_t size : view.getType().getShape()) {
       if (!isSize(size))
@@ -140,16 +140,16 @@ bool moveToSource(memref::SubViewOp view, Place &place) {
   const llvm::SmallBitVector dropped = view.getDroppedDims();
   if (inner.size() + dropped.count() != dropped.size())
     return false;
-  llvm::SmallVector<Extent, 1> outer;
-  const Extent *next = inner.begin();
+  llvm::SmallVector<IndexRange, 1> outer;
+  const IndexRange *next = inner.begin();
   for (const auto [dimension, offset, stride] :
        llvm::enumerate(view.getMixedOffsets(), view.getMixedStrides())) {
-    const Extent within = dropped[dimension] ? Extent() : *next++;
+    const IndexRange within = dropped[dimension] ? IndexRange() : *next++;
     const std::optional<Linear> origin = offsetOf(offset);
     const std::int64_t step = mlir::getConstantIntValue(stride).value_or(0);
     if (!origin || !isSize(step) || !isSize(within.step * step))
       return false;
-    Extent &extent = outer.emplace_back(Extent{*origin, within.count, within.step * step});
+    IndexRange &extent = outer.emplace_back(IndexRange{*origin, within.count, within.step * step});
     if (!extent.start.add(within.start, step))
       return false;
     if (within.bounds && origin->terms.empty() && within.bounds->first >= 0 &&
@@ -250,7 +250,9 @@ Place memrefPlaceOf(mlir::OpOperand &operand) {
                                                                    : wholePlace(operand);
   if (!place.anchor)
     return place;
-  const auto staysInside = [](const Extent &extent) { return extent.count == 1 || extent.bounds; };
+  const auto staysInside = [](const IndexRange &extent) {
+    return extent.count == 1 || extent.bounds;
+  };
   const bool mayRunOn = !llvm::isa<mlir::VectorTransferOpInterface>(operand.getOwner()) &&
                         !llvm::all_of(place.extents, staysInside);
   for (int steps = 0; steps < longestChain && moveBack(place);)

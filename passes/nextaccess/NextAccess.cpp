@@ -25,7 +25,7 @@ enum class Unknown : std::uint8_t {
 BOOST_DESCRIBE_ENUM(Unknown, externalCall, indirectCall, unknownEffects, returnsToUnknownCaller,
                     tooMany)
 
-AccessEffect effectOf(Use use) {
+AccessEffect effectOf(AddressUse use) {
   if (use.frees)
     return AccessEffect::free;
   if (use.reads && use.writes)
@@ -69,7 +69,7 @@ class Lister : public Observer {
 public:
   explicit Lister(const NextAccessOptions &options) : options(options) {}
 
-  bool meets(const Event &event, Use use, llvm::ArrayRef<Hit> hits,
+  bool meets(const Event &event, AddressUse use, llvm::ArrayRef<Hit> hits,
              const Target & /*target*/) override {
     const bool certain = llvm::any_of(hits, [](const Hit &hit) { return hit.certain; });
     const NextOp found{event.op, effectOf(use), certain};
@@ -134,7 +134,7 @@ public:
   }
 
 private:
-  Outlook outlookFrom(Position start, Index base, Moment moment, Trust trust) {
+  Outlook outlookFrom(FlowPosition start, Index base, Moment moment, Trust trust) {
     const bool follows = query.options.interprocedural;
     Lister lister(query.options);
     const bool isComplete =
@@ -214,11 +214,11 @@ bool lacksBodies(ParsedUnit &unit) {
 const Preparation accessPreparation{"tracing memory in several functions", lacksBodies,
                                     UnitBodies::build};
 
-std::optional<Casualty> findNextAccesses(Program &program, ParsedUnit &unit,
-                                         const NextAccessQuery &query) {
+std::optional<StepFailure> findNextAccesses(Program &program, ParsedUnit &unit,
+                                            const NextAccessQuery &query) {
   const UnitBodies &bodies = UnitBodies::of(program, unit);
-  if (bodies.casualty)
-    return bodies.casualty;
+  if (bodies.stepFailure)
+    return bodies.stepFailure;
   return program.guard({"the search for next accesses", unit.fingerprint, unit.textBytes}, [&] {
     for (const Body &body : bodies.all)
       BodyQuery(program, body, query).run();

@@ -63,8 +63,8 @@ struct NextAccessQuery {
 
 extern const Preparation accessPreparation;
 
-/// Gives nothing but the casualty if MLIR does not survive the unit.
-std::optional<Casualty> findNextAccesses(Program &program, ParsedUnit &unit,
-                                         const NextAccessQuery &query);
+/// Gives nothing but the failure if MLIR does not survive the unit.
+std::optional<StepFailure> findNextAccesses(Program &program, ParsedUnit &unit,
+                                            const NextAccessQuery &query);
 
 } // namespace irlens::passes

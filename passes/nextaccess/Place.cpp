@@ -23,17 +23,17 @@ bool Linear::add(const Linear &other, std::int64_t factor) {
   return isSmall(constant);
 }
 
-static std::int64_t spanOf(const Extent &extent) { return (extent.count - 1) * extent.step; }
+static std::int64_t spanOf(const IndexRange &extent) { return (extent.count - 1) * extent.step; }
 
-static std::optional<std::pair<std::int64_t, std::int64_t>> boundsOf(const Extent &extent) {
+static std::optional<std::pair<std::int64_t, std::int64_t>> boundsOf(const IndexRange &extent) {
   if (extent.start.terms.empty())
     return std::pair(extent.start.constant, extent.start.constant + spanOf(extent));
   return extent.bounds;
 }
 
 /// How far `to` starts after `from`, if that is a constant.
-static std::optional<std::int64_t> distance(const Extent &from, const Extent &to,
-                                            const Comparison &comparison) {
+static std::optional<std::int64_t> distance(const IndexRange &from, const IndexRange &to,
+                                            const KnownValues &comparison) {
   Linear difference = to.start;
   if (!difference.add(from.start, -1) || !difference.terms.empty() ||
       !llvm::all_of(llvm::make_first_range(from.start.terms), comparison.isSteady))
@@ -42,14 +42,15 @@ static std::optional<std::int64_t> distance(const Extent &from, const Extent &to
 }
 
 /// What all of an extent's indices differ by a multiple of.
-static std::int64_t strideOf(const Extent &extent) {
+static std::int64_t strideOf(const IndexRange &extent) {
   std::int64_t stride = extent.count == 1 ? 0 : extent.step;
   for (const auto &[value, multiple] : extent.start.terms)
     stride = std::gcd(stride, multiple);
   return stride;
 }
 
-static bool areDisjoint(const Extent &first, const Extent &second, const Comparison &comparison) {
+static bool areDisjoint(const IndexRange &first, const IndexRange &second,
+                        const KnownValues &comparison) {
   if (const auto gap = distance(first, second, comparison);
       gap && (*gap > spanOf(first) || -*gap > spanOf(second)))
     return true;
@@ -60,7 +61,8 @@ static bool areDisjoint(const Extent &first, const Extent &second, const Compari
   return stride != 0 && (first.start.constant - second.start.constant) % stride != 0;
 }
 
-static bool covers(const Extent &outer, const Extent &inner, const Comparison &comparison) {
+static bool covers(const IndexRange &outer, const IndexRange &inner,
+                   const KnownValues &comparison) {
   if (const auto gap = distance(outer, inner, comparison))
     return *gap >= 0 && *gap + spanOf(inner) <= spanOf(outer) && *gap % outer.step == 0 &&
            (inner.count == 1 || inner.step % outer.step == 0);
@@ -70,7 +72,7 @@ static bool covers(const Extent &outer, const Extent &inner, const Comparison &c
          bounds->second <= outer.start.constant + spanOf(outer);
 }
 
-bool areDisjoint(const Place &first, const Place &second, const Comparison &comparison) {
+bool areDisjoint(const Place &first, const Place &second, const KnownValues &comparison) {
   if (first.window.buffer && first.window.buffer == second.window.buffer &&
       comparison.isSteady(first.window.buffer) &&
       (first.window.end <= second.window.begin || second.window.end <= first.window.begin))
@@ -81,12 +83,12 @@ bool areDisjoint(const Place &first, const Place &second, const Comparison &comp
          });
 }
 
-bool covers(const Place &outer, const Place &inner, const Comparison &comparison) {
+bool covers(const Place &outer, const Place &inner, const KnownValues &comparison) {
   if (!comparison.sameAnchor || !outer.isExact)
     return false;
   return outer.isWhole ||
          (!inner.isWhole && llvm::equal(outer.extents, inner.extents,
-                                        [&](const Extent &around, const Extent &within) {
+                                        [&](const IndexRange &around, const IndexRange &within) {
                                           return covers(around, within, comparison);
                                         }));
 }

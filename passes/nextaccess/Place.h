@@ -19,7 +19,7 @@ struct Linear {
 constexpr std::int64_t largestInPlace = std::int64_t{1} << 30;
 
 /// The indices `start`, `start + step` and so on, `count` of them.
-struct Extent {
+struct IndexRange {
   Linear start;
   std::int64_t count = 1;
   std::int64_t step = 1;
@@ -32,7 +32,7 @@ struct Place {
   /// The address that the extents count from; null if nothing is known.
   mlir::Value anchor;
   /// One for each dimension of a memref. For a pointer there is one, in bytes.
-  llvm::SmallVector<Extent, 1> extents;
+  llvm::SmallVector<IndexRange, 1> extents;
   /// The access has all of the anchor, and there are no extents.
   bool isWhole = false;
   /// A write sets every element, rather than just some of them.
@@ -50,12 +50,12 @@ struct Place {
 };
 
 /// What is known of the values in two places.
-struct Comparison {
+struct KnownValues {
   bool sameAnchor = false;
   /// Whether a value is the same at both accesses, which one in a loop may not be.
   llvm::function_ref<bool(mlir::Value)> isSteady;
 };
-bool areDisjoint(const Place &first, const Place &second, const Comparison &comparison);
-bool covers(const Place &outer, const Place &inner, const Comparison &comparison);
+bool areDisjoint(const Place &first, const Place &second, const KnownValues &comparison);
+bool covers(const Place &outer, const Place &inner, const KnownValues &comparison);
 
 } // namespace irlens::passes::access

@@ -10,7 +10,7 @@ using Hits = llvm::SmallVector<Hit, 4>;
 
 struct Point {
   Index context;
-  Position position;
+  FlowPosition position;
 };
 
 constexpr std::size_t longList = 16;
@@ -47,7 +47,7 @@ public:
       : links(links), namer(links, options.followCalls, options.trust), options(options),
         observer(observer) {}
 
-  bool run(const Body &body, Position start, Target target) {
+  bool run(const Body &body, FlowPosition start, Target target) {
     scan({contextOf(body, std::move(target)), start});
     for (std::size_t point = 0, pending = 0; !stopped;) {
       if (point < queue.size())
@@ -208,7 +208,7 @@ private:
 
   Index visitEffects(Index context, const Event &event) {
     Hits hits = hitsOf(context, event);
-    Use use;
+    AddressUse use;
     for (const Hit &hit : hits) {
       use.reads |= hit.touch->use.reads;
       use.writes |= hit.touch->use.writes;
@@ -349,7 +349,7 @@ private:
 
 } // namespace
 
-bool search(Links &links, const SearchOptions &options, const Body &body, Position start,
+bool search(Links &links, const SearchOptions &options, const Body &body, FlowPosition start,
             Target target, Observer &observer) {
   return Search(links, options, observer).run(body, start, std::move(target));
 }

@@ -11,7 +11,7 @@ public:
 
   /// `event` may access the object through `hits`, or as `use` sums them up. Returns whether the
   /// search goes on past it.
-  virtual bool meets(const Event &event, Use use, llvm::ArrayRef<Hit> hits,
+  virtual bool meets(const Event &event, AddressUse use, llvm::ArrayRef<Hit> hits,
                      const Target &target) = 0;
   /// Something that the search cannot see into may reach the object. It goes on nevertheless.
   virtual void meets(const Obstacle &obstacle) = 0;
@@ -34,14 +34,14 @@ struct SearchOptions {
 };
 
 /// Just before `event`, or at the end of `node` if it has no more.
-struct Position {
+struct FlowPosition {
   Index node;
   Index event;
 };
 
 /// Follows one object forwards from `start`, through branches, calls and returns. It parses other
 /// functions only as it comes to them. Returns false if the observer had enough first.
-bool search(Links &links, const SearchOptions &options, const Body &body, Position start,
+bool search(Links &links, const SearchOptions &options, const Body &body, FlowPosition start,
             Target target, Observer &observer);
 
 } // namespace irlens::passes::access

@@ -18,11 +18,11 @@ struct Target {
   Index outdated = none;
   bool isSurelyGlobal = false;
   bool mayBeAnyGlobal = false;
-  /// It may be heap memory that a callee allocated, and that no root here stands for.
+  /// The object may be heap memory that a callee allocated, and that no root here stands for.
   bool mayBeCalleesHeap = false;
-  /// Untraced addresses and opaque ops can reach it.
+  /// Untraced addresses and opaque ops can reach the object.
   bool exposed = false;
-  /// It came from an untraced address, so it may be any object that has escaped.
+  /// The object came from an untraced address, so it may be any object that has escaped.
   bool untraced = false;
   /// The search came in through a call, so it knows which arguments may name the object.
   bool inCallee = false;
@@ -41,7 +41,7 @@ struct Hit {
 /// Which of the addresses that are marked `llvm.noalias` count as objects of their own.
 enum class Trust : std::uint8_t {
   nothing,
-  /// Those that calls give back.
+  /// The addresses that calls give back.
   results,
   /// Arguments too. That holds only for bytes that are written: `f(x, x)` may read through both.
   everything,

@@ -43,10 +43,10 @@ bool quotesLocations(mlir::Operation *function) {
   return quotes;
 }
 
-void forEachOrigin(Message &message, llvm::function_ref<void(std::size_t &)> visit) {
+void forEachOrigin(PassMessage &message, llvm::function_ref<void(std::size_t &)> visit) {
   if (message.origin)
     visit(*message.origin);
-  for (Message::Note &note : message.notes)
+  for (PassMessage::Note &note : message.notes)
     if (note.origin)
       visit(*note.origin);
 }
@@ -97,7 +97,7 @@ private:
     std::size_t key = 0;
     std::shared_ptr<const FunctionResults::Result> known;
     std::vector<bool> changed;
-    std::vector<Message> messages;
+    std::vector<PassMessage> messages;
   };
 
   void findFunctions() {
@@ -129,7 +129,7 @@ private:
     mlir::PassManager manager(root.getContext());
     manager.addPass(step.instantiate());
     outcome.changed.push_back(false);
-    const auto runOn = [&](mlir::Operation *target, std::vector<Message> &messages) {
+    const auto runOn = [&](mlir::Operation *target, std::vector<PassMessage> &messages) {
       const llvm::hash_code before = options.findsChanges ? digest(target) : llvm::hash_code(0);
       const std::size_t ops = countOps(target);
       const AllCores cores(target, ops);
@@ -171,13 +171,13 @@ private:
 
   /// Does `work` in the name of a step, on a `target` of so many `ops`. True if it succeeds.
   bool attempt(std::size_t index, mlir::Operation *target, std::size_t ops,
-               std::vector<Message> &messages, llvm::function_ref<mlir::LogicalResult()> work) {
+               std::vector<PassMessage> &messages, llvm::function_ref<mlir::LogicalResult()> work) {
     // Each further hang would cost the whole time limit again.
-    if (outcome.casualty)
+    if (outcome.stepFailure)
       return false;
     const std::optional<std::size_t> origin = subject.origins.find(target->getLoc());
     bool explained = false;
-    const auto report = [&](Message message) {
+    const auto report = [&](PassMessage message) {
       message.step = index;
       if (!message.origin)
         message.origin = origin;
@@ -185,19 +185,19 @@ private:
       messages.push_back(std::move(message));
     };
     const mlir::ScopedDiagnosticHandler handler(root.getContext(), [&](mlir::Diagnostic &said) {
-      report(Message::from(said, subject.origins));
+      report(PassMessage::from(said, subject.origins));
     });
 
     const std::string name = "the pass '" + plan.steps[index].name + "'";
     const Step step{name.c_str(), fingerprint + (std::uint64_t{index} << 32) + origin.value_or(0),
                     ops * bytesPerOp};
     bool succeeded = false;
-    outcome.casualty = options.guard(step, [&] { succeeded = mlir::succeeded(work()); });
+    outcome.stepFailure = options.guard(step, [&] { succeeded = mlir::succeeded(work()); });
     if (succeeded)
       return true;
     outcome.failed = true;
-    if (outcome.casualty || !explained)
-      report({.text = outcome.casualty ? outcome.casualty->message : name + " failed"});
+    if (outcome.stepFailure || !explained)
+      report({.text = outcome.stepFailure ? outcome.stepFailure->message : name + " failed"});
     return false;
   }
 
@@ -222,9 +222,9 @@ private:
   }
 
   void remember(const Function &function) {
-    std::vector<Message> messages = function.messages;
+    std::vector<PassMessage> messages = function.messages;
     bool contained = true;
-    for (Message &message : messages)
+    for (PassMessage &message : messages)
       forEachOrigin(message, [&](std::size_t &origin) {
         origin -= function.origin;
         contained = contained && origin < function.ops;
@@ -241,19 +241,19 @@ private:
       if (function.known) {
         function.changed = function.known->changed;
         function.messages = function.known->messages;
-        for (Message &message : function.messages)
+        for (PassMessage &message : function.messages)
           forEachOrigin(message, [&](std::size_t &origin) { origin += function.origin; });
       }
       if (!outcome.parts.empty())
         outcome.parts[function.part].changed = function.changed;
       for (std::size_t step = 0; step < started; ++step)
         outcome.changed[step] = outcome.changed[step] || function.changed[step];
-      for (Message &message : function.messages)
+      for (PassMessage &message : function.messages)
         if (message.step < started)
           outcome.messages.push_back(std::move(message));
     }
     llvm::stable_sort(outcome.messages,
-                      [](const Message &a, const Message &b) { return a.step < b.step; });
+                      [](const PassMessage &a, const PassMessage &b) { return a.step < b.step; });
   }
 
   const Plan &plan;
@@ -268,9 +268,9 @@ private:
 
 } // namespace
 
-Message Message::from(const mlir::Diagnostic &diagnostic, const Origins &origins) {
-  Message message{diagnostic.getSeverity(), diagnostic.str(),
-                  origins.find(diagnostic.getLocation())};
+PassMessage PassMessage::from(const mlir::Diagnostic &diagnostic, const Origins &origins) {
+  PassMessage message{diagnostic.getSeverity(), diagnostic.str(),
+                      origins.find(diagnostic.getLocation())};
   for (const mlir::Diagnostic &note : diagnostic.getNotes())
     message.notes.push_back({note.str(), origins.find(note.getLocation())});
   return message;

@@ -25,7 +25,7 @@ struct Subject {
   std::uint64_t fingerprint = 0;
 };
 
-struct Message {
+struct PassMessage {
   struct Note {
     std::string text;
     std::optional<std::size_t> origin;
@@ -37,7 +37,7 @@ struct Message {
   std::vector<Note> notes;
   std::size_t step = 0;
 
-  static Message from(const mlir::Diagnostic &diagnostic, const Origins &origins);
+  static PassMessage from(const mlir::Diagnostic &diagnostic, const Origins &origins);
 };
 
 struct Outcome {
@@ -45,8 +45,8 @@ struct Outcome {
   std::vector<bool> changed;
   /// The last step that was started did not succeed, and the IR is of no use.
   bool failed = false;
-  std::optional<Casualty> casualty;
-  std::vector<Message> messages;
+  std::optional<StepFailure> stepFailure;
+  std::vector<PassMessage> messages;
   /// Ops directly in the module, under a function-level plan.
   std::size_t ranOn = 0;
   std::size_t reused = 0;
@@ -67,7 +67,7 @@ public:
     mlir::OwningOpRef<mlir::Operation *> op;
     std::vector<bool> changed;
     /// With origins counted from the function's own.
-    std::vector<Message> messages;
+    std::vector<PassMessage> messages;
   };
 
   std::shared_ptr<const Result> find(std::size_t key);
@@ -81,7 +81,7 @@ private:
 
 struct RunOptions {
   /// As `Program::guard`.
-  llvm::function_ref<std::optional<Casualty>(const Step &, llvm::function_ref<void()>)> guard;
+  llvm::function_ref<std::optional<StepFailure>(const Step &, llvm::function_ref<void()>)> guard;
   /// Called with the number of steps done, from 0. The run stops when it returns false.
   llvm::function_ref<bool(std::size_t)> proceed;
   /// Spares the functions that are as they were, but then only the last state is complete.

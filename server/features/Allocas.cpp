@@ -12,14 +12,14 @@ using passes::AllocaHoist;
 using passes::AllocaObstacle;
 using passes::AllocaVerdict;
 
-struct Obstacle {
+struct ObstacleWording {
   /// Completes "It stays, because".
   std::string why;
   /// What the blamed op is to the alloca.
   const char *role = "";
 };
 
-Obstacle obstacleOf(const AllocaHoist &alloca) {
+ObstacleWording obstacleOf(const AllocaHoist &alloca) {
   switch (alloca.obstacle) {
   case AllocaObstacle::dynamicSize:
     return {"its size is not a constant", "the size comes from here"};
@@ -149,12 +149,12 @@ void reportAllocas(const FindingScope &scope) {
   }
 }
 
-std::optional<passes::Casualty> findHoists(const fixes::FixScope &scope) {
+std::optional<passes::StepFailure> findHoists(const fixes::FixScope &scope) {
   const auto &report = allocaReport(scope.snapshot, scope.unit);
   for (const AllocaHoist &alloca : report.items)
     if (alloca.verdict == AllocaVerdict::hoistable)
       scope.add(alloca.op, alloca.target);
-  return report.casualty;
+  return report.stepFailure;
 }
 
 constexpr fixes::FixType hoist{"hoist", fixes::Rewrite::moveBefore,

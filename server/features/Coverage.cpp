@@ -126,11 +126,12 @@ void Coverage::giveUp(text::Span span, const Gap &gap, std::string_view kind) {
   }
 }
 
-void Coverage::giveUp(passes::ParsedUnit &unit, const std::optional<passes::Casualty> &casualty,
+void Coverage::giveUp(passes::ParsedUnit &unit,
+                      const std::optional<passes::StepFailure> &stepFailure,
                       std::string_view kind) {
-  if (!casualty)
+  if (!stepFailure)
     return;
-  const Gap gap{passes::codeOf(*casualty), casualty->message};
+  const Gap gap{passes::codeOf(*stepFailure), stepFailure->message};
   for (Operation *function : functionsOf(unit))
     add(asWritten(snapshot, function), gap, kind);
   if (functionsOf(unit).empty())

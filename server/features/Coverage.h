@@ -32,17 +32,17 @@ public:
   /// Gives up on the functions that overlap `span`. Where a method runs several analyses, `kind`
   /// names the one that does.
   void giveUp(text::Span span, const Gap &gap, std::string_view kind = {});
-  /// On the unit's functions, if there is a casualty.
-  void giveUp(passes::ParsedUnit &unit, const std::optional<passes::Casualty> &casualty,
+  /// On the unit's functions, if there is a failure.
+  void giveUp(passes::ParsedUnit &unit, const std::optional<passes::StepFailure> &stepFailure,
               std::string_view kind = {});
   /// On those that parse only as unregistered ops, which MLIR does not take for functions.
   void giveUpUnregistered(passes::ParsedUnit &unit, std::string_view kind = {});
   /// On those that MLIR cannot read.
   void giveUpUnread(std::string_view kind = {});
 
-  /// Those given up on so far, in text order.
+  /// The functions given up on so far, in text order.
   std::vector<protocol::Undecided> givenUp() const;
-  /// Those, and the ones that MLIR cannot read.
+  /// The functions given up on, and those that MLIR cannot read.
   std::vector<protocol::Undecided> undecided();
   /// Call last.
   protocol::FunctionCount count();

@@ -200,7 +200,7 @@ bool loadsLocalVariable(mlir::Operation *op) {
   return address && address->getName().getStringRef() == "llvm.alloca";
 }
 
-/// It surprises nobody, like equal constants in two branches.
+/// Whether a near miss surprises nobody, like equal constants in two branches.
 bool isRoutine(const CseCandidate &miss) {
   return (miss.cause == CseCause::notDominated && miss.op->getNumOperands() == 0) ||
          (miss.cause == CseCause::attributeDiffers && miss.attribute == "predicate") ||
@@ -248,12 +248,12 @@ void reportCse(const FindingScope &scope) {
 }
 
 template <CseKind Kind>
-std::optional<passes::Casualty> findErased(const fixes::FixScope &scope) {
+std::optional<passes::StepFailure> findErased(const fixes::FixScope &scope) {
   const auto &report = cseReport(scope.snapshot, scope.unit);
   for (const CseCandidate &candidate : report.items)
     if (candidate.kind == Kind && !candidate.hazard)
       scope.add(candidate.op, candidate.existing);
-  return report.casualty;
+  return report.stepFailure;
 }
 
 constexpr fixes::FixType merge{"merge", fixes::Rewrite::replace,

@@ -31,9 +31,9 @@ static void reportGuarded(const Analysis &analysis, const FindingScope &scope) {
   question = ir::mix(question, ir::mix(scope.selection.begin, scope.selection.end));
   question = ir::mix(question, static_cast<std::uint64_t>(scope.atLeast));
   const std::string name = "the " + std::string(analysis.kind) + " analysis";
-  if (const std::optional<passes::Casualty> casualty = scope.snapshot.guard(
+  if (const std::optional<passes::StepFailure> stepFailure = scope.snapshot.guard(
           {name.c_str(), question, baseBytes + bytes}, [&] { analysis.report(scope); }))
-    reportCasualty(scope, *casualty);
+    reportStepFailure(scope, *stepFailure);
 }
 
 text::Span selectionOf(const View &view, const protocol::FindingsParams &params) {

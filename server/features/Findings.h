@@ -42,7 +42,7 @@ struct OtherFindings {
 /// What the `position` or the `range` of a request selects.
 text::Span selectionOf(const View &view, const protocol::FindingsParams &params);
 
-/// Those of irlens's own analyses, in text order.
+/// The findings of irlens's own analyses, in text order.
 std::vector<protocol::Finding>
 runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage &coverage);
 

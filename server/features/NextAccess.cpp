@@ -30,9 +30,9 @@ protocol::AccessEffect onTheWire(AccessEffect effect) {
 }
 
 /// Fills in the result of one request.
-class Answer {
+class NextAccessAnswer {
 public:
-  Answer(Snapshot &snapshot, text::Span selection, passes::NextAccessOptions options)
+  NextAccessAnswer(Snapshot &snapshot, text::Span selection, passes::NextAccessOptions options)
       : snapshot(snapshot), selection(selection), options(options), result{snapshot.version} {}
 
   protocol::NextAccessResult take() && {
@@ -111,7 +111,7 @@ nextAccess(Snapshot &snapshot, const protocol::NextAccessParams &params) {
                              "options.limit must be from 1 to " + std::to_string(highestLimit)};
     options.limit = options.limitOnceUnknown = *given.limit;
   }
-  return Answer(snapshot, snapshot.selection(params.range), options).take();
+  return NextAccessAnswer(snapshot, snapshot.selection(params.range), options).take();
 }
 
 const char *verbOf(AccessEffect effect) {
@@ -124,8 +124,8 @@ std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
 }
 
 /// The memory that a finding is about.
-struct Subject {
-  Subject(Snapshot &snapshot, mlir::Operation *op, mlir::Value value)
+struct AccessedObject {
+  AccessedObject(Snapshot &snapshot, mlir::Operation *op, mlir::Value value)
       : name(snapshot.name(value)), function(enclosingSymbol(op)) {
     if (name.empty())
       name = "its memory";
@@ -136,7 +136,8 @@ struct Subject {
 };
 
 /// Such as `%cell may be read by %old`. Another function has values of the same names.
-std::string describe(Snapshot &snapshot, const Subject &subject, const passes::NextOp &next) {
+std::string describe(Snapshot &snapshot, const AccessedObject &subject,
+                     const passes::NextOp &next) {
   const std::string function = enclosingSymbol(next.op);
   return subject.name + (next.certain ? " is " : " may be ") + verbOf(next.effect) + " by " +
          nameOf(snapshot, next.op) +
@@ -144,7 +145,8 @@ std::string describe(Snapshot &snapshot, const Subject &subject, const passes::N
                                                            : " in " + passes::mention(function));
 }
 
-std::string describe(Snapshot &snapshot, const Subject &subject, const passes::Outlook &outlook) {
+std::string describe(Snapshot &snapshot, const AccessedObject &subject,
+                     const passes::Outlook &outlook) {
   const std::string &object = subject.name;
   llvm::SmallVector<std::string> sentences;
   if (outlook.next.size() == 1)
@@ -184,7 +186,7 @@ std::string labelOf(Snapshot &snapshot, const passes::Outlook &outlook) {
   return "next: " + llvm::join(parts, " or ");
 }
 
-void addLinks(Snapshot &snapshot, const std::string &prefix, const Subject &subject,
+void addLinks(Snapshot &snapshot, const std::string &prefix, const AccessedObject &subject,
               const passes::Outlook &outlook, protocol::Finding &finding) {
   for (const passes::NextOp &next : outlook.next)
     finding.links.push_back({snapshot.range(next.op), prefix + describe(snapshot, subject, next)});
@@ -196,7 +198,7 @@ void addLinks(Snapshot &snapshot, const std::string &prefix, const Subject &subj
 protocol::Finding detail(const char *code) { return {code, protocol::Importance::detail}; }
 
 protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
-  const Subject subject(snapshot, access.op, access.value);
+  const AccessedObject subject(snapshot, access.op, access.value);
   protocol::Finding finding = detail(access.unreachable ? "unreachable" : "nextAccess");
   if (access.unreachable) {
     finding.label = "never runs";
@@ -212,7 +214,7 @@ protocol::Finding findingOf(Snapshot &snapshot, const passes::Access &access) {
 protocol::Finding findingOf(Snapshot &snapshot, const passes::DeadStore &store) {
   protocol::Finding finding{.code = "deadStore", .label = "dead store", .unnecessary = true};
   finding.message = "Nothing reads what this " + kindOf(store.op) + " writes to " +
-                    Subject(snapshot, store.op, store.written).name +
+                    AccessedObject(snapshot, store.op, store.written).name +
                     (store.overwrittenBy.empty() ? "." : " before it is overwritten.");
   for (mlir::Operation *write : store.overwrittenBy)
     finding.links.push_back({snapshot.range(write), "overwritten here"});
@@ -241,14 +243,14 @@ void reportNextAccess(const FindingScope &scope) {
     query.onAccess = onAccess;
     query.onRegionEntry = onRegionEntry;
   }
-  if (const auto casualty = passes::findNextAccesses(scope.program, scope.unit, query))
-    reportCasualty(scope, *casualty);
+  if (const auto stepFailure = passes::findNextAccesses(scope.program, scope.unit, query))
+    reportStepFailure(scope, *stepFailure);
   for (auto &[op, finding] : entries)
     if (!finding.links.empty())
       scope.report(op, std::move(finding));
 }
 
-std::optional<passes::Casualty> findDeadStores(const fixes::FixScope &scope) {
+std::optional<passes::StepFailure> findDeadStores(const fixes::FixScope &scope) {
   const auto onDeadStore = [&](const passes::DeadStore &store) { scope.add(store.op, nullptr); };
   return passes::findNextAccesses(scope.program, scope.unit,
                                   {.wants = scope.wants, .onDeadStore = onDeadStore});

@@ -55,7 +55,7 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
   Coverage coverage(snapshot, selection);
   const auto addUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     const passes::UnitReport<Item> &report = reportOf(snapshot, unit);
-    coverage.giveUp(unit, report.casualty);
+    coverage.giveUp(unit, report.stepFailure);
     for (const Item &item : report.items)
       if (isWrittenIn(snapshot, item.op, selection))
         list.push_back(toWire(snapshot, item));
@@ -66,20 +66,20 @@ std::vector<Wire> listItems(Snapshot &snapshot, const std::optional<protocol::Ra
   return list;
 }
 
-inline void reportCasualty(const FindingScope &scope, const passes::Casualty &casualty) {
-  scope.coverage.giveUp(scope.unit, casualty, scope.kind);
-  scope.report(scope.unit.ops.front(), {.code = passes::ReasonCode(codeOf(casualty)).name(),
+inline void reportStepFailure(const FindingScope &scope, const passes::StepFailure &stepFailure) {
+  scope.coverage.giveUp(scope.unit, stepFailure, scope.kind);
+  scope.report(scope.unit.ops.front(), {.code = passes::ReasonCode(codeOf(stepFailure)).name(),
                                         .importance = protocol::Importance::warning,
                                         .label = "not analysed",
-                                        .message = casualty.message});
+                                        .message = stepFailure.message});
 }
 
 /// The items of the scope's unit. If MLIR did not survive it, reports that instead.
 template <typename Item>
 const std::vector<Item> &itemsOf(const FindingScope &scope, ReportOf<Item> reportOf) {
   const passes::UnitReport<Item> &report = reportOf(scope.snapshot, scope.unit);
-  if (report.casualty)
-    reportCasualty(scope, *report.casualty);
+  if (report.stepFailure)
+    reportStepFailure(scope, *report.stepFailure);
   return report.items;
 }
 

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Kind = WorkerMessage::Kind;
 using Ending = WorkerProcess::Ending;
-using Cause = passes::Casualty::Cause;
+using Cause = passes::StepFailure::Cause;
 
 /// A request that keeps failing outside any step is given up.
 constexpr int maxStrikes = 2;
@@ -33,8 +33,8 @@ std::string textOf(const std::array<char, Size> &buffer) {
 }
 
 /// Nothing if the worker was killed from outside, which is no fault of its input.
-std::optional<passes::Casualty> describe(Ending ending, const std::string &limit,
-                                         const StatusPage &status, bool isNoAccident) {
+std::optional<passes::StepFailure> describe(Ending ending, const std::string &limit,
+                                            const StatusPage &status, bool isNoAccident) {
   const std::string activity = status.step.key != 0 ? textOf(status.step.name) : "this request";
   switch (ending) {
   case Ending::died:
@@ -83,7 +83,7 @@ void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
       shared.spawner.enqueue(*this);
     return;
   }
-  shareCasualties();
+  shareStepFailures();
   worker->setBusy(true, shared.source.size());
   worker->send(std::move(message));
 }
@@ -143,9 +143,9 @@ void Supervisor::dropSettledEdits() {
     journal.pop_front();
 }
 
-void Supervisor::shareCasualties() {
-  while (casualtiesSent < shared.casualties.size())
-    worker->send(shared.casualties[casualtiesSent++]);
+void Supervisor::shareStepFailures() {
+  while (stepFailuresSent < shared.stepFailures.size())
+    worker->send(shared.stepFailures[stepFailuresSent++]);
 }
 
 std::optional<std::string> Supervisor::start() {
@@ -166,8 +166,8 @@ std::optional<std::string> Supervisor::start() {
       worker->send(
           {{Kind::edit, version, edit.first, edit.first + edit.bodySize}, entry.replacedText});
   }
-  casualtiesSent = 0;
-  shareCasualties();
+  stepFailuresSent = 0;
+  shareStepFailures();
   for (const Entry &entry : journal)
     worker->send(entry.message);
   return std::nullopt;
@@ -217,8 +217,9 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   repeatedEnds =
       std::exchange(lastFatalStep, status.step.key) == status.step.key ? repeatedEnds + 1 : 1;
   const bool isNoAccident = status.step.key != 0 && repeatedEnds >= maxRepeatedEnds;
-  const std::optional<passes::Casualty> casualty = describe(ending, limit, status, isNoAccident);
-  const std::string cause = casualty                      ? casualty->message
+  const std::optional<passes::StepFailure> stepFailure =
+      describe(ending, limit, status, isNoAccident);
+  const std::string cause = stepFailure                   ? stepFailure->message
                             : ending == Ending::suspended ? "the worker process was stopped"
                                                           : "the worker process was killed";
   spdlog::info("replacing a worker: {:?}", cause);
@@ -226,19 +227,19 @@ void Supervisor::onEnd(Ending ending, const std::string &limit) {
   ++shared.spawner.restarts;
 
   const auto culprit = findRequest(status.request);
-  const bool blamesStep = casualty && status.step.key != 0 && ending != Ending::overgrown;
-  const bool lackedMemory = !blamesStep && (casualty ? casualty->cause == Cause::memory
-                                                     : fruitlessEnds >= maxRepeatedEnds);
+  const bool blamesStep = stepFailure && status.step.key != 0 && ending != Ending::overgrown;
+  const bool lackedMemory = !blamesStep && (stepFailure ? stepFailure->cause == Cause::memory
+                                                        : fruitlessEnds >= maxRepeatedEnds);
   metersMemory |= lackedMemory;
   if (blamesStep)
-    shared.casualties.push_back(
-        {{Kind::setAside, status.step.key, static_cast<std::uint64_t>(casualty->cause)}, cause});
+    shared.stepFailures.push_back(
+        {{Kind::setAside, status.step.key, static_cast<std::uint64_t>(stepFailure->cause)}, cause});
   else if (lackedMemory && status.heaviest.key != 0)
-    shared.casualties.push_back(
+    shared.stepFailures.push_back(
         {{Kind::setAside, status.heaviest.key, static_cast<std::uint64_t>(Cause::memory)},
-         "The worker ran out of memory" + (casualty ? " at " + limit : "") + ", mostly through " +
-             textOf(status.heaviest.name)});
-  else if (casualty && culprit != journal.end())
+         "The worker ran out of memory" + (stepFailure ? " at " + limit : "") +
+             ", mostly through " + textOf(status.heaviest.name)});
+  else if (stepFailure && culprit != journal.end())
     culprit->strikes += ending == Ending::overTime ? maxStrikes : 1;
   else
     ++fruitlessEnds;

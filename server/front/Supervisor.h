@@ -18,7 +18,7 @@ public:
     text::Source source;
     std::int64_t version = 0;
     /// The steps that have cost a worker, as `setAside` messages.
-    std::vector<WorkerMessage> casualties;
+    std::vector<WorkerMessage> stepFailures;
   };
 
   Supervisor(Shared &shared, Lane lane) : shared(shared), lane(lane) {}
@@ -67,7 +67,7 @@ private:
   void dropSettledEdits();
   void watchCancelled();
   void carryOn(const std::string &cause, bool givesUp);
-  void shareCasualties();
+  void shareStepFailures();
   void onMessage(WorkerMessage message);
   void onEnd(WorkerProcess::Ending ending, const std::string &limit);
   void count(const StatusPage &status, DocumentStats &stats) const;
@@ -82,7 +82,7 @@ private:
   std::shared_ptr<int> lifetime = std::make_shared<int>();
   std::chrono::steady_clock::time_point answeredAt;
   Task cancelWatch;
-  std::size_t casualtiesSent = 0;
+  std::size_t stepFailuresSent = 0;
   /// Workers lost since the last sign of progress.
   int fruitlessEnds = 0;
   /// How many workers in a row were lost in one step, and that step's key.

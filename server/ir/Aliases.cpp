@@ -171,9 +171,9 @@ void Aliases::parseLevel(llvm::ArrayRef<const Job *> level) {
     if (succeeded.empty() || !succeeded[index / maxBatch]) {
       alias.value = {};
       const UnitText text(site.source, *alias.definition.piece->unit);
-      if (const auto casualty = site.guard.run({"parsing", alias.fingerprint, text.size()},
-                                               [&] { found = parse(level[index]); }))
-        found.push_back(toProblem(*casualty, alias.definition->nameSpan()));
+      if (const auto stepFailure = site.guard.run({"parsing", alias.fingerprint, text.size()},
+                                                  [&] { found = parse(level[index]); }))
+        found.push_back(toProblem(*stepFailure, alias.definition->nameSpan()));
     }
     report(alias, std::move(found));
   }

@@ -18,14 +18,14 @@ public:
     /// Empty if the definition is broken, or uses one that is.
     AliasValue value;
     std::uint64_t fingerprint = 0;
-    /// Those that it names, itself or through other aliases.
+    /// The symbols that the alias names, itself or through other aliases.
     llvm::SmallVector<text::NameKey, 0> symbols;
     /// While it is being resolved, the length of the longest chain of such aliases from it.
     std::uint32_t level = 0;
   };
   struct Use {
     const Alias *alias;
-    /// It is defined after the unit, which is allowed for locations.
+    /// The alias is defined after the unit, which is allowed for locations.
     bool isLater;
   };
 
@@ -37,7 +37,7 @@ public:
   /// Parses all that these units define, if it is not yet.
   void define(llvm::ArrayRef<const text::Unit *> units);
 
-  /// Those that the unit defines. Where one's text is the same, it will get the same value again.
+  /// Drops the unit's aliases. One whose text is the same will get the same value again.
   void forget(std::uint64_t unitId);
   /// Extends `names` by the aliases that are defined through them, and gives all units that use
   /// any.
@@ -50,7 +50,7 @@ private:
   struct Job {
     Alias *alias;
     llvm::SmallVector<Alias *, 2> uses;
-    /// It names a later alias, which a batch might happen to define.
+    /// The definition names a later alias, which a batch might happen to define.
     bool looksAhead = false;
   };
 

@@ -128,8 +128,8 @@ passes::Mentions ChunkIr::mentions(mlir::Operation *symbol) {
   return found;
 }
 
-std::optional<passes::Casualty> ChunkIr::guard(const passes::Step &step,
-                                               llvm::function_ref<void()> work) {
+std::optional<passes::StepFailure> ChunkIr::guard(const passes::Step &step,
+                                                  llvm::function_ref<void()> work) {
   ++site.guard.status.analysisSteps;
   return site.guard.run(step, work);
 }

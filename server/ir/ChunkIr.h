@@ -22,8 +22,8 @@ public:
   passes::ParsedUnit *unitOf(mlir::Operation *op) override;
   passes::SymbolLookup lookup(mlir::Operation *from, mlir::SymbolRefAttr name) override;
   passes::Mentions mentions(mlir::Operation *symbol) override;
-  std::optional<passes::Casualty> guard(const passes::Step &step,
-                                        llvm::function_ref<void()> work) override;
+  std::optional<passes::StepFailure> guard(const passes::Step &step,
+                                           llvm::function_ref<void()> work) override;
   void returnFreedMemory() override;
   passes::Caches &caches() override { return analyses; }
 

@@ -35,7 +35,7 @@ private:
   std::mutex mutex;
   llvm::DenseMap<std::pair<std::uint64_t, mlir::Attribute>, mlir::Attribute> known;
   std::unordered_set<std::uint64_t> numbers;
-  /// Those that have had two attributes, if only in text that is gone.
+  /// The ids that have had two attributes, if only in text that is gone.
   std::unordered_set<std::uint64_t> contested;
   llvm::DenseMap<std::uint64_t, std::vector<Use>> uses;
 };

@@ -5,11 +5,11 @@
 
 namespace irlens {
 
-std::optional<passes::Casualty> Guard::run(const passes::Step &step,
-                                           llvm::function_ref<void()> work) {
+std::optional<passes::StepFailure> Guard::run(const passes::Step &step,
+                                              llvm::function_ref<void()> work) {
   const std::string_view name = step.name;
   const std::uint64_t key = ir::mix(ir::fingerprintOf(name), step.fingerprint) | 1;
-  if (const auto found = casualties.find(key); found != casualties.end())
+  if (const auto found = stepFailures.find(key); found != stepFailures.end())
     return found->second;
   StatusPage::Step inner{key, step.bytes, StepTimeLimit::current};
   name.copy(inner.name.data(), inner.name.size() - 1);
@@ -25,8 +25,8 @@ std::optional<passes::Casualty> Guard::run(const passes::Step &step,
   return std::nullopt;
 }
 
-std::optional<passes::Casualty> Guard::runMetered(const passes::Step &step,
-                                                  llvm::function_ref<void()> work) {
+std::optional<passes::StepFailure> Guard::runMetered(const passes::Step &step,
+                                                     llvm::function_ref<void()> work) {
   if (!metersMemory || metered.key != 0)
     return run(step, work);
   return run(step, [&] {

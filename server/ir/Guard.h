@@ -13,13 +13,13 @@ class Guard {
 public:
   explicit Guard(StatusPage &status) : status(status) {}
 
-  std::optional<passes::Casualty> run(const passes::Step &step, llvm::function_ref<void()> work);
+  std::optional<passes::StepFailure> run(const passes::Step &step, llvm::function_ref<void()> work);
   /// For a step that runs many times over, each too briefly to be blamed for a lack of memory.
   /// While `metersMemory` is set, what all of its runs take is added up.
-  std::optional<passes::Casualty> runMetered(const passes::Step &step,
-                                             llvm::function_ref<void()> work);
-  void setAside(std::uint64_t key, passes::Casualty casualty) {
-    casualties[key] = std::move(casualty);
+  std::optional<passes::StepFailure> runMetered(const passes::Step &step,
+                                                llvm::function_ref<void()> work);
+  void setAside(std::uint64_t key, passes::StepFailure stepFailure) {
+    stepFailures[key] = std::move(stepFailure);
   }
 
   StatusPage &status;
@@ -32,7 +32,7 @@ private:
   StatusPage::Step metered;
   std::uint64_t lastMemory = 0;
   std::unordered_map<std::uint64_t, std::int64_t> bytesTaken;
-  std::unordered_map<std::uint64_t, passes::Casualty> casualties;
+  std::unordered_map<std::uint64_t, passes::StepFailure> stepFailures;
 };
 
 /// Steps that start while this lives get so much processor time, whatever their size. Not nested.

@@ -66,14 +66,14 @@ Problem toProblem(Problem::Kind kind, const mlir::Diagnostic &diagnostic, Locato
   return problem;
 }
 
-Problem toProblem(const passes::Casualty &casualty, text::Span span) {
-  using Cause = passes::Casualty::Cause;
+Problem toProblem(const passes::StepFailure &stepFailure, text::Span span) {
+  using Cause = passes::StepFailure::Cause;
   Problem problem{.kind = Problem::Kind::crashed,
                   .span = span,
-                  .message = casualty.message + "; this is set aside until it is edited"};
-  if (casualty.cause != Cause::crashed)
+                  .message = stepFailure.message + "; this is set aside until it is edited"};
+  if (stepFailure.cause != Cause::crashed)
     problem.kind =
-        casualty.cause == Cause::memory ? Problem::Kind::memory : Problem::Kind::deadline;
+        stepFailure.cause == Cause::memory ? Problem::Kind::memory : Problem::Kind::deadline;
   return problem;
 }
 

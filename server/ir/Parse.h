@@ -60,6 +60,6 @@ std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
 using Locator = llvm::function_ref<std::optional<text::Span>(mlir::Location)>;
 Problem toProblem(Problem::Kind kind, const mlir::Diagnostic &diagnostic, Locator locate,
                   text::Span fallback);
-Problem toProblem(const passes::Casualty &casualty, text::Span span);
+Problem toProblem(const passes::StepFailure &stepFailure, text::Span span);
 
 } // namespace irlens::ir

@@ -212,8 +212,8 @@ bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation 
 
 const mlir::DialectRegistry &Snapshot::registry() const { return document.registry; }
 
-std::optional<passes::Casualty> Snapshot::guard(const passes::Step &step,
-                                                llvm::function_ref<void()> work) {
+std::optional<passes::StepFailure> Snapshot::guard(const passes::Step &step,
+                                                   llvm::function_ref<void()> work) {
   return document.guard.runMetered(step, work);
 }
 

@@ -67,15 +67,16 @@ public:
                     makeContext);
 
   /// Whether the unit around `op` would parse and verify after `edits`, which are in text order.
-  /// They may use the aliases of the unit around `donor`, if that is not null.
+  /// The edits may use the aliases of the unit around `donor`, if that is not null.
   bool verifiesAfter(std::span<const text::Edit> edits, mlir::Operation *op,
                      mlir::Operation *donor);
 
   /// For work that needs a context of its own.
   const mlir::DialectRegistry &registry() const;
   /// As `Program::guard`.
-  std::optional<passes::Casualty> guard(const passes::Step &step, llvm::function_ref<void()> work);
-  /// These outlive edits and contexts, so they must hold no IR of the resident contexts.
+  std::optional<passes::StepFailure> guard(const passes::Step &step,
+                                           llvm::function_ref<void()> work);
+  /// These caches outlive edits and contexts, so they must hold no IR of the resident contexts.
   passes::Caches &caches();
 
   /// Call between the steps of long work: it reports progress, and serves quick requests that

@@ -44,7 +44,7 @@ struct UnitIr {
   std::uint64_t scope;
   UnitText text;
   std::uint64_t fingerprint = 0;
-  /// Those that it names, itself or through aliases. Sorted.
+  /// The symbols that the unit names, itself or through aliases. Sorted.
   std::vector<text::NameKey> symbols;
 
   /// Owned. A module that does not parse has a stand-in, to hold the units inside it.

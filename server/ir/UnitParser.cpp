@@ -131,14 +131,14 @@ std::vector<UnitParser::Ready> UnitParser::parseOnAllCores(std::vector<Ready> re
 }
 
 void UnitParser::parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions) {
-  const auto casualty = site.guard.run({"parsing", unit.fingerprint, unit.text.size()}, [&] {
+  const auto stepFailure = site.guard.run({"parsing", unit.fingerprint, unit.text.size()}, [&] {
     if (unit.unit.kind == text::UnitKind::metadata)
       parseResources(unit);
     else
       parseOps(unit, uses, keepPositions);
   });
-  if (casualty)
-    unit.outcomes[0].problems.push_back(toProblem(*casualty, unit.text.head()));
+  if (stepFailure)
+    unit.outcomes[0].problems.push_back(toProblem(*stepFailure, unit.text.head()));
 }
 
 void UnitParser::conclude(UnitIr &unit) {

@@ -185,8 +185,8 @@ void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
       step.fingerprint = mix(step.fingerprint, seen.fingerprint);
     }
     const auto verify = [&] { outcome.problems = runVerifier(unit, stage); };
-    if (const auto casualty = isKnownToPass ? std::nullopt : site.guard.run(step, verify))
-      outcome.problems.push_back(toProblem(*casualty, unit.text.head()));
+    if (const auto stepFailure = isKnownToPass ? std::nullopt : site.guard.run(step, verify))
+      outcome.problems.push_back(toProblem(*stepFailure, unit.text.head()));
     outcome.passed = llvm::none_of(outcome.problems, [](const Problem &problem) {
       return problem.level == Problem::Level::error ||
              problem.kind == Problem::Kind::unknownDialect;
@@ -397,9 +397,9 @@ std::vector<Problem> Units::problems() {
     step.fingerprint += unit.fingerprint;
   for (const std::uint64_t id : inspecting) {
     UnitIr &module = units.at(id);
-    if (const auto casualty = site.guard.run(
+    if (const auto stepFailure = site.guard.run(
             step, [&] { llvm::append_range(all, Verifier(tree, *this).verifyContents(module)); }))
-      all.push_back(module.text.toDocument(toProblem(*casualty, module.text.head())));
+      all.push_back(module.text.toDocument(toProblem(*stepFailure, module.text.head())));
   }
   return all;
 }

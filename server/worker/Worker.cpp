@@ -68,7 +68,7 @@ private:
     const std::uint64_t id = message.header.id;
     if (message.header.kind == Kind::setAside) {
       guard.setAside(id,
-                     {static_cast<passes::Casualty::Cause>(message.header.first), message.body});
+                     {static_cast<passes::StepFailure::Cause>(message.header.first), message.body});
     } else if (message.header.kind == Kind::cancel) {
       for (Active &request : active)
         request.isCancelled |= request.id == id;

@@ -88,8 +88,8 @@ public:
   }
   /// Any superset of the uses will do.
   passes::Mentions mentions(mlir::Operation *) override { return {units()}; }
-  std::optional<passes::Casualty> guard(const passes::Step &step,
-                                        llvm::function_ref<void()> work) override {
+  std::optional<passes::StepFailure> guard(const passes::Step &step,
+                                           llvm::function_ref<void()> work) override {
     ++steps[step.name];
     work();
     return std::nullopt;

@@ -225,8 +225,8 @@ void reportLocation(const FindingScope &scope, mlir::Operation *op) {
 void reportNeighbours(const FindingScope &scope, Node &node) {
   DocumentGraph document(scope.snapshot);
   Vertex &vertex = document.vertexOf(node);
-  const std::vector<Vertex *> callers = endsOfCalls(document.incoming(vertex), &Link::from);
-  const std::vector<Vertex *> callees = endsOfCalls(document.outgoing(vertex), &Link::to);
+  const std::vector<Vertex *> callers = endsOfCalls(document.incoming(vertex), &GraphLink::from);
+  const std::vector<Vertex *> callees = endsOfCalls(document.outgoing(vertex), &GraphLink::to);
   Finding finding{"neighbours", Importance::detail};
   if (!callers.empty())
     finding.message = "Called by " + listOf(callers) + ".";

@@ -19,7 +19,7 @@ namespace callgraph = passes::callgraph;
 struct Subgraph {
   /// True for a vertex that is only there as a neighbour.
   llvm::MapVector<Vertex *, bool> isFrontier;
-  std::vector<Link> links;
+  std::vector<GraphLink> links;
   Vertex *focus = nullptr;
   bool isWhole = false;
   bool truncated = false;
@@ -39,7 +39,7 @@ Subgraph selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span sel
       const bool isSelected = selection.contains(vertex->span.begin);
       if (isSelected)
         subgraph.isFrontier[vertex] = false;
-      for (const Link &link : document.outgoing(*vertex)) {
+      for (const GraphLink &link : document.outgoing(*vertex)) {
         if (!isSelected && !selection.contains(link.span.begin))
           continue;
         subgraph.links.push_back(link);
@@ -57,7 +57,8 @@ Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
   subgraph.isFrontier[&focus] = false;
   const auto widen = [&](std::vector<Vertex *> &ring, bool downwards) {
     for (Vertex *vertex : std::exchange(ring, {})) {
-      for (const Link &link : downwards ? document.outgoing(*vertex) : document.incoming(*vertex)) {
+      for (const GraphLink &link :
+           downwards ? document.outgoing(*vertex) : document.incoming(*vertex)) {
         Vertex *other = downwards ? link.to : link.from;
         if (subgraph.isFrontier.contains(other))
           continue;
@@ -80,7 +81,7 @@ Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
     widen(callers, false);
   }
   for (Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
-    for (const Link &link : document.outgoing(*vertex))
+    for (const GraphLink &link : document.outgoing(*vertex))
       if (subgraph.isFrontier.contains(link.to))
         subgraph.links.push_back(link);
   return subgraph;
@@ -121,7 +122,8 @@ public:
     std::ranges::sort(vertices, {}, [](const Vertex *vertex) { return vertex->span.begin; });
     for (Vertex *vertex : vertices)
       addNode(*vertex);
-    std::ranges::stable_sort(subgraph.links, {}, [&](const Link &link) { return ids[link.from]; });
+    std::ranges::stable_sort(subgraph.links, {},
+                             [&](const GraphLink &link) { return ids[link.from]; });
     for (std::size_t i = 0; i < subgraph.links.size(); ++i) {
       if (verdictsUnder && !snapshot.checkpoint(i, subgraph.links.size()))
         break;
@@ -164,7 +166,7 @@ private:
       node.scope = std::move(scope);
   }
 
-  void addLink(const Link &link, const std::optional<inlining::Options> &verdictsUnder) {
+  void addLink(const GraphLink &link, const std::optional<inlining::Options> &verdictsUnder) {
     const auto [index, isNew] =
         edgeIndices.try_emplace({ids[link.from], ids[link.to], link.kind}, result.edges.size());
     if (isNew)

@@ -36,7 +36,7 @@ Vertex *subjectAt(Snapshot &snapshot, DocumentGraph &document, text::Offset offs
   }
   Vertex *around = document.at(offset);
   if (around != nullptr)
-    for (const Link &link : document.outgoing(*around))
+    for (const GraphLink &link : document.outgoing(*around))
       if (link.kind == protocol::EdgeKind::call && link.span.contains(offset))
         return link.to;
   return around;
@@ -67,7 +67,7 @@ std::vector<Entry> neighbours(Snapshot &snapshot,
   if (vertex == nullptr)
     return {};
   llvm::MapVector<Vertex *, std::vector<protocol::Range>> ranges;
-  for (const Link &link : isIncoming ? document.incoming(*vertex) : document.outgoing(*vertex))
+  for (const GraphLink &link : isIncoming ? document.incoming(*vertex) : document.outgoing(*vertex))
     if (link.kind != protocol::EdgeKind::child)
       ranges[isIncoming ? link.from : link.to].push_back(snapshot.range(link.span));
   std::vector<Entry> entries;

@@ -18,20 +18,21 @@ using protocol::LensTopic;
 constexpr std::size_t largestEagerDocument = std::size_t{32} * 1024;
 
 std::string summariseCalls(DocumentGraph &document, Vertex &vertex) {
-  const std::vector<Link> incoming = document.incoming(vertex);
+  const std::vector<GraphLink> incoming = document.incoming(vertex);
   if (vertex.node == nullptr)
     return counted(incoming.size(), "use") + ", not parsed";
   if (text::isCutOut(*vertex.piece->unit))
     return "callers and callees are not in this dump";
-  std::string title = counted(endsOfCalls(incoming, &Link::from).size(), "caller");
+  std::string title = counted(endsOfCalls(incoming, &GraphLink::from).size(), "caller");
   passes::callgraph::CallGraph &graph = document.graphOf(vertex);
   if (vertex.node->body != nullptr) {
-    title += ", " + counted(endsOfCalls(document.outgoing(vertex), &Link::to).size(), "callee");
+    title +=
+        ", " + counted(endsOfCalls(document.outgoing(vertex), &GraphLink::to).size(), "callee");
     const passes::callgraph::Component &scc = graph.component(*vertex.node);
     if (graph.isRecursive(scc))
       title += scc.size() == 1 ? ", recursive" : ", recursive SCC of " + std::to_string(scc.size());
   }
-  if (llvm::any_of(incoming, [](const Link &link) {
+  if (llvm::any_of(incoming, [](const GraphLink &link) {
         return link.kind == protocol::EdgeKind::reference && link.op != nullptr;
       }))
     title += ", address taken";

@@ -17,8 +17,8 @@ static bool isNamedFunction(const text::Piece &piece) {
   return piece.shape.kind == text::PieceKind::function && piece.shape.defines != 0;
 }
 
-static void sortByPlace(std::vector<Link> &links) {
-  std::ranges::stable_sort(links, {}, [](const Link &link) { return link.span.begin; });
+static void sortByPlace(std::vector<GraphLink> &links) {
+  std::ranges::stable_sort(links, {}, [](const GraphLink &link) { return link.span.begin; });
 }
 
 passes::Program &DocumentGraph::programOf(const Vertex &vertex) {
@@ -95,7 +95,7 @@ Vertex *DocumentGraph::named(const text::Unit &from, std::string_view name, bool
   return nullptr;
 }
 
-Link DocumentGraph::linkOf(Vertex &from, Vertex &to, const callgraph::Edge &edge) {
+GraphLink DocumentGraph::linkOf(Vertex &from, Vertex &to, const callgraph::Edge &edge) {
   const protocol::EdgeKind kind = edge.kind == callgraph::EdgeKind::call ? protocol::EdgeKind::call
                                   : edge.kind == callgraph::EdgeKind::child
                                       ? protocol::EdgeKind::child
@@ -103,8 +103,8 @@ Link DocumentGraph::linkOf(Vertex &from, Vertex &to, const callgraph::Edge &edge
   return {&from, &to, kind, snapshot.span(edge.site), edge.site};
 }
 
-std::vector<Link> DocumentGraph::outgoing(Vertex &vertex) {
-  std::vector<Link> links;
+std::vector<GraphLink> DocumentGraph::outgoing(Vertex &vertex) {
+  std::vector<GraphLink> links;
   const text::Unit &unit = *vertex.piece->unit;
   if (vertex.node != nullptr) {
     for (const callgraph::Edge &edge : graphOf(vertex).edges(*vertex.node)) {
@@ -132,8 +132,8 @@ std::vector<Link> DocumentGraph::outgoing(Vertex &vertex) {
   return links;
 }
 
-std::vector<Link> DocumentGraph::incoming(Vertex &vertex) {
-  std::vector<Link> links;
+std::vector<GraphLink> DocumentGraph::incoming(Vertex &vertex) {
+  std::vector<GraphLink> links;
   if (vertex.node != nullptr) {
     const callgraph::Users &users = graphOf(vertex).users(*vertex.node);
     for (const callgraph::Use &use : users.uses)
@@ -148,7 +148,7 @@ std::vector<Link> DocumentGraph::incoming(Vertex &vertex) {
       units.insert(piece->unit);
   for (const text::Unit *unit : units)
     for (Vertex *user : verticesOf(*unit))
-      for (const Link &link : outgoing(*user))
+      for (const GraphLink &link : outgoing(*user))
         if (link.to == &vertex)
           links.push_back(link);
   sortByPlace(links);
@@ -164,9 +164,9 @@ text::Span DocumentGraph::nameSpan(const Vertex &vertex) {
   return isItsOwn || vertex.node == nullptr ? symbol : snapshot.nameSpan(vertex.node->op);
 }
 
-std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<Link> links, Vertex *Link::*end) {
+std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<GraphLink> links, Vertex *GraphLink::*end) {
   llvm::SetVector<Vertex *> ends;
-  for (const Link &link : links)
+  for (const GraphLink &link : links)
     if (link.kind == protocol::EdgeKind::call)
       ends.insert(link.*end);
   return {ends.begin(), ends.end()};

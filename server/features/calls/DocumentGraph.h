@@ -19,7 +19,7 @@ struct Vertex {
 };
 
 /// One op, or in text with errors one name, that leads from one vertex to another.
-struct Link {
+struct GraphLink {
   Vertex *from = nullptr;
   Vertex *to = nullptr;
   protocol::EdgeKind kind = protocol::EdgeKind::reference;
@@ -44,8 +44,8 @@ public:
   std::vector<protocol::Undecided> undecidedAt(text::Offset offset);
 
   /// Both in text order.
-  std::vector<Link> outgoing(Vertex &vertex);
-  std::vector<Link> incoming(Vertex &vertex);
+  std::vector<GraphLink> outgoing(Vertex &vertex);
+  std::vector<GraphLink> incoming(Vertex &vertex);
 
   passes::Program &programOf(const Vertex &vertex);
   passes::callgraph::CallGraph &graphOf(const Vertex &vertex);
@@ -55,7 +55,7 @@ public:
 private:
   Vertex &vertexOf(const text::Piece &broken);
   Vertex *named(const text::Unit &from, std::string_view name, bool isQualified);
-  Link linkOf(Vertex &from, Vertex &to, const passes::callgraph::Edge &edge);
+  GraphLink linkOf(Vertex &from, Vertex &to, const passes::callgraph::Edge &edge);
 
   Snapshot &snapshot;
   /// By node or by piece.
@@ -63,6 +63,6 @@ private:
 };
 
 /// The distinct vertices at one end of the `call` links, in order of appearance.
-std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<Link> links, Vertex *Link::*end);
+std::vector<Vertex *> endsOfCalls(llvm::ArrayRef<GraphLink> links, Vertex *GraphLink::*end);
 
 } // namespace irlens::calls

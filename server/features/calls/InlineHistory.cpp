@@ -48,13 +48,13 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
   CallGraph &graph = document.graphOf(vertex);
   const passes::callgraph::Component &scc = graph.component(node);
   const inlining::Function &function = *result.functionOf.lookup(&node);
-  protocol::InlineFunction described{.name = vertex.name,
-                                     .range = snapshot.range(vertex.span),
-                                     .scc = namesOf(scc),
-                                     .recursive = graph.isRecursive(scc),
-                                     .callees =
-                                         namesOf(endsOfCalls(document.outgoing(vertex), &Link::to)),
-                                     .sizeBefore = function.sizeBefore};
+  protocol::InlineFunction described{
+      .name = vertex.name,
+      .range = snapshot.range(vertex.span),
+      .scc = namesOf(scc),
+      .recursive = graph.isRecursive(scc),
+      .callees = namesOf(endsOfCalls(document.outgoing(vertex), &GraphLink::to)),
+      .sizeBefore = function.sizeBefore};
   if (result.trouble == nullptr) {
     described.sizeAfter = function.size;
     return described;
@@ -83,7 +83,7 @@ void addUsers(DocumentGraph &document, Snapshot &snapshot, inlining::Inliner &in
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     protocol::InlineFunction &function = functions[i];
     function.callers =
-        namesOf(endsOfCalls(document.incoming(document.vertexOf(*nodes[i])), &Link::from));
+        namesOf(endsOfCalls(document.incoming(document.vertexOf(*nodes[i])), &GraphLink::from));
     function.fate = fateOf(fates[i].kind);
     function.reason = snapshot.reason(withCause(snapshot, explain(fates[i], *nodes[i])));
     if (fates[i].kind == inlining::Fate::Kind::moved)
@@ -177,11 +177,11 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
     return failure(withCause(snapshot, *result.trouble).message);
 
   inlining::InlinedText listing;
-  if (const std::optional<passes::Casualty> casualty =
+  if (const std::optional<passes::StepFailure> stepFailure =
           snapshot.guard({"printing", result.fingerprint + node.unit->fingerprint,
                           result.functionOf.lookup(&node)->size * inlining::bytesPerOp},
                          [&] { listing = inlining::printInlined(result, node); }))
-    return failure(casualty->message);
+    return failure(stepFailure->message);
   protocol::AfterInliningResult after{snapshot.version, node.name.str(), snapshot.range(node.op),
                                       std::move(listing.text)};
   for (const inlining::InlinedText::Op &op : listing.ops)

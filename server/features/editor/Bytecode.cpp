@@ -45,9 +45,9 @@ Converted convert(Snapshot &snapshot, const char *step, Writer write) {
     if (top && mlir::failed(write(*top, resources, out)))
       result.output.clear();
   };
-  if (const auto casualty =
+  if (const auto stepFailure =
           snapshot.guard({step, std::hash<std::string>()(input), input.size()}, work))
-    problem = casualty->message;
+    problem = stepFailure->message;
   if (result.output.empty())
     return protocol::Error{protocol::ErrorCode::requestFailed,
                            std::string(step) + " failed: " + problem};

@@ -98,7 +98,7 @@ private:
     }
   }
 
-  /// Those between ops at module level, with no empty line among them.
+  /// Folds the comments between ops at module level, with no empty line among them.
   void foldComments(const text::Piece &piece, text::Span among) {
     const std::string_view lead = std::string_view(piece.text).substr(among.begin, among.size());
     text::Lexer lexer(lead);

@@ -40,10 +40,10 @@ void addDialects(Completer &completer, mlir::MLIRContext &context, const std::st
                   "dialect");
 }
 
-class Listener : public mlir::AsmParserCodeCompleteContext {
+class CompletionListener : public mlir::AsmParserCodeCompleteContext {
 public:
-  Listener(const char *cursor, mlir::MLIRContext &context, Completer &completer,
-           Expectation &expected)
+  CompletionListener(const char *cursor, mlir::MLIRContext &context, Completer &completer,
+                     Expectation &expected)
       : AsmParserCodeCompleteContext(llvm::SMLoc::getFromPointer(cursor)), context(context),
         completer(completer), expected(expected) {}
 
@@ -138,7 +138,7 @@ protocol::CompletionList completeWithParser(Snapshot &snapshot,
   } else {
     Expectation expected;
     snapshot.complete(completer.start + quote, [&](const char *cursor, mlir::MLIRContext &parsing) {
-      return std::make_unique<Listener>(cursor, parsing, completer, expected);
+      return std::make_unique<CompletionListener>(cursor, parsing, completer, expected);
     });
     if (completer.kind != TokenKind::value)
       addExpected(completer, context, expected);

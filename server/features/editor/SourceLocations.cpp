@@ -88,9 +88,9 @@ Contents readLocations(std::string_view text) {
 
 /// The file need not exist: looking would tell a client of the daemon about files that it may not
 /// read.
-class Resolver {
+class LocationResolver {
 public:
-  explicit Resolver(const View &view) : view(view) {}
+  explicit LocationResolver(const View &view) : view(view) {}
 
   std::optional<protocol::Location> resolve(const WrittenLocation &written) {
     const auto [known, isNew] = uris.try_emplace(written.quotedFile);
@@ -109,7 +109,7 @@ private:
 
 std::vector<protocol::DocumentLink> documentLinks(const View &view,
                                                   const protocol::DocumentParams & /*params*/) {
-  Resolver resolver(view);
+  LocationResolver resolver(view);
   std::vector<protocol::DocumentLink> links;
   for (const auto &piece : view.source.pieces()) {
     if (!mayNameFile(piece->text))
@@ -134,7 +134,7 @@ std::vector<protocol::Location> sourceLocationsOf(const View &view, text::Naviga
   if (!op || op->location == 0)
     return locations;
   std::deque<std::string> texts{view.source.text({op.index->base + op->location, op.span().end})};
-  Resolver resolver(view);
+  LocationResolver resolver(view);
   std::set<text::NameKey> seen;
   for (std::size_t next = 0; next < texts.size() && locations.size() < maxLocationsOfOp; ++next) {
     const Contents contents = readLocations(texts[next]);
@@ -154,7 +154,7 @@ std::vector<protocol::Location> sourceLocationAt(const View &view, text::Offset 
   if (mayNameFile(piece.text))
     for (const WrittenLocation &written : readLocations(piece.text).files)
       if (written.span.touches(offset - view.source.start(piece)))
-        if (const auto location = Resolver(view).resolve(written))
+        if (const auto location = LocationResolver(view).resolve(written))
           return {*location};
   return {};
 }

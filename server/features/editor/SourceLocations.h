@@ -7,7 +7,7 @@
 
 namespace irlens {
 
-/// Those of an op's trailing `loc`, through aliases, call sites and fused locations.
+/// The locations in an op's trailing `loc`, through aliases, call sites and fused locations.
 std::vector<protocol::Location> sourceLocationsOf(const View &view, text::Navigator &navigator,
                                                   text::OpRef op);
 /// The one that is written at `offset`, if any.

@@ -43,8 +43,8 @@ struct FixType {
   std::string (*title)(Snapshot &, const Fix &);
   /// Such as "Merge all duplicates". Null for a fix that is only ever made on request, one by one.
   const char *titleOfAll;
-  /// Gives the casualty if MLIR did not survive the unit.
-  std::optional<passes::Casualty> (*find)(const FixScope &);
+  /// Gives the failure if MLIR did not survive the unit.
+  std::optional<passes::StepFailure> (*find)(const FixScope &);
   /// Fixing a whole function also erases the ops that only erased ops use.
   bool cascades = false;
 };

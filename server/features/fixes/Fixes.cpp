@@ -94,8 +94,8 @@ void hoist(Snapshot &snapshot, Rewriter &rewriter, Operation *op, Operation *tar
   rewriter.moveBefore(op, target);
 }
 
-Outcome rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
-                bool cascade) {
+AppliedFixes rewrite(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
+                     bool cascade) {
   Rewriter rewriter(snapshot, unit);
   for (const Fix &fix : fixes) {
     if (fix.type->rewrite == Rewrite::inlineCall)
@@ -153,14 +153,14 @@ protocol::Expected<protocol::FixAllResult> fixAll(Snapshot &snapshot,
     if (analysis.preparation && std::ranges::find_first_of(types, analysis.fixes) != types.end())
       preparations.push_back(*analysis.preparation);
   const text::Span selection = snapshot.selection(params.range);
-  Outcome all;
+  AppliedFixes all;
   Coverage coverage(snapshot, selection);
   const auto fixUnit = [&](passes::Program &, passes::ParsedUnit &unit) {
     // An op that is left without a use may be anywhere in the unit.
     const bool cascade = anyCascades(types) &&
                          selection.begin <= snapshot.span(unit.ops.front()).begin &&
                          snapshot.span(unit.ops.back()).end <= selection.end;
-    Outcome outcome =
+    AppliedFixes outcome =
         applyFixes(snapshot, unit, findFixes(snapshot, unit, types, selection, &coverage), cascade);
     std::ranges::move(outcome.edits, std::back_inserter(all.edits));
     all.fixed += outcome.fixed;
@@ -200,10 +200,10 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
           (type->rewrite == Rewrite::moveBefore || llvm::all_of(op->getUsers(), isWritten)))
         found.insert({op, {type, op, other}});
     };
-    const std::optional<passes::Casualty> casualty =
+    const std::optional<passes::StepFailure> stepFailure =
         type->find({snapshot, snapshot.program(unit.ops.front()), unit, isSelected, add});
-    if (coverage && casualty)
-      coverage->giveUp(unit, casualty, analysisOf(*type).kind);
+    if (coverage && stepFailure)
+      coverage->giveUp(unit, stepFailure, analysisOf(*type).kind);
   }
 
   std::vector<Fix> fixes;
@@ -212,10 +212,11 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
   return fixes;
 }
 
-Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
-                   bool cascade) {
-  const auto attempt = [&](llvm::ArrayRef<Fix> some, bool withOrphans) -> std::optional<Outcome> {
-    Outcome outcome = rewrite(snapshot, unit, some, withOrphans);
+AppliedFixes applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
+                        bool cascade) {
+  const auto attempt = [&](llvm::ArrayRef<Fix> some,
+                           bool withOrphans) -> std::optional<AppliedFixes> {
+    AppliedFixes outcome = rewrite(snapshot, unit, some, withOrphans);
     Operation *callee = some[0].type->rewrite == Rewrite::inlineCall ? some[0].other : nullptr;
     if (callee ? !snapshot.verifiesAfter(outcome.edits, unit.ops.front(), callee)
                : !verifiesAfter(snapshot, unit, outcome.edits))
@@ -226,18 +227,18 @@ Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<
     return {};
   IRLENS_ASSERT(fixes.size() == 1 ||
                 llvm::all_of(fixes, [](const Fix &fix) { return isSafe(*fix.type); }));
-  if (std::optional<Outcome> outcome = attempt(fixes, cascade))
+  if (std::optional<AppliedFixes> outcome = attempt(fixes, cascade))
     return std::move(*outcome);
 
   // Halving finds the few that the verifier objects to.
-  Outcome best;
+  AppliedFixes best;
   std::vector<Fix> accepted;
   std::vector<llvm::ArrayRef<Fix>> pending = {fixes};
   for (unsigned attempts = 0; !pending.empty() && attempts < maxAttempts; ++attempts) {
     const llvm::ArrayRef<Fix> part = pending.back();
     pending.pop_back();
     llvm::append_range(accepted, part);
-    if (std::optional<Outcome> outcome = attempt(accepted, /*withOrphans=*/false)) {
+    if (std::optional<AppliedFixes> outcome = attempt(accepted, /*withOrphans=*/false)) {
       best = std::move(*outcome);
       continue;
     }

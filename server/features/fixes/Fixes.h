@@ -23,7 +23,7 @@ std::vector<Fix> findFixes(Snapshot &snapshot, passes::ParsedUnit &unit,
                            llvm::ArrayRef<const FixType *> types, text::Span selection,
                            Coverage *coverage = nullptr);
 
-struct Outcome {
+struct AppliedFixes {
   std::vector<text::Edit> edits;
   /// How many ops they merge, remove, hoist or inline.
   std::uint32_t fixed = 0;
@@ -32,8 +32,8 @@ struct Outcome {
 /// Edits after which the unit parses and verifies; none if there are no such. Of several fixes,
 /// those that would break it are left out. With `cascade`, ops that only removed ops use go too.
 /// An inlining must be the only fix.
-Outcome applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
-                   bool cascade);
+AppliedFixes applyFixes(Snapshot &snapshot, passes::ParsedUnit &unit, llvm::ArrayRef<Fix> fixes,
+                        bool cascade);
 
 std::vector<protocol::TextEdit> toTextEdits(const View &view, llvm::ArrayRef<text::Edit> edits);
 

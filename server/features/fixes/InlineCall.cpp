@@ -331,7 +331,7 @@ static Operation *inlinableCallee(Snapshot &snapshot, Operation *op) {
              : nullptr;
 }
 
-static std::optional<passes::Casualty> findInlinable(const FixScope &scope) {
+static std::optional<passes::StepFailure> findInlinable(const FixScope &scope) {
   for (Operation *root : scope.unit.ops)
     root->walk([&](Operation *op) {
       if (Operation *callee = scope.wants(op) ? inlinableCallee(scope.snapshot, op) : nullptr)

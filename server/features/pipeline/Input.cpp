@@ -21,7 +21,7 @@
 namespace irlens::pipeline {
 
 using passes::pipeline::FunctionResults;
-using passes::pipeline::Message;
+using passes::pipeline::PassMessage;
 using passes::pipeline::Plan;
 
 struct PipelineContext {
@@ -57,7 +57,7 @@ struct PipelineContext {
 
   mlir::MLIRContext context;
   std::string pipeline;
-  /// It then serves one request, since a resource that comes a second time is renamed.
+  /// The workspace then serves one request, since a resource that comes a second time is renamed.
   bool hasResources;
   /// Resources of dialects that are not loaded, which are printed as they were read.
   mlir::FallbackAsmResourceMap resources;
@@ -274,15 +274,15 @@ void Input::parse(const std::string &text) {
   spans.clear();
   diagnostics.clear();
   workspace->parsedBytes += text.size();
-  if (const auto casualty =
+  if (const auto stepFailure =
           snapshot.guard({"parsing", subject.fingerprint, text.size()}, [&] { parseText(text); }))
-    diagnostics.push_back(describe({.text = casualty->message}, "parse"));
+    diagnostics.push_back(describe({.text = stepFailure->message}, "parse"));
 }
 
 void Input::parseText(const std::string &text) {
   mlir::MLIRContext &context = workspace->context;
   const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &said) {
-    protocol::Diagnostic diagnostic = describe(Message::from(said, subject.origins), "parse");
+    protocol::Diagnostic diagnostic = describe(PassMessage::from(said, subject.origins), "parse");
     if (const auto place = llvm::dyn_cast<mlir::FileLineColLoc>(said.getLocation());
         place && spans.empty())
       diagnostic.range =
@@ -335,7 +335,7 @@ std::optional<std::size_t> Input::originAt(text::Offset offset) const {
   return best;
 }
 
-protocol::Diagnostic Input::describe(const Message &message, std::string code) const {
+protocol::Diagnostic Input::describe(const PassMessage &message, std::string code) const {
   // Only the first line of an op with regions, or a whole function would be underlined.
   const auto rangeOf = [&](std::optional<std::size_t> origin) {
     text::Span span = origin ? spans[*origin] : extent;
@@ -348,7 +348,7 @@ protocol::Diagnostic Input::describe(const Message &message, std::string code) c
                                   .message = message.text};
   if (!message.notes.empty())
     diagnostic.relatedInformation.emplace();
-  for (const Message::Note &note : message.notes)
+  for (const PassMessage::Note &note : message.notes)
     diagnostic.relatedInformation->push_back(
         {{snapshot.client.uri, note.origin ? rangeOf(note.origin) : diagnostic.range}, note.text});
   return diagnostic;
@@ -417,11 +417,11 @@ protocol::PrintedIr Input::print(bool withOrigins) {
     });
   };
   // An op's own printer may trust more than its verifier checks.
-  if (const auto casualty = printWith({})) {
+  if (const auto stepFailure = printWith({})) {
     const bool isLost = printWith(mlir::OpPrintingFlags().printGenericOpForm()).has_value();
     diagnostics.push_back(describe(
         {.severity = isLost ? mlir::DiagnosticSeverity::Error : mlir::DiagnosticSeverity::Warning,
-         .text = casualty->message + (isLost ? "" : ", so the IR is shown in generic form")},
+         .text = stepFailure->message + (isLost ? "" : ", so the IR is shown in generic form")},
         "print"));
   }
   if (workspace && llvm::StringRef(printed.text).rtrim().ends_with("#-}"))

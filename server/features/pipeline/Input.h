@@ -18,13 +18,14 @@ public:
 
   /// False if the text has errors.
   bool isValid() const { return static_cast<bool>(subject.root); }
-  /// It holds only the selected functions.
+  /// Whether the input holds only the selected functions.
   bool isPartialCopy() const { return !workspace; }
   /// What the selection shows of the IR as it is now, or all of it.
   protocol::PrintedIr print(bool withOrigins);
   /// A hash of what `print` would give.
   llvm::hash_code digest();
-  protocol::Diagnostic describe(const passes::pipeline::Message &message, std::string code) const;
+  protocol::Diagnostic describe(const passes::pipeline::PassMessage &message,
+                                std::string code) const;
   /// The origin of the innermost op at `offset`.
   std::optional<std::size_t> originAt(text::Offset offset) const;
 

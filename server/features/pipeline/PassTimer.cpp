@@ -22,22 +22,22 @@ PassTimer::PassTimer(Snapshot &snapshot, std::optional<double> timeout) : snapsh
   limit = Seconds(seconds > 0 ? seconds : INFINITY);
 }
 
-std::optional<passes::Casualty> PassTimer::guard(passes::Step step,
-                                                 llvm::function_ref<void()> work) {
+std::optional<passes::StepFailure> PassTimer::guard(passes::Step step,
+                                                    llvm::function_ref<void()> work) {
   if (spent < limit) {
     // A pass that ran out of time deserves another try with more.
     step.fingerprint = ir::mix(step.fingerprint, std::bit_cast<std::uint64_t>(limit.count()));
     const StepTimeLimit rest(limit - spent);
     const std::clock_t start = std::clock();
-    std::optional<passes::Casualty> casualty = snapshot.guard(step, work);
+    std::optional<passes::StepFailure> stepFailure = snapshot.guard(step, work);
     spent += Seconds(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-    if (!casualty || casualty->cause != passes::Casualty::Cause::deadline)
-      return casualty;
+    if (!stepFailure || stepFailure->cause != passes::StepFailure::Cause::deadline)
+      return stepFailure;
   }
   std::ostringstream message;
   message << "MLIR did not finish " << step.name << " within the time limit of " << limit.count()
           << " s";
-  return passes::Casualty{passes::Casualty::Cause::deadline, message.str()};
+  return passes::StepFailure{passes::StepFailure::Cause::deadline, message.str()};
 }
 
 } // namespace irlens::pipeline

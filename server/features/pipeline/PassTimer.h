@@ -14,7 +14,7 @@ public:
 
   void startPass() { spent = {}; }
   /// As `Snapshot::guard`, for the pass on one op.
-  std::optional<passes::Casualty> guard(passes::Step step, llvm::function_ref<void()> work);
+  std::optional<passes::StepFailure> guard(passes::Step step, llvm::function_ref<void()> work);
 
 private:
   using Seconds = std::chrono::duration<double>;

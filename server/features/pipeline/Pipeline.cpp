@@ -28,18 +28,19 @@ Expected<Plan> makePlan(Snapshot &snapshot, const std::string &text) {
   const auto output = captureOutput();
   Expected<Plan> result = protocol::Error{};
   // Some passes check their options by aborting.
-  const auto casualty = snapshot.guard({"setting up the pipeline", llvm::xxh3_64bits(text)}, [&] {
-    llvm::Expected<Plan> plan = Plan::parse(text);
-    if (plan) {
-      result = std::move(*plan);
-      return;
-    }
-    const std::string message = llvm::toString(plan.takeError()) + '\n' + output.text();
-    result =
-        protocol::Error{protocol::ErrorCode::invalidParams, llvm::StringRef(message).trim().str()};
-  });
-  if (casualty)
-    return protocol::Error{protocol::ErrorCode::invalidParams, casualty->message};
+  const auto stepFailure =
+      snapshot.guard({"setting up the pipeline", llvm::xxh3_64bits(text)}, [&] {
+        llvm::Expected<Plan> plan = Plan::parse(text);
+        if (plan) {
+          result = std::move(*plan);
+          return;
+        }
+        const std::string message = llvm::toString(plan.takeError()) + '\n' + output.text();
+        result = protocol::Error{protocol::ErrorCode::invalidParams,
+                                 llvm::StringRef(message).trim().str()};
+      });
+  if (stepFailure)
+    return protocol::Error{protocol::ErrorCode::invalidParams, stepFailure->message};
   return result;
 }
 
@@ -66,14 +67,14 @@ Outcome runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeou
 }
 
 protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
-  if (!outcome.casualty)
+  if (!outcome.stepFailure)
     return outcome.failed ? protocol::StepStatus::failed : protocol::StepStatus::ran;
-  switch (outcome.casualty->cause) {
-  case passes::Casualty::Cause::deadline:
+  switch (outcome.stepFailure->cause) {
+  case passes::StepFailure::Cause::deadline:
     return protocol::StepStatus::deadline;
-  case passes::Casualty::Cause::memory:
+  case passes::StepFailure::Cause::memory:
     return protocol::StepStatus::memory;
-  case passes::Casualty::Cause::crashed:
+  case passes::StepFailure::Cause::crashed:
     break;
   }
   return protocol::StepStatus::crashed;
@@ -125,7 +126,7 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   addSteps(outcome, result);
   std::string output = outcome.failed ? "" : input.print(false).text;
   llvm::append_range(result.diagnostics, input.diagnostics);
-  for (const passes::pipeline::Message &message : outcome.messages)
+  for (const passes::pipeline::PassMessage &message : outcome.messages)
     result.diagnostics.push_back(input.describe(message, plan.steps[message.step].name));
   if (mayKeep && !outcome.failed)
     KeptOutput::keep(snapshot, chunk, plan, input, outcome, output);

@@ -198,7 +198,7 @@ private:
   struct Trace {
     /// Some op says that it was inlined at this call.
     bool inlined = false;
-    /// It is still a call: where it was written, or where its function was inlined.
+    /// The call survives: where it was written, or where its function was inlined.
     bool stays = false;
     bool copyStays = false;
     std::vector<protocol::InlineCall> exposed;

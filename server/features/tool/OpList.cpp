@@ -47,9 +47,9 @@ std::vector<Tokens> trailingLocations(Tokens tokens) {
   return found;
 }
 
-class Reader {
+class OpListReader {
 public:
-  Reader(OpList &listing, std::string_view input) : listing(listing) {
+  OpListReader(OpList &listing, std::string_view input) : listing(listing) {
     for (std::size_t at = input.find('\n'); at != std::string_view::npos;
          at = input.find('\n', at + 1))
       inputLines.push_back(at + 1);
@@ -248,7 +248,7 @@ std::string withoutLocations(std::string text) {
 }
 
 OpList::OpList(std::string_view printed, std::string_view input) {
-  Reader(*this, input).read(printed);
+  OpListReader(*this, input).read(printed);
 }
 
 std::vector<std::optional<text::Span>> findSpans(const OpList &listing, std::string_view input) {

@@ -58,7 +58,7 @@ struct ToolChunk {
   const Executable &program;
   text::Span extent;
   std::shared_ptr<ChunkState> state;
-  /// It is a dump of an op without its module, so that its callers are missing.
+  /// The chunk is a dump of an op without its module, so that its callers are missing.
   bool isCutOut = false;
 };
 
