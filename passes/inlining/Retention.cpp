@@ -6,10 +6,10 @@ namespace irlens::passes::inlining {
 
 /// Enough to outlast the errors of a half-typed op.
 constexpr std::size_t protectedRevisions = 3;
-/// At about 300 bytes each. Bodies this small cost about what their resident IR does, and are the
-/// ones most often called.
+/// An op takes about 300 bytes. Bodies this small cost about what their resident IR does, and are
+/// the ones most often called.
 constexpr std::size_t alwaysHeldOps = 600;
-/// The memory of fewer is soon used again.
+/// The memory of fewer ops is soon used again, so it is not handed back to the system.
 constexpr std::size_t opsWorthReturning = 8000;
 
 static std::size_t weightOf(const Result &result) {
