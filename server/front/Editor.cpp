@@ -1,7 +1,6 @@
 #include "server/front/Editor.h"
 
 #include "protocol/Diagnostics.h"
-#include "server/text/Changes.h"
 #include "server/text/Difference.h"
 
 namespace irlens {
@@ -35,50 +34,56 @@ void Editor::open(const std::string &uri, text::Source source, std::int64_t vers
   check(uri);
 }
 
-std::optional<std::string> Editor::change(protocol::DidChangeParams params) {
-  const auto &[uri, version] = params.textDocument;
+text::Combiner Editor::change(protocol::DidChangeParams params) {
+  const auto &[uri, givenVersion] = params.textDocument;
   std::vector<protocol::ContentChange> &changes = params.contentChanges;
   const auto found = dispatcher.opened.find(uri);
   if (found == dispatcher.opened.end()) {
     if (std::ranges::any_of(changes, [](const auto &change) { return !change.range; }) &&
         dispatcher.outOfSync.contains(uri))
-      return text::combineChanges(text::Source(""), std::move(changes), dispatcher.encoding).text;
-    loseDocument(uri, "it was changed without being opened", version);
-    return std::nullopt;
+      return text::makeCombiner(text::Source(""), std::move(changes), dispatcher.encoding);
+    loseDocument(uri, "it was changed without being opened", givenVersion);
+    return nullptr;
   }
   Document &document = found->second->document;
-  if (auto text = apply(document, std::move(changes), version.value_or(document.version())))
-    return text;
-  edited = true;
-  nextRefresh.reset();
-  check(uri);
-  return std::nullopt;
-}
-
-std::optional<std::string> Editor::apply(Document &document,
-                                         std::vector<protocol::ContentChange> changes,
-                                         std::int64_t version) const {
   const text::Source &source = document.source();
   // A few small changes are applied one by one. Combining them would cost all the text between
   // them, on each keystroke.
   const auto isSmall = [](const protocol::ContentChange &change) {
     return change.range && change.text.size() <= largestEdit / text::maxHunks;
   };
-  if (changes.size() <= text::maxHunks && std::ranges::all_of(changes, isSmall)) {
-    const ClientContext client{.encoding = dispatcher.encoding};
-    for (const protocol::ContentChange &change : changes)
-      document.edit(View{source, version, client}.span(*change.range), change.text, version);
-    if (changes.empty())
-      document.edit({}, version);
-    return std::nullopt;
-  }
-  const text::Edit edit = text::combineChanges(source, std::move(changes), dispatcher.encoding);
+  if (changes.size() > text::maxHunks || !std::ranges::all_of(changes, isSmall))
+    return text::makeCombiner(source, std::move(changes), dispatcher.encoding);
+  const std::int64_t version = givenVersion.value_or(document.version());
+  const ClientContext client{.encoding = dispatcher.encoding};
+  for (const protocol::ContentChange &change : changes)
+    document.edit(View{source, version, client}.span(*change.range), change.text, version);
+  if (changes.empty())
+    document.edit({}, version);
+  noteEdit(uri);
+  return nullptr;
+}
+
+std::optional<std::string> Editor::apply(const protocol::ChangedDocument &changed,
+                                         text::Edit edit) {
+  const auto found = dispatcher.opened.find(changed.uri);
+  if (found == dispatcher.opened.end())
+    return std::move(edit.text);
+  Document &document = found->second->document;
+  const text::Source &source = document.source();
   const std::vector<text::Hunk> hunks = text::difference(source, edit.span, edit.text);
   if (text::replacementBytes(hunks) > largestEdit)
     return source.text({0, edit.span.begin}).append(edit.text) +
            source.text({edit.span.end, source.size()});
-  document.edit(hunks, version);
+  document.edit(hunks, changed.version.value_or(document.version()));
+  noteEdit(changed.uri);
   return std::nullopt;
+}
+
+void Editor::noteEdit(const std::string &uri) {
+  edited = true;
+  nextRefresh.reset();
+  check(uri);
 }
 
 void Editor::lose(const protocol::LostText &lost, const std::string &cause,

@@ -3,6 +3,7 @@
 #include "protocol/Sync.h"
 #include "server/front/Dispatcher.h"
 #include "server/front/Progress.h"
+#include "server/text/Changes.h"
 
 namespace irlens {
 
@@ -17,9 +18,13 @@ public:
         onChecked(std::move(onChecked)) {}
 
   void open(const std::string &uri, text::Source source, std::int64_t version);
-  /// Applies the changes, or gives the text that they lead to if that has to be opened anew: the
-  /// difference is over `largestEdit`, or the document was out of sync.
-  [[nodiscard]] std::optional<std::string> change(protocol::DidChangeParams params);
+  /// Applies a few small changes. For any others it gives a combiner, whose edit must go to `apply`
+  /// before the document is changed again.
+  [[nodiscard]] text::Combiner change(protocol::DidChangeParams params);
+  /// Gives the text that the edit leads to if that has to be opened anew: the difference is over
+  /// `largestEdit`, or the document was out of sync.
+  [[nodiscard]] std::optional<std::string> apply(const protocol::ChangedDocument &changed,
+                                                 text::Edit edit);
   /// Tells the user that a text was refused, and answers nothing about its document until a whole
   /// text comes or it is closed.
   void lose(const protocol::LostText &lost, const std::string &cause,
@@ -42,8 +47,7 @@ private:
     std::shared_ptr<Progress> progress;
   };
 
-  std::optional<std::string> apply(Document &document, std::vector<protocol::ContentChange> changes,
-                                   std::int64_t version) const;
+  void noteEdit(const std::string &uri);
   void loseDocument(const std::string &uri, const std::string &cause,
                     std::optional<std::int64_t> version);
   void publishNotChecked(const std::string &uri, std::int64_t version, const protocol::Error &why);

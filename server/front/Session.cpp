@@ -20,6 +20,8 @@ namespace {
 
 /// Decoding more than this on the event loop would be felt by other clients.
 constexpr std::size_t largeMessageBytes = std::size_t{256} * 1024;
+/// So would combining more changes than this.
+constexpr std::size_t manyChanges = 1000;
 /// How long a client that waits for the reply to `shutdown` is kept waiting by earlier work.
 constexpr std::chrono::seconds shutdownGrace{1};
 constexpr std::chrono::seconds parentInterval{2};
@@ -287,10 +289,27 @@ void Session::handleNotification(Incoming &incoming) {
 
 void Session::changeDocument(protocol::DidChangeParams params, bool isInBatch) {
   const protocol::ChangedDocument document = params.textDocument;
-  std::optional<std::string> text = editor.change(std::move(params));
+  // The rest of a batch cannot wait for another thread.
+  const bool staysOnLoop = isInBatch || params.contentChanges.size() <= manyChanges;
+  text::Combiner combine = editor.change(std::move(params));
+  if (!combine)
+    return;
+  if (staysOnLoop) {
+    applyEdit(document, combine(), isInBatch);
+    return;
+  }
+  decoding = server.loop.offload<text::Edit>(std::move(combine), [this, document](text::Edit edit) {
+    decoding.reset();
+    applyEdit(document, std::move(edit), /*isInBatch=*/false);
+    settle();
+  });
+}
+
+void Session::applyEdit(const protocol::ChangedDocument &document, text::Edit edit,
+                        bool isInBatch) {
+  std::optional<std::string> text = editor.apply(document, std::move(edit));
   if (!text)
     return;
-  // The rest of a batch cannot wait for another thread.
   if (isInBatch) {
     editor.open(document.uri, text::Source(*text), document.version.value_or(0));
     return;

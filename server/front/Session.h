@@ -53,6 +53,7 @@ private:
   void handleRequest(Incoming &incoming, const MethodCall::OnReply &reply);
   void handleNotification(Incoming &incoming);
   void changeDocument(protocol::DidChangeParams params, bool isInBatch);
+  void applyEdit(const protocol::ChangedDocument &document, text::Edit edit, bool isInBatch);
   void dispatch(Incoming &incoming, const MethodCall::OnReply &reply);
   protocol::RawJson initialize(const protocol::Json &params);
   void watchParent(std::int64_t pid);

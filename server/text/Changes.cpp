@@ -28,25 +28,27 @@ static Span reachOf(const Source &source, std::span<const ContentChange> changes
           source.start(last) + last.text.size()};
 }
 
-Edit combineChanges(const Source &source, std::vector<ContentChange> changes,
-                    protocol::Encoding encoding) {
+Combiner makeCombiner(const Source &source, std::vector<ContentChange> changes,
+                      protocol::Encoding encoding) {
   const auto isWhole = [](const ContentChange &change) { return !change.range; };
   const auto afterWhole = std::ranges::find_if(std::views::reverse(changes), isWhole).base();
-  const std::span<const ContentChange> rest(afterWhole, changes.end());
   Edit edit;
   if (afterWhole == changes.begin()) {
-    edit.span = reachOf(source, rest);
+    edit.span = reachOf(source, changes);
     edit.text = source.text(edit.span);
   } else {
     edit = {{0, source.size()}, std::move(afterWhole[-1].text)};
+    changes.erase(changes.begin(), afterWhole);
   }
-  if (rest.empty())
-    return edit;
-  Rope rope(edit.text, source.position(edit.span.begin, encoding), encoding);
-  for (const ContentChange &change : rest)
-    rope.replace(*change.range, change.text);
-  edit.text = rope.text();
-  return edit;
+  const protocol::Position origin = source.position(edit.span.begin, encoding);
+  return [edit = std::move(edit), changes = std::move(changes), origin, encoding]() mutable {
+    if (changes.empty())
+      return std::move(edit);
+    Rope rope(edit.text, origin, encoding);
+    for (const ContentChange &change : changes)
+      rope.replace(*change.range, change.text);
+    return Edit{edit.span, rope.text()};
+  };
 }
 
 } // namespace irlens::text

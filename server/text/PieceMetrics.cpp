@@ -35,6 +35,22 @@ void forEachLineStart(std::string_view text, Visit visit) {
   }
 }
 
+/// For a text that starts a line after `total`. The last is at the text's end.
+std::vector<TextSize> milestonesOf(std::string_view text, TextSize total) {
+  std::vector<TextSize> milestones{total};
+  std::size_t at = 0;
+  const auto advanceTo = [&](std::size_t end) {
+    while (at < end) {
+      const std::string_view part = text.substr(at, std::min(end - at, milestoneBytes));
+      milestones.push_back(total += countCharacters(part));
+      at += part.size();
+    }
+  };
+  forEachLineStart(text, advanceTo);
+  advanceTo(text.size());
+  return milestones;
+}
+
 std::size_t lowestBit(std::size_t number) { return number & (~number + 1); }
 
 } // namespace
@@ -71,27 +87,31 @@ TextSize &TextSize::operator-=(const TextSize &other) {
 
 PieceMetrics::PieceMetrics(std::string_view text) {
   forEachLineStart(text, [&](std::size_t at) { starts.push_back(static_cast<std::uint32_t>(at)); });
-  if (isAscii(text))
-    return;
-  TextSize total;
-  for (std::size_t at = 0; at <= text.size(); at += milestoneBytes) {
-    milestones.push_back(total);
-    total += countCharacters(text.substr(at, milestoneBytes));
-  }
+  if (!isAscii(text))
+    milestones = milestonesOf(text, {});
 }
 
 std::size_t PieceMetrics::unitsBefore(std::string_view text, Offset offset,
                                       protocol::Encoding encoding) const {
   if (milestones.empty())
     return offset;
-  TextSize extent = milestones[offset / milestoneBytes];
+  TextSize extent = std::ranges::upper_bound(milestones, offset, {}, &TextSize::bytes)[-1];
   extent += countCharacters(text.substr(extent.bytes, offset - extent.bytes));
   return extent.units(encoding);
 }
 
 bool PieceMetrics::replaceLines(Span old, std::string_view now) {
-  if (!milestones.empty() || !isAscii(now))
+  if (!milestones.empty()) {
+    const auto begin = std::ranges::lower_bound(milestones, old.begin, {}, &TextSize::bytes);
+    const auto end = std::ranges::upper_bound(milestones, old.end, {}, &TextSize::bytes);
+    const std::vector<TextSize> fresh = milestonesOf(now, *begin);
+    TextSize shift = fresh.back();
+    shift -= end[-1];
+    std::for_each(end, milestones.end(), [shift](TextSize &milestone) { milestone += shift; });
+    milestones.insert(milestones.erase(begin, end), fresh.begin(), fresh.end());
+  } else if (!isAscii(now)) {
     return false;
+  }
   const auto first = std::ranges::upper_bound(starts, old.begin);
   const auto rest = std::ranges::upper_bound(starts, old.end);
   const auto growth = static_cast<std::uint32_t>(now.size() - old.size());

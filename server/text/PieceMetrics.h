@@ -32,13 +32,13 @@ public:
   const std::vector<std::uint32_t> &lineStarts() const { return starts; }
   /// The length of `text` up to `offset`.
   std::size_t unitsBefore(std::string_view text, Offset offset, protocol::Encoding encoding) const;
-  /// Follows an edit of whole lines, each with its line end. Unless the text was ASCII and still
+  /// Follows an edit of whole lines, each with its line end. If the text was ASCII and no longer
   /// is, returns false, and these metrics must be discarded.
   bool replaceLines(Span old, std::string_view now);
 
 private:
   std::vector<std::uint32_t> starts;
-  /// The extent up to every so many bytes; empty for ASCII.
+  /// The extent up to each line start, and to every so many bytes after it; empty for ASCII.
   std::vector<TextSize> milestones;
 };
 

@@ -56,7 +56,7 @@ TEST_CASE("changes that are combined do what they do one by one") {
       expected.replace(begin, now.offset(change.range->end, encoding) - begin, change.text);
     }
     CAPTURE(round);
-    const text::Edit edit = text::combineChanges(source, changes, encoding);
+    const text::Edit edit = text::makeCombiner(source, changes, encoding)();
     const std::vector<text::Hunk> hunks = text::difference(source, edit.span, edit.text);
     for (const text::Hunk &hunk : std::views::reverse(hunks))
       source.edit(hunk.replaced, hunk.replacement);
@@ -73,6 +73,28 @@ TEST_CASE("a unit of many pieces is reported once, however many of them an edit 
   };
   text::Source source(constants("i8"));
   CHECK(source.edit({0, source.size()}, constants("i16")).units.size() == 1);
+}
+
+TEST_CASE("an edit in a function with non-ASCII text does not measure the function again") {
+  std::string body = "func.func @f() {\n";
+  std::string comment;
+  for (int line = 0; line < 40; ++line, comment += "é😀é😀")
+    body += "  a.b // " + comment + (line % 2 == 0 ? "\n" : "\r\n");
+  text::Source source(body + "}\n");
+  const std::array<std::string, 5> insertions{"", "x", "😀", "\n// é", comment};
+  std::mt19937 random(test::seed());
+  for (int round = 0; round < 100; ++round) {
+    const std::uint32_t line = 5 + (random() % 30);
+    const text::Offset end = source.line(line).end;
+    const text::Offset begin =
+        source.offset({line, static_cast<std::uint32_t>(10 + (random() % 200))}, Encoding::utf32);
+    source.edit({begin, end}, insertions[random() % insertions.size()]);
+    REQUIRE(source.pieceAt(begin).metrics != nullptr);
+    const text::Source fresh(source.text());
+    for (text::Offset at = round % 13; at < source.size(); at += 13)
+      for (const auto encoding : {Encoding::utf16, Encoding::utf32})
+        REQUIRE((source.position(at, encoding) == fresh.position(at, encoding)));
+  }
 }
 
 } // namespace
