@@ -132,7 +132,7 @@ public:
     if (!uri)
       return complain(uri.error().message);
     if (!graph || !checked)
-      return complain(path + ": " + (graph ? checked.error() : graph.error()).message, exitFailure);
+      return complain(path + ": " + (graph ? checked.error() : graph.error()).message);
     if (const auto complaint =
             complaintIfOtherText(path, client.source(*uri), checked->diagnostics))
       return complain(*complaint, exitFailure);

@@ -61,15 +61,16 @@ public:
   double defaultOptToolSeconds() const override { return timeout > 0 ? timeout : INFINITY; }
 
   int run(const Toolkit &toolkit) override {
-    const Expected<protocol::RunPipelineResult> result = ask(toolkit);
+    std::optional<std::string> complaint;
+    const Expected<protocol::RunPipelineResult> result = ask(toolkit, complaint);
     if (!result)
-      return complain(result.error().message,
-                      result.error().code == protocol::ErrorCode::invalidParams ? exitMisuse
-                                                                                : exitFailure);
+      return complain(result.error().message);
+    if (complaint)
+      return complain(*complaint, exitFailure);
     if (format == "json")
       std::cout << protocol::encode(*result).text << '\n';
     else if (const std::optional<std::string> problem = showAsText(*result))
-      return complain(*problem, exitFailure);
+      return complain(*problem);
     const auto &diagnostics = result->diagnostics;
     return std::ranges::find(diagnostics, protocol::Severity::error,
                              &protocol::Diagnostic::severity) == diagnostics.end()
@@ -79,7 +80,9 @@ public:
 
 private:
   /// The workers end when this returns, which leaves room for `diff` where processes are limited.
-  Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit) const {
+  /// Sets `complaint` if the text is not MLIR.
+  Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit,
+                                            std::optional<std::string> &complaint) const {
     ProgressBar bar;
     Client client(toolkit);
     Expected<std::string> uri;
@@ -99,10 +102,9 @@ private:
     });
     client.run();
     if (!uri)
-      return protocol::Error{protocol::ErrorCode::invalidParams, uri.error().message};
+      return uri.error();
     if (result)
-      if (auto complaint = complaintIfOtherText(path, client.source(*uri), result->diagnostics))
-        return protocol::Error{.message = std::move(*complaint)};
+      complaint = complaintIfOtherText(path, client.source(*uri), result->diagnostics);
     return result;
   }
 

@@ -16,8 +16,9 @@ namespace irlens {
 struct Toolkit;
 
 constexpr int exitClean = 0;
-/// Errors in the IR, or a request that failed.
+/// Errors in the IR. Also a failed `query`, and a session that ends without `shutdown`.
 constexpr int exitFailure = 1;
+/// Also any trouble that leaves it open whether the IR is good.
 constexpr int exitMisuse = 2;
 
 /// Prints `irlens: message` on standard error as one harmless line, and returns `exitCode`.

@@ -26,6 +26,8 @@ constexpr int maxStrikes = 2;
 constexpr int maxRepeatedEnds = 4;
 /// All requests are given up when no worker stays alive for long enough to answer.
 constexpr int maxFruitlessEnds = 30;
+/// An idle worker may be this far behind in reading its edits, besides twice the text.
+constexpr std::size_t mostBacklog = 8 * mebibyte;
 
 template <std::size_t Size>
 std::string textOf(const std::array<char, Size> &buffer) {
@@ -59,6 +61,9 @@ std::optional<passes::StepFailure> describe(Ending ending, const std::string &li
 Supervisor::~Supervisor() { shared.spawner.remove(*this); }
 
 void Supervisor::edit(text::Span replaced, std::string_view replacement, std::int64_t version) {
+  // Nothing else watches an idle worker that is suspended, and a new one needs only the text.
+  if (worker && !isBusy() && worker->backlog() > mostBacklog + (2 * textBytes()))
+    retire();
   if (!worker && !isBusy())
     return;
   WorkerMessage message(

@@ -85,14 +85,17 @@ public:
   }
 
   void send(WorkerMessage message) {
+    backlog += sizeOf(message);
     outgoing.push_back(std::move(message));
     if (!isWriting)
       writeNext();
   }
 
   void releasePieces() {
-    for (auto place = outgoing.begin(); !unsent.empty(); ++place)
+    for (auto place = outgoing.begin(); !unsent.empty(); ++place) {
       place = outgoing.insert(place, nextPacket());
+      backlog += sizeOf(*place);
+    }
   }
 
   void setBusy(bool busy, std::size_t bytes) {
@@ -117,6 +120,8 @@ public:
   int pid = -1;
   /// Pieces of the document that have yet to be sent. They go before `outgoing`.
   text::Pieces unsent;
+  /// The bytes in `outgoing`.
+  std::size_t backlog = 0;
 
 private:
   /// The worker's counters when it last made progress.
@@ -159,6 +164,10 @@ private:
                      });
   }
 
+  static std::size_t sizeOf(const WorkerMessage &message) {
+    return sizeof(message) + message.body.size();
+  }
+
   WorkerMessage nextPacket() { return {{WorkerMessage::Kind::pieces}, text::packSome(unsent)}; }
 
   void writeNext() {
@@ -170,6 +179,7 @@ private:
     if (unsent.empty()) {
       beingWritten = std::move(outgoing.front());
       outgoing.pop_front();
+      backlog -= sizeOf(beingWritten);
     } else {
       beingWritten = nextPacket();
     }
@@ -276,6 +286,7 @@ void WorkerProcess::setBusy(bool isBusy, std::size_t documentBytes) {
 }
 void WorkerProcess::setPaused(bool isPaused) { state->setPaused(isPaused); }
 std::uint64_t WorkerProcess::memoryBytes() const { return state->memoryBytes(); }
+std::size_t WorkerProcess::backlog() const { return state->backlog; }
 int WorkerProcess::pid() const { return state->pid; }
 const StatusPage &WorkerProcess::status() const { return state->status(); }
 

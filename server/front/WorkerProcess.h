@@ -43,6 +43,8 @@ public:
 
   void releasePieces();
   void send(WorkerMessage message);
+  /// The bytes of the messages that wait for the worker to read them.
+  std::size_t backlog() const;
   /// The limits apply while the worker is busy, and grow with the size of the document.
   void setBusy(bool isBusy, std::size_t documentBytes);
   /// While paused, no further message is read from the worker.

@@ -149,13 +149,15 @@ TEST_CASE("under any limit, a command gives its usual output or names the limit"
                                                      ": i8\nreturn }",
                       .folder = "/"};
   for (const CommandLine &arguments :
-       {CommandLine{"check", "--only=cse", "-"}, CommandLine{"pipeline", "-p", "cse", "-"}}) {
+       {CommandLine{"check", "--only=cse", "-"}, CommandLine{"graph", "-"},
+        CommandLine{"pipeline", "-p", "cse", "-"}}) {
     const std::string usual = runIrlens(arguments, launch).out;
     for (const std::string limit : {"--nproc=1", "--nproc=2", "--nproc=3", "--nofile=5",
                                     "--nofile=7", "--nofile=9", "--nofile=12"}) {
       const Outcome outcome = run(confined.command(limit, arguments), launch);
       INFO(arguments[0], " ", limit, ": ", outcome.err);
-      CHECK(outcome.status <= 2);
+      // The IR is good, so 1 would be a wrong verdict.
+      CHECK((outcome.status == 0 || outcome.status == 2));
       if (outcome.status == 0 || limit == "--nproc=3" || limit == "--nofile=12")
         CHECK(outcome.out == usual);
       else
@@ -199,6 +201,23 @@ TEST_CASE("a stopped zygote holds up nothing, and a stopped worker is replaced w
   CHECK(client.diagnostics(client.open(badText)).at(0)["code"] == "parse");
   CHECK(client.diagnostics(uri).at(0)["code"] == "parse");
   CHECK(client.request("irlens/status")["workerRestarts"] == 1);
+}
+
+TEST_CASE("edits do not pile up for an idle worker that is stopped") {
+  LspClient client;
+  const std::string uri = client.open(textWithErrorOn(0));
+  client.diagnostics(uri);
+  client.query("irlens/cseCandidates", uri);
+  const auto workers = [&] {
+    return client.request("irlens/status")["perDocument"][0]["workerPids"];
+  };
+  const pid_t analyser = workers().at(1);
+  REQUIRE(kill(analyser, SIGSTOP) == 0);
+  for (int round = 0; round < 30; ++round)
+    client.replaceAll(uri, "//" + std::string(500'000, "ab"[round % 2]) + textWithErrorOn(1));
+  CHECK(std::ranges::count(workers(), Json(analyser)) == 0);
+  const Json found = client.query("irlens/cseCandidates", uri);
+  CHECK(found["candidates"].at(0)["range"]["start"]["line"] == 2);
 }
 
 TEST_CASE("the work of a request that timed out stops") {

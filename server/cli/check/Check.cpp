@@ -85,16 +85,19 @@ private:
       similarNames[name].merge(match.similar);
     }
     for (const std::string &failure : check.failures)
-      fail(failure, exitFailure);
+      fail(failure, exitMisuse);
+    if (check.complaint)
+      fail(*check.complaint, exitFailure);
+    const bool isWhole = check.failures.empty() && !check.complaint;
     if (std::ranges::count(check.report.diagnostics, protocol::Severity::error,
                            &protocol::Diagnostic::severity) > 0)
       exitCode = std::max(exitCode, exitFailure);
-    if (check.fixed > 0 && !check.refusal && check.failures.empty())
+    if (check.fixed > 0 && !check.refusal && isWhole)
       complain("fixed " + counted(check.fixed, "op") + " in " + check.report.path);
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
-    else if (isInScope && (check.failures.empty() || hasContent))
+    else if (isInScope && (isWhole || hasContent))
       printer.add(std::move(check.report), client.source(uri));
     client.close(uri);
   }

@@ -27,8 +27,9 @@ void FileCheck::request(const std::string &method, const Params &params, Take ta
       [this, take = std::move(take), onFailure = std::move(onFailure)](Expected<Result> result) {
         if (result)
           take(std::move(*result));
-        else
-          failures.push_back(report.path + ": " + result.error().message);
+        else if (std::string failure = report.path + ": " + result.error().message;
+                 std::ranges::find(failures, failure) == failures.end())
+          failures.push_back(std::move(failure));
         if (!result && onFailure)
           onFailure(result.error().message);
         --pending;
@@ -73,10 +74,9 @@ std::vector<Range> FileCheck::functionRanges() {
 
 void FileCheck::onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
                               const std::vector<Range> &ranges) {
-  if (auto complaint = complaintIfOtherText(report.path, client.source(report.uri), diagnostics)) {
-    failures.push_back(std::move(*complaint));
+  complaint = complaintIfOtherText(report.path, client.source(report.uri), diagnostics);
+  if (complaint)
     return;
-  }
   if (!scope.functions.empty())
     std::erase_if(diagnostics, [&](const protocol::Diagnostic &diagnostic) {
       return std::ranges::none_of(ranges, [&](Range range) {

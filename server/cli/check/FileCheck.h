@@ -32,7 +32,9 @@ public:
   FileReport report;
   /// Why there is no report, in one line.
   std::optional<std::string> refusal;
-  /// Why the report is incomplete, a line for each request that failed.
+  /// Set if the text is not MLIR.
+  std::optional<std::string> complaint;
+  /// Why the report is incomplete, a line for each cause of a request that failed.
   std::vector<std::string> failures;
   /// For each of the scope's functions.
   std::map<std::string, FunctionMatch> functionMatches;
