@@ -28,6 +28,8 @@ struct Context {
   Target target;
   /// The events with the object's concerns. Those of its roots matter too.
   llvm::ArrayRef<Index> concerning;
+  /// The context before it in the same function, or `none`.
+  Index previous;
   /// Some path leads to the exit.
   bool returns = false;
   /// Where calls go on, once one does.
@@ -74,13 +76,14 @@ private:
   }
 
   Index contextOf(const Body &body, Target target) {
-    for (const auto [index, context] : llvm::enumerate(contexts))
-      if (context.body == &body && context.target == target)
+    Index &last = lastContexts.try_emplace(&body, none).first->second;
+    for (Index index = last; index != none; index = contexts[index].previous)
+      if (contexts[index].target == target)
         return index;
     const bool countsLaps = options.countLaps && !target.inCallee && !target.lapped;
     const std::uint8_t concerns = namer.concernsOf(body, target) | (countsLaps ? Concern::laps : 0);
-    contexts.push_back({&body, std::move(target), body.eventsWith(concerns)});
-    return contexts.size() - 1;
+    contexts.push_back({&body, std::move(target), body.eventsWith(concerns), last});
+    return last = contexts.size() - 1;
   }
 
   /// The same function, with the object changed by `change`.
@@ -340,6 +343,7 @@ private:
   const SearchOptions &options;
   Observer &observer;
   llvm::SmallVector<Context, 4> contexts;
+  llvm::SmallDenseMap<const Body *, Index, 4> lastContexts;
   llvm::SmallVector<Task, 32> queue;
   llvm::SmallVector<Return, 1> returns;
   llvm::SmallDenseSet<std::pair<Index, Index>, 32> visited;

@@ -1,4 +1,5 @@
 #include "tests/support/LspClient.h"
+#include "tests/support/Shapes.h"
 #include "tests/support/Test.h"
 
 #include <random>
@@ -221,6 +222,30 @@ TEST_CASE("a long list is cut, and says so") {
   CHECK(document.client.errorOf("irlens/nextAccess", {{"textDocument", {{"uri", document.uri}}},
                                                       {"options", {{"limit", 0}}}})["code"] ==
         -32602);
+}
+
+TEST_CASE("each of very many variables has its load next, within the limit on a step") {
+  constexpr int count = 30'000;
+  for (const char *shape : {"interp", "manyvars"}) {
+    CAPTURE(std::string(shape));
+    const std::string text = shapeNamed(shape).text(count);
+    const auto lines = split(text);
+    const auto variableOn = [&](const Json &entry) {
+      const std::string_view line = lines[lineOf(entry)];
+      const std::string_view rest = line.substr(std::min(line.find("%m"), line.size()));
+      return rest.substr(0, rest.find_first_of(" ["));
+    };
+    LspClient client;
+    const Json answer = client.query("irlens/nextAccess", client.open(text));
+    REQUIRE(answer["undecided"] == Json::array());
+    const auto isStoreBeforeItsLoad = [&](const Json &access) {
+      const Json &next = access["next"];
+      return access["effect"] == "write" && !variableOn(access).empty() && next.size() == 1 &&
+             next[0]["effect"] == "read" && next[0]["certain"] == true &&
+             variableOn(next[0]) == variableOn(access);
+    };
+    CHECK(std::ranges::count_if(answer["accesses"], isStoreBeforeItsLoad) == count);
+  }
 }
 
 TEST_CASE("shortcuts through a large graph find what a plain walk finds") {
