@@ -2,7 +2,9 @@
 
 #include "server/front/Log.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Regex.h"
 
@@ -37,6 +39,11 @@ public:
   }
 
   error_code feed(std::string_view &input) {
+    if (!hasFirstLine) {
+      const std::size_t end = input.find('\n');
+      hasFirstLine = end != std::string_view::npos;
+      firstLineBytes += std::min(end, input.size());
+    }
     this->eager(this->is_header_done());
     error_code error;
     if (carried.empty()) {
@@ -55,7 +62,11 @@ public:
     return carried.size() > maxHeaderBytes ? http::error::header_limit : error_code();
   }
 
+  bool isFirstLineTooLong() const { return firstLineBytes >= maxHeaderBytes; }
+
 private:
+  bool hasFirstLine = false;
+  std::size_t firstLineBytes = 0;
   /// The start of a header or of a chunk's size, which Beast takes only whole.
   std::string carried;
 };
@@ -96,17 +107,30 @@ bool hasValidHost(const http::request_header<> &request) {
   return count == 1 && form.match(std::string_view(request[http::field::host]));
 }
 
+/// RFC 9110, section 5.6.1: a list may take several lines, and its empty elements do not count.
+llvm::SmallVector<llvm::StringRef> listIn(const http::request_header<> &request, http::field name) {
+  llvm::SmallVector<llvm::StringRef> elements;
+  for (auto [line, end] = request.equal_range(name); line != end; ++line)
+    for (const llvm::StringRef element : llvm::split(std::string_view(line->value()), ','))
+      if (!element.trim().empty())
+        elements.push_back(element.trim());
+  return elements;
+}
+
+bool lists(const http::request_header<> &request, http::field name, llvm::StringRef wanted) {
+  return llvm::any_of(listIn(request, name),
+                      [&](llvm::StringRef element) { return element.equals_insensitive(wanted); });
+}
+
 /// RFC 9112, sections 6.1 and 6.3. Beast takes a request in a coding that it does not know to have
 /// no body, and would read the body as the next request.
 std::optional<http::status> refusalOfCodings(const Parser<true> &parser) {
   const http::request_header<> &request = parser.get();
-  llvm::SmallVector<llvm::StringRef> codings;
-  for (auto [line, end] = request.equal_range(http::field::transfer_encoding); line != end; ++line)
-    llvm::StringRef(std::string_view(line->value())).split(codings, ',');
-  if (codings.empty())
+  if (request.count(http::field::transfer_encoding) == 0)
     return std::nullopt;
-  if (request.version() < http11 || !parser.chunked() ||
-      !codings.back().trim().equals_insensitive("chunked"))
+  const auto codings = listIn(request, http::field::transfer_encoding);
+  if (request.version() < http11 || !parser.chunked() || codings.empty() ||
+      !codings.back().equals_insensitive("chunked"))
     return http::status::bad_request;
   return codings.size() > 1 ? std::optional(http::status::not_implemented) : std::nullopt;
 }
@@ -156,7 +180,9 @@ private:
       refuse(http::status::payload_too_large,
              protocol::messageTooLarge(server.limits.messageBytes));
     else if (error == http::error::header_limit)
-      refuse(http::status::request_header_fields_too_large, protocol::headerTooLarge());
+      refuse(parser->isFirstLineTooLong() ? http::status::uri_too_long
+                                          : http::status::request_header_fields_too_large,
+             protocol::headerTooLarge());
     else
       refuse(http::status::bad_request, {ErrorCode::parseError, "bad HTTP: " + error.message()});
   }
@@ -181,26 +207,37 @@ private:
       refuse(http::status::unauthorized,
              {ErrorCode::requestFailed,
               "unauthorized: send the daemon's token as 'Authorization: Bearer TOKEN'"});
+    } else if (request.method() == http::verb::unknown) {
+      refuse(http::status::not_implemented, {ErrorCode::invalidRequest, "unknown HTTP method"});
+    } else if (path == "/healthz") {
+      refuseMethod(path, "GET, HEAD");
     } else if (path != "/rpc") {
       refuse(http::status::not_found,
              {ErrorCode::invalidRequest, "there are only POST /rpc and GET /healthz"});
     } else if (isGet && takesInterim && parser->is_done() && parser->upgrade() &&
-               iequals(request[http::field::upgrade], upgradeName)) {
+               lists(request, http::field::upgrade, upgradeName)) {
+      // RFC 9110, section 7.8, puts the 100 before the 101.
+      continueIfExpected();
       http::response_header<> header = headerOf(http::status::switching_protocols);
       addUpgrade(header);
       write(toText(header));
       options.onUpgrade(handOver());
     } else if (request.method() != http::verb::post) {
-      refuse(http::status::method_not_allowed, {ErrorCode::invalidRequest, "/rpc takes POST"});
+      refuseMethod(path, "POST");
     } else if (parser->content_length().value_or(0) > server.limits.messageBytes) {
       refuseMalformed(http::error::body_limit);
     } else {
       parser->body_limit(server.limits.messageBytes);
-      if (takesInterim && iequals(request[http::field::expect], "100-continue"))
-        write(toText(headerOf(http::status::continue_)));
+      if (takesInterim)
+        continueIfExpected();
       return true;
     }
     return false;
+  }
+
+  void continueIfExpected() {
+    if (lists(parser->get(), http::field::expect, "100-continue"))
+      write(toText(headerOf(http::status::continue_)));
   }
 
   bool isHead() const { return parser && parser->get().method() == http::verb::head; }
@@ -231,8 +268,13 @@ private:
     http::response_header<> header = headerOf(status);
     if (status == http::status::unauthorized)
       header.set(http::field::www_authenticate, "Bearer");
-    if (status == http::status::method_not_allowed)
-      header.set(http::field::allow, "POST");
+    respond(std::move(header), protocol::responseText({}, why), /*keepAlive=*/false);
+  }
+
+  void refuseMethod(llvm::StringRef path, const std::string &allowed) {
+    http::response_header<> header = headerOf(http::status::method_not_allowed);
+    header.set(http::field::allow, allowed);
+    const Error why{ErrorCode::invalidRequest, path.str() + " takes " + allowed};
     respond(std::move(header), protocol::responseText({}, why), /*keepAlive=*/false);
   }
 

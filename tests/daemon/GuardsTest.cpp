@@ -212,7 +212,7 @@ TEST_CASE("a message past a limit is refused by name, and others go on") {
   // Newer versions of Beast have a limit of their own, and call this a bad chunk.
   const auto endlessChunkSize = respondTo(daemon, chunked + std::string(9000, '0')).status;
   CHECK((endlessChunkSize == 431 || endlessChunkSize == 400));
-  CHECK(respondTo(daemon, "POST /" + std::string(9000, 'x')).status == 431);
+  CHECK(respondTo(daemon, "POST /" + std::string(9000, 'x')).status == 414);
   CHECK(respondTo(daemon, "\x01 nonsense\r\n\r\n").status == 400);
 
   const std::string file = daemon.root.write("large.mlir", std::string(1048577, ' '));

@@ -82,6 +82,31 @@ TEST_CASE("HTTP: targets, Host and version 1.0") {
                                 authorization + "\r\n") == "405");
 }
 
+TEST_CASE("HTTP: fields that are lists, and 100 before 101") {
+  const Daemon daemon;
+  const std::string fields = " /rpc HTTP/1.1\r\nHost: a\r\n" + authorization;
+  const std::string upgrade = "GET" + fields + "Connection: Upgrade\r\nUpgrade: h2c, LSP\r\n";
+  CHECK(statusesFor(daemon, upgrade + "\r\n") == "101");
+  CHECK(statusesFor(daemon, upgrade + "Expect: 100-continue\r\n\r\n") == "100 101");
+  CHECK(statusesFor(daemon, "POST" + fields + "Expect: a, 100-Continue\r\n" + withStatusBody) ==
+        "100 200");
+  CHECK(statusesFor(daemon,
+                    "POST" + fields + "Transfer-Encoding: , chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n") ==
+        "200");
+}
+
+TEST_CASE("HTTP: a wrong method and a long target have their own statuses") {
+  const Daemon daemon;
+  const std::string rest = " HTTP/1.1\r\nHost: a\r\n" + authorization + "\r\n";
+  const std::string refusal = responseTo(daemon, "POST /healthz" + rest);
+  CHECK(refusal.starts_with("HTTP/1.1 405"));
+  CHECK(contains(refusal, "Allow: GET, HEAD\r\n"));
+  CHECK(statusesFor(daemon, "BREW /rpc" + rest) == "501");
+  const std::string padding(9000, 'a');
+  CHECK(statusesFor(daemon, "GET /" + padding + rest) == "414");
+  CHECK(statusesFor(daemon, "GET /healthz HTTP/1.1\r\nX: " + padding + "\r\n\r\n") == "431");
+}
+
 /// One end of a TLS connection on loopback, which shows how the other end behaves.
 class TlsEnd {
 public:
