@@ -64,11 +64,21 @@ void checkExplained(const std::string &markedText, const std::string &explanatio
   CHECK(contains(diagnostics[0]["message"].get<std::string>(), explanation));
 }
 
+/// MLIR rejects the text, and irlens only warns.
+void checkExcused(const std::string &ops) {
+  const Json diagnostics = diagnosticsOf(fileWith(ops));
+  INFO(ops, diagnostics.dump(1));
+  CHECK(mlirRejects(fileWith(ops)));
+  CHECK(!isRejected(diagnostics).has_value());
+}
+
 } // namespace
 
 TEST_CASE("each half-typed case gets one error that says what is wrong") {
-  checkDiagnostics(markedCase("parse_dense_of_vectors", {"«dense»"}),
-                   {{"numbers cannot fill a tensor of vectors"}});
+  // MLIR 20 accepts it.
+  if (mlirVersion() >= 21)
+    checkDiagnostics(markedCase("parse_dense_of_vectors", {"«dense»"}),
+                     {{"numbers cannot fill a tensor of vectors"}});
   checkDiagnostics(markedCase("parse_fill_swapped", {"«linalg.fill»"}), {{"the wrong way round"}});
   checkDiagnostics(markedCase("parse_reduce_no_operands", {"«linalg.reduce»"}),
                    {{"no ins(...) or outs(...) yet"}});
@@ -80,12 +90,15 @@ TEST_CASE("so do others of their kinds") {
   checkExplained(
       "%r = ‸linalg.exp\n ins(%k : tensor<8xi16>) outs(%k : tensor<8xi16>) -> tensor<8xi16>",
       "linalg.exp needs float");
-  checkExplained("%r = ‸linalg.elementwise kind=#linalg.elementwise_kind<log>\n"
-                 "ins(%k : tensor<8xi16>) outs(%k : tensor<8xi16>) -> tensor<8xi16>",
-                 "log needs float");
   checkExplained("‸linalg.copy ins(%m : memref<8xf32>) outs(%x : f32)",
                  "destination of linalg.copy");
   checkExplained("‸linalg.fill ins(%x : f32)", "wrong number of operands");
+  // MLIR 20 has no such op, and accepts these constants.
+  if (mlirVersion() < 21)
+    return;
+  checkExplained("%r = ‸linalg.elementwise kind=#linalg.elementwise_kind<log>\n"
+                 "ins(%k : tensor<8xi16>) outs(%k : tensor<8xi16>) -> tensor<8xi16>",
+                 "log needs float");
   checkExplained("%r = arith.constant ‸dense<[[1.0, 2.0]]> : tensor<1xvector<2xf32>>",
                  "tensor of vectors");
   checkExplained("%r = arith.constant ‸dense<1> : tensor<1x!llvm.ptr>", "numbers can fill only");
@@ -155,13 +168,20 @@ TEST_CASE("a character that came with pasted text is named") {
 }
 
 TEST_CASE("an older spelling gets the new one, on its own line") {
-  checkDiagnostics(markedCase("parse_older_syntax", {"«func» @twice", "«bufferization.to_tensor»",
-                                                     "«bufferization.to_memref»", "ptr<«i8»>"}),
-                   {{"older MLIR; write 'func.func'"},
-                    {"to tensor<...>"},
-                    {"older MLIR; write 'bufferization.to_buffer'"},
-                    {"older MLIR; write '!llvm.ptr'"}});
-  for (const auto &[old, now] : std::vector<std::pair<std::string, std::string>>{
+  if (mlirVersion() >= 21)
+    checkDiagnostics(markedCase("parse_older_syntax", {"«func» @twice", "«bufferization.to_tensor»",
+                                                       "«bufferization.to_memref»", "ptr<«i8»>"}),
+                     {{"older MLIR; write 'func.func'"},
+                      {"to tensor<...>"},
+                      {"older MLIR; write 'bufferization.to_buffer'"},
+                      {"older MLIR; write '!llvm.ptr'"}});
+  struct Spelling {
+    std::string old;
+    std::string now;
+    /// The first version that rejects the old one.
+    int since = 20;
+  };
+  for (const auto &[old, now, since] : std::vector<Spelling>{
            {"%r = ‸addi %i, %i : i32", "'arith.addi'"},
            {"%r = ‸std.mulf %x, %x : f32", "'arith.mulf'"},
            {"%r = ‸constant 1 : i32", "'arith.constant'"},
@@ -169,10 +189,10 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
            {"%r = ‸sexti %i : i32 to i64", "'arith.extsi'"},
            {"%r = ‸linalg.init_tensor [4] : tensor<4xf32>", "'tensor.empty'"},
            {"%r = ‸\"arith.maxf\"(%x, %x) : (f32, f32) -> f32", "'arith.maximumf'"},
-           {"%r = ‸vector.splat %x : vector<4xf32>", "'vector.broadcast'"},
+           {"%r = ‸vector.splat %x : vector<4xf32>", "'vector.broadcast'", 22},
            {"%r = ‸vector.extract %v[0] : vector<4xf32>", "from vector<...>"},
            {"%r = ‸vector.reduction \"add\", %v : vector<4xf32> into f32", "<add>"},
-           {"%r = ‸bufferization.to_buffer %t : memref<8xf32>", "to memref<...>"},
+           {"%r = ‸bufferization.to_buffer %t : memref<8xf32>", "to memref<...>", 21},
            {"%r = ‸tensor.expand_shape %t [[0, 1]] : tensor<8xf32> into tensor<2x4xf32>",
             "output_shape [...]"},
            {"%r = ‸llvm.load %p : !llvm.ptr", "<loaded type>"},
@@ -181,7 +201,7 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
            {"%r = llvm.mlir.undef : ‸!llvm.struct<(ptr<i8>, i32)>", "'!llvm.ptr'"},
            {"%r = llvm.mlir.undef : ‸!llvm.i64", "'i64'"},
            {"%r = llvm.mlir.undef : ‸!llvm.float", "'f32'"},
-           {"%r = llvm.mlir.undef : ‸!llvm.vec<4 x f32>", "'vector<...>'"},
+           {"%r = llvm.mlir.undef : ‸!llvm.vec<4 x f32>", "'vector<...>'", 21},
            {"%r = llvm.mlir.undef : ‸!llvm<\"i8*\">", "no quotes"},
            {"%r = arith.constant ‸opaque<\"_\", \"0xDEADBEEF\"> : tensor<8xf32>", "dense_resource"},
            {"‸linalg.fill(%x, %m) : f32, memref<8xf32>", "'linalg.fill ins("},
@@ -189,11 +209,13 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
            {"%r = ‸\"gpu.thread_id\"() {dimension = \"y\"} : () -> index", "#gpu<dim y>"},
            {"%r = ‸tosa.mul %t, %t {shift = 0 : i8} : (tensor<8xf32>, tensor<8xf32>) -> "
             "tensor<8xf32>",
-            "third operand"},
+            "third operand", 21},
            {"\n!m = memref<8xf32, ‸offset: ?, strides: [1]>", "strided<"},
            {"\n#map = ‸(d0)[s0] -> (d0 + s0)", "affine_map<"},
            {"\n#s = ‸#sparse_tensor.encoding<{lvlTypes = [\"dense\"]}>", "'map = "},
            {inSequence("‸transform.structured.tile %h [4]"), "tile_using_for"}}) {
+    if (mlirVersion() < since)
+      continue;
     checkExplained(old, "from an older MLIR");
     checkExplained(old, now);
   }
@@ -251,11 +273,9 @@ TEST_CASE("an error that loading a dialect could mend is a warning") {
   checkDiagnostics(markedCase("foreign_mapping", {"«scf.forall»"}), {{"'acme'", warningSeverity}});
   for (const std::string &ops : std::vector<std::string>{
            "%r = memref.alloc() : memref<4x!acme.t>",
-           "%r = \"a.b\"() : () -> vector<4x!acme.t>",
            "%r = memref.alloc() : memref<4xf32, #acme.layout<1>, 3>",
            "%r = ub.poison <#acme.p> : i32",
            "%r = arith.constant #acme.weights<1> : tensor<4xf32>",
-           "%r = bufferization.to_buffer %a : !acme.t to !acme.b",
            "%r = acc.copyin var(%a : !acme.t) -> !acme.t",
            "gpu.acme.launch %i",
            "\"a.b\"() : () -> () loc(#acme.place<1>)",
@@ -264,7 +284,6 @@ TEST_CASE("an error that loading a dialect could mend is a warning") {
            "func.func private @h(memref<4x!t>)",
            "\n#core = #acme.core\nfunc.func @g() {\nscf.forall (%j) in (4) {} {mapping = [#core]}\n"
            "return }",
-           "\nfunc.func private @g(!ptr.ptr<#acme.space>)",
            "\ngpu.module @m [#acme.target] {}",
            "\ngpu.binary @m [#gpu.object<#acme.target, \"\">]",
            "\nmemref.global @g : memref<4xf32> = #acme.weights<1>",
@@ -276,10 +295,13 @@ TEST_CASE("an error that loading a dialect could mend is a warning") {
            inSequence("%r = transform.cast %h : !transform.any_op to !transform.acme.handle"),
            inSequence("transform.apply_patterns to %h { \"acme.fold\"() : () -> () } "
                       ": !transform.any_op")}) {
-    const Json diagnostics = diagnosticsOf(fileWith(ops));
-    INFO(ops, diagnostics.dump(1));
-    CHECK(mlirRejects(fileWith(ops)));
-    CHECK(!isRejected(diagnostics).has_value());
+    checkExcused(ops);
+  }
+  // MLIR 20 asks for no interface in these places.
+  if (mlirVersion() >= 21) {
+    checkExcused("%r = \"a.b\"() : () -> vector<4x!acme.t>");
+    checkExcused("%r = bufferization.to_buffer %a : !acme.t to !acme.b");
+    checkExcused("\nfunc.func private @g(!ptr.ptr<#acme.space>)");
   }
 }
 

@@ -298,7 +298,7 @@ TEST_CASE("what upstream's test marks as known is the same here") {
   const auto files = corpus();
   const auto file = std::ranges::find_if(
       files, [](const CorpusFile &file) { return file.name.ends_with("test-next-access.mlir"); });
-  if (file == files.end())
+  if (!hasMlirTestLibraries() || file == files.end())
     return;
   const std::regex name(R"re(name = "([^"]+)")re");
   const std::regex known(R"re(next_access = \[(?:"unknown", )?\[([^\]]*)\])re");

@@ -1,8 +1,11 @@
 #include "tests/support/Environment.h"
 
+#include "tests/support/Process.h"
+
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 
 namespace irlens::test {
@@ -16,6 +19,41 @@ std::string variable(const char *name, const char *fallback) {
 /// The manifest leaves a count out where the file does not parse.
 std::size_t count(std::string_view cell) {
   return std::strtoull(std::string(cell).c_str(), nullptr, 10);
+}
+
+bool isTestDialectInstalled() {
+  return exists(Path(IRLENS_LLVM_TOOLS_DIR) / "../lib/libMLIRTestDialect.a");
+}
+
+/// The manifest tells what MLIR 22 does, with its test dialect. For another MLIR, this keeps the
+/// rows that hold for it too, and stores them in the build folder, as that takes a minute.
+std::string manifestOf(const Path &folder) {
+  std::string manifest = readFile(folder / "MANIFEST.tsv");
+  if (mlirVersion() == 22 && isTestDialectInstalled())
+    return manifest;
+  const Path stored =
+      buildFolder() / ("corpus-" + std::to_string(std::hash<std::string>()(manifest)) + ".tsv");
+  if (exists(stored))
+    return readFile(stored);
+  std::string kept;
+  for (const std::string_view row : split(manifest)) {
+    const std::vector<std::string_view> cells = split(row, '\t');
+    // Why another MLIR rejects a file cannot be told from its exit status.
+    if (cells.size() < 7 || cells[4] != "a" || cells[5] != "ok")
+      continue;
+    const auto survives = [&](const char *pass) {
+      return run({llvmTool("mlir-opt"), "--split-input-file", "--allow-unregistered-dialect", pass,
+                  folder / cells[0], "-o", "/dev/null"},
+                 {.environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}}})
+                 .status == 0;
+    };
+    if (survives("--cse") && survives("--inline"))
+      kept.append(row).append("\n");
+  }
+  const Path partial = stored.string() + std::to_string(getpid());
+  std::ofstream(partial) << kept;
+  std::filesystem::rename(partial, stored);
+  return kept;
 }
 
 } // namespace
@@ -57,7 +95,7 @@ std::optional<std::string> findFirPlugin() {
 }
 
 bool hasMlirTestLibraries() {
-  const bool has = exists(Path(IRLENS_LLVM_TOOLS_DIR) / "../lib/libMLIRTestDialect.a");
+  const bool has = isTestDialectInstalled();
   if (!has)
     sayLlvmLacks("this MLIR has no test dialect or test passes");
   return has;
@@ -67,7 +105,7 @@ std::vector<CorpusFile> corpus(std::string_view kind) {
   const std::optional<Path> folder = findShared("corpus");
   if (!folder)
     return {};
-  const std::string manifest = readFile(*folder / "MANIFEST.tsv");
+  const std::string manifest = manifestOf(*folder);
   std::vector<CorpusFile> files;
   for (const std::string_view row : split(manifest)) {
     std::vector<std::string_view> cells = split(row, '\t');
