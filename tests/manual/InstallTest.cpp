@@ -29,5 +29,20 @@ TEST_CASE("an installed tree can be moved, and the manual's CMake project builds
   checkThatItServes(folder.path() / "build/my-server");
 }
 
+TEST_CASE("CMake takes the MLIR that it is given, or stops") {
+  const TempFolder folder;
+  const auto errorsWith = [&](const std::string &setting) {
+    const Outcome outcome =
+        run({IRLENS_CMAKE, "-C", buildFolder() / "tests/manual/Toolchain.cmake", "--fresh", "-S",
+             sourceFolder(), "-B", folder.path() / "build", setting + folder.path().string()});
+    CHECK(outcome.status != 0);
+    return outcome.err;
+  };
+  CHECK(contains(errorsWith("-DMLIR_DIR="), "There is no MLIRConfig.cmake"));
+  CHECK(contains(errorsWith("-DLLVM_DIR="), "There is no MLIRConfig.cmake"));
+  folder.write("MLIRConfig.cmake", "set(LLVM_VERSION_MAJOR 19)\n");
+  CHECK(contains(errorsWith("-DMLIR_DIR="), "irlens needs MLIR 20, 21 or 22"));
+}
+
 } // namespace
 } // namespace irlens::test
