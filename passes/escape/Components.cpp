@@ -1,5 +1,7 @@
 #include "passes/escape/Components.h"
 
+#include <utility>
+
 namespace irlens::passes::access {
 
 // Tarjan's algorithm. `llvm::scc_iterator` would hash every vertex, and hides the back edges.
@@ -46,7 +48,9 @@ Components::Components(Index size, Index roots,
           close(done.vertex);
         else
           path.back().lowest = std::min(path.back().lowest, done.lowest);
-      } else if (const Index next = top.remaining.consume_front(); entered[next] == none) {
+      } else if (const Index next =
+                     std::exchange(top.remaining, top.remaining.drop_front()).front();
+                 entered[next] == none) {
         enter(next);
       } else if (numbers[next] == none) {
         top.lowest = std::min(top.lowest, entered[next]);
