@@ -63,6 +63,9 @@ constexpr auto wordings = std::to_array<Wording>({
     {outputNotShaped, "variadic of shaped"},
     {badDimension, "'dimension'"},
     {missingValues, "'values'", 21},
+    {missingClampBound, "'(min|max)_val'", 21},
+    {needsOneOperand, "requires a single operand"},
+    {narrowLayoutEntry, "expected i64 parameters"},
     {namesAttribute, " attribute '([^']*)'"},
     {namesType, "but got[: ']*(.*)"},
 

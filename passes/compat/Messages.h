@@ -52,6 +52,9 @@ enum class Message : std::uint8_t {
   outputNotShaped,
   badDimension,
   missingValues,
+  missingClampBound,
+  needsOneOperand,
+  narrowLayoutEntry,
   namesAttribute, // attribute
   namesType,      // type
 

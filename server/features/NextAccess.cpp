@@ -3,7 +3,9 @@
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/calls/Verdicts.h"
 #include "server/features/fixes/FixType.h"
+#include "server/text/Functions.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +16,17 @@ namespace {
 using passes::AccessEffect;
 
 constexpr std::uint32_t highestLimit = 1024;
+
+/// The analysis cannot tell a function that has errors from one that a dump leaves out.
+std::string messageOf(Snapshot &snapshot, const passes::Reason &reason) {
+  if (reason.code != passes::NoAnswer::notParsed || !reason.blamed)
+    return reason.message;
+  if (const std::optional<std::string> why = calls::whyCalleeIsUnread(snapshot, reason))
+    return *why + ", and may reach it";
+  return text::isCutOut(*snapshot.source.pieceAt(snapshot.span(reason.blamed).begin).unit)
+             ? "the function's callers are not in this dump, and may reach it"
+             : reason.message;
+}
 
 protocol::AccessEffect onTheWire(AccessEffect effect) {
   switch (effect) {
@@ -86,7 +99,7 @@ private:
     std::ranges::sort(wire.next, {}, &protocol::NextOp::range);
     if (const auto &reason = outlook.unknown)
       wire.unknown =
-          protocol::Reason{reason->code.name(), reason->message,
+          protocol::Reason{reason->code.name(), messageOf(snapshot, *reason),
                            reason->blamed ? std::optional(rangeOf(reason->blamed)) : std::nullopt};
     return wire;
   }
@@ -165,8 +178,8 @@ std::string describe(Snapshot &snapshot, const AccessedObject &subject,
         " again.");
   if (outlook.unknown)
     sentences.push_back((sentences.empty() ? "The" : "On some path the") +
-                        (" next access to " + object) + " is unknown: " + outlook.unknown->message +
-                        ".");
+                        (" next access to " + object) +
+                        " is unknown: " + messageOf(snapshot, *outlook.unknown) + ".");
   return llvm::join(sentences, " ");
 }
 
@@ -192,7 +205,7 @@ void addLinks(Snapshot &snapshot, const std::string &prefix, const AccessedObjec
     finding.links.push_back({snapshot.range(next.op), prefix + describe(snapshot, subject, next)});
   if (outlook.unknown && outlook.unknown->blamed)
     finding.links.push_back({snapshot.range(outlook.unknown->blamed),
-                             prefix + subject.name + ": " + outlook.unknown->message});
+                             prefix + subject.name + ": " + messageOf(snapshot, *outlook.unknown)});
 }
 
 protocol::Finding detail(const char *code) { return {code, protocol::Importance::detail}; }

@@ -64,6 +64,12 @@ bool lacksBlock(const text::Unit &module) {
          module.first().text.ends_with('{');
 }
 
+/// Generic form can give a module what its verifier forbids, with no change to its `headerHash`.
+bool hasShapeOfModule(mlir::Operation *op) {
+  return op->getNumOperands() + op->getNumResults() + op->getNumSuccessors() == 0 &&
+         op->getNumRegions() == 1 && op->getRegion(0).getNumArguments() == 0;
+}
+
 bool isAlias(const text::Unit &unit) { return unit.kind == text::UnitKind::alias; }
 
 } // namespace
@@ -291,9 +297,9 @@ bool Units::refreshModule(const text::Unit &unit) {
   UnitIr fresh(site.source, unit);
   parser.parse(&fresh, /*keepPositions=*/false);
   const bool parses = fresh.passed(Stage::parsed);
-  const bool isSame = parses == old.passed(Stage::parsed) &&
-                      old.outcome(Stage::verified).problems.empty() &&
-                      headerHash(fresh.ops[0]) == headerHash(old.ops[0]);
+  const bool isSame =
+      parses == old.passed(Stage::parsed) && old.outcome(Stage::verified).problems.empty() &&
+      hasShapeOfModule(fresh.ops[0]) && headerHash(fresh.ops[0]) == headerHash(old.ops[0]);
   fresh.ops[0]->destroy();
   if (!isSame)
     return false;

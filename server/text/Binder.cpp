@@ -1,6 +1,7 @@
 #include "server/text/Binder.h"
 
 #include <map>
+#include <utility>
 
 namespace irlens::text {
 
@@ -43,13 +44,17 @@ void Binder::use(Id name) {
   entry.waiting.push_back(name);
 }
 
+void Binder::reveal(Id argument) {
+  Entry &entry = entries[scopes.names[argument].text];
+  shadowed.emplace_back(&entry, std::exchange(entry.visible, argument));
+}
+
 void Binder::define(Id name, Name::Role role) {
   Name &defined = scopes.names[name];
   defined.role = role;
   defined.definition = name;
+  reveal(name);
   Entry &entry = entries[defined.text];
-  shadowed.emplace_back(&entry, entry.visible);
-  entry.visible = name;
   if (role == Name::Role::argument)
     entry.lastArgument = name;
   const Offset regionBegin = scopes.regions[defined.region].span.begin;

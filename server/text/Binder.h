@@ -21,6 +21,8 @@ public:
   void use(Id name);
   /// The name's `region` must be the current one.
   void define(Id name, Name::Role role);
+  /// Makes an argument of an op's earlier region visible in the current one too.
+  void reveal(Id argument);
   /// A use, unless nothing else ever defines it: then it is an argument of its op's regions.
   void useOrDefine(Id name, Id region);
   /// Settles what was left open, and binds the blocks.

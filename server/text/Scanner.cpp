@@ -32,12 +32,15 @@ struct OpenRegion {
   std::vector<HeaderValue> header;
   /// Where in `header` the last parenthesis opened.
   std::size_t listStart = 0;
+  /// The first name in the last outermost parentheses, if they come after `=`. Right before a
+  /// region, as in `= (%a: f32) {`, they are its signature, whatever names are taken outside it.
+  Id signatureStart = noId;
   std::size_t indent = 0;
   /// Only keywords have come since the op's name.
   bool mayNameSymbol = false;
   Id leadingSymbol = noId;
-  /// The op's own text has named arguments for a region that it has opened.
-  bool namedArguments = false;
+  /// The first arguments that the op's own text has named for a region that it has opened.
+  std::vector<Id> namedArguments;
   /// A block's label and arguments are being read.
   bool inLabel = false;
 };
@@ -143,9 +146,9 @@ private:
 
   /// As `cond {` does on the line after `stablehlo.while(%i = %start)`.
   bool namesRegion() {
-    if (const Token next = peek(); !next.is('{') && !next.is('('))
+    if (const Token next = peek(); !next.is('{') && !next.is('(') && next.text != "->")
       return false;
-    return level().namedArguments ||
+    return !level().namedArguments.empty() ||
            std::ranges::any_of(level().header,
                                [&](const HeaderValue &value) { return isArgument(value, true); });
   }
@@ -180,7 +183,9 @@ private:
   void endOp() {
     OpenRegion &current = level();
     current.brackets.clear();
-    current.inLabel = current.namedArguments = false;
+    current.inLabel = false;
+    current.signatureStart = noId;
+    current.namedArguments.clear();
     if (current.op == noId)
       return;
     if (current.leadingSymbol != noId && declaresLeadingSymbol())
@@ -238,6 +243,10 @@ private:
 
     // A region that labels its first block names its arguments there.
     const bool mayTakeNames = !isExcerpt && !op().isGeneric && peek().kind != TokenKind::block;
+    if (mayTakeNames && previous.is(')'))
+      for (HeaderValue &value : level().header)
+        if (value.look == HeaderValue::Look::typed && value.name >= level().signatureStart)
+          value.look = HeaderValue::Look::declared;
     std::vector<Id> arguments;
     for (const HeaderValue &value : std::exchange(level().header, {})) {
       if (isArgument(value, mayTakeNames))
@@ -247,8 +256,14 @@ private:
       else
         binder.use(value.name);
     }
-    level().namedArguments |= !arguments.empty();
     binder.enterRegion(op().symbol != noId || op().isModule() ? op().begin : 0);
+    // Some ops name their arguments once for all of their regions.
+    std::vector<Id> &named = level().namedArguments;
+    if (mayTakeNames)
+      for (const Id earlier : named)
+        binder.reveal(earlier);
+    if (named.empty())
+      named = arguments;
     levels.push_back({.region = region});
     for (const Id name : arguments) {
       scopes.names[name].region = region;
@@ -344,6 +359,8 @@ private:
     const bool followsValue = previous.kind == TokenKind::value && !current.header.empty();
     switch (c) {
     case '=':
+      if (text.substr(token.offset).starts_with("=>"))
+        return;
       declareList();
       if (followsValue)
         current.header.back().look = HeaderValue::Look::declared;
@@ -366,6 +383,8 @@ private:
       return;
     case '(':
       current.listStart = current.header.size();
+      if (current.brackets.empty())
+        current.signatureStart = previous.is('=') ? Id(scopes.names.size()) : noId;
       [[fallthrough]];
     case '[':
     case '<':

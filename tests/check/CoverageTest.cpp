@@ -341,3 +341,29 @@ TEST_CASE("a callee in a dialect that is not loaded is not said to have errors")
   CHECK(contains(report, "@f could not be read: dialect 'acme' is not loaded."));
   CHECK_FALSE(contains(report, "has errors"));
 }
+
+TEST_CASE("next access and the call graph say what a dump leaves out") {
+  LspClient &client = sharedClient();
+  const std::string uri = client.open(R"(// -----// IR Dump After CSE (cse) //----- //
+    func.func private @f(%cell: memref<i8>, %v: i8) {
+      memref.store %v, %cell[] : memref<i8>
+      call @elsewhere(%cell) : (memref<i8>) -> ()
+      memref.store %v, %cell[] : memref<i8>
+      return
+    })");
+  for (const char *method : {"irlens/nextAccess", "irlens/findings"}) {
+    const std::string answer = client.query(method, uri, {{"atLeast", "detail"}}).dump();
+    CHECK(contains(answer, "@elsewhere is not in this dump, and may reach it"));
+    CHECK_FALSE_MESSAGE(contains(answer, "could not be read, and"), answer);
+  }
+  CHECK(client.query("irlens/callGraph", uri)["undecided"].at(0)["message"] ==
+        "@f was not analysed for its callees: @elsewhere is not in this dump.");
+}
+
+TEST_CASE("a lens counts the uses in functions that were not analysed") {
+  LspClient &client = sharedClient();
+  const std::string uri = client.open("func.func private @g() {\n  return\n}\n"
+                                      "func.func @f() {\n  acme.call @g()\n  return\n}");
+  CHECK(client.query("textDocument/codeLens", uri).at(0)["command"]["title"] ==
+        "0 callers, 0 callees, 1 use not analysed");
+}

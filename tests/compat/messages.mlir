@@ -281,3 +281,15 @@ func.func @f(%m: memref<f32>, %a: !acme.t) {
       : (memref<f32>, !acme.t) -> memref<f32>
   return
 }
+// -----
+func.func @clamp(%t: tensor<8xf32>) {
+  %r = "tosa.clamp"(%t) : (tensor<8xf32>) -> tensor<8xf32>
+  return
+}
+// -----
+func.func @negf(%x: f32) {
+  %r = "arith.negf"(%x, %x) : (f32, f32) -> f32
+  return
+}
+// -----
+module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4xi32>>} {}

@@ -102,6 +102,7 @@ TEST_CASE("so do others of their kinds") {
   checkExplained("%r = arith.constant ‸dense<[[1.0, 2.0]]> : tensor<1xvector<2xf32>>",
                  "tensor of vectors");
   checkExplained("%r = arith.constant ‸dense<1> : tensor<1x!llvm.ptr>", "numbers can fill only");
+  checkExplained("%r = arith.constant ‸dense<[1.0, ...]> : tensor<8xf32>", "were left out");
 }
 
 TEST_CASE("an undefined alias fails the check, though mlir-opt goes on") {
@@ -120,6 +121,19 @@ TEST_CASE("a module's block may have a label") {
            {"\"builtin.module\"() ({\n" + label + "\n" + body + "\n}) : () -> ()\n",
             "module {" + label + "\n" + body + "\n}\n"})
         CHECK_MESSAGE(isRejected(diagnosticsOf(text)) == mlirRejects(text), text);
+}
+
+TEST_CASE("an edit that gives a module arguments, results or regions is an error at once") {
+  const Marked marked(
+      "\"builtin.module\"() ({\n^bb0‸:\n  func.func private @f()\n}‸) : () -> (‸)\n");
+  const std::array<std::string, 3> insertions{"(%a: i8)", ", {}", "i8"};
+  LspClient &client = sharedClient();
+  for (std::size_t index = 0; index < insertions.size(); ++index) {
+    const std::string uri = client.open(marked.text);
+    CHECK(client.diagnostics(uri).empty());
+    client.change(uri, {marked.points[index], marked.points[index]}, insertions[index]);
+    CHECK_MESSAGE(isRejected(client.diagnostics(uri)) == true, insertions[index]);
+  }
 }
 
 TEST_CASE("each placeholder of the printer is explained, and other functions are analysed") {
@@ -181,6 +195,8 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
     /// The first version that rejects the old one.
     int since = 20;
   };
+  const std::string unary = " : (tensor<8xf32>) -> tensor<8xf32>";
+  const std::string binary = " : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xf32>";
   for (const auto &[old, now, since] : std::vector<Spelling>{
            {"%r = ‸addi %i, %i : i32", "'arith.addi'"},
            {"%r = ‸std.mulf %x, %x : f32", "'arith.mulf'"},
@@ -210,6 +226,21 @@ TEST_CASE("an older spelling gets the new one, on its own line") {
            {"%r = ‸tosa.mul %t, %t {shift = 0 : i8} : (tensor<8xf32>, tensor<8xf32>) -> "
             "tensor<8xf32>",
             "third operand", 21},
+           {"%r = ‸tosa.negate %t : (tensor<8xf32>) -> tensor<8xf32>", "zero points", 21},
+           {"%r = ‸tosa.matmul %t, %t" + binary, "zero points", 21},
+           {"%r = ‸\"tosa.conv2d\"(%t, %t, %t) : (tensor<8xf32>, tensor<8xf32>, tensor<8xf32>) -> "
+            "tensor<8xf32>",
+            "zero points", 21},
+           {"%r = ‸tosa.transpose %t, %t" + binary, "perms =", 21},
+           {"%r = ‸tosa.clamp %t {min_fp = 0.0 : f32, max_fp = 6.0 : f32}" + unary, "'min_val'",
+            21},
+           {"%r = ‸tosa.slice %t {start = array<i64: 0>, size = array<i64: 8>}" + unary, "size as",
+            21},
+           {"%r = ‸tosa.tile %t {multiples = array<i64: 1>}" + unary, "multiples as", 21},
+           {"\n!t = ‸type i32", "without 'type'"},
+           {"\n‸module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : "
+            "vector<4xi32>>} {}",
+            "xi64>"},
            {"\n!m = memref<8xf32, ‸offset: ?, strides: [1]>", "strided<"},
            {"\n#map = ‸(d0)[s0] -> (d0 + s0)", "affine_map<"},
            {"\n#s = ‸#sparse_tensor.encoding<{lvlTypes = [\"dense\"]}>", "'map = "},
@@ -316,7 +347,14 @@ TEST_CASE("a foreign op's arguments are defined in its regions on later lines") 
        {markedCase("foreign_while_regions", {"(«%step»", "«%step»", "«%step»", "«%step»"}),
         fileWith(
             "acme.loop(«%s»: i8)\n  test {\n acme.use «%s»\n  }\n  body\n  {\n acme.use «%s»\n  }\n"
-            "  %s = acme.again\n  acme.use %s")}) {
+            "  %s = acme.again\n  acme.use %s"),
+        fileWith("acme.while(«%s» = %i)\n  cond {\n acme.use «%s»\n  } do {\n"
+                 "    acme.while(%inner = «%s»)\n    cond {\n acme.use %inner, «%s»\n    }\n"
+                 "    acme.use «%s»\n  }\n  last -> i8 {\n acme.use «%s»\n  }"),
+        fileWith("«%s» = acme.timepoint\n  acme.execute await(«%s») => with(%i as %j: i32) {\n"
+                 "    acme.use %j, «%s»\n  }"),
+        fileWith("acme.dispatch(%i) : (i32) -> i32 =\n    («%i»: i32 loc(unknown)) {\n"
+                 "    acme.use «%i»\n  }\n  acme.use %i")}) {
     const Marked marked(text);
     const std::string uri = sharedClient().open(marked.text);
     for (const Range &use : marked.ranges) {

@@ -286,6 +286,9 @@ TEST_CASE("with a range, a step is changed only if what is shown is") {
                                             "builtin.module(func.func(cse,canonicalize))"}),
            {"module { module @inner {" + functions + "} }",
             {"cse", "builtin.module(builtin.module(cse))"}},
+           {R"("acme.program"() ({ "acme.part"() ({)" + functions + "}) : () -> () }) : () -> ()",
+            {"cse"}},
+           {"%k = arith.constant 1 : i8" + functions + R"( "acme.use"(%k) : (i8) -> ())", {"cse"}},
            {R"(spirv.module Logical GLSL450 {
               spirv.func @‸tidy() "None" { spirv.Return }
               spirv.func @‸wasteful() "None" {
@@ -310,6 +313,26 @@ TEST_CASE("with a range, a step is changed only if what is shown is") {
         }
       }
   }
+}
+
+TEST_CASE("an op that uses a value of a nested module is shown with its definition") {
+  const Marked marked(R"(module { module {
+    %k = arith.constant 1 : i8
+    ‸"acme.use"(%k) : (i8) -> ()
+  } })");
+  const Range range{marked.point(), marked.point()};
+  const std::string output = runPipeline(sharedClient(), sharedClient().open(marked.text), "cse",
+                                         {{"range", range}})["output"];
+  CHECK(contains(output, "arith.constant 1"));
+}
+
+TEST_CASE("a trace that cannot run names the line to blame") {
+  const std::string uri =
+      sharedClient().open("func.func @f() { return }\nfunc.func @g() { acme.launch }");
+  const Json error = sharedClient().errorOf(
+      "irlens/traceOp",
+      {{"textDocument", {{"uri", uri}}}, {"position", Position{0, 1}}, {"pipeline", "cse"}});
+  CHECK(contains(error["message"].get<std::string>(), "line 2 has an error (Dialect `acme'"));
 }
 
 TEST_CASE("the trace of a named op has the ops of its body") {

@@ -1,9 +1,11 @@
 /// `irlens/callGraph`.
 
 #include "passes/callgraph/Components.h"
+#include "passes/inlining/Legality.h"
 #include "server/features/Features.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/text/Functions.h"
 
 #include "mlir/IR/SymbolTable.h"
 
@@ -24,6 +26,25 @@ struct Subgraph {
   bool isWhole = false;
   bool truncated = false;
 };
+
+/// A function that a dump cut out of its module has no edges to the callees that were left behind.
+void noteMissingCallees(Snapshot &snapshot, DocumentGraph &document, const Vertex &vertex,
+                        Coverage &coverage) {
+  if (vertex.node == nullptr || vertex.node->body == nullptr ||
+      !text::isCutOut(*vertex.piece->unit))
+    return;
+  vertex.node->body->walk([&](mlir::Operation *op) {
+    const mlir::SymbolRefAttr callee = inlining::calleeNameOf(op);
+    if (!callee || !document.programOf(vertex).lookup(op, callee).notParsed)
+      return mlir::WalkResult::advance();
+    coverage.giveUp(vertex.span,
+                    {passes::NoAnswer::notParsed,
+                     *whyCalleeIsUnread(snapshot, {passes::NoAnswer::notParsed, "", op}),
+                     snapshot.range(op)},
+                    "its callees");
+    return mlir::WalkResult::interrupt();
+  });
+}
 
 Subgraph selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span selection,
                      Coverage &coverage) {
@@ -156,6 +177,8 @@ private:
         protocol::CallGraphNode{id, vertex.name, snapshot.range(vertex.span)});
     if (subgraph.isFrontier[&vertex])
       node.frontier = true;
+    else
+      noteMissingCallees(snapshot, document, vertex, coverage);
     if (vertex.node == nullptr) {
       node.notParsed = true;
       return;

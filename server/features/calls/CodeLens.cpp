@@ -36,6 +36,8 @@ std::string summariseCalls(DocumentGraph &document, Vertex &vertex) {
         return link.kind == protocol::EdgeKind::reference && link.op != nullptr;
       }))
     title += ", address taken";
+  if (const auto unread = std::ranges::count(incoming, nullptr, &GraphLink::op); unread > 0)
+    title += ", " + counted(static_cast<std::size_t>(unread), "use") + " not analysed";
   return graph.isReachable(*vertex.node) ? title : title + ", unreachable";
 }
 

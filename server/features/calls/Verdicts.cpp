@@ -51,10 +51,10 @@ protocol::CallOutcome outcomeOf(const inlining::CallRecord &call) {
   return protocol::CallOutcome::undecided;
 }
 
-passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
+std::optional<std::string> whyCalleeIsUnread(Snapshot &snapshot, const passes::Reason &reason) {
   const mlir::SymbolRefAttr name = inlining::calleeNameOf(reason.blamed);
   if (reason.code != passes::NoAnswer::notParsed || !name)
-    return reason;
+    return std::nullopt;
   const text::Chunk &chunk =
       *snapshot.source.pieceAt(snapshot.span(reason.blamed).begin).unit->chunk;
   const llvm::StringRef callee = name.getLeafReference().getValue();
@@ -67,7 +67,12 @@ passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
     const Gap gap = gapOf(snapshot, *(*unread)->unit);
     why = gap.code == passes::NoAnswer::notParsed ? "has errors" : "could not be read: " + gap.why;
   }
-  reason.message += " " + passes::mention(callee) + " " + why + ".";
+  return passes::mention(callee) + " " + why;
+}
+
+passes::Reason withCause(Snapshot &snapshot, passes::Reason reason) {
+  if (const std::optional<std::string> why = whyCalleeIsUnread(snapshot, reason))
+    reason.message += " " + *why + ".";
   return reason;
 }
 

@@ -19,6 +19,8 @@ inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::S
 std::optional<protocol::Error> checkOptions(const inlining::Options &options);
 
 protocol::CallOutcome outcomeOf(const inlining::CallRecord &call);
+/// Such as "@f is not in this dump", if the reason blames a call of a function that was not read.
+std::optional<std::string> whyCalleeIsUnread(Snapshot &snapshot, const passes::Reason &reason);
 /// Adds why a callee could not be read, which the inliner does not know.
 passes::Reason withCause(Snapshot &snapshot, passes::Reason reason);
 /// Gives up on the function around `op`, for which the inliner had this `trouble`. A callee that

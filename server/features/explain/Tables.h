@@ -114,6 +114,8 @@ struct Rule {
 constexpr std::string_view opaquePointer = "'!llvm.ptr' with no element type, and give that type "
                                            "to each load, store, alloca and getelementptr";
 
+constexpr std::string_view zeroPoints = "the zero points as two more operands";
+
 /// Here the advice is the new spelling.
 constexpr auto olderSyntax = std::to_array<Rule>({
     {Anchor::text, "ptr<", "ptr<[a-z!][^>]*", Message::badPointerParameter, opaquePointer},
@@ -137,6 +139,7 @@ constexpr auto olderSyntax = std::to_array<Rule>({
      R"(= \((d0[^)]*)?\)(\[s0[^]]*\])? *->)",
      {},
      "'affine_map<(...) -> (...)>'"},
+    {Anchor::text, "= type", "= type[[:space:]]", {}, "the alias without 'type'"},
     {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", Message::unexpectedDimLevelType,
      "'map = (...) -> (...)'"},
     {Anchor::text, "#sparse_tensor", "#sparse_tensor.encoding<", Message::unexpectedLvlTypes,
@@ -165,6 +168,21 @@ constexpr auto olderSyntax = std::to_array<Rule>({
      R"(scf.reduce *\((%[^):]*)\) *:)",
      {},
      R"('scf.reduce(\1 : <type>)')"},
+    {Anchor::op, "module", "module", Message::narrowLayoutEntry,
+     "the data layout's sizes as 'vector<...xi64>'"},
+    {Anchor::op, "tosa.", R"(tosa\.(avg_pool2d|negate)[^:,{]*[{:])", Message::wrongOperandCount,
+     zeroPoints},
+    {Anchor::op, "tosa.", R"(tosa\.[a-z_]*conv[23]d([^:,{]*,){2}[^:,{]*[{:])",
+     Message::wrongOperandCount, zeroPoints},
+    {Anchor::op, "tosa.matmul", "[^:,{]*,[^:,{]*[{:]", Message::wrongOperandCount, zeroPoints},
+    {Anchor::op, "tosa.clamp", ".*(min|max)_(fp|int) *=", Message::missingClampBound,
+     "'min_val' and 'max_val', in the element type"},
+    {Anchor::op, "tosa.slice", ".*start *=", Message::wrongOperandCount,
+     "the start and the size as operands, from tosa.const_shape"},
+    {Anchor::op, "tosa.tile", ".*multiples *=", Message::wrongOperandCount,
+     "the multiples as an operand, from tosa.const_shape"},
+    {Anchor::op, "tosa.transpose", "[^:,]*, *%", Message::needsOneOperand,
+     "the permutation as '{perms = array<i32: ...>}'"},
     {Anchor::op, "tosa.const", ".*value *=", Message::missingValues, "'values = ...'"},
     {Anchor::op, "tosa.mul", ".*shift *=", Message::wrongOperandCount,
      "the shift as a third operand"},
@@ -209,6 +227,12 @@ constexpr auto mistakes = std::to_array<Rule>({
      "dense<[^:\"]*: *tensor<[0-9x]*vector<",
      {},
      "numbers cannot fill a tensor of vectors; make the vector's sizes dimensions of the tensor"},
+    {Anchor::text,
+     "dense<",
+     R"(dense<[^:">]*\.\.\.)",
+     {},
+     "'...' stands for elements that were left out; put them back, or write "
+     "'dense_resource<__elided__>'"},
     {Anchor::text, "dense<", "dense<", Message::expectedString,
      "numbers can fill only a type whose elements are integers, indices, floats or complex"},
     {Anchor::text, "```", "```", {}, "this is a code fence of Markdown; delete the line"},

@@ -1,5 +1,6 @@
 #include "server/features/pipeline/Input.h"
 
+#include "passes/common/Functions.h"
 #include "passes/pipeline/Copy.h"
 #include "passes/pipeline/Digest.h"
 #include "server/features/pipeline/Chunks.h"
@@ -14,6 +15,7 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/xxhash.h"
@@ -79,9 +81,28 @@ bool mentionsResources(llvm::StringRef text) {
   return text.contains("{-#") || text.contains("dense_resource");
 }
 
-/// A module of any dialect.
+/// A module of any dialect. One that is not loaded shows it by the functions or modules in it.
 bool holdsSymbols(mlir::Operation *op) {
-  return op->hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op);
+  if (op->isRegistered())
+    return op->hasTrait<mlir::OpTrait::SymbolTable>() && !llvm::isa<mlir::CallableOpInterface>(op);
+  if (op->getAttr("function_type"))
+    return false;
+  return llvm::any_of(op->getRegions(), [](mlir::Region &region) {
+    return llvm::any_of(region.getOps(), [](mlir::Operation &inner) {
+      return passes::isFunctionLike(&inner) || holdsSymbols(&inner);
+    });
+  });
+}
+
+/// It defines a value for other ops, or uses one of theirs.
+bool sharesValues(mlir::Operation &op) {
+  if (!op.use_empty() || op.getNumOperands() != 0)
+    return true;
+  bool usesOuterValue = false;
+  if (!op.hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+    mlir::visitUsedValuesDefinedAbove(op.getRegions(),
+                                      [&](mlir::OpOperand *) { usesOuterValue = true; });
+  return usesOuterValue;
 }
 
 mlir::OwningOpRef<mlir::ModuleOp> copyOf(mlir::ModuleOp module) {
@@ -377,8 +398,10 @@ void Input::forEachSelected(mlir::Operation *parent,
 
 /// Ops that share values in a module cannot be shown apart.
 bool Input::showsAll() {
-  return !selection ||
-         llvm::any_of(subject.root.get(), [](mlir::Operation &op) { return !op.use_empty(); });
+  if (selection && !selectionSharesValues)
+    forEachSelected(*subject.root,
+                    [&](mlir::Operation &op) { selectionSharesValues |= sharesValues(op); });
+  return !selection || selectionSharesValues;
 }
 
 llvm::hash_code Input::digest() {

@@ -49,6 +49,8 @@ private:
   std::shared_ptr<PipelineContext> workspace;
   /// The names of the selected symbols, by which they are still known once a pass drops locations.
   llvm::DenseSet<mlir::Attribute> selectedNames;
+  /// Stays true once it is, so that the steps after it are all compared in the same view.
+  bool selectionSharesValues = false;
 
 public:
   /// Declared after the workspace, whose context it may live in.

@@ -1,5 +1,6 @@
 /// `irlens/runPipeline`, `irlens/pipelineStep` and `irlens/traceOp`.
 #include "passes/pipeline/Trace.h"
+#include "server/features/Coverage.h"
 #include "server/features/Features.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/pipeline/KeptOutput.h"
@@ -215,8 +216,15 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   if (chunks.empty())
     return noOp;
   Input input(snapshot, *chunks.front(), *plan, text::Span{offset, offset});
-  if (!input.isValid())
-    return protocol::Error{protocol::ErrorCode::requestFailed, "the text has errors"};
+  if (!input.isValid()) {
+    const auto error = std::ranges::find(input.diagnostics, protocol::Severity::error,
+                                         &protocol::Diagnostic::severity);
+    return protocol::Error{protocol::ErrorCode::requestFailed,
+                           error == input.diagnostics.end()
+                               ? "the text has errors"
+                               : "no pass can run: " +
+                                     gapOfError(error->range, error->message).why};
+  }
   const std::optional<std::size_t> origin = input.originAt(offset);
   if (!origin)
     return noOp;
