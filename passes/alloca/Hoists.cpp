@@ -8,6 +8,7 @@
 #include "passes/compat/Interfaces.h"
 #include "passes/compat/Support.h"
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -46,6 +47,16 @@ llvm::DenseSet<Operation *> unavoidableAllocas(Block *block) {
                                                 : mlir::WalkResult::advance();
   });
   return allocas;
+}
+
+/// Whether every call in the region of `entry` finds `alloca` on the stack already.
+bool precedesAllCalls(Operation *alloca, Block *entry) {
+  const mlir::DominanceInfo dominance;
+  const auto check = [&](mlir::CallOpInterface call) {
+    return dominance.properlyDominates(alloca, call.getOperation()) ? mlir::WalkResult::advance()
+                                                                    : mlir::WalkResult::interrupt();
+  };
+  return !entry->getParent()->walk(check).wasInterrupted();
 }
 
 /// Where the allocas of one region belong.
@@ -151,7 +162,11 @@ private:
     const std::uint64_t budget = frameBudgets[static_cast<std::size_t>(recursion.kind)];
     const bool smallOnesFit = totalUpTo(budget) <= budget;
     for (AllocaHoist *alloca : group) {
-      if (smallOnesFit && sizeOf(alloca) <= budget)
+      // Leaving a mere branch gains too little to risk a recursion that another file may close.
+      const bool isRisky = recursion.kind == Recursion::Kind::throughOtherFile && !alloca->loop &&
+                           sizeOf(alloca) > frameBudgets.back();
+      if (smallOnesFit && sizeOf(alloca) <= budget &&
+          (!isRisky || precedesAllCalls(alloca->op, block)))
         continue;
       alloca->verdict = AllocaVerdict::stays;
       alloca->obstacle = recursion.kind == Recursion::Kind::none ? AllocaObstacle::tooLarge

@@ -310,14 +310,15 @@ TEST_CASE("the frame grows by alignment, and by an alloca that comes only after 
 func.func @f(%c: i1) {
   scf.if %c {
     %aligned = memref.alloca() {alignment = 8192} : memref<i8>
+    %rare = memref.alloca() : memref<1000xi8>
   }
   %early = memref.alloca() : memref<9000xi8>
   call @external() : () -> ()
   %late = memref.alloca() : memref<9000xi8>
   return
 })",
-               {"%aligned stays 1 recursion call", "%early hoistable 9000 scf.if",
-                "%late stays 9000 recursion call"});
+               {"%aligned stays 1 recursion call", "%rare stays 1000 recursion call",
+                "%early hoistable 9000 scf.if", "%late stays 9000 recursion call"});
 }
 
 TEST_CASE("a vector of any rank has the size of its rows") {
