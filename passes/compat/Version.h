@@ -8,6 +8,6 @@ namespace irlens::compat {
 constexpr int mlirVersion = LLVM_VERSION_MAJOR;
 
 /// The builtin dialect has no inliner interface. MLIR came to exempt its cast by name.
-constexpr bool inlinesUnrealizedCasts = mlirVersion >= 21;
+constexpr bool inlinesUnrealizedCasts = mlirVersion >= 22;
 
 } // namespace irlens::compat

@@ -276,12 +276,16 @@ TEST_CASE("a function on which the canonicalizer crashes or hangs costs only its
         vector.print %latch : i8 }
       return })";
   for (const auto &[text, code] : {std::pair(crashes, "crashed"), {hangs, "deadline"}}) {
+    // MLIR 20's canonicalizer survives the first.
+    if (mlirVersion() < 21 && text == crashes)
+      continue;
     const Json calls = historyOf(text + rest)["calls"];
     CHECK(calls[0]["reason"]["code"] == Json(code));
     CHECK(calls[0]["reason"]["range"]["start"] == Json(Position()));
     CHECK(calls[1]["outcome"] == "inlined");
   }
-  CHECK(contains(runIrlens({"check", "-"}, {.input = crashes}).out, "crashed during inlining"));
+  if (mlirVersion() >= 21)
+    CHECK(contains(runIrlens({"check", "-"}, {.input = crashes}).out, "crashed during inlining"));
 }
 
 TEST_CASE("past the budget, the size and the chain are given") {
@@ -364,7 +368,9 @@ TEST_CASE("the shared cases") {
   CHECK(contains(reasonFor("inline_dialect_without_interface.mlir", "wait_for"),
                  "'async.await' is in the way: the 'async' dialect has no inliner interface"));
   CHECK(contains(reasonFor("inline_multiblock_into_for.mlir", "maybe_emit"), "multiBlock"));
-  CHECK(contains(reasonFor("inline_noreturn_callee.mlir", "give_up"), "never returns"));
+  // `ub.unreachable` came with MLIR 22.
+  if (mlirVersion() >= 22)
+    CHECK(contains(reasonFor("inline_noreturn_callee.mlir", "give_up"), "never returns"));
   CHECK(findBy(callsIn("inline_noreturn_llvm.mlir"), "/callee", "give_up")["outcome"] == "inlined");
   CHECK(contains(reasonFor("inline_recursive_mesh.mlir", "state1"), "callsBack"));
   CHECK(contains(reasonFor("inline_recursive_ring.mlir", "rule1"), "overBudget"));

@@ -35,6 +35,9 @@ TEST_CASE("the tour shows every kind of finding") {
 }
 
 TEST_CASE("an exception inside MLIR is a diagnostic, with nothing on standard error") {
+  // Only MLIR 22's verifier throws on this text.
+  if (mlirVersion() < 22)
+    return;
   const Outcome outcome =
       runIrlens({"check", "-"}, {.input = R"(func.func @f(%n: i32, %p: memref<i32>) {
     omp.wsloop linear(%p = %n : memref<i32>) {

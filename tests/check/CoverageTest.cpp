@@ -145,7 +145,8 @@ TEST_CASE("the cause is where the diagnostic is") {
       Json::parse(runIrlens({"check", "--format", "json",
                              sourceFolder() / "tests/documents/cases/parse_older_syntax.mlir"})
                       .out)["files"][0];
-  REQUIRE(file["undecided"].size() == 4);
+  // One of the four spellings is still right in MLIR 20.
+  REQUIRE(file["undecided"].size() == (mlirVersion() >= 21 ? 4 : 3));
   for (const Json &entry : file["undecided"])
     CHECK(std::ranges::any_of(file["diagnostics"], [&](const Json &diagnostic) {
       return diagnostic["range"] == entry["cause"];
@@ -166,6 +167,9 @@ TEST_CASE("not analysed: what MLIR does not survive") {
     )" + sound,
                  2, {"fatal crashed"});
 
+  // MLIR 20's canonicalizer survives this.
+  if (mlirVersion() < 21)
+    return;
   const std::string uri = sharedClient().open(R"(func.func @f() { %x = arith.constant 1 : i32
       %on = vector.constant_mask [1] : vector<1xi1>
       %r = vector.mask %on, %x { vector.yield %x : i32 } : vector<1xi1> -> i32
