@@ -34,7 +34,7 @@ std::vector<std::string> allocasOf(const Opened &file) {
 }
 
 void checkAllocas(std::string_view text, const std::vector<std::string> &expected) {
-  CHECK(allocasOf(Opened(text)) == expected);
+  CHECK(allocasOf(Opened(inLinkedSyntax(text))) == expected);
 }
 
 } // namespace

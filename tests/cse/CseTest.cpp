@@ -48,15 +48,18 @@ std::set<Position> opsLeft(CommandLine passes, const std::string &text) {
                 {"--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-local-scope",
                  "--mlir-elide-elementsattrs-if-larger=1"});
   const std::string printed = mlirOpt(passes, text);
-  constexpr std::string_view mark = "loc(\"<stdin>\":";
+  constexpr std::string_view mark = "<stdin>";
   std::set<Position> positions;
   for (const std::string_view line : split(printed)) {
     const std::size_t at = line.rfind(mark);
     if (at == std::string_view::npos || !line.ends_with(')'))
       continue;
-    const std::string numbers(line.substr(at + mark.size()));
+    // Before MLIR 22, lines count from the chunk: `"within split at <stdin>:7 offset ":2:3`.
+    const std::string place(line.substr(at + mark.size()));
+    const std::size_t firstLine = place.starts_with(':') ? std::stoul(place.substr(1)) : 1;
+    const std::string numbers = place.substr(place.find("\":") + 2);
     positions.insert(
-        {static_cast<std::uint32_t>(std::stoul(numbers) - 1),
+        {static_cast<std::uint32_t>(firstLine + std::stoul(numbers) - 2),
          static_cast<std::uint32_t>(std::stoul(numbers.substr(numbers.find(':') + 1)) - 1)});
   }
   return positions;
@@ -100,7 +103,9 @@ TEST_CASE("equal ops that have a region of several blocks stay") {
   )";
   const std::string text = "func.func @f(%x: i8) -> (i8, i8) {\n  %a" + region + "%b" + region +
                            "return %a, %b : i8, i8\n}";
-  checkCandidates(text, {"%b blocked multiBlock %a %b"});
+  // Before MLIR 22 this op declares no effects.
+  checkCandidates(
+      text, {mlirVersion() >= 22 ? "%b blocked multiBlock %a %b" : "%b blocked sideEffects %a %b"});
   CHECK(checkAgainstMlirOpt(text) == 0);
 }
 
@@ -321,6 +326,9 @@ TEST_CASE("the erased ops are mlir-opt's, over the corpus") {
     if (file.cseOutcome != "ok" || file.bytes > maxBytes)
       continue;
     const std::string text = readFile(file.path);
+    // MLIR 21 cannot read back all that it prints in generic form.
+    if (mlirVersion() < 22 && contains(text, "loc("))
+      continue;
     (contains(text, "loc(") ? located : plain) += text + "\n// -----\n";
   }
   // Printing drops the locations.

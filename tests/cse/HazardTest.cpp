@@ -6,7 +6,7 @@ namespace {
 
 /// The hazard of each op that CSE erases, or `safe`. Only the safe ones may have an action.
 void checkHazards(std::string_view text, const std::vector<std::string> &expected) {
-  const Opened file(text);
+  const Opened file(inLinkedSyntax(text));
   REQUIRE_MESSAGE(file.client.diagnostics(file.uri).empty(), file.client.diagnostics(file.uri));
   std::vector<std::string> hazards;
   const Json result = file.client.query("irlens/cseCandidates", file.uri);

@@ -165,12 +165,12 @@ std::vector<std::string> runAll(const std::vector<std::string> &programs) {
     }
   }
   const Outcome lowered =
-      runMlirOpt({"--convert-scf-to-cf", "--convert-to-llvm"}, module + main + "return\n}\n");
+      runMlirOpt({"--convert-scf-to-cf", "--convert-vector-to-llvm", "--convert-to-llvm"},
+                 module + main + "return\n}\n");
   REQUIRE_MESSAGE(lowered.status == 0, lowered.err);
   const std::string runner = llvmTool("mlir-runner");
-  const Path library = Path(runner).parent_path() / "../lib/libmlir_c_runner_utils.so";
   const std::string printed =
-      outputOf({runner, "--entry-point-result=void", "--shared-libs=" + library.string()},
+      outputOf({runner, "--entry-point-result=void", "--shared-libs=" + runnerLibrary().string()},
                {.input = lowered.out});
   std::vector<std::string> outputs(programs.size());
   std::size_t lines = 0;

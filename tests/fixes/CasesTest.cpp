@@ -18,9 +18,8 @@ int checkCase(const std::string &name, const std::string &printed, int status = 
     module = importC(module, second.starts_with(marker) ? second.substr(marker.size())
                                                         : "-O1 -Xclang -disable-llvm-passes");
   } else {
-    const std::string libraries = Path(llvmTool("clang")).parent_path() / "../lib";
     build = {.needsLowering = true,
-             .flags = {"-L" + libraries, "-Wl,-rpath," + libraries, "-lmlir_c_runner_utils"}};
+             .flags = {runnerLibrary(), "-Wl,-rpath," + runnerLibrary().parent_path().string()}};
   }
   Tally tally;
   const auto check = [&](const std::string &changed) {

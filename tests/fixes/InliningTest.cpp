@@ -150,7 +150,7 @@ TEST_CASE("inlining is not offered where the stack could grow by much") {
        {{"BODY", "llvm.br ^later ^later: " + allocaOf(8)}},
        {{"BODY", allocaOf(4097)}},
        {{"BODY", "%a = llvm.alloca %one x i8 {alignment = 8192} : (i32) -> !llvm.ptr"}},
-       {{"BODY", allocaOf(8) + " llvm.intr.lifetime.end %a : !llvm.ptr"}},
+       {{"BODY", allocaOf(8) + inLinkedSyntax(" llvm.intr.lifetime.end %a : !llvm.ptr")}},
        {{"BODY", allocaOf(257)}, {"AFTER", callOutside}},
        {{"BODY", allocaOf(8)}, {"AFTER", again}},
        {{"BODY", allocaOf(8)}, {"AFTER", addressTaken}},

@@ -67,7 +67,7 @@ public:
 };
 
 std::string readCase(const char *name) {
-  return readFile(sourceFolder() / "tests/nextaccess/cases" / name);
+  return inLinkedSyntax(readFile(sourceFolder() / "tests/nextaccess/cases" / name));
 }
 
 const char *const calling = R"(

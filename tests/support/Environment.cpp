@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <regex>
 
 namespace irlens::test {
 namespace {
@@ -69,6 +70,25 @@ std::string irlensProgram() { return buildFolder() / "bin/irlens"; }
 std::string llvmTool(std::string_view name) { return Path(IRLENS_LLVM_TOOLS_DIR) / name; }
 
 int mlirVersion() { return IRLENS_MLIR_VERSION; }
+
+/// By its full name, as conda-forge has no link without the version.
+Path runnerLibrary() {
+  return Path(IRLENS_LLVM_TOOLS_DIR).parent_path() / "lib" /
+         ("libmlir_c_runner_utils.so." + std::to_string(mlirVersion()) + ".1");
+}
+
+std::string inLinkedSyntax(std::string_view text) {
+  std::string result(text);
+  const auto before = [&](int version, const char *pattern, const char *older) {
+    if (mlirVersion() < version)
+      result = std::regex_replace(result, std::regex(pattern), older);
+  };
+  before(22, R"((lifetime\.(start|end)) %)", "$1 -1, %");
+  before(22, ", errnoMem = none, targetMem0 = none, targetMem1 = none", "");
+  before(21, "bufferization.to_buffer", "bufferization.to_memref");
+  before(21, R"((tosa.const"\(\) <?\{)values)", "$1value");
+  return result;
+}
 
 std::optional<std::string> findProgram(std::string_view name) {
   const std::string folders = variable("PATH", "");

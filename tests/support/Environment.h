@@ -19,6 +19,10 @@ std::string irlensProgram();
 std::string llvmTool(std::string_view name);
 /// Its major version.
 int mlirVersion();
+/// What lowered IR needs in order to print.
+Path runnerLibrary();
+/// IR in MLIR 22's syntax, as the linked version spells it.
+std::string inLinkedSyntax(std::string_view text);
 
 /// A program on PATH.
 std::optional<std::string> findProgram(std::string_view name);
