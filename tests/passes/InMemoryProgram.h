@@ -74,8 +74,10 @@ public:
   passes::Caches &caches() override { return ownCaches; }
 
   std::vector<passes::ParsedUnit *> units() override {
-    const auto all = llvm::make_pointer_range(parsed);
-    return {all.begin(), all.end()};
+    std::vector<passes::ParsedUnit *> all;
+    for (passes::ParsedUnit &unit : parsed)
+      all.push_back(&unit);
+    return all;
   }
   passes::ParsedUnit *unitOf(mlir::Operation *inner) override {
     for (passes::ParsedUnit &each : parsed)

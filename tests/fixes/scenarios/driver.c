@@ -1,4 +1,5 @@
 // Runs the scenarios that its arguments name, and is the code that irlens does not see.
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
