@@ -70,7 +70,7 @@ TEST_CASE("symbols are checked across units and modules") {
     transform.yield
   }
 })",
-                   {{"recursion not allowed"}});
+                   {{mlirVersion() >= 22 ? "recursion not allowed" : "crashed during"}});
 }
 
 TEST_CASE("a function may not reuse the name of a module-level value that comes before it") {

@@ -270,6 +270,9 @@ __attribute__((noinline)) int deep(int v) { return next(v); }
         // MLIR's verifier allows no such call between two functions with debug info.
         if (slots.empty() && instead && contains(instead, "unknown"))
           continue;
+        // Before MLIR 22 an imported function's own location cannot stand in for the call's.
+        if (mlirVersion() < 22 && instead && !slots.contains("CALLER"))
+          continue;
         std::string text = module;
         if (instead)
           text.replace(location, text.find('\n', location) - location, instead);
