@@ -174,7 +174,7 @@ protocol::Range ToolChunk::range(std::size_t op) const {
 }
 
 std::vector<protocol::Diagnostic> ToolChunk::diagnostics(const Output &output,
-                                                     const std::string &code) const {
+                                                         const std::string &code) const {
   std::vector<protocol::Diagnostic> found;
   for (const llvm::StringRef text : llvm::split(output.err, '\n')) {
     const std::vector<std::string_view> parts =
