@@ -30,7 +30,7 @@ static std::optional<llvm::APInt> constantBound(std::optional<mlir::OpFoldResult
   const auto number = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute);
   if (!number)
     return std::nullopt;
-  const llvm::APInt value = number.getValue();
+  llvm::APInt value = number.getValue();
   if (!number.getType().isIndex())
     return value;
   return value.isSignedIntN(32) ? std::optional(value.trunc(32)) : std::nullopt;

@@ -46,7 +46,8 @@ public:
   std::map<std::string, std::string> summaries(const Json &options = Json::object()) {
     std::map<std::string, std::string> byName;
     const Json answer = ask(options);
-    CHECK(answer["undecided"] == Json::array());
+    // Each error that these tests make is in one function.
+    CHECK(answer["undecided"].size() == client.diagnostics(uri).size());
     for (const Json &access : answer["accesses"]) {
       std::string &summary = byName[nameOf(access)];
       summary += (summary.empty() ? "" : " ; ") + summaryOf(access);
