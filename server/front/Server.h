@@ -7,6 +7,10 @@
 #include "server/front/Status.h"
 #include "server/platform/Zygote.h"
 
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
 namespace irlens {
 
 /// The dialects and the methods that workers are started with.

@@ -16,7 +16,7 @@ Rope::Measure Rope::Measure::operator+(const Measure &next) const {
 }
 
 Rope::Rope(std::string_view text, protocol::Position origin, protocol::Encoding encoding)
-    : origin(origin), encoding(encoding) {
+    : origin(origin), encoding(encoding), priorities(text.size() + 1) {
   root = build(text);
 }
 

@@ -174,6 +174,7 @@ TEST_CASE("a body that was dropped is shown as it first was, with the origins of
     return client.request("irlens/status")["perDocument"][0]["analysisSteps"].get<int>();
   };
   std::vector<Json> shown;
+  shown.reserve(30);
   for (int number = 0; number < 30; ++number)
     shown.push_back(show(number));
   // The chain crowds them out, since little is kept at this budget.

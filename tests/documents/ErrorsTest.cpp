@@ -311,10 +311,11 @@ TEST_CASE("an error that loading a dialect could mend is a warning") {
            "gpu.acme.launch %i",
            "\"a.b\"() : () -> () loc(#acme.place<1>)",
            "%r = \"ub.poison\"() <{value = #acme.p}> : () -> i32",
-           "\n#space = #acme.bank<1>\n!t = !acme.t\nfunc.func private @g(memref<f32, #space>)\n"
-           "func.func private @h(memref<4x!t>)",
-           "\n#core = #acme.core\nfunc.func @g() {\nscf.forall (%j) in (4) {} {mapping = [#core]}\n"
-           "return }",
+           ("\n#space = #acme.bank<1>\n!t = !acme.t\nfunc.func private @g(memref<f32, #space>)\n"
+            "func.func private @h(memref<4x!t>)"),
+           ("\n#core = #acme.core\nfunc.func @g() {\nscf.forall (%j) in (4) {} {mapping = "
+            "[#core]}\n"
+            "return }"),
            "\ngpu.module @m [#acme.target] {}",
            "\ngpu.binary @m [#gpu.object<#acme.target, \"\">]",
            "\nmemref.global @g : memref<4xf32> = #acme.weights<1>",

@@ -19,7 +19,8 @@ std::vector<std::string> publicMethods() {
 
 TEST_CASE("a method needs the sandbox exactly when it may run a client's passes") {
   const MethodTable table = makeMethodTable();
-  const auto needsSandbox = [&](const char *name, Json params, protocol::Settings settings = {}) {
+  const auto needsSandbox = [&](const char *name, Json params,
+                                const protocol::Settings &settings = {}) {
     params["textDocument"] = {{"uri", "file:///a.mlir"}};
     params["position"] = {{"line", 0}, {"character", 0}};
     return table.methods.at(name).needsSandbox(settings, params.dump());

@@ -172,14 +172,14 @@ string model(const std::vector<string> &weights) {
 }
 
 string hexm(int megabytes) {
-  std::mt19937 random(1);
+  std::mt19937 random(megabytes);
   std::vector<string> weights(megabytes);
   std::ranges::generate(weights, [&] { return "dense<\"0x" + megabyteOfHex(random) + "\">"; });
   return model(weights);
 }
 
 string resm(int megabytes) {
-  std::mt19937 random(1);
+  std::mt19937 random(megabytes);
   std::vector<string> weights;
   string resources;
   for (int i = 0; i < megabytes; ++i) {
@@ -240,7 +240,7 @@ string interp(int n) {
 
 /// A parser: each function calls three others under a condition.
 string randscc(int n) {
-  std::mt19937 random(1);
+  std::mt19937 random(n);
   const auto any = [&] { return static_cast<int>(random() % n); };
   string text;
   for (int i = 0; i < n; ++i) {
@@ -256,7 +256,7 @@ string randscc(int n) {
 
 /// An ordinary program: each function calls two earlier ones.
 string dag(int n) {
-  std::mt19937 random(1);
+  std::mt19937 random(n);
   string text;
   for (int i = 0; i < n; ++i) {
     text += withSize(i, "func.func @f$0(%m: memref<i32>) {\n"
