@@ -4,7 +4,7 @@ target_link_libraries(test_daemon PRIVATE OpenSSL::SSL)
 file(GLOB text_sources CONFIGURE_DEPENDS ../../server/text/*.cpp)
 add_library(irlens_fuzzed STATIC EXCLUDE_FROM_ALL
   ../../protocol/Codec.cpp ../../protocol/Framing.cpp ../../protocol/JsonRpc.cpp
-  ../../protocol/LiftedStrings.cpp
+  ../../protocol/LiftedStrings.cpp ../../protocol/LostText.cpp
   ${text_sources})
 target_link_libraries(irlens_fuzzed PUBLIC irlens_options nlohmann_json::nlohmann_json Boost::headers)
 set(fuzz_flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
