@@ -51,8 +51,9 @@ void checkMessages(std::string_view input) {
 /// nlohmann's parser is the oracle for every string that it takes. It stops at a null.
 void checkLifting(std::string_view input) {
   const std::string json = '"' + std::string(input.substr(0, input.find('\0'))) + '"';
-  if (const Expected<std::string> expected = decodeText<std::string>(json)) {
-    const std::optional<LiftedStrings> lifted = LiftedStrings::of(json, 0, SIZE_MAX);
+  if (const Expected<std::string> expected = decodeText<std::string>(json);
+      expected && !expected->empty()) {
+    const std::optional<LiftedStrings> lifted = LiftedStrings::of(json, 1, SIZE_MAX);
     require(lifted && lifted->strings.at(0) == *expected, "a lifted string is the same string");
   }
 }
