@@ -184,7 +184,8 @@ TEST_CASE("idle shared documents are evicted, and open ones are not") {
   SUBCASE("for memory") {
     const Daemon daemon({"--max-memory=1"});
     LspClient client = daemon.connect();
-    client.diagnostics(client.open(goodText));
+    // The open document alone is over the limit, however small a worker is.
+    client.diagnostics(client.open(std::string(goodText) + "\n// " + std::string(2 << 20, 'x')));
     for (const int evictions : {1, 2}) {
       CHECK(client.request(diagnosticsMethod, sent(badText))["diagnostics"].size() == 1);
       CHECK(daemon

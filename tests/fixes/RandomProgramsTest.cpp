@@ -5,6 +5,7 @@
 #include "tests/support/Test.h"
 
 #include <array>
+#include <regex>
 
 using namespace irlens::test;
 
@@ -110,6 +111,10 @@ TEST_CASE("no fix and no inlining changes what a random memref program prints") 
     INFO("round ", round, ", layout ", static_cast<int>(layout));
     std::string module = withLayout(empty, layout);
     module.insert(module.rfind('}'), program.text);
+    // An older MLIR has no unsigned loops, and cannot say that a function touches only errno.
+    if (mlirVersion() < 22)
+      module =
+          std::regex_replace(module, std::regex(R"(, memory_effects = [^>]*>| unsigned(?= ))"), "");
     if (round % 2 == 1)
       module = runMlirOpt({"--mlir-print-debuginfo"}, module).out;
     Build build = buildOf(program, round);
