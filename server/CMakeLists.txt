@@ -1,12 +1,13 @@
 irlens_library(irlens_text text)
 target_link_libraries(irlens_text PUBLIC irlens_protocol PRIVATE Threads::Threads)
 
-irlens_library(irlens_server cli features front ir platform transport worker)
+irlens_library(irlens_server cli features front ir platform td transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
   PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> OpenSSL::SSL Threads::Threads seccomp)
 configure_file(Version.h.in generated/server/Version.h)
 target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+include(td/BuiltIn.cmake)
 
 # For other projects' servers: server/Main.h and MLIR, without our compiler flags.
 add_library(irlens_main INTERFACE)

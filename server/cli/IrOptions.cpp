@@ -2,6 +2,9 @@
 
 #include "server/features/tool/Routes.h"
 #include "server/front/Server.h"
+#include "server/td/Catalog.h"
+
+#include <filesystem>
 
 namespace irlens {
 
@@ -10,6 +13,7 @@ std::vector<Option> IrOptions::describe() {
       {"--load-dialect-plugin", &extensions.dialectPlugins, "Load dialects from a plugin", "FILE"},
       {"--load-pass-plugin", &extensions.passPlugins, "Load passes from a plugin", "FILE"},
       {"--irdl-file", &extensions.irdlFiles, "Load dialects written in IRDL", "FILE"},
+      {"--td-dir", &tdFolders, "Read what ops do from the .td files in this folder", "DIR"},
       {"--opt-tool", &optTool, "Your project's *-opt, to ask about dialects that irlens lacks",
        "PROGRAM"},
       {"--opt-tool-timeout", &optToolSeconds,
@@ -19,6 +23,15 @@ std::vector<Option> IrOptions::describe() {
 std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Subcommand &command) const {
   if (std::optional<std::string> problem = loadExtensions(extensions, toolkit.registry))
     return protocol::Error{protocol::ErrorCode::invalidParams, std::move(*problem)};
+  std::vector<std::string> folders;
+  for (const std::string &folder : tdFolders) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(folder, ignored))
+      return protocol::Error{protocol::ErrorCode::invalidParams,
+                             "--td-dir " + folder + ": there is no such folder"};
+    folders.push_back(std::filesystem::absolute(folder, ignored));
+  }
+  td::setFolders(std::move(folders));
   // A longer time would overflow the clock.
   const double seconds = std::min(optToolSeconds.value_or(command.defaultOptToolSeconds()), 1e8);
   if (!optTool.empty())

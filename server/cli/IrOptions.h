@@ -13,6 +13,7 @@ struct IrOptions {
   std::optional<protocol::Error> apply(Toolkit &toolkit, const Subcommand &command) const;
 
   Extensions extensions;
+  std::vector<std::string> tdFolders;
   std::string optTool;
   std::optional<double> optToolSeconds;
 };

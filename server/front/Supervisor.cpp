@@ -1,6 +1,7 @@
 #include "server/front/Supervisor.h"
 
 #include "server/front/Spawner.h"
+#include "server/td/Catalog.h"
 
 #include "passes/common/Program.h"
 
@@ -164,7 +165,8 @@ std::optional<std::string> Supervisor::start() {
   worker = std::move(*started);
   worker->setBusy(true, shared.source.size());
   const auto version = static_cast<std::uint64_t>(journal.front().version);
-  worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U}});
+  worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U},
+                protocol::encode(td::folders()).text});
   for (const Entry &entry : llvm::reverse(journal)) {
     const WorkerMessage::Header &edit = entry.message.header;
     if (!entry.isRequest())

@@ -5,6 +5,7 @@
 #include "server/platform/Faults.h"
 #include "server/platform/Sandbox.h"
 #include "server/platform/SharedMemory.h"
+#include "server/td/Catalog.h"
 #include "server/text/Packing.h"
 #include "server/worker/Channel.h"
 #include "server/worker/GarbageMeter.h"
@@ -211,6 +212,8 @@ void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry
   WorkerMessage message = channel.receive();
   for (; message.header.kind == Kind::pieces; message = channel.receive())
     text::unpack(message.body, pieces);
+  if (auto folders = protocol::decodeText<std::vector<std::string>>(message.body))
+    td::setFolders(std::move(*folders));
   Worker worker(channel, status, registry, methods, message, text::Source(std::move(pieces)));
   worker.run();
 }

@@ -1,0 +1,1 @@
+target_link_libraries(test_td PRIVATE irlens_server)
