@@ -1,5 +1,6 @@
 #include "passes/alloca/Sizes.h"
 
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
@@ -31,7 +32,8 @@ Count roundedBytes(Count bits) {
   return bits ? Count(llvm::PowerOf2Ceil(llvm::divideCeil(*bits, 8))) : std::nullopt;
 }
 
-/// Sizes the common types of FIR and CIR by their spelling, since irlens links neither dialect.
+/// Sizes the common types of FIR, CIR and Triton by their spelling, since irlens links none of
+/// them.
 class SpelledType {
 public:
   /// `extents` stand for the `?` of an array.
@@ -62,7 +64,7 @@ public:
       return roundedBytes(consumeNumber(width));
     }
     const bool isPointer =
-        llvm::is_contained({"!cir.ptr", "!fir.heap", "!fir.ptr", "!fir.ref"}, name);
+        llvm::is_contained({"!cir.ptr", "!fir.heap", "!fir.ptr", "!fir.ref", "!tt.ptr"}, name);
     return isPointer ? Count(pointerBytes) : std::nullopt;
   }
 
@@ -171,6 +173,15 @@ std::optional<Bytes> elementBytes(mlir::Type type, Layout &layout, mlir::Operati
   return Bytes{size, size};
 }
 
+Count spelledBytes(mlir::Type type, mlir::Operation *op, mlir::ValueRange extents) {
+  std::string spelling;
+  llvm::raw_string_ostream(spelling) << type;
+  SpelledType spelled(
+      mlir::DataLayout::closest(op).getTypeSize(mlir::IndexType::get(type.getContext())), extents);
+  const Count bytes = spelled.bytes(spelling);
+  return spelled.usedAllExtents() ? bytes : std::nullopt;
+}
+
 } // namespace
 
 mlir::Value dynamicSize(mlir::Operation *alloca) {
@@ -199,13 +210,17 @@ std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca) {
       bytes = times(bytes, constantValue(count));
     return bytes;
   }
-  std::string spelling;
-  llvm::raw_string_ostream(spelling) << type;
-  SpelledType spelled(
-      mlir::DataLayout::closest(alloca).getTypeSize(mlir::IndexType::get(type.getContext())),
-      alloca->getOperands());
-  const Count bytes = spelled.bytes(spelling);
-  return bytes && spelled.usedAllExtents() ? std::optional(Bytes{*bytes, *bytes}) : std::nullopt;
+  const Count bytes = spelledBytes(type, alloca, alloca->getOperands());
+  return bytes ? std::optional(Bytes{*bytes, *bytes}) : std::nullopt;
+}
+
+std::optional<std::uint64_t> elementStride(Program &program, mlir::Type type, mlir::Operation *op) {
+  if (const auto quantized = llvm::dyn_cast<mlir::quant::QuantizedType>(type))
+    type = quantized.getStorageType();
+  const std::optional<Bytes> bytes = elementBytes(type, Layout::around(program, op), op);
+  if (!bytes)
+    return spelledBytes(type, op, {});
+  return llvm::isa<mlir::BaseMemRefType>(type) ? bytes->most : bytes->exact();
 }
 
 std::uint64_t frameBytes(mlir::Operation *alloca, Bytes bytes) {

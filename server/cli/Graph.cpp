@@ -2,9 +2,7 @@
 
 #include "passes/common/Names.h"
 #include "protocol/CallGraph.h"
-#include "protocol/Diagnostics.h"
-#include "server/cli/Client.h"
-#include "server/cli/OtherFiles.h"
+#include "server/cli/FileQuestion.h"
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 #include "server/features/Wording.h"
@@ -16,7 +14,6 @@ namespace irlens {
 namespace {
 
 using protocol::CallOutcome;
-using protocol::Expected;
 
 /// In a DOT label, a backslash starts an escape and an ampersand an entity.
 std::string dotString(std::string_view name) {
@@ -108,56 +105,25 @@ public:
   }
 
   int run(const Toolkit &toolkit) override {
-    Client client(toolkit);
-    ProgressBar bar;
-    Expected<std::string> uri;
-    Expected<protocol::RawJson> graph;
-    Expected<protocol::DiagnosticsResult> checked;
-    client.open(path, [&](Expected<std::string> opened) {
-      uri = std::move(opened);
-      if (!uri)
-        return;
+    const auto paramsFor = [&](const std::string &uri) {
       protocol::CallGraphParams params;
-      params.textDocument.uri = *uri;
+      params.textDocument.uri = uri;
       params.verdicts = verdicts;
-      client.send(
-          "irlens/callGraph", protocol::encode(params),
-          [&](auto result) { graph = std::move(result); }, bar.follow(path));
-      client.ask<protocol::DiagnosticsResult>("irlens/diagnostics",
-                                              protocol::DocumentParams{{*uri}},
-                                              [&](auto result) { checked = std::move(result); });
-    });
-    client.run();
-    bar.clear();
-    if (!uri)
-      return complain(uri.error().message);
-    if (!graph || !checked)
-      return complain(path + ": " + (graph ? checked.error() : graph.error()).message);
-    if (const auto complaint =
-            complaintIfOtherText(path, client.source(*uri), checked->diagnostics))
-      return complain(*complaint, exitFailure);
-    return print(*graph, checked->diagnostics);
+      return protocol::encode(params);
+    };
+    return askAboutFile(toolkit, path, "irlens/callGraph", paramsFor,
+                        [&](const protocol::RawJson &graph) { print(graph); });
   }
 
 private:
-  /// The graph of a file with errors is still printed, but is not the whole truth.
-  int print(const protocol::RawJson &graph,
-            const std::vector<protocol::Diagnostic> &diagnostics) const {
+  void print(const protocol::RawJson &graph) const {
     if (format == "json") {
       std::cout << graph.text << '\n';
-    } else {
-      const auto decoded = protocol::decodeText<protocol::CallGraphResult>(graph.text);
-      writeDot(std::cout, *decoded);
-      for (const protocol::Undecided &undecided : decoded->undecided)
-        complain(placeOf(path, undecided.range.value_or(protocol::Range()).start) +
-                 undecided.message);
+      return;
     }
-    int exitCode = exitClean;
-    for (const protocol::Diagnostic &diagnostic : diagnostics)
-      if (diagnostic.severity == protocol::Severity::error)
-        exitCode =
-            complain(placeOf(path, diagnostic.range.start) + diagnostic.message, exitFailure);
-    return exitCode;
+    const auto decoded = protocol::decodeText<protocol::CallGraphResult>(graph.text);
+    writeDot(std::cout, *decoded);
+    complainOf(path, decoded->undecided);
   }
 
   std::string path;

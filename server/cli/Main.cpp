@@ -22,6 +22,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makeLspCommand());
   commands.push_back(makeCheckCommand());
   commands.push_back(makeGraphCommand());
+  commands.push_back(makeMemoryCommand());
   commands.push_back(makeServeCommand());
   commands.push_back(makeQueryCommand());
   commands.push_back(makePipelineCommand());

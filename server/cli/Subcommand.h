@@ -66,6 +66,7 @@ public:
 std::unique_ptr<Subcommand> makeLspCommand();
 std::unique_ptr<Subcommand> makeCheckCommand();
 std::unique_ptr<Subcommand> makeGraphCommand();
+std::unique_ptr<Subcommand> makeMemoryCommand();
 std::unique_ptr<Subcommand> makeServeCommand();
 std::unique_ptr<Subcommand> makeQueryCommand();
 std::unique_ptr<Subcommand> makePipelineCommand();

@@ -14,6 +14,8 @@ Analysis callGraphAnalysis();
 Analysis cseAnalysis();
 Analysis allocaAnalysis();
 Analysis nextAccessAnalysis();
+Analysis misuseAnalysis();
+Analysis lifetimeAnalysis();
 
 // The text and its errors
 void addDiagnostics(MethodTable &methods);

@@ -132,10 +132,6 @@ const char *verbOf(AccessEffect effect) {
   return verbs[static_cast<std::size_t>(effect)];
 }
 
-std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
-  return "line " + std::to_string(snapshot.range(op).start.line + 1);
-}
-
 /// The memory that a finding is about.
 struct AccessedObject {
   AccessedObject(Snapshot &snapshot, mlir::Operation *op, mlir::Value value)

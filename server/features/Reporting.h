@@ -21,6 +21,11 @@ inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
   return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
 }
 
+/// Such as `line 7`.
+inline std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
+  return "line " + std::to_string(snapshot.range(op).start.line + 1);
+}
+
 /// What a message calls a function, or an op at module level that has no name.
 inline std::string mentionOf(mlir::Operation *op) {
   const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());

@@ -3,6 +3,7 @@
 #include "passes/common/Clip.h"
 #include "passes/common/Names.h"
 #include "server/features/editor/Markdown.h"
+#include "server/features/memory/Sizes.h"
 #include "server/ir/Snapshot.h"
 
 #include "mlir/IR/AsmState.h"
@@ -86,7 +87,8 @@ public:
       if (const std::optional<std::string> demangled = passes::demangledName(symbol.getName()))
         title += ", which is " + markdown::code(*demangled);
     }
-    return paragraphs({title, "Generic form:", markdown::mlirBlock(genericForm(op))});
+    return paragraphs(
+        {title + sizesOf(op->getResults()), "Generic form:", markdown::mlirBlock(genericForm(op))});
   }
 
   /// `op` is the one around `defined`.
@@ -153,6 +155,15 @@ private:
     return "Uses: " + std::to_string(count);
   }
 
+  /// A paragraph for each tensor or buffer.
+  std::string sizesOf(mlir::ValueRange values) {
+    std::string text;
+    for (const mlir::Value value : values.take_front(maxListed))
+      if (const std::string size = describeSizeAndLastUse(snapshot, value); !size.empty())
+        text += "\n\n" + markdown::escape(size);
+    return text;
+  }
+
   std::string describeResults(llvm::ArrayRef<mlir::OpResult> group, text::NameRef name) {
     if (group.empty())
       return {};
@@ -172,15 +183,16 @@ private:
       number += " to #" + std::to_string(group.back().getResultNumber());
     return paragraphs({markdown::code(written) + ": " + number + " of " + nameOf(op),
                        (group.size() > 1 ? "Types: " : "Type: ") + markdown::code(typesOf(values)),
-                       uses(values), markdown::mlirBlock(genericForm(op))});
+                       uses(values) + sizesOf(values), markdown::mlirBlock(genericForm(op))});
   }
 
   std::string describeArgument(mlir::BlockArgument argument, text::NameRef name) {
-    return paragraphs(
-        {markdown::code(name->text) + ": Argument #" + std::to_string(argument.getArgNumber()) +
-             " of block " + markdown::code(blockName(argument.getOwner())) + " in " +
-             nameOf(argument.getOwner()->getParentOp()),
-         "Type: " + markdown::code(printBriefly(argument.getType())), uses(argument)});
+    return paragraphs({markdown::code(name->text) + ": Argument #" +
+                           std::to_string(argument.getArgNumber()) + " of block " +
+                           markdown::code(blockName(argument.getOwner())) + " in " +
+                           nameOf(argument.getOwner()->getParentOp()),
+                       "Type: " + markdown::code(printBriefly(argument.getType())),
+                       uses(argument) + sizesOf(argument)});
   }
 
   std::string describeBlock(mlir::Block *block) {

@@ -1,0 +1,69 @@
+#include "passes/memory/Library.h"
+
+#include "passes/common/Effects.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+namespace irlens::passes::memory {
+namespace {
+
+struct Row {
+  llvm::StringLiteral name;
+  unsigned arguments;
+  bool frees = false;
+  bool allocates = false;
+  /// How many of the last arguments give the size.
+  unsigned sizes = 0;
+  bool isWritten = false;
+};
+
+constexpr Row rows[] = {
+    {.name = "malloc", .arguments = 1, .allocates = true, .sizes = 1},
+    {.name = "aligned_alloc", .arguments = 2, .allocates = true, .sizes = 1},
+    {.name = "calloc", .arguments = 2, .allocates = true, .sizes = 2, .isWritten = true},
+    {"realloc", 2, /*frees=*/true, /*allocates=*/true, /*sizes=*/1, /*isWritten=*/true},
+    {.name = "free", .arguments = 1, .frees = true},
+    // `operator new` and `operator delete`, for objects and arrays, without and with a size.
+    {.name = "_Znwm", .arguments = 1, .allocates = true, .sizes = 1},
+    {.name = "_Znam", .arguments = 1, .allocates = true, .sizes = 1},
+    {.name = "_ZdlPv", .arguments = 1, .frees = true},
+    {.name = "_ZdaPv", .arguments = 1, .frees = true},
+    {.name = "_ZdlPvm", .arguments = 2, .frees = true},
+    {.name = "_ZdaPvm", .arguments = 2, .frees = true},
+};
+
+bool isPointer(mlir::Value value) {
+  return llvm::isa<mlir::LLVM::LLVMPointerType>(value.getType());
+}
+
+} // namespace
+
+std::optional<HeapCall> heapCallOf(Program &program, mlir::Operation *op) {
+  auto call = llvm::dyn_cast<mlir::CallOpInterface>(op);
+  const mlir::SymbolRefAttr symbol = call ? calledSymbol(op) : nullptr;
+  if (!symbol)
+    return std::nullopt;
+  const llvm::StringRef name = symbol.getLeafReference().getValue();
+  const Row *row = llvm::find_if(rows, [&](const Row &each) { return each.name == name; });
+  const mlir::OperandRange arguments = call.getArgOperands();
+  if (row == std::end(rows) || arguments.size() != row->arguments ||
+      (row->frees && !isPointer(arguments.front())) ||
+      (row->allocates && (op->getNumResults() != 1 || !isPointer(op->getResult(0)))))
+    return std::nullopt;
+  auto callee = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(program.lookup(op, symbol).op);
+  if (!callee || callee.getCallableRegion())
+    return std::nullopt;
+  return HeapCall{row->frees ? arguments.front() : mlir::Value(),
+                  row->allocates ? op->getResult(0) : mlir::Value(),
+                  llvm::SmallVector<mlir::Value, 2>(arguments.take_back(row->sizes)),
+                  row->isWritten};
+}
+
+bool neverReturnsByName(llvm::StringRef name) {
+  return llvm::is_contained({"Exit", "abort", "assert_fail", "cxa_throw", "exit", "longjmp",
+                             "pthread_exit", "quick_exit", "siglongjmp"},
+                            name.ltrim('_'));
+}
+
+} // namespace irlens::passes::memory

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "passes/memory/Usage.h"
+
+namespace irlens::passes::memory {
+
+/// The summary of the function that an op calls, or null.
+using SummaryOf = llvm::function_ref<const Summary *(mlir::Operation *)>;
+
+/// Adds the tensors of a function to `usage`. Only definitions and uses are read, so the ops may be
+/// of any dialect.
+void addTensors(Program &program, Timeline &timeline, Usage &usage);
+
+/// Adds the allocations and the copies in loops, and fills in all of the summary but its stages.
+/// Gives the times at which those end, but for the last.
+std::vector<Time> addAllocations(Program &program, Timeline &timeline, SummaryOf summaryOf,
+                                 Usage &usage);
+
+/// Whether an op copies one buffer to another.
+bool copiesBuffer(mlir::Operation *op);
+
+} // namespace irlens::passes::memory

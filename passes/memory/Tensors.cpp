@@ -1,0 +1,53 @@
+#include "passes/memory/Lives.h"
+
+namespace irlens::passes::memory {
+namespace {
+
+/// A loop takes over the tensor that it carries, where any other op needs its operands to its end.
+bool isHandedToRegion(mlir::OpOperand &use) {
+  mlir::Operation *op = use.getOwner();
+  return op->getNumRegions() != 0 && !op->getRegion(0).empty() &&
+         llvm::is_contained(op->getRegion(0).getArgumentTypes(), use.get().getType());
+}
+
+Buffer tensorOf(Program &program, Timeline &timeline, mlir::Value value) {
+  const Time birth = timeline.birthOf(value);
+  Buffer tensor{.value = value,
+                .op = value.getDefiningOp(),
+                .kind = Buffer::Kind::tensor,
+                .space = "tensor",
+                .size = sizeOf(program, value),
+                .life = {birth, birth},
+                .endsBy = Buffer::End::lastUse};
+  Time latest = 0;
+  for (mlir::OpOperand &use : value.getUses()) {
+    mlir::Operation *user = use.getOwner();
+    if (!timeline.has(user))
+      continue;
+    const Time done = isHandedToRegion(use) ? timeline.of(user).begin : timeline.of(user).end;
+    tensor.life |= timeline.reach(value, user, done);
+    if (done >= latest) {
+      latest = done;
+      tensor.lastUse = user;
+    }
+  }
+  tensor.end = timeline.points[tensor.life.end].op;
+  return tensor;
+}
+
+} // namespace
+
+void addTensors(Program &program, Timeline &timeline, Usage &usage) {
+  const auto add = [&](mlir::ValueRange values) {
+    for (const mlir::Value value : values)
+      if (isTensor(value.getType()))
+        usage.buffers.push_back(tensorOf(program, timeline, value));
+  };
+  for (mlir::Operation *op : timeline.ops) {
+    if (!op->getPrevNode())
+      add(op->getBlock()->getArguments());
+    add(op->getResults());
+  }
+}
+
+} // namespace irlens::passes::memory
