@@ -1,4 +1,4 @@
-irlens_library(irlens_text text)
+irlens_library(irlens_text text diff log)
 target_link_libraries(irlens_text PUBLIC irlens_protocol PRIVATE Threads::Threads)
 
 irlens_library(irlens_server cli features front ir platform td transport worker)

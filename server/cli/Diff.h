@@ -1,12 +1,11 @@
 #pragma once
 
-#include "protocol/Error.h"
+#include "protocol/Diff.h"
 
 namespace irlens {
 
-/// What the `diff` program makes of two texts, labelled as before and after `event`. In colour if
-/// standard output wants it.
-protocol::Expected<std::string> unifiedDiff(const std::string &event, const std::string &before,
-                                            const std::string &after);
+/// A line or two for each change, under the name of its function. In colour if standard output
+/// wants it.
+std::string renderDiff(const protocol::DiffResult &diff);
 
 } // namespace irlens

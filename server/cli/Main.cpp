@@ -26,6 +26,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makeServeCommand());
   commands.push_back(makeQueryCommand());
   commands.push_back(makePipelineCommand());
+  commands.push_back(makeDiffCommand());
   return commands;
 }
 

@@ -5,6 +5,7 @@
 #include "server/cli/OtherFiles.h"
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
+#include "server/diff/Diff.h"
 
 #include <algorithm>
 #include <cmath>
@@ -79,7 +80,6 @@ public:
   }
 
 private:
-  /// The workers end when this returns, which leaves room for `diff` where processes are limited.
   /// Sets `complaint` if the text is not MLIR.
   Expected<protocol::RunPipelineResult> ask(const Toolkit &toolkit,
                                             std::optional<std::string> &complaint) const {
@@ -118,11 +118,7 @@ private:
                 << step.anchor << ": " << verdictOf(step) << '\n';
       if (!step.changed)
         continue;
-      const Expected<std::string> diff =
-          unifiedDiff(step.pass, result.states->at(i), result.states->at(i + 1));
-      if (!diff)
-        return diff.error().message;
-      std::cout << *diff;
+      std::cout << renderDiff(diff::compare(result.states->at(i), result.states->at(i + 1)));
     }
     std::cout.flush();
     std::cerr << result.log;

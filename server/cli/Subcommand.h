@@ -70,5 +70,6 @@ std::unique_ptr<Subcommand> makeMemoryCommand();
 std::unique_ptr<Subcommand> makeServeCommand();
 std::unique_ptr<Subcommand> makeQueryCommand();
 std::unique_ptr<Subcommand> makePipelineCommand();
+std::unique_ptr<Subcommand> makeDiffCommand();
 
 } // namespace irlens

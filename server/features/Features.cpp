@@ -44,6 +44,7 @@ MethodTable makeMethodTable() {
 
   // Pipelines and tools
   addPipelines(methods);
+  addLogs(methods);
 
   return methods;
 }

@@ -45,5 +45,6 @@ void addCodeActions(MethodTable &methods);
 
 // Pipelines and tools
 void addPipelines(MethodTable &methods);
+void addLogs(MethodTable &methods);
 
 } // namespace irlens

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "protocol/Basics.h"
 #include "server/ipc/Lane.h"
+#include "server/text/TextFile.h"
 #include "server/text/View.h"
 
 #include <chrono>
@@ -28,6 +30,11 @@ public:
   virtual void ask(Lane lane, std::string method, protocol::RawJson params, OnReply onReply) = 0;
   virtual void after(std::chrono::milliseconds delay, std::function<void()> then) = 0;
   virtual void reply(protocol::Expected<protocol::RawJson> result) = 0;
+
+  using TextWork = std::function<protocol::Expected<protocol::RawJson>(std::vector<text::Files>)>;
+  /// For work on plain text, which needs neither a worker nor an index. Reads each document, file
+  /// or folder, and replies with what `work` makes of them. Both happen off the event loop.
+  virtual void replyFromTexts(std::vector<protocol::TextDocument> documents, TextWork work) = 0;
 
   /// Makes a worker's answer the reply.
   void forward(Lane lane, std::string method, protocol::RawJson params) {

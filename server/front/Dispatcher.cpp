@@ -105,6 +105,32 @@ public:
       tasks.push_back(server.loop.after(delay, [this, then = std::move(then)] { enter(then); }));
   }
 
+  void replyFromTexts(std::vector<protocol::TextDocument> documents, TextWork work) override {
+    for (protocol::TextDocument &named : documents) {
+      const std::string uri = owner.asOpened(named.uri);
+      if (const auto lost = owner.outOfSync.find(uri); lost != owner.outOfSync.end())
+        return reply(lost->second);
+      if (const auto found = owner.opened.find(uri); found != owner.opened.end())
+        named.text = found->second->document.source().text();
+    }
+    auto readAndWork = [documents = std::move(documents), work = std::move(work),
+                        roots = server.shared.roots,
+                        most = server.limits.messageBytes]() mutable -> Expected<RawJson> {
+      std::vector<text::Files> texts;
+      for (protocol::TextDocument &named : documents) {
+        Expected<text::Files> files = named.text ? text::Files(1) : roots.readAll(named.uri, most);
+        if (!files)
+          return files.error();
+        if (named.text)
+          files->front().text = std::move(*named.text);
+        texts.push_back(std::move(*files));
+      }
+      return work(std::move(texts));
+    };
+    tasks.push_back(server.loop.offload<Expected<RawJson>>(
+        std::move(readAndWork), [this](Expected<RawJson> result) { reply(std::move(result)); }));
+  }
+
   void reply(Expected<RawJson> result) override {
     if (std::exchange(answered, true))
       return;

@@ -98,4 +98,31 @@ Expected<std::shared_ptr<FoundFile>> Roots::find(const std::string &uri) const {
   return file;
 }
 
+Expected<text::Files> Roots::readAll(const std::string &uri, std::size_t maxBytes) const {
+  std::error_code error;
+  const fs::path folder = fs::canonical(pathOfUri(uri).value_or(""), error);
+  std::vector<std::pair<std::string, std::string>> wanted;
+  if (error || !contains(folder) || !fs::is_directory(folder, error)) {
+    wanted.emplace_back("", uri);
+  } else {
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error))
+      if (std::error_code ignored;
+          entry->path().extension() == ".mlir" && entry->is_regular_file(ignored))
+        wanted.emplace_back(entry->path().lexically_relative(folder), uriOfPath(entry->path()));
+    if (error || wanted.empty())
+      return cannotRead(uri, error ? error.message() : "it is a folder with no .mlir file");
+  }
+  text::Files files;
+  for (auto &[path, fileUri] : wanted) {
+    const Expected<std::shared_ptr<FoundFile>> file = find(fileUri);
+    Expected<std::string> text = file ? (*file)->read(maxBytes) : file.error();
+    if (!text)
+      return text.error();
+    maxBytes -= text->size();
+    files.push_back({std::move(path), std::move(*text)});
+  }
+  return files;
+}
+
 } // namespace irlens

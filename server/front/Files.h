@@ -4,6 +4,7 @@
 #include "protocol/Error.h"
 #include "server/features/Uri.h"
 #include "server/platform/FileSystem.h"
+#include "server/text/TextFile.h"
 
 #include <memory>
 #include <optional>
@@ -36,6 +37,8 @@ public:
                                       const std::vector<std::string> &secrets);
 
   protocol::Expected<std::shared_ptr<FoundFile>> find(const std::string &uri) const;
+  /// A file, or the `.mlir` files in a folder. `maxBytes` is for all of them together.
+  protocol::Expected<text::Files> readAll(const std::string &uri, std::size_t maxBytes) const;
 
 private:
   /// Each is a real path that ends with a slash.

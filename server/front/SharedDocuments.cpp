@@ -43,7 +43,7 @@ struct SharedDocuments::Entry {
 };
 
 SharedDocuments::SharedDocuments(Server &server, Roots roots)
-    : server(server), roots(std::move(roots)) {}
+    : roots(std::move(roots)), server(server) {}
 
 SharedDocuments::~SharedDocuments() = default;
 

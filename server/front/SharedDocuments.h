@@ -25,6 +25,8 @@ public:
   /// Makes room for one more document of any origin, or says why there is none.
   std::optional<protocol::Error> admit();
 
+  const Roots roots;
+
 private:
   struct Waiter;
   struct Entry;
@@ -41,7 +43,6 @@ private:
   void sweep();
 
   Server &server;
-  Roots roots;
   std::map<Key, std::unique_ptr<Entry>> entries;
   Task nextSweep;
 };

@@ -47,8 +47,8 @@ struct OpenRegion {
 
 class Scanner {
 public:
-  Scanner(const Unit &unit, bool isExcerpt)
-      : aliases(unit.first().definitions), isExcerpt(isExcerpt) {
+  Scanner(std::span<const AliasDefinition> aliases, bool isExcerpt)
+      : aliases(aliases), isExcerpt(isExcerpt) {
     scopes.regions.push_back({{0, UINT32_MAX}, noId});
   }
 
@@ -432,7 +432,7 @@ private:
   }
 
   /// A unit that defines aliases has no ops.
-  const std::vector<AliasDefinition> &aliases;
+  const std::span<const AliasDefinition> aliases;
   const bool isExcerpt;
   Scopes scopes;
   Binder binder{scopes};
@@ -452,15 +452,22 @@ private:
 } // namespace
 
 Scopes scanUnit(const Source &source, const Unit &unit) {
-  Scanner scanner(unit, /*isExcerpt=*/false);
+  Scanner scanner(unit.first().definitions, /*isExcerpt=*/false);
   if (unit.kind != UnitKind::trivia && unit.kind != UnitKind::metadata)
     for (const Piece *piece : unit.pieces)
       scanner.scan(piece->text, source.start(*piece) - source.start(unit.first()));
   return scanner.finish();
 }
 
+Scopes scanText(std::string_view text, std::span<const Span> parts) {
+  Scanner scanner({}, /*isExcerpt=*/false);
+  for (const Span part : parts)
+    scanner.scan(text.substr(part.begin, part.size()), part.begin);
+  return scanner.finish();
+}
+
 Scopes scanExcerpt(const Source &source, const Unit &unit, Span lines) {
-  Scanner scanner(unit, /*isExcerpt=*/true);
+  Scanner scanner(unit.first().definitions, /*isExcerpt=*/true);
   const auto pieces = source.pieces();
   const std::size_t last = source.pieceAt(lines.end).index;
   for (std::size_t index = source.pieceAt(lines.begin).index; index <= last; ++index) {

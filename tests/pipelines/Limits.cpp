@@ -90,7 +90,7 @@ TEST_CASE("passes keep to the limit on nesting, as diagnostics do") {
   }
 }
 
-TEST_CASE("trouble with the output is not blamed on diff") {
+TEST_CASE("trouble with the output is named, and a diff needs no other program") {
   // More of a diff than a pipe holds.
   std::string large = "func.func @f() {\n";
   for (int index = 0; index < 5000; ++index)
@@ -101,5 +101,5 @@ TEST_CASE("trouble with the output is not blamed on diff") {
   const std::string command = R"("$0" pipeline -p cse - )";
   CHECK(errorsWith(command + "| head -c 1") == "");
   CHECK(errorsWith(command + "> /dev/full") == "irlens: cannot write to standard output\n");
-  CHECK(errorsWith("PATH=/none " + command) == "irlens: cannot run 'diff': it is not on PATH\n");
+  CHECK(errorsWith("PATH=/none " + command) == "");
 }

@@ -504,8 +504,8 @@ TEST_CASE("RUN lines offer their pass flags, and nothing else") {
 TEST_CASE("the command line shows a diff for each pass") {
   const Outcome diffs = runIrlens({"pipeline", "-p", "cse,cse", "-"}, {.input = sample.text});
   CHECK(diffs.status == 0);
-  CHECK(contains(diffs.out, "# 1/2 cse on builtin.module: changed\n--- before cse\n+++ after cse"));
-  CHECK(contains(diffs.out, "\n+    %1 = arith.muli %0, %0 : i32\n"));
+  CHECK(contains(diffs.out, "# 1/2 cse on builtin.module: changed\nIn @"));
+  CHECK(contains(diffs.out, "  %1 = arith.muli %0, %0 : i32\n"));
   CHECK(diffs.out.ends_with("# 2/2 cse on builtin.module: unchanged\n"));
   CHECK(
       runIrlens({"pipeline", "--format=ir", "-p", perFunction, "-"}, {.input = sample.text}).out ==

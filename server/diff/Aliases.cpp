@@ -1,0 +1,74 @@
+#include "server/diff/Aliases.h"
+
+#include "server/text/NameSyntax.h"
+
+#include <vector>
+
+namespace irlens::diff {
+
+using text::Lexer;
+using text::Token;
+using text::TokenKind;
+
+Token MeaningLexer::next() {
+  Token token = lexer.nextCode();
+  while (token.isWord("loc") && Lexer(lexer).nextCode().is('(')) {
+    int depth = 0;
+    do {
+      token = lexer.nextCode();
+      depth += static_cast<int>(token.is('(')) - static_cast<int>(token.is(')'));
+    } while (depth > 0 && token.kind != TokenKind::end);
+    token = lexer.nextCode();
+  }
+  if (Lexer ahead = lexer; token.isWord("distinct") && ahead.nextCode().is('[') &&
+                           ahead.nextCode().kind == TokenKind::number && ahead.nextCode().is(']'))
+    lexer = ahead;
+  return token;
+}
+
+void Aliases::define(std::string_view definition) {
+  Lexer lexer(definition);
+  const Token name = lexer.nextCode();
+  lexer.nextCode();
+  Definition defined{definition.substr(lexer.nextCode().offset)};
+  if (!defined.text.starts_with("loc(")) {
+    MeaningLexer tokens(defined.text, {0, defined.text.size()});
+    for (Token token = tokens.next(); token.kind != TokenKind::end; token = tokens.next())
+      add(token, defined.hash);
+  }
+  definitions[name.text] = defined;
+}
+
+const Aliases::Definition *Aliases::find(std::string_view name) const {
+  const auto found = definitions.find(name);
+  return found == definitions.end() ? nullptr : &found->second;
+}
+
+void Aliases::add(const Token &token, RunHash &run) const {
+  if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr)
+    run.add(alias->hash);
+  else
+    run.add(token.text);
+}
+
+std::string Aliases::sourceOf(std::string_view location) const {
+  // Aliases may form a cycle.
+  constexpr int mostTokens = 1000;
+  std::vector<Lexer> open{Lexer(location)};
+  for (int count = 0; count < mostTokens && !open.empty(); ++count) {
+    const Token token = open.back().nextCode();
+    Lexer ahead = open.back();
+    if (token.kind == TokenKind::end) {
+      open.pop_back();
+    } else if (token.kind == TokenKind::string && ahead.nextCode().is(':')) {
+      std::string source = text::unquote(token.text).append(":").append(ahead.nextCode().text);
+      return ahead.nextCode().is(':') ? source.append(":").append(ahead.nextCode().text) : source;
+    } else if (const Definition *alias = find(token.text);
+               alias != nullptr && alias->text.starts_with("loc(")) {
+      open.emplace_back(alias->text);
+    }
+  }
+  return {};
+}
+
+} // namespace irlens::diff

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "server/diff/Hash.h"
+#include "server/text/Lexer.h"
+
+#include <unordered_map>
+
+namespace irlens::diff {
+
+/// The tokens that bear on what IR means: no comments, no `loc(...)`, and no number in
+/// `distinct[0]`, which printers choose.
+class MeaningLexer {
+public:
+  MeaningLexer(std::string_view text, text::Span span)
+      : lexer(text.substr(0, span.end), span.begin) {}
+  text::Token next();
+
+private:
+  text::Lexer lexer;
+};
+
+/// The aliases of one chunk. Points into its text.
+class Aliases {
+public:
+  struct Definition {
+    std::string_view text;
+    RunHash hash;
+  };
+
+  /// Takes `#name = ...`. Only locations may use a later alias, so text order is enough.
+  void define(std::string_view definition);
+  /// `name` has its sigil.
+  const Definition *find(std::string_view name) const;
+  /// Adds a token to a run, or what it stands for.
+  void add(const text::Token &token, RunHash &run) const;
+  /// The first `file:line:column` in a location, through its aliases. Empty if it has none.
+  std::string sourceOf(std::string_view location) const;
+
+private:
+  std::unordered_map<std::string_view, Definition> definitions;
+};
+
+} // namespace irlens::diff

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "server/diff/OpTable.h"
+
+namespace irlens::diff {
+
+/// Which row of a later table continues which of an earlier one. Paired ops have the same name,
+/// unless they define the same symbol.
+struct Pairing {
+  Pairing(const OpTable &before, const OpTable &after);
+
+  /// The row has the shape of its partner, and uses the partners of its partner's operands.
+  bool isSame(RowId afterRow) const;
+  bool hasSameOperands(RowId afterRow) const;
+
+  const OpTable &before;
+  const OpTable &after;
+  /// For each row, its partner or `noRow`.
+  std::vector<RowId> toAfter;
+  std::vector<RowId> toBefore;
+  /// For each row of `after`: it has another parent, region or place in the order.
+  std::vector<bool> isMoved;
+};
+
+} // namespace irlens::diff
