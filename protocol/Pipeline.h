@@ -11,7 +11,8 @@ namespace irlens::protocol {
 /// follow edits.
 struct PipelineParams : QueryParams {
   /// As `mlir-opt --pass-pipeline` takes it. Without the outer `builtin.module(...)`, as in
-  /// `canonicalize,cse`, each pass is nested where it fits, like a flag of `mlir-opt`.
+  /// `canonicalize,cse`, each pass is nested where it fits, like a flag of `mlir-opt`. Flags, or
+  /// a whole command, do too. A client may leave it out to mean that of the `mlir_reproducer`.
   std::string pipeline;
   /// Seconds of processor time for each pass; 0 for no limit. By default there is none for a client
   /// that shows progress, whose user can cancel, and 60 or more for any other.
@@ -23,8 +24,10 @@ BOOST_DESCRIBE_STRUCT(PipelineParams, (QueryParams), (pipeline, timeout))
 struct RunPipelineParams : PipelineParams {
   /// Asks for all `states` at once, which is cheaper than `irlens/pipelineStep` for each.
   std::optional<bool> states;
+  /// Asks for times and counts of ops. Every function is then run anew.
+  std::optional<bool> statistics;
 };
-BOOST_DESCRIBE_STRUCT(RunPipelineParams, (PipelineParams), (states))
+BOOST_DESCRIBE_STRUCT(RunPipelineParams, (PipelineParams), (states, statistics))
 
 /// Over several `// -----` chunks, a step has the last of these that any chunk gave it.
 enum class StepStatus : std::uint8_t { skipped, ran, failed, crashed, deadline, memory };
@@ -40,8 +43,18 @@ struct PipelineStep {
   bool changed = false;
   /// `skipped`: the text has errors, or an earlier step did not succeed.
   StepStatus status = StepStatus::skipped;
+  /// The step alone, with its options, as `--pass-pipeline` takes it.
+  std::optional<std::string> pipeline;
+  /// The index in `RunPipelineResult::diagnostics` of the error that ended it.
+  std::optional<std::uint32_t> error;
+  /// With `statistics`: processor time, the verifier's included, and the number of ops after it.
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> opCount;
+  /// With `statistics`: how many ops of each name it added, or removed if negative.
+  std::optional<std::map<std::string, std::int64_t>> ops;
 };
-BOOST_DESCRIBE_STRUCT(PipelineStep, (), (pass, anchor, changed, status))
+BOOST_DESCRIBE_STRUCT(PipelineStep, (),
+                      (pass, anchor, changed, status, pipeline, error, seconds, opCount, ops))
 
 struct RunPipelineResult {
   std::int64_t version = 0;

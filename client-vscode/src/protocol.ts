@@ -140,6 +140,10 @@ export interface PipelineStep {
   anchor: string;
   changed: boolean;
   status: 'skipped' | 'ran' | 'failed' | 'crashed' | 'deadline' | 'memory';
+  /** An index into the result's `diagnostics`. */
+  error?: number;
+  seconds?: number;
+  opCount?: number;
 }
 
 export interface PipelineResult {
@@ -149,7 +153,25 @@ export interface PipelineResult {
   log: string;
 }
 
-export const runPipeline = method<PipelineParams, PipelineResult>('irlens/runPipeline');
+export const runPipeline = method<PipelineParams & { statistics?: boolean }, PipelineResult>(
+  'irlens/runPipeline',
+);
+
+export const explainLowering = method<
+  PipelineParams & { step: number },
+  {
+    left: { name: string; count: number; range?: Range; casts: number; removedBy?: string }[];
+    casts: unknown[];
+    remedy: string[];
+    finishes: boolean;
+    completed?: string;
+  }
+>('irlens/explainLowering');
+
+export const reproducer = method<
+  PipelineParams,
+  { reproducer?: { text: string; stopped?: string } }
+>('irlens/reproducer');
 
 export const pipelineStep = method<
   PipelineParams & { step: number },

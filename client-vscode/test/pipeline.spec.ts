@@ -38,3 +38,24 @@ test('a typed pipeline runs on one function, and a wrong one says why', async ({
     editor.page.locator('.part.panel .message', { hasText: 'no-such-pass' }),
   ).toBeVisible();
 });
+
+test('an unfinished lowering names what is left, and the passes that it lacks', async ({
+  editor,
+}) => {
+  await editor.open();
+  await editor.run('irlens: Run Pipeline…');
+  await editor.answer('Run Pipeline', '--convert-arith-to-llvm --convert-func-to-llvm');
+  const rows = editor.rows('Pipeline');
+  await expect(rows.filter({ hasText: 'Lowering did not finish' })).toBeVisible();
+  await expect(rows.filter({ hasText: /memref\.alloca.*removed by/ })).toBeVisible();
+});
+
+test('a pass that fails gives a reproducer', async ({ editor }) => {
+  await editor.open();
+  await editor.run('irlens: Run Pipeline…');
+  await editor.answer('Run Pipeline', 'transform-interpreter');
+  await editor.rows('Pipeline').filter({ hasText: 'Make a small reproducer' }).click();
+  await expect(
+    editor.page.locator('.view-line', { hasText: /RUN:.*transform-interpreter/ }),
+  ).toBeVisible();
+});

@@ -1,5 +1,7 @@
 #include "passes/pipeline/Plan.h"
 
+#include "passes/pipeline/Flags.h"
+
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Pass/Pass.h"
@@ -43,14 +45,18 @@ std::optional<std::string> takeOptions(llvm::StringRef &text) {
   return std::nullopt;
 }
 
+std::string textOf(mlir::Pass &pass) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  pass.printAsTextualPipeline(stream);
+  return text;
+}
+
 /// A named pipeline may hold nested pass managers, which have no name but their text.
 std::string nameOf(mlir::Pass &pass) {
   if (!pass.getArgument().empty())
     return pass.getArgument().str();
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  pass.printAsTextualPipeline(stream);
-  llvm::Expected<Outline> nested = outline(text);
+  llvm::Expected<Outline> nested = outline(textOf(pass));
   if (!nested) {
     llvm::consumeError(nested.takeError());
     return pass.getName().str();
@@ -59,9 +65,13 @@ std::string nameOf(mlir::Pass &pass) {
                     ",");
 }
 
-const mlir::PassRegistryEntry *lookup(llvm::StringRef name) {
-  // Not at start-up, since most processes never run a pipeline.
+/// Not at start-up, since most processes never run a pipeline.
+void registerPasses() {
   [[maybe_unused]] static const bool registered = (mlir::registerAllPasses(), true);
+}
+
+const mlir::PassRegistryEntry *lookup(llvm::StringRef name) {
+  registerPasses();
   if (const mlir::PassRegistryEntry *pipeline = mlir::PassPipelineInfo::lookup(name))
     return pipeline;
   return mlir::PassInfo::lookup(name);
@@ -90,7 +100,17 @@ std::string Element::anchorPath() const {
   return path;
 }
 
-llvm::Expected<Outline> outline(llvm::StringRef text) {
+std::string Element::alone() const {
+  std::string text = topAnchor.str() + '(';
+  for (const Anchor &anchor : anchors)
+    text += anchor.name + '(';
+  text += options.empty() ? name : name + '{' + options + '}';
+  return text + std::string(anchors.size() + 1, ')');
+}
+
+llvm::Expected<Outline> outline(llvm::StringRef pasted) {
+  const std::string pipeline = pipelineOfPasted(pasted);
+  llvm::StringRef text = pipeline;
   Outline result;
   std::vector<Anchor> open;
   unsigned nestings = 0;
@@ -136,6 +156,11 @@ llvm::Expected<Outline> outline(llvm::StringRef text) {
 
 bool isRegistered(llvm::StringRef name) { return lookup(name) != nullptr; }
 
+void printRegistered() {
+  registerPasses();
+  mlir::printRegisteredPasses();
+}
+
 std::unique_ptr<mlir::Pass> Plan::Step::instantiate() const { return PassAccess::copy(*pass); }
 
 llvm::Expected<Plan> Plan::parse(llvm::StringRef text) {
@@ -158,6 +183,9 @@ llvm::Expected<Plan> Plan::parse(llvm::StringRef text) {
                          "': write " + wanted + "(" + element.name + ")");
         step.anchors.push_back({wanted.str()});
       }
+      const bool isWritten = passes.size() == 1 && step.name == element.name;
+      step.pipeline = isWritten ? Element{step.anchors, element.name, element.options}.alone()
+                                : Element{step.anchors, textOf(pass), {}}.alone();
       plan.steps.push_back(std::move(step));
     }
   }

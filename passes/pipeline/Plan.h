@@ -32,6 +32,8 @@ struct Element {
 
   /// Such as `builtin.module/func.func`.
   std::string anchorPath() const;
+  /// A pipeline of this element alone, as `--pass-pipeline` takes it.
+  std::string alone() const;
 };
 
 struct Outline {
@@ -40,17 +42,22 @@ struct Outline {
   bool anchored = false;
 };
 
-/// Reads the structure alone, so the passes need not be registered.
-llvm::Expected<Outline> outline(llvm::StringRef text);
+/// Reads the structure alone, so the passes need not be registered. Takes what `pipelineOfPasted`
+/// does.
+llvm::Expected<Outline> outline(llvm::StringRef pasted);
 
 /// Whether upstream or a plugin has a pass or a pipeline of this name.
 bool isRegistered(llvm::StringRef name);
+/// Prints their names on `llvm::outs()`, as `mlir-opt --list-passes` does. MLIR has no other list.
+void printRegistered();
 
 /// Belongs to no context.
 class Plan {
 public:
   struct Step : Element {
     std::shared_ptr<const mlir::Pass> pass;
+    /// As `Element::alone`, also for a pass out of a named pipeline.
+    std::string pipeline;
     std::unique_ptr<mlir::Pass> instantiate() const;
   };
 

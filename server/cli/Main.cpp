@@ -92,6 +92,22 @@ static std::vector<std::string> normalise(std::vector<std::string> args, const C
   return args;
 }
 
+/// Moves the flags that `command` does not have out of `args`, which are as `normalise` gives them.
+static void takeOtherFlags(std::vector<std::string> &args, const CLI::App &command,
+                           std::vector<std::string> &others) {
+  for (std::size_t i = args.size(); i-- > 0 && args[i] != "--";) {
+    const std::string &arg = args[i];
+    if (!arg.starts_with('-'))
+      continue;
+    if (const CLI::Option *known = command.get_option_no_throw(arg.substr(0, arg.find('=')))) {
+      i -= i > 0 && known->get_expected_min() > 0 && arg.find('=') == std::string::npos ? 1 : 0;
+    } else if (arg.size() > 2) {
+      others.push_back(arg);
+      args.erase(args.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+}
+
 static int complainOfSubcommand(const std::string &given) {
   return complain(CLI::ExistingPath(std::string(given)).empty()
                       ? "name a subcommand first, as in: irlens check " + given
@@ -143,7 +159,12 @@ int main(int argc, char **argv, mlir::DialectRegistry &registry) {
       }))
     return complainOfSubcommand(argv[1]);
   try {
-    app.parse(normalise({argv + 1, argv + argc}, app));
+    std::vector<std::string> args = normalise({argv + 1, argv + argc}, app);
+    for (const std::unique_ptr<Subcommand> &command : commands)
+      if (const auto description = command->describe();
+          description.otherFlags != nullptr && description.name == args.back())
+        takeOtherFlags(args, *app.get_subcommand(description.name), *description.otherFlags);
+    app.parse(args);
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? exitClean : exitMisuse;
   }

@@ -53,6 +53,8 @@ public:
     std::string examples;
     /// The subcommand takes the `IrOptions` too.
     bool readsIr = true;
+    /// If set, takes the flags that are none of its options, in order.
+    std::vector<std::string> *otherFlags = nullptr;
   };
   virtual Description describe() = 0;
   /// No thread exists yet. Returns the exit code.

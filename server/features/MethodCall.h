@@ -28,6 +28,9 @@ public:
   using OnReply = std::function<void(protocol::Expected<protocol::RawJson>)>;
   /// Asks one of the document's workers, and passes its progress on to the client.
   virtual void ask(Lane lane, std::string method, protocol::RawJson params, OnReply onReply) = 0;
+  /// Makes all that is asked from now on be about `text`, in a document of this call's own. What
+  /// was asked before must have its reply.
+  virtual void switchTo(std::string_view text) = 0;
   virtual void after(std::chrono::milliseconds delay, std::function<void()> then) = 0;
   virtual void reply(protocol::Expected<protocol::RawJson> result) = 0;
 

@@ -96,8 +96,15 @@ public:
         enter([&] { request.onProgress(done, total); });
     };
     pending.emplace_back(
-        server, *stored,
+        server, scratch ? *scratch : *stored,
         WorkerRequest{lane, std::move(method), std::move(params), client, received, progressed});
+  }
+
+  void switchTo(std::string_view text) override {
+    if (scratch)
+      scratch->document.replaceText(text, scratch->document.version() + 1);
+    else
+      scratch = server.makeStoredDocument(stored->uri, Origin::spare, text::Source(text), 1);
   }
 
   void after(std::chrono::milliseconds delay, std::function<void()> then) override {
@@ -162,7 +169,7 @@ public:
   }
 
 private:
-  const Document &document() const { return stored->document; }
+  const Document &document() const { return (scratch ? scratch : stored)->document; }
 
   /// Runs a handler's code, which may go on after it has replied.
   void enter(const std::function<void()> &code) {
@@ -182,8 +189,9 @@ private:
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   decltype(Dispatcher::calls)::iterator place;
   std::shared_ptr<StoredDocument> stored;
+  std::shared_ptr<StoredDocument> scratch;
   std::vector<Task> tasks;
-  /// Declared after `stored`, which the requests use until they are destroyed.
+  /// Declared after the documents, which the requests use until they are destroyed.
   std::list<PendingRequest> pending;
   bool isBorrowing = false;
   bool answered = false;

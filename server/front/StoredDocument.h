@@ -15,7 +15,7 @@ enum class Origin : std::uint8_t {
   file,
   /// Sent with a request.
   text,
-  /// A copy of a shared document whose worker is busy for another client.
+  /// A copy of a shared document whose worker is busy for another client, or a request's own text.
   spare,
 };
 BOOST_DESCRIBE_ENUM(Origin, opened, file, text, spare)

@@ -26,7 +26,7 @@ TEST_CASE("on the command line a slow pass runs to its end, and a terminal shows
                        {"FILE", folder.write("a.mlir", text)},
                        {"TERM", "xterm"}}});
   CHECK(contains(shown, "[############............] the pass 'toy-act', "));
-  CHECK(contains(shown, "# 2/2 toy-act on builtin.module: unchanged"));
+  CHECK(contains(shown, "  2  toy-act "));
 }
 
 TEST_CASE("--timeout limits each pass, over all the functions that it runs on") {
@@ -98,7 +98,7 @@ TEST_CASE("trouble with the output is named, and a diff needs no other program")
   const auto errorsWith = [&](const std::string &line) {
     return run({"sh", "-c", line, irlensProgram()}, {.input = large + "return }"}).err;
   };
-  const std::string command = R"("$0" pipeline -p cse - )";
+  const std::string command = R"("$0" pipeline --format diff -p cse - )";
   CHECK(errorsWith(command + "| head -c 1") == "");
   CHECK(errorsWith(command + "> /dev/full") == "irlens: cannot write to standard output\n");
   CHECK(errorsWith("PATH=/none " + command) == "");

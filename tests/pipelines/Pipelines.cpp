@@ -502,7 +502,8 @@ TEST_CASE("RUN lines offer their pass flags, and nothing else") {
 }
 
 TEST_CASE("the command line shows a diff for each pass") {
-  const Outcome diffs = runIrlens({"pipeline", "-p", "cse,cse", "-"}, {.input = sample.text});
+  const Outcome diffs =
+      runIrlens({"pipeline", "--format=diff", "-p", "cse,cse", "-"}, {.input = sample.text});
   CHECK(diffs.status == 0);
   CHECK(contains(diffs.out, "# 1/2 cse on builtin.module: changed\nIn @"));
   CHECK(contains(diffs.out, "  %1 = arith.muli %0, %0 : i32\n"));

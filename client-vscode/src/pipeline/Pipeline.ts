@@ -11,6 +11,7 @@ import { plain, shortened } from '../common/text';
 import { icon, type Row, Tree } from '../common/Tree';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
+import { failureRows, loweringRows, makeReproducer } from './explanations';
 import { stepRows } from './rows';
 
 interface Run {
@@ -70,6 +71,7 @@ export class Pipeline extends Feature {
     this.command('editPipeline', () => this.run && this.start(this.run));
     this.command('closePipeline', () => this.setRun(undefined));
     this.command('showStep', (step: number, pass: string) => this.showStep(step, pass));
+    this.command('makeReproducer', () => this.run && makeReproducer(this.server, this.run));
     this.command('traceOp', () => this.traceOp());
   }
 
@@ -78,7 +80,7 @@ export class Pipeline extends Feature {
       given ??
       (await vscode.window.showInputBox({
         title: 'Run Pipeline',
-        prompt: 'Passes such as canonicalize,cse, or a whole --pass-pipeline.',
+        prompt: 'Passes such as canonicalize,cse, flags such as --cse, or a whole --pass-pipeline.',
         value: this.state.get('pipeline', 'canonicalize,cse'),
       }));
     if (!pipeline) return;
@@ -103,8 +105,11 @@ export class Pipeline extends Feature {
   private async load(token: vscode.CancellationToken): Promise<void> {
     if (!this.run) return;
     const { document, pipeline, only } = this.run;
+    const params = paramsOf(pipeline, only?.anchor);
+    // Statistics make every function run anew, which a large file cannot afford on each edit.
+    const statistics = only !== undefined || document.lineCount <= 5000;
     const result = await this.tree.whileBusy(
-      this.server.ask(protocol.runPipeline, document, paramsOf(pipeline, only?.anchor), token),
+      this.server.ask(protocol.runPipeline, document, { ...params, statistics }, token),
     );
     if (result.log) this.server.log.info(result.log);
     // The other diagnostics are errors in the text, which the editor shows already.
@@ -112,8 +117,11 @@ export class Pipeline extends Feature {
     const broken = result.diagnostics.some(
       (found) => !fromPass(found) && found.severity === lsp.DiagnosticSeverity.Error,
     );
-    this.show(stepRows(result), broken ? 'Passes do not run on text that has errors.' : '');
+    const rows = [...stepRows(result), ...failureRows(result)];
+    this.show(rows, broken ? 'Passes do not run on text that has errors.' : '');
     this.reports.set(document.uri, this.server.asDiagnostics(result.diagnostics.filter(fromPass)));
+    const left = broken ? [] : await loweringRows(this.server, document, params, result, token);
+    if (left.length > 0) this.tree.show([headingRow(this.run), ...left, ...rows]);
   }
 
   private show(steps: Row[], message?: string): void {

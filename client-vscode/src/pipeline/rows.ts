@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { DiagnosticSeverity } from 'vscode-languageclient';
 import { counted } from '../common/text';
 import { icon, type Row } from '../common/Tree';
 import type { PipelineResult, PipelineStep } from '../protocol';
@@ -21,12 +22,21 @@ function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row
   };
   const failure = failures[step.status];
   if (failure) {
-    const cause = result.diagnostics.find(({ code }) => code === step.pass)?.message;
+    const cause = result.diagnostics.find(({ code, severity }, at) =>
+      step.error === undefined
+        ? code === step.pass && severity === DiagnosticSeverity.Error
+        : at === step.error,
+    )?.message;
     const description = typeof cause === 'string' ? `${failure} · ${cause}` : failure;
     return { ...row, description, tooltip: description, iconPath: icon('error', 'charts.red') };
   }
   if (!step.changed) return { ...row, iconPath: icon('dash', 'descriptionForeground') };
-  return { ...row, description: 'changed', iconPath: icon('diff', 'charts.blue') };
+  const description = [
+    'changed',
+    ...(step.opCount === undefined ? [] : [counted(step.opCount, 'op')]),
+    ...(step.seconds === undefined ? [] : [`${(step.seconds * 1000).toFixed(1)} ms`]),
+  ].join(' · ');
+  return { ...row, description, iconPath: icon('diff', 'charts.blue') };
 }
 
 /** The passes that did something, and then the others, folded away. */

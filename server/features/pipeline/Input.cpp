@@ -4,6 +4,7 @@
 #include "passes/pipeline/Copy.h"
 #include "passes/pipeline/Digest.h"
 #include "server/features/pipeline/Chunks.h"
+#include "server/features/pipeline/ReproducerResource.h"
 #include "server/ir/ParseSite.h"
 #include "server/ir/UnitText.h"
 
@@ -315,7 +316,11 @@ void Input::parseText(const std::string &text) {
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, snapshot.client.uri), {});
   mlir::Block block;
   mlir::AsmParserState state;
-  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &workspace->resources);
+  mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &workspace->resources);
+  // As with `mlir-opt --run-reproducer`, the resource is used up by running its pipeline.
+  if (reproducerPipeline(snapshot.source, extent) == workspace->pipeline)
+    config.attachResourceParser(reproducerKey,
+                                [](mlir::AsmParsedResourceEntry &) { return mlir::success(); });
   if (mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, &state)))
     return;
   auto root = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
@@ -412,6 +417,21 @@ llvm::hash_code Input::digest() {
     hash = llvm::hash_combine(hash, passes::pipeline::digest(&op));
   });
   return hash;
+}
+
+OpCounts Input::countOps() {
+  llvm::DenseMap<mlir::OperationName, std::int64_t> byName;
+  const auto count = [&](mlir::Operation &root) {
+    root.walk([&](mlir::Operation *op) { ++byName[op->getName()]; });
+  };
+  if (showsAll())
+    count(*subject.root->getOperation());
+  else
+    forEachSelected(*subject.root, count);
+  OpCounts counts;
+  for (const auto &[name, number] : byName)
+    counts[name.getStringRef().str()] = number;
+  return counts;
 }
 
 protocol::PrintedIr Input::print(bool withOrigins) {

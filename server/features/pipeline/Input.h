@@ -3,6 +3,7 @@
 
 #include "passes/pipeline/Run.h"
 #include "protocol/Pipeline.h"
+#include "server/features/pipeline/PrintedOps.h"
 #include "server/ir/Snapshot.h"
 
 namespace irlens::pipeline {
@@ -24,6 +25,8 @@ public:
   protocol::PrintedIr print(bool withOrigins);
   /// A hash of what `print` would give.
   llvm::hash_code digest();
+  /// The ops of what `print` would give, without the module around a selection.
+  OpCounts countOps();
   protocol::Diagnostic describe(const passes::pipeline::PassMessage &message,
                                 std::string code) const;
   /// The origin of the innermost op at `offset`.

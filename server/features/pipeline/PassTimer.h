@@ -3,6 +3,7 @@
 #include "server/ir/Snapshot.h"
 
 #include <chrono>
+#include <utility>
 
 namespace irlens::pipeline {
 
@@ -12,7 +13,8 @@ public:
   /// `timeout` is that of `PipelineParams`.
   PassTimer(Snapshot &snapshot, std::optional<double> timeout);
 
-  void startPass() { spent = {}; }
+  /// Gives the seconds that the pass before took.
+  double startPass() { return std::exchange(spent, {}).count(); }
   /// As `Snapshot::guard`, for the pass on one op.
   std::optional<passes::StepFailure> guard(passes::Step step, llvm::function_ref<void()> work);
 

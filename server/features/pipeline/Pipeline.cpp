@@ -1,12 +1,15 @@
 /// `irlens/runPipeline`, `irlens/pipelineStep` and `irlens/traceOp`.
 #include "passes/pipeline/Trace.h"
 #include "server/features/Coverage.h"
+#include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/features/pipeline/KeptOutput.h"
+#include "server/features/pipeline/Methods.h"
 #include "server/features/pipeline/PassTimer.h"
 #include "server/platform/StandardStreams.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 #include <array>
@@ -49,19 +52,20 @@ std::optional<text::Span> selectionOf(const View &view, const protocol::QueryPar
   return params.range ? std::optional(view.span(*params.range)) : std::nullopt;
 }
 
-/// `watch` sees the state after each number of steps, from 0, until it returns false. Without it,
-/// functions that have not changed are not run again.
+/// `watch` sees the state after each number of steps, from 0, and the seconds that the last one
+/// took, until it returns false. Without it, functions that have not changed are not run again.
 Outcome runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeout, Input &input,
-              llvm::function_ref<bool(std::size_t)> watch = nullptr, bool findsChanges = true) {
+              llvm::function_ref<bool(std::size_t, double)> watch = nullptr,
+              bool findsChanges = true) {
   pipeline::PassTimer timer(snapshot, timeout);
   const auto guard = [&](const passes::Step &step, llvm::function_ref<void()> work) {
     return timer.guard(step, work);
   };
   const auto proceed = [&](std::size_t done) {
-    timer.startPass();
+    const double seconds = timer.startPass();
     if (watch)
       input.subject.origins.restoreDropped(*input.subject.root);
-    return (!watch || watch(done)) && snapshot.checkpoint(done, plan.steps.size());
+    return (!watch || watch(done, seconds)) && snapshot.checkpoint(done, plan.steps.size());
   };
   return passes::pipeline::run(plan, input.subject,
                                {guard, proceed, watch ? nullptr : input.results, findsChanges});
@@ -90,12 +94,36 @@ void addSteps(const Outcome &outcome, protocol::RunPipelineResult &result) {
   result.reused += outcome.reused;
 }
 
+/// Adds the messages of the passes, and tells the step that did not succeed which is its error.
+void addMessages(const View &view, const Outcome &outcome, const Plan &plan, const Input &input,
+                 protocol::RunPipelineResult &result) {
+  std::optional<std::uint32_t> error;
+  for (const passes::pipeline::PassMessage &message : outcome.messages) {
+    if (outcome.failed && message.step + 1 == outcome.changed.size() &&
+        message.severity == mlir::DiagnosticSeverity::Error &&
+        (outcome.stepFailure ? message.text == outcome.stepFailure->message : !error))
+      error = result.diagnostics.size();
+    result.diagnostics.push_back(input.describe(message, plan.steps[message.step].name));
+    // As in the text's own diagnostics, an error that a test announces is no fault.
+    protocol::Diagnostic &added = result.diagnostics.back();
+    if (added.severity == protocol::Severity::error &&
+        isAnnounced(view.source, {.span = view.span(added.range), .message = added.message}))
+      added.severity = protocol::Severity::information;
+  }
+  if (!error)
+    return;
+  protocol::PipelineStep &step = result.steps[outcome.changed.size() - 1];
+  if (!step.error || statusOfLastStep(outcome) > step.status)
+    step.error = error;
+}
+
 /// Gives the chunk's output, and adds all else to `result`.
 std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
                      const protocol::RunPipelineParams &params,
                      protocol::RunPipelineResult &result) {
   const bool withStates = params.states.value_or(false);
-  const bool mayKeep = !params.range && !withStates;
+  const bool withStatistics = params.statistics.value_or(false);
+  const bool mayKeep = !params.range && !withStates && !withStatistics;
   const auto run = [&](Input &input) { return runOn(snapshot, plan, params.timeout, input); };
   if (const auto kept = mayKeep ? KeptOutput::find(snapshot, chunk, plan) : nullptr)
     if (const std::optional<Outcome> outcome = kept->update(snapshot, chunk, plan, run)) {
@@ -108,7 +136,16 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   // The passes then run on more than is shown, and what they change elsewhere does not count.
   const bool showsPart = params.range && !input.isPartialCopy();
   std::vector<llvm::hash_code> digests;
-  const auto watch = [&](std::size_t) {
+  pipeline::OpCounts counts;
+  const auto watch = [&](std::size_t done, double seconds) {
+    if (withStatistics) {
+      const pipeline::OpCounts before = std::exchange(counts, input.countOps());
+      if (done > 0) {
+        protocol::PipelineStep &step = result.steps[done - 1];
+        step.seconds = step.seconds.value_or(0) + seconds;
+        pipeline::addCounts(step, before, counts);
+      }
+    }
     if (withStates)
       states.push_back(input.print(false).text);
     if (showsPart)
@@ -117,18 +154,17 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   };
   Outcome outcome{.failed = true};
   if (input.isValid())
-    outcome = withStates || showsPart
+    outcome = withStates || withStatistics || showsPart
                   ? runOn(snapshot, plan, params.timeout, input, watch, !showsPart)
                   : run(input);
   for (std::size_t done = 1; done < digests.size(); ++done)
     outcome.changed[done - 1] = digests[done] != digests[done - 1];
   if (withStates)
     pipeline::mergeStates(result, states);
-  addSteps(outcome, result);
   std::string output = outcome.failed ? "" : input.print(false).text;
   llvm::append_range(result.diagnostics, input.diagnostics);
-  for (const passes::pipeline::PassMessage &message : outcome.messages)
-    result.diagnostics.push_back(input.describe(message, plan.steps[message.step].name));
+  addMessages(snapshot, outcome, plan, input, result);
+  addSteps(outcome, result);
   if (mayKeep && !outcome.failed)
     KeptOutput::keep(snapshot, chunk, plan, input, outcome, output);
   return output;
@@ -141,7 +177,8 @@ Expected<protocol::RunPipelineResult> runPipeline(Snapshot &snapshot,
     return plan.error();
   protocol::RunPipelineResult result{.version = snapshot.version};
   for (const Plan::Step &step : plan->steps)
-    result.steps.push_back({step.name, step.anchorPath()});
+    result.steps.push_back(
+        {.pass = step.name, .anchor = step.anchorPath(), .pipeline = step.pipeline});
 
   const auto log = captureOutput();
   pipeline::JoinedIr output;
@@ -171,7 +208,7 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
   for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
     Input input(snapshot, *chunk, *plan, selection);
     std::array<protocol::PrintedIr, 2> sides;
-    const auto watch = [&](std::size_t done) {
+    const auto watch = [&](std::size_t done, double) {
       if (done >= params.step)
         sides[done - params.step] = input.print(true);
       return done <= params.step;
@@ -237,7 +274,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
       [&](std::size_t inner) { return input.spans[inner] == input.spans[*origin]; });
   result.name = traced.name;
   passes::pipeline::Descendants previous;
-  const auto watch = [&](std::size_t done) {
+  const auto watch = [&](std::size_t done, double) {
     passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, traced);
     const auto change = now.since(previous);
     if (const auto fate = done == 0 ? std::nullopt : onTheWire(change.fate))
@@ -252,12 +289,26 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   return result;
 }
 
+std::vector<std::string> listPasses(Snapshot &, const protocol::Nothing &) {
+  const auto output = captureOutput();
+  passes::pipeline::printRegistered();
+  const std::string list = output.text();
+  std::vector<std::string> names;
+  for (llvm::StringRef line : llvm::split(list, '\n'))
+    if (line.consume_front("  --"))
+      names.push_back(line.split(' ').first.str());
+  return names;
+}
+
 } // namespace
 
 void addPipelines(MethodTable &methods) {
-  methods.add("irlens/runPipeline", Lane::pipeline, runPipeline);
-  methods.add("irlens/pipelineStep", Lane::pipeline, showStep);
-  methods.add("irlens/traceOp", Lane::pipeline, traceOp);
+  pipeline::addForwarded(methods, "irlens/runPipeline", runPipeline);
+  pipeline::addForwarded(methods, "irlens/pipelineStep", showStep);
+  pipeline::addForwarded(methods, "irlens/traceOp", traceOp);
+  methods.addPart(pipeline::listPassesPart, listPasses, Sandboxing::always);
+  pipeline::addLowering(methods);
+  pipeline::addReproducer(methods);
 }
 
 } // namespace irlens

@@ -51,6 +51,8 @@ struct ActPass : mlir::PassWrapper<ActPass, mlir::OperationPass<>> {
       std::thread([] {}).join();
     if (action == "crash")
       std::abort();
+    if (action == "choke")
+      getOperation()->walk([](TwiceOp) { std::abort(); });
     if (action == "vanish")
       std::raise(SIGKILL);
     for (std::atomic<bool> forever = action == "hang"; forever;) {
