@@ -27,7 +27,9 @@ struct DiagnosticsResult {
   std::string uri;
   std::int64_t version = 0;
   std::vector<Diagnostic> diagnostics;
+  /// The user's compiler, if that has read some of the text.
+  std::optional<std::string> compiler;
 };
-BOOST_DESCRIBE_STRUCT(DiagnosticsResult, (), (uri, version, diagnostics))
+BOOST_DESCRIBE_STRUCT(DiagnosticsResult, (), (uri, version, diagnostics, compiler))
 
 } // namespace irlens::protocol

@@ -1,11 +1,14 @@
 irlens_library(irlens_text text diff log)
 target_link_libraries(irlens_text PUBLIC irlens_protocol PRIVATE Threads::Threads)
 
-irlens_library(irlens_server cli features front ir platform td transport worker)
+irlens_library(irlens_server cli compiler features front ir platform td transport worker)
 target_link_libraries(irlens_server
   PUBLIC irlens_text irlens_passes
   PRIVATE spdlog::spdlog $<BUILD_INTERFACE:CLI11::CLI11> OpenSSL::SSL Threads::Threads seccomp)
 configure_file(Version.h.in generated/server/Version.h)
+file(READ compiler/adapter.py IRLENS_ADAPTER)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compiler/adapter.py)
+configure_file(compiler/Adapter.h.in generated/server/Adapter.h @ONLY)
 target_include_directories(irlens_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 include(td/BuiltIn.cmake)
 

@@ -4,6 +4,7 @@
 #include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
 #include "passes/common/Assert.h"
+#include "passes/common/Foreign.h"
 #include "passes/common/Functions.h"
 #include "passes/compat/Interfaces.h"
 #include "passes/compat/Support.h"
@@ -195,7 +196,7 @@ private:
     if (isModule(destination.owner))
       return {AllocaObstacle::noFunction, nullptr};
     // Flang pins an alloca to keep it inside its OpenMP region.
-    const bool isOpenMp = destination.owner->getName().getDialectNamespace() == "omp";
+    const bool isOpenMp = dialectOf(destination.owner) == "omp";
     if (op->hasAttr("inalloca") || (op->hasAttr("pinned") && !isOpenMp))
       return {AllocaObstacle::pinned, nullptr};
     if (Operation *end = alloca.loop ? finalEndOf(op) : nullptr)

@@ -1,5 +1,6 @@
 #include "passes/alloca/Lifetime.h"
 
+#include "passes/common/Foreign.h"
 #include "passes/compat/Support.h"
 #include "passes/escape/Links.h"
 
@@ -78,8 +79,7 @@ struct Lifetimes::Impl {
   /// The memory is really gone by the next iteration, wherever its address went.
   bool endsWithIteration(Operation *alloca) {
     // A `cir.alloca` with a size is C's `alloca()`, which lasts as long as the function.
-    const bool isLexical =
-        alloca->getNumOperands() == 0 || alloca->getName().getDialectNamespace() != "cir";
+    const bool isLexical = alloca->getNumOperands() == 0 || dialectOf(alloca) != "cir";
     return (isLexical &&
             isInScope(alloca, [](Operation *op) { return has(op, Fact::allocaScope); })) ||
            isReleasedOnEveryPath(alloca);

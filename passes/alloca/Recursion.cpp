@@ -1,5 +1,6 @@
 #include "passes/alloca/Recursion.h"
 
+#include "passes/common/Foreign.h"
 #include "passes/escape/Links.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -46,7 +47,7 @@ Descent descend(Links &links, const Body &start) {
     for (const Event &event : body->events) {
       mlir::Operation *first = way ? way : event.op;
       if (event.kind != Event::Kind::call) {
-        if (event.opaque && !event.op->isRegistered())
+        if (event.opaque && !isDefined(event.op))
           leave(first, true);
         continue;
       }

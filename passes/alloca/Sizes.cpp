@@ -1,4 +1,5 @@
 #include "passes/alloca/Sizes.h"
+#include "passes/common/Foreign.h"
 
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -195,7 +196,7 @@ std::optional<Bytes> allocatedBytes(Program &program, mlir::Operation *alloca) {
   if (dynamicSize(alloca))
     return std::nullopt;
   Layout &layout = Layout::around(program, alloca);
-  const llvm::StringRef dialect = alloca->getName().getDialectNamespace();
+  const llvm::StringRef dialect = dialectOf(alloca);
   if (const auto type = llvm::dyn_cast<mlir::MemRefType>(alloca->getResult(0).getType());
       type && dialect == "memref")
     return times(elementBytes(type.getElementType(), layout, alloca),

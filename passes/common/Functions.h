@@ -1,12 +1,14 @@
 #pragma once
 
+#include "passes/common/Foreign.h"
+
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace irlens::passes {
 
 /// A function, or what is probably one: an op of an unregistered dialect that has a symbol's name.
 inline bool isFunctionLike(mlir::Operation *op) {
-  if (op->isRegistered())
+  if (isDefined(op))
     return llvm::isa<mlir::FunctionOpInterface>(op);
   return op->getNumRegions() != 0 && op->getAttr(mlir::SymbolTable::getSymbolAttrName());
 }

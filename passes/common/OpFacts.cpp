@@ -1,5 +1,7 @@
 #include "passes/common/OpFacts.h"
 
+#include "passes/common/Foreign.h"
+
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -67,7 +69,7 @@ constexpr Row rows[] = {
                  "hlfir.elemental hlfir.forall linalg omp.canonical_loop omp.loop_nest "
                  "tensor.generate tensor.pad"},
     {Fact::countedLoop, "affine.for scf.for"},
-    {Fact::mayNotEnd, "scf.while spirv.mlir.loop tosa.while_loop"},
+    {Fact::mayNotEnd, "mhlo.while scf.while spirv.mlir.loop stablehlo.while tosa.while_loop"},
     {Fact::parallel,
      "acc affine.parallel async cuf fir.do_concurrent fir.do_concurrent.loop gpu hlfir.elemental "
      "hlfir.forall linalg omp.loop omp.parallel omp.simd omp.teams omp.workdistribute scf.forall "
@@ -99,9 +101,12 @@ bool hasUndescribedRegions(mlir::Operation *op) {
 
 Facts factsOf(mlir::Operation *op) {
   static const llvm::StringMap<std::uint64_t> table = indexRows();
+  const llvm::StringRef dialect = dialectOf(op);
+  // What is said of these relies on the types and attributes that their verifiers demand.
+  if (llvm::is_contained({"affine", "llvm", "memref", "scf", "vector"}, dialect) && isForeign(op))
+    return Facts();
   const auto found = table.find(op->getName().getStringRef());
-  return Facts(found != table.end() ? found->second
-                                    : table.lookup(op->getName().getDialectNamespace()));
+  return Facts(found != table.end() ? found->second : table.lookup(dialect));
 }
 
 bool isAlloca(mlir::Operation *op) { return op->getNumResults() == 1 && has(op, Fact::alloca); }

@@ -81,8 +81,8 @@ constexpr auto wordings = std::to_array<Wording>({
                          "must be .*transform operation"},
 
     {passRestricted, "restricted to '([^']*)'"},
-    {printedDiagnostic,
-     "^(<stdin>:([0-9]+):([0-9]+)|[^ ]+:[0-9]+): (error|warning|remark|note): (.*)$"},
+    {printedDiagnostic, "^([^ ]+:[0-9]+|loc[(][^ ]*[)]|loc[(][^:]*:[^ ]* at [^ ]*[)]): "
+                        "(error|warning|remark|note): (.*)$"},
 });
 
 /// Invalid, so that it matches nothing, if this version has no such message.

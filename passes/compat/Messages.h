@@ -67,7 +67,7 @@ enum class Message : std::uint8_t {
 
   // An opt tool.
   passRestricted,    // op
-  printedDiagnostic, // place, line, column, severity, text
+  printedDiagnostic, // place, severity, text
   last = printedDiagnostic
 };
 

@@ -143,6 +143,32 @@ const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
   });
 }
 
+std::vector<CseCandidate> deferTo(const llvm::DenseSet<Operation *> &erased, const ParsedUnit &unit,
+                                  std::vector<CseCandidate> candidates) {
+  llvm::DenseMap<Operation *, CseCandidate> ours;
+  for (CseCandidate &candidate : candidates)
+    ours.try_emplace(candidate.op, std::move(candidate));
+  candidates.clear();
+  const auto judge = [&](Operation *op) {
+    const bool isErased = erased.contains(op);
+    const auto found = ours.find(op);
+    const CseKind kind = found != ours.end() ? found->second.kind : CseKind::blocked;
+    Operation *twin = found != ours.end() ? found->second.existing : nullptr;
+    if (found != ours.end() && isErased == (kind == CseKind::duplicate || kind == CseKind::dead))
+      candidates.push_back(std::move(found->second));
+    // CSE looks at an op before its users, so one that has any is not dead when it is erased.
+    else if (isErased && op->use_empty())
+      candidates.push_back({op, CseKind::dead, CseCause::toolDecided});
+    else if (isErased || twin)
+      candidates.push_back(
+          {op, isErased ? CseKind::duplicate : CseKind::blocked, CseCause::toolDecided, twin});
+    return isErased ? mlir::WalkResult::skip() : mlir::WalkResult::advance();
+  };
+  for (Operation *root : unit.ops)
+    root->walk<mlir::WalkOrder::PreOrder>(judge);
+  return candidates;
+}
+
 WriteVerdict judgeWrites(Program &program, const CseCandidate &miss) {
   for (Operation *write : miss.writes)
     if (!write || !touchDifferentMemory(program, miss.op, write))

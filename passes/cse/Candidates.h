@@ -4,6 +4,7 @@
 #include "passes/common/Preparation.h"
 #include "passes/common/UnitReport.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace irlens::passes {
@@ -26,10 +27,12 @@ enum class CseCause : std::uint8_t {
   attributeDiffers,
   usedBeforeDef,
   multiBlock,
+  // Either, where the user's compiler does what none of these accounts for.
+  toolDecided,
 };
 BOOST_DESCRIBE_ENUM(CseCause, unused, pure, swappedOperands, sameRead, interveningWrite,
                     differentBlock, notDominated, isolatedRegion, unregisteredParent, sideEffects,
-                    attributeDiffers, usedBeforeDef, multiBlock)
+                    attributeDiffers, usedBeforeDef, multiBlock, toolDecided)
 
 /// Why erasing an op, as CSE does, may change what the program does.
 struct CseHazard {
@@ -78,6 +81,10 @@ using ModuleOrder = llvm::function_ref<std::vector<mlir::Operation *>()>;
 /// `moduleOrder` is needed only for reads at module level, which a function can keep apart.
 const UnitReport<CseCandidate> &cseReport(Program &program, ParsedUnit &unit,
                                           ModuleOrder moduleOrder);
+
+/// The candidates of a unit whose ops the user's compiler has `erased` in its own CSE.
+std::vector<CseCandidate> deferTo(const llvm::DenseSet<mlir::Operation *> &erased,
+                                  const ParsedUnit &unit, std::vector<CseCandidate> candidates);
 
 extern const Preparation csePreparation;
 

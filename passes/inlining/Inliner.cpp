@@ -3,6 +3,7 @@
 #include "passes/callgraph/Components.h"
 #include "passes/common/UnitReport.h"
 #include "passes/compat/Support.h"
+#include "passes/inlining/Deference.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Retention.h"
 #include "passes/inlining/WorkingCopies.h"
@@ -390,6 +391,11 @@ bool Inliner::isDead(Node &node) {
 }
 
 CallRecord Inliner::verdictOn(Node &caller, mlir::Operation *call) {
+  const CallRecord ours = ownVerdictOn(caller, call);
+  return options.compiler && caller.body != nullptr ? deferTo(*options.compiler, ours) : ours;
+}
+
+CallRecord Inliner::ownVerdictOn(Node &caller, mlir::Operation *call) {
   if (caller.body == nullptr) {
     const mlir::SymbolRefAttr name = calleeNameOf(call);
     return {call, &caller, name ? name.getLeafReference().getValue() : ""};
@@ -420,7 +426,8 @@ std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
       });
   std::vector<Fate> fates;
   for (Node *node : nodes)
-    fates.push_back(ledger.fate(*node));
+    fates.push_back(options.compiler ? deferTo(*options.compiler, *node, ledger.fate(*node))
+                                     : ledger.fate(*node));
   return fates;
 }
 

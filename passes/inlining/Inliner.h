@@ -32,6 +32,7 @@ public:
   std::vector<Fate> fates(llvm::ArrayRef<Node *> nodes);
 
 private:
+  CallRecord ownVerdictOn(Node &caller, mlir::Operation *call);
   Result *stored(Node &outermost) const;
   Result *current(Node &outermost) const;
   Group groupOf(Node &outermost);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace irlens::passes::inlining {
+
+class CompilerInlining;
 
 /// The options of `mlir-opt --inline`, with its defaults, and the budget.
 struct Options {
@@ -23,6 +26,8 @@ struct Options {
   /// Records the calls that each op came through. That record of a function holds on to those of
   /// all its callees, so it too is only for bodies that are shown.
   bool keepsOrigins = false;
+  /// Set for a program that has dialects of the user's compiler.
+  std::shared_ptr<CompilerInlining> compiler;
 
   /// The ops that inlining may copy in one SCC, whose members all have to be held at once.
   std::uint64_t sccBudget() const { return std::uint64_t{10} * budget; }

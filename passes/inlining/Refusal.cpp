@@ -132,6 +132,8 @@ Reason explain(const Refusal &refusal, llvm::StringRef callerName, llvm::StringR
                "this call is looked at.");
   case Code::callerDead:
     return say("Nothing uses " + caller + ", so it is erased with its calls.");
+  case Code::toolDecided:
+  case Code::toolRemoved:
   case Code::undecided:
     break;
   }

@@ -23,6 +23,8 @@ struct Refusal {
     neverReturns,
     noInlinerInterface,
     typeMismatch,
+    /// By the user's compiler, as is `toolRemoved`. The reason is `cause`.
+    toolDecided,
     // Kept, though a later round might have decided otherwise.
     indirect,
     inHistory,
@@ -34,14 +36,15 @@ struct Refusal {
     simplified,
     callerMoved,
     callerDead,
+    toolRemoved,
     // The reason is `cause`.
     undecided,
   };
   BOOST_DESCRIBE_NESTED_ENUM(Code, external, nestedReference, terminator, outsideCallable,
                              selfRecursive, callsBack, ancestor, callIllegal, opIllegal,
-                             neverReturns, noInlinerInterface, typeMismatch, indirect, inHistory,
-                             multiBlock, threshold, regionIllegal, iterationLimit, simplified,
-                             callerMoved, callerDead, undecided)
+                             neverReturns, noInlinerInterface, typeMismatch, toolDecided, indirect,
+                             inHistory, multiBlock, threshold, regionIllegal, iterationLimit,
+                             simplified, callerMoved, callerDead, toolRemoved, undecided)
 
   Code code = Code::outsideCallable;
   /// Resident, once the refusal is recorded.

@@ -2,6 +2,7 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/common/Loops.h"
+#include "passes/inlining/Deference.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Simplifier.h"
 #include "passes/inlining/Sources.h"
@@ -353,6 +354,8 @@ std::optional<Refusal> SccRun::tryInlining(const Pending &pending,
     refusal->blamed = site != nullptr ? site->written : target.op;
     return refusal;
   }
+  if (options.compiler && (refusal = refusalBy(*options.compiler, call)))
+    return refusal;
   const std::uint64_t size = caller.size + callee.size;
   if (size > options.budget ||
       (options.growthLimit && size > caller.sizeBefore + *options.growthLimit)) {

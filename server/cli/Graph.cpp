@@ -111,8 +111,13 @@ public:
       params.verdicts = verdicts;
       return protocol::encode(params);
     };
-    return askAboutFile(toolkit, path, "irlens/callGraph", paramsFor,
-                        [&](const protocol::RawJson &graph) { print(graph); });
+    bool hasCompilerFailed = false;
+    const int exitCode = askAboutFile(
+        toolkit, path, "irlens/callGraph", paramsFor, [&](const protocol::RawJson &graph) {
+          print(graph);
+          hasCompilerFailed = graph.text.find(R"("code":"optToolFailed")") != std::string::npos;
+        });
+    return hasCompilerFailed ? exitMisuse : exitCode;
   }
 
 private:

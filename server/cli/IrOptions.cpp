@@ -1,9 +1,11 @@
 #include "server/cli/IrOptions.h"
 
-#include "server/features/tool/Routes.h"
+#include "server/compiler/Compilers.h"
+#include "server/features/compiler/Routes.h"
 #include "server/front/Server.h"
 #include "server/td/Catalog.h"
 
+#include <cstdlib>
 #include <filesystem>
 
 namespace irlens {
@@ -16,8 +18,13 @@ std::vector<Option> IrOptions::describe() {
       {"--td-dir", &tdFolders, "Read what ops do from the .td files in this folder", "DIR"},
       {"--opt-tool", &optTool, "Your project's *-opt, to ask about dialects that irlens lacks",
        "PROGRAM"},
+      {"--python", &python,
+       "The interpreter whose packages, such as JAX and Triton, are asked likewise, or none. By "
+       "default that of the active environment, except in serve",
+       "PROGRAM"},
       {"--opt-tool-timeout", &optToolSeconds,
-       "How long one run of it may take: by default 30, or the --timeout of pipeline", "SECONDS"}};
+       "How long one run of either may take: by default 30, or the --timeout of pipeline",
+       "SECONDS"}};
 }
 
 std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Subcommand &command) const {
@@ -34,9 +41,15 @@ std::optional<protocol::Error> IrOptions::apply(Toolkit &toolkit, const Subcomma
   td::setFolders(std::move(folders));
   // A longer time would overflow the clock.
   const double seconds = std::min(optToolSeconds.value_or(command.defaultOptToolSeconds()), 1e8);
-  if (!optTool.empty())
-    routeThroughTool(toolkit.methods, {optTool, std::chrono::ceil<std::chrono::milliseconds>(
-                                                    std::chrono::duration<double>(seconds))});
+  const char *inEnvironment = std::getenv("IRLENS_PYTHON");
+  std::string interpreter = python;
+  if (python.empty() && command.findsPython())
+    interpreter = inEnvironment && *inEnvironment ? inEnvironment : compiler::findPython();
+  compiler::configure(
+      {optTool, interpreter == "none" ? "" : interpreter, !python.empty(),
+       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds))});
+  if (compiler::isConfigured())
+    routeThroughCompiler(toolkit.methods);
   return std::nullopt;
 }
 

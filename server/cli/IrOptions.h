@@ -15,6 +15,7 @@ struct IrOptions {
   Extensions extensions;
   std::vector<std::string> tdFolders;
   std::string optTool;
+  std::string python;
   std::optional<double> optToolSeconds;
 };
 

@@ -40,6 +40,8 @@ public:
   }
 
   std::string defaultLogLevel() const override { return "info"; }
+  /// Its clients may be strangers.
+  bool findsPython() const override { return false; }
 
   int run(const Toolkit &toolkit) override {
     if (identity.certificate.empty() != identity.key.empty())

@@ -63,6 +63,8 @@ public:
   virtual std::string defaultLogLevel() const { return "error"; }
   /// How long a run of the `--opt-tool` may take, unless `--opt-tool-timeout` says.
   virtual double defaultOptToolSeconds() const { return 30; }
+  /// Without `--python`, the command uses the interpreter of the active environment.
+  virtual bool findsPython() const { return true; }
 };
 
 std::unique_ptr<Subcommand> makeLspCommand();

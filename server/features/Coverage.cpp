@@ -23,7 +23,7 @@ bool isFunctionWithBody(Operation *op) {
   if (llvm::none_of(op->getRegions(), hasOps) || !passes::isFunctionLike(op))
     return false;
   const llvm::StringRef name = op->getName().getStringRef();
-  return op->isRegistered() || name.ends_with("func") || name.ends_with("function") ||
+  return passes::isDefined(op) || name.ends_with("func") || name.ends_with("function") ||
          op->getAttr("function_type") || op->getAttr("module_type");
 }
 
@@ -76,6 +76,8 @@ Gap gapOf(Snapshot &snapshot, const text::Unit &unit) {
   switch (problem.kind) {
   case Kind::unknownDialect:
     return {passes::NoAnswer::unknownDialect, clause.split(", so ").first.str(), range};
+  case Kind::optToolFailed:
+    return {passes::NoAnswer::optToolFailed, problem.message, range};
   case Kind::deadline:
     return {passes::NoAnswer::deadline, problem.message, range};
   case Kind::crashed:

@@ -1,10 +1,12 @@
 #include "protocol/Cse.h"
+#include "passes/common/Foreign.h"
 #include "passes/compat/Interfaces.h"
 #include "passes/cse/Candidates.h"
 #include "passes/cse/NearMisses.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/fixes/FixType.h"
+#include "server/ir/foreign/Answers.h"
 
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -27,7 +29,7 @@ struct Explanation {
   std::optional<protocol::Reason> unsafe;
 };
 
-const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
+const passes::UnitReport<CseCandidate> &ownReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
   passes::Program &program = snapshot.program(unit.ops.front());
   return passes::cseReport(program, unit, [&] {
     program.units();
@@ -42,12 +44,26 @@ const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::Pa
   });
 }
 
+const passes::UnitReport<CseCandidate> &cseReport(Snapshot &snapshot, passes::ParsedUnit &unit) {
+  passes::Program &program = snapshot.program(unit.ops.front());
+  const ir::CseVerdict verdict = ir::cseVerdictOn(program, unit);
+  if (!verdict.erased && !verdict.failure)
+    return ownReport(snapshot, unit);
+  struct Deferred : passes::UnitReport<CseCandidate> {};
+  return unit.caches.get<Deferred>(passes::DependsOn::program(program), [&](Deferred &report) {
+    if (verdict.failure)
+      report.stepFailure = *verdict.failure;
+    else
+      report.items = passes::deferTo(*verdict.erased, unit, ownReport(snapshot, unit).items);
+  });
+}
+
 std::string explainWrite(const passes::WriteVerdict &verdict) {
   const std::string write = "the " + kindOf(verdict.blamed) + " between them";
   if (verdict.harmless)
     return "--cse stops at " + write +
            ". Every write there provably touches other memory, so merging them would be safe.";
-  if (compat::hasUnknownEffects(verdict.blamed))
+  if (compat::hasUnknownEffects(verdict.blamed) && !passes::isForeign(verdict.blamed))
     return write + " does not declare its effects, so --cse assumes that it writes.";
   return write + " may write that memory.";
 }
@@ -57,6 +73,8 @@ std::string explainEffects(mlir::Operation *op) {
     return kindOf(op) + " is not registered, so --cse assumes that it has side effects.";
   if (op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>())
     return "the ops inside " + kindOf(op) + " have side effects or read memory.";
+  if (compat::hasUnknownEffects(op) && passes::isForeign(op))
+    return kindOf(op) + " may have side effects.";
   if (compat::hasUnknownEffects(op))
     return kindOf(op) + " does not declare its effects, so --cse assumes that it has some.";
   return kindOf(op) + " has side effects.";
@@ -113,6 +131,12 @@ Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
             "the use that stays"};
   case CseCause::multiBlock:
     return {kept("--cse does not compare ops with a region of several blocks.")};
+  case CseCause::toolDecided:
+    if (candidate.kind == CseKind::blocked)
+      return {kept("your compiler's CSE keeps both, and does not say why.")};
+    return {"Your compiler's CSE erases " + op +
+            (candidate.kind == CseKind::dead ? ", which is never used."
+                                             : " as a duplicate, and does not say why.")};
   }
   llvm_unreachable("every cause is explained");
 }
@@ -210,7 +234,7 @@ bool isRoutine(const CseCandidate &miss) {
 protocol::Finding toFinding(Snapshot &snapshot, const CseCandidate &candidate) {
   Explanation explanation = explain(snapshot, candidate);
   protocol::Finding finding{.code = std::string(protocol::nameOf(wireKind(candidate.kind))),
-                            .label = "dead",
+                            .label = candidate.kind == CseKind::dead ? "dead" : "duplicate",
                             .message = std::move(explanation.message),
                             .unnecessary = isErased(candidate) && !candidate.hazard};
   if (candidate.hazard) {
@@ -251,7 +275,7 @@ template <CseKind Kind>
 std::optional<passes::StepFailure> findErased(const fixes::FixScope &scope) {
   const auto &report = cseReport(scope.snapshot, scope.unit);
   for (const CseCandidate &candidate : report.items)
-    if (candidate.kind == Kind && !candidate.hazard)
+    if (candidate.kind == Kind && !candidate.hazard && candidate.cause != CseCause::toolDecided)
       scope.add(candidate.op, candidate.existing);
   return report.stepFailure;
 }

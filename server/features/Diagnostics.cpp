@@ -4,6 +4,7 @@
 #include "server/features/Uri.h"
 #include "server/features/explain/Explainer.h"
 #include "server/ir/Snapshot.h"
+#include "server/ir/foreign/Answers.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -61,17 +62,22 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
   protocol::DiagnosticsResult result{snapshot.client.uri, snapshot.version, {}};
   llvm::StringSet<> dialectWarnings;
   for (Problem &problem : problemsToShow(snapshot)) {
-    if (problem.kind == Problem::Kind::unknownDialect &&
+    if ((problem.kind == Problem::Kind::unknownDialect ||
+         problem.kind == Problem::Kind::optToolFailed) &&
         !dialectWarnings.insert(problem.message).second)
       continue;
     protocol::Diagnostic diagnostic{.range = snapshot.range(problem.span),
                                     .severity = severityOf(problem),
                                     .code = std::string(protocol::nameOf(problem.kind)),
                                     .message = std::move(problem.message)};
+    if (!problem.source.empty())
+      diagnostic.source = problem.source;
     for (const Problem::Note &note : problem.notes)
       addNote(snapshot, note, diagnostic);
     result.diagnostics.push_back(std::move(diagnostic));
   }
+  if (std::string names = ir::compilersThatAnswered(snapshot); !names.empty())
+    result.compiler = std::move(names);
   return result;
 }
 

@@ -88,8 +88,6 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
 
 protocol::FindingsResult collectFindings(Snapshot &snapshot,
                                          const protocol::FindingsParams &params) {
-  if (const auto collect = snapshot.caches().get<OtherFindings>(passes::DependsOn::owner()).collect)
-    return collect(params);
   Coverage coverage(snapshot, selectionOf(snapshot, params));
   return {snapshot.version, runAnalyses(snapshot, params, coverage), coverage.undecided(),
           coverage.count()};

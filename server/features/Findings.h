@@ -34,11 +34,6 @@ struct FindingScope {
   void report(mlir::Operation *op, protocol::Finding finding) const;
 };
 
-/// While a snapshot's caches hold one that is set, it answers in place of the analyses.
-struct OtherFindings {
-  std::function<protocol::FindingsResult(const protocol::FindingsParams &)> collect;
-};
-
 /// What the `position` or the `range` of a request selects.
 text::Span selectionOf(const View &view, const protocol::FindingsParams &params);
 

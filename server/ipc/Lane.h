@@ -14,7 +14,7 @@ enum class Lane : std::uint8_t {
   analyser,
   /// Runs passes that a client names.
   pipeline,
-  /// Waits for the `--opt-tool`.
+  /// Waits for the user's compiler to run passes that a client names.
   tool,
 };
 constexpr std::size_t laneCount = 4;

@@ -12,8 +12,10 @@ const Problem *gravest(llvm::ArrayRef<Problem> problems, text::Span span = {0, S
     const bool isInside = span.touches(problem.span.begin);
     if (problem.level == Problem::Level::error && isInside)
       return &problem;
-    if (problem.kind == Problem::Kind::unknownDialect &&
-        (!unknown || (isInside && !span.touches(unknown->span.begin))))
+    if (problem.kind == Problem::Kind::optToolFailed)
+      unknown = &problem;
+    else if (problem.kind == Problem::Kind::unknownDialect &&
+             (!unknown || (isInside && !span.touches(unknown->span.begin))))
       unknown = &problem;
   }
   return unknown;

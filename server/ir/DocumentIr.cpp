@@ -92,7 +92,9 @@ std::vector<Problem> DocumentIr::problems(Snapshot::Checkpoint checkpoint) {
     ChunkIr &ir = chunk(*each);
     if (!ir.finish(checkpoint))
       return {};
-    llvm::append_range(all, ir.resident.problems());
+    std::vector<Problem> found = ir.resident.problems();
+    ir.resident.foreign.review(found);
+    llvm::append_range(all, found);
     units += each->units.size();
   }
   const std::uint64_t parsed =

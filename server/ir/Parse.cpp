@@ -12,9 +12,6 @@
 namespace irlens::ir {
 namespace {
 
-/// The file name in the location of an op that was written without `loc`.
-constexpr llvm::StringLiteral bufferName = "<unit>";
-
 std::optional<Problem::FileLocation> foreignFile(mlir::Location location) {
   const auto file = location->findInstanceOf<mlir::FileLineColRange>();
   if (!file || file.getFilename() == bufferName)

@@ -15,6 +15,9 @@ class AsmParserState;
 
 namespace irlens::ir {
 
+/// The file name in the location of an op that was written without `loc`.
+constexpr llvm::StringLiteral bufferName = "<unit>";
+
 /// The value of an attribute alias or a type alias.
 struct AliasValue {
   mlir::Attribute attribute;

@@ -68,6 +68,12 @@ Positions::Positions(llvm::ArrayRef<mlir::Operation *> roots,
   ops.shrink_to_fit();
 }
 
+Positions::Positions(std::vector<std::pair<mlir::Operation *, OpText>> ops,
+                     llvm::DenseMap<const void *, std::uint32_t> names)
+    : ops(std::move(ops)), names(std::move(names)) {
+  std::ranges::sort(this->ops, {}, [](const auto &entry) { return entry.first; });
+}
+
 const Positions::OpText *Positions::find(mlir::Operation *op) const {
   const auto found =
       std::ranges::lower_bound(ops, op, {}, [](const auto &entry) { return entry.first; });

@@ -28,6 +28,9 @@ public:
   /// count from `text`.
   Positions(llvm::ArrayRef<mlir::Operation *> roots, llvm::ArrayRef<mlir::Operation *> parsed,
             const mlir::AsmParserState &state, const char *text);
+  /// `names` has blocks, and arguments as opaque pointers.
+  Positions(std::vector<std::pair<mlir::Operation *, OpText>> ops,
+            llvm::DenseMap<const void *, std::uint32_t> names);
   Positions() = default;
 
   const OpText *find(mlir::Operation *op) const;

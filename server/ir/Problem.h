@@ -22,10 +22,11 @@ struct Problem {
     memory,
     limit,
     encoding,
-    unknownDialect
+    unknownDialect,
+    optToolFailed
   };
   BOOST_DESCRIBE_NESTED_ENUM(Kind, parse, verify, crashed, deadline, memory, limit, encoding,
-                             unknownDialect)
+                             unknownDialect, optToolFailed)
   enum class Level : std::uint8_t { error, warning, remark };
 
   /// A position that the IR carries in `loc(...)`. One-based, as MLIR counts.
@@ -48,6 +49,8 @@ struct Problem {
   text::Span span;
   std::string message;
   std::vector<Note> notes;
+  /// The user's compiler, if it was that which said so.
+  std::string source;
 };
 
 inline bool hasError(const std::vector<Problem> &problems) {

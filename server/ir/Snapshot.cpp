@@ -205,6 +205,8 @@ bool Snapshot::verifiesAfter(std::span<const text::Edit> edits, mlir::Operation 
                              mlir::Operation *donor) {
   ir::Units &units = document.chunkOf(op).resident;
   const ir::UnitIr &unit = *units.tree.unitOf(op);
+  if (unit.foreign)
+    return units.foreign.accepts(unit, edits);
   ir::TemporaryMoves moves;
   ir::Verifier(units.tree, units).anticipate(unit, moves);
   return units.parser.verifiesAfter(unit, edits, donor ? units.tree.unitOf(donor) : nullptr);

@@ -17,6 +17,7 @@ struct Signature {
   std::uint64_t fingerprint = 0;
 };
 
+struct ForeignUnit;
 struct UnitIr;
 struct InTextOrder {
   bool operator()(const UnitIr *left, const UnitIr *right) const;
@@ -56,6 +57,9 @@ struct UnitIr {
       innerSymbols;
   /// The ops that the last stage has to check, once they have been looked for.
   std::optional<std::vector<mlir::Operation *>> symbolUsers;
+
+  /// Set if the user's compiler has read the unit, and our parser and verifier have no say.
+  std::shared_ptr<ForeignUnit> foreign;
 
   struct Outcome {
     bool passed = false;

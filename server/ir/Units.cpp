@@ -75,7 +75,8 @@ bool isAlias(const text::Unit &unit) { return unit.kind == text::UnitKind::alias
 } // namespace
 
 Units::Units(ParseSite &site, bool keepPositions)
-    : aliases(site), parser(site, aliases), tree(site.context), site(site),
+    : aliases(site), parser(site, aliases), tree(site.context),
+      foreign(site, aliases, /*forAnalyses=*/keepPositions), site(site),
       keepPositions(keepPositions) {}
 
 UnitIr &Units::parse(const text::Unit &unit) {
@@ -86,6 +87,7 @@ UnitIr &Units::parse(const text::Unit &unit) {
   UnitIr &parsed = units.try_emplace(unit.id, site.source, unit).first->second;
   const bool isModule = unit.kind == text::UnitKind::module;
   parser.parse(&parsed, keepPositions && !isModule);
+  foreign.readThoseNeeded(&parsed);
   admit(parsed);
   if (isModule)
     check(parsed, Stage::verified); // While it is still empty.
@@ -111,6 +113,7 @@ void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
     if (unit->kind == text::UnitKind::ops && !units.contains(unit->id))
       fresh.push_back(&units.try_emplace(unit->id, site.source, *unit).first->second);
   parser.parse(fresh, keepPositions);
+  foreign.readThoseNeeded(fresh);
   for (UnitIr *unit : fresh)
     admit(*unit);
 }
@@ -155,9 +158,28 @@ void Units::advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage) {
 UnitIr &Units::advance(const text::Unit &unit, Stage stage) {
   UnitIr &parsed = parse(unit);
   for (const Stage next : {Stage::verified, Stage::linked})
-    if (next <= stage && !parsed.reached(next))
+    while (next <= stage && !parsed.reached(next)) {
       check(parsed, next);
+      if (!parsed.passed(next))
+        askCompiler(parsed);
+    }
   return parsed;
+}
+
+/// The user's compiler may be of another LLVM version, and take what our verifier does not.
+void Units::askCompiler(UnitIr &unit) {
+  std::optional<UnitIr> read = foreign.overrule(unit);
+  if (!read)
+    return;
+  tree.erase(unit);
+  unit.place.reset();
+  unit.innerSymbols.clear();
+  unit.ops = std::move(read->ops);
+  unit.positions = std::move(read->positions);
+  unit.symbolUsers = std::move(read->symbolUsers);
+  unit.foreign = std::move(read->foreign);
+  unit.outcomes = std::move(read->outcomes);
+  admit(unit);
 }
 
 Signature Units::signature(text::NameKey symbol, Stage seen) {
@@ -242,7 +264,8 @@ passes::SymbolLookup Units::find(mlir::Operation *table, mlir::StringAttr name, 
     return {nullptr, mayBeBroken};
   if (!advance(tree.unitOf(op)->unit, stage).passed(stage))
     return {nullptr, true};
-  return {op};
+  // A compiler that was asked on the way has replaced the op.
+  return {tree.symbol(*scope, name)};
 }
 
 std::vector<const text::Unit *> Units::usersOf(text::NameKey symbol) const {
@@ -345,6 +368,7 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
   if (!edits.aliases.empty())
     for (const text::Unit *user : aliases.usersOf(edits.aliases))
       edits.units.push_back(user->id);
+  foreign.addOutdated(edits.units, changedSymbols, !edits.aliases.empty());
   std::ranges::sort(edits.units);
   edits.units.erase(llvm::unique(edits.units), edits.units.end());
 

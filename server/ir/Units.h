@@ -2,6 +2,7 @@
 
 #include "server/ir/UnitParser.h"
 #include "server/ir/Verifier.h"
+#include "server/ir/foreign/ForeignUnits.h"
 
 #include <unordered_set>
 
@@ -43,6 +44,7 @@ public:
   Aliases aliases;
   UnitParser parser;
   ModuleTree tree;
+  ForeignUnits foreign;
 
 private:
   UnitIr &parse(const text::Unit &unit);
@@ -50,6 +52,7 @@ private:
   void parseTogether(llvm::ArrayRef<const text::Unit *> batch);
   void verifyTogether(llvm::ArrayRef<const text::Unit *> batch);
   void check(UnitIr &unit, Stage stage, bool isKnownToPass = false);
+  void askCompiler(UnitIr &unit);
   std::vector<Problem> runVerifier(UnitIr &unit, Stage stage);
   /// What the stage after `seen` may rely on.
   Signature signature(text::NameKey symbol, Stage seen);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -77,6 +78,8 @@ void allowRunningAProgram(Filter &filter) {
                 SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(readlink), SCMP_SYS(readlinkat),
                 SCMP_SYS(getcwd), SCMP_SYS(getdents64), SCMP_SYS(fcntl)});
   filter.allowIf(SCMP_SYS(openat), 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY);
+  // Python marks each file that it opens as closed on `exec`.
+  filter.allowIf(SCMP_SYS(ioctl), 1, wholeInt, FIOCLEX);
   // Reading limits, not setting them.
   filter.allowIf(SCMP_SYS(prlimit64), 2, ~scmp_datum_t{0}, 0);
 }

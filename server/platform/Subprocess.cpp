@@ -2,6 +2,7 @@
 
 #include "server/platform/FileSystem.h"
 #include "server/platform/Sandbox.h"
+#include "server/platform/Socket.h"
 
 #include <cerrno>
 #include <csignal>
@@ -11,6 +12,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,8 +27,8 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   return pointers;
 }
 
-[[noreturn]] static void execute(std::vector<std::string> &command, std::array<int, 3> streams,
-                                 bool sandboxed, pid_t parent) {
+[[noreturn]] static void execute(const Subprocess &process, std::vector<std::string> &command,
+                                 std::array<int, 3> streams, bool sandboxed, pid_t parent) {
   const std::vector<char *> argv = pointersTo(command);
   for (int stream = 0; stream < 3; ++stream)
     dup2(streams[stream], stream);
@@ -37,7 +39,10 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   setrlimit(RLIMIT_CORE, &noCore);
   // LLVM would start a symbolizer after a crash, which takes seconds.
   setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
+  for (const auto &[name, value] : process.environment)
+    setenv(name.c_str(), value.c_str(), 1);
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+      (process.folder.empty() || chdir(process.folder.c_str()) == 0) &&
       (!sandboxed || enterSandbox(Sandbox::program)))
     execv(argv[0], argv.data());
   dprintf(STDERR_FILENO, "%s\n", std::strerror(errno));
@@ -60,8 +65,8 @@ static void readSome(Descriptor &pipe, std::string &text) {
     pipe.close();
 }
 
-std::error_code Subprocess::start(std::vector<std::string> command, std::string_view input,
-                                  bool sandboxed) {
+std::error_code Subprocess::start(std::vector<std::string> command,
+                                  std::optional<std::string_view> input, bool sandboxed) {
   std::array<Descriptor, 2> writing;
   for (std::size_t stream = 0; stream < pipes.size(); ++stream) {
     std::array<int, 2> ends{};
@@ -70,20 +75,30 @@ std::error_code Subprocess::start(std::vector<std::string> command, std::string_
     pipes[stream] = Descriptor(ends[0]);
     writing[stream] = Descriptor(ends[1]);
   }
-  const ErrorOr<Descriptor> file = makeMemoryFile("input", input, Inherited::no);
+  const auto connect = [&]() -> ErrorOr<Descriptor> {
+    auto ends = makeSocketPair();
+    if (!ends)
+      return ends.error();
+    requests = std::move((*ends)[0]);
+    return std::move((*ends)[1]);
+  };
+  const ErrorOr<Descriptor> file =
+      input ? makeMemoryFile("input", *input, Inherited::no) : connect();
   if (!file)
     return file.error();
   const pid_t parent = getpid();
   pid = fork();
   if (pid == 0)
-    execute(command, {file->get(), writing[0].get(), writing[1].get()}, sandboxed, parent);
+    execute(*this, command, {file->get(), writing[0].get(), writing[1].get()}, sandboxed, parent);
   return pid < 0 ? lastError() : std::error_code();
 }
 
 bool Subprocess::collect(std::chrono::milliseconds patience) {
   // Asked first, so that nothing is written between the last read and the end.
   const bool ended = hasEnded(pid);
-  std::array<pollfd, 2> ready{{{pipes[0].get(), POLLIN, 0}, {pipes[1].get(), POLLIN, 0}}};
+  std::array<pollfd, 3> ready{{{pipes[0].get(), POLLIN, 0},
+                               {pipes[1].get(), POLLIN, 0},
+                               {unsent.empty() ? -1 : requests.get(), POLLOUT, 0}}};
   const int wait = pipes[0].isOpen() || pipes[1].isOpen() ? static_cast<int>(patience.count()) : 1;
   if (poll(ready.data(), ready.size(), ended ? 0 : wait) == 0 && ended)
     return false;
@@ -91,7 +106,32 @@ bool Subprocess::collect(std::chrono::milliseconds patience) {
     readSome(pipes[0], out);
   if (ready[1].revents != 0)
     readSome(pipes[1], err);
+  if (ready[2].revents != 0) {
+    const ssize_t size = send(requests.get(), unsent.data() + sentBytes, unsent.size() - sentBytes,
+                              MSG_DONTWAIT | MSG_NOSIGNAL);
+    sentBytes += std::max<ssize_t>(size, 0);
+    if (sentBytes == unsent.size() || (size < 0 && errno != EAGAIN && errno != EINTR)) {
+      unsent = {};
+      sentBytes = 0;
+    }
+  }
   return true;
+}
+
+ErrorOr<Descriptor> forkServer(const std::function<void(int socket)> &serve) {
+  auto ends = makeSocketPair();
+  if (!ends)
+    return ends.error();
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child != 0)
+    return child < 0 ? ErrorOr<Descriptor>(lastError()) : std::move((*ends)[0]);
+  constexpr int socket = 3;
+  dup2((*ends)[1].get(), socket);
+  closefrom(socket + 1);
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+    serve(socket);
+  _exit(0);
 }
 
 Subprocess::Exit Subprocess::stop() {

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,21 +29,34 @@ public:
   Subprocess(const Subprocess &) = delete;
   Subprocess &operator=(const Subprocess &) = delete;
 
-  /// `command` is a path and its arguments.
-  std::error_code start(std::vector<std::string> command, std::string_view input, bool sandboxed);
+  /// `command` is a path and its arguments. With no `input`, the program reads what is put in
+  /// `unsent` from time to time.
+  std::error_code start(std::vector<std::string> command, std::optional<std::string_view> input,
+                        bool sandboxed);
   /// Waits at most `patience` for more output. False once the program has ended and all is read.
   bool collect(std::chrono::milliseconds patience);
   /// Kills what still runs.
   Exit stop();
 
+  /// For `start`: the working folder, if not this process's, and variables to set.
+  std::string folder;
+  std::vector<std::pair<std::string, std::string>> environment;
+
   int pid = -1;
+  std::string unsent;
   std::string out;
   std::string err;
 
 private:
   /// The reading ends for `out` and `err`.
   std::array<Descriptor, 2> pipes;
+  Descriptor requests;
+  std::size_t sentBytes = 0;
 };
+
+/// Runs `serve` in a copy of this process, which has only the socket that it is given and ends with
+/// this one. Gives the other end.
+ErrorOr<Descriptor> forkServer(const std::function<void(int socket)> &serve);
 
 /// The strings as `exec` takes them.
 std::vector<char *> pointersTo(std::vector<std::string> &strings);

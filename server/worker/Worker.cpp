@@ -1,5 +1,6 @@
 #include "server/worker/Worker.h"
 
+#include "server/compiler/Compilers.h"
 #include "server/features/MethodTable.h"
 #include "server/ir/DocumentIr.h"
 #include "server/platform/Faults.h"
@@ -61,7 +62,8 @@ private:
 
   void resetIr() {
     document.reset();
-    document.emplace(source, registry, guard, /*keepPositions=*/lane != Lane::checker);
+    document.emplace(source, registry, guard,
+                     /*keepPositions=*/lane != Lane::checker && lane != Lane::tool);
   }
 
   void receive() {
@@ -101,7 +103,10 @@ private:
       return protocol::Error{protocol::ErrorCode::internalError,
                              "no worker answers " + std::string(name)};
     const std::string_view params = body.substr(name.size() + request.header.second);
-    if (method->needsSandbox(client->settings, params) &&
+    const bool needsSandbox = method->needsSandbox(client->settings, params);
+    if (needsSandbox && !isSandboxed)
+      compiler::prepareForSandbox(/*stays=*/lane != Lane::pipeline);
+    if (needsSandbox &&
         !(isSandboxed = isSandboxed || platform::enterSandbox(platform::Sandbox::worker)))
       return protocol::Error{protocol::ErrorCode::requestFailed,
                              "passes are not run, as this kernel cannot confine them with seccomp"};

@@ -21,12 +21,6 @@ void checkToyCse(LspClient &client) {
   CHECK(found[0]["existing"] == Json(toyText.ranges[0]));
 }
 
-std::string script(const TempFolder &folder, const std::string &body) {
-  const std::string path = folder.write("my opt", "#!/bin/sh\n" + body + '\n');
-  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-  return path;
-}
-
 /// A client of an irlens that lacks the toy dialect, and has a tool that knows it.
 struct WithToyTool {
   TempFolder folder;
@@ -157,10 +151,15 @@ func.func private @unused() { return }
   const Json calls = client.query("irlens/inlineHistory", uri)["calls"];
   REQUIRE(column(calls, "outcome") ==
           Json{"kept", "inlined", "kept", "inlined", "inlined", "removed"});
-  CHECK(calls[2]["reason"]["code"] == "toolDecided");
-  const Json exposed = calls[4]["exposed"].at(0);
-  CHECK(exposed["range"] == Json(marked.range()));
-  CHECK(exposed["history"] == Json::array({"mid", "leaf"}));
+  CHECK(calls[2]["reason"]["code"] == "selfRecursive");
+  CHECK(calls[4]["exposed"].at(0)["range"] == Json(marked.range()));
+  LspClient withPlugin({.arguments = toyArguments()});
+  CHECK(calls == withPlugin.query("irlens/inlineHistory", withPlugin.open(marked.text))["calls"]);
+
+  // A client's passes put the analyser in the sandbox, from where it still reaches the tool.
+  const Json options{{"options", {{"defaultPipeline", "cse"}}}};
+  CHECK(column(client.query("irlens/inlineHistory", uri, options)["calls"], "outcome") ==
+        Json{"kept", "inlined", "kept", "inlined", "inlined", "kept"});
 }
 
 TEST_CASE_FIXTURE(WithToyTool, "the tool runs pipelines, in the sandbox") {
@@ -193,19 +192,39 @@ TEST_CASE_FIXTURE(WithToyTool, "the tool's answers say what they leave out") {
     })");
   for (const char *method : {"irlens/cseCandidates", "irlens/callGraph", "irlens/inlineHistory"}) {
     const Json undecided = client.query(method, uri)["undecided"];
-    REQUIRE(column(undecided, "function") == Json{"innocent", "guilty"});
-    CHECK(column(undecided, "code") == Json{"notParsed", "notParsed"});
+    REQUIRE(column(undecided, "function") == Json{"guilty"});
+    CHECK(undecided[0]["code"] == "notParsed");
     CHECK(contains(messageOf(undecided[0]), "line 10 has an error"));
   }
-  CHECK(client.query("irlens/findings", uri, {{"kinds", {"cse"}}})["functions"] ==
-        Json{{"total", 3}, {"analysed", 1}});
-  CHECK(client.query("irlens/findings", uri, {{"kinds", Json::array()}})["functions"] ==
-        Json{{"total", 3}, {"analysed", 1}});
-  const std::string partly = "was not analysed for alloca, nextAccess: dialect 'toy' is not loaded";
-  CHECK(contains(messageOf(client.query("irlens/findings", uri)["undecided"].at(0)), partly));
-  const std::string hover = client.at("textDocument/hover", uri, toyText.ranges[1].start).dump();
-  CHECK(contains(hover, "replaces this op"));
-  CHECK(contains(hover, "was not analysed for alloca, nextAccess"));
+  CHECK(client.query("irlens/findings", uri)["functions"] == Json{{"total", 3}, {"analysed", 2}});
+  CHECK(
+      contains(client.at("textDocument/hover", uri, toyText.ranges[1].start).dump(), "duplicates"));
+}
+
+TEST_CASE_FIXTURE(WithToyTool, "the tool is asked about a type alone, in a function or an alias") {
+  for (const char *text : {"func.func private @f(!toy<\"t\">)", "!t = !toy<\"t\">",
+                           "!t = !toy<\"t\">\nfunc.func private @f(!t)"}) {
+    const Json problems = client.diagnostics(client.open(text));
+    CHECK(column(problems, "source") == Json{"my opt"});
+    CHECK(column(problems, "severity") == Json{1});
+  }
+}
+
+TEST_CASE("a tool's crash costs one function, and it may call its input anything") {
+  const TempFolder folder;
+  const std::string tool = script(folder, R"sh(text=$(cat)
+    case $text in *crash_here*) kill -SEGV $$;; esac
+    printf '%s\n' "$text" | )sh" + ("'" + llvmTool("mlir-opt") + "' '--load-dialect-plugin=" +
+                                    toyPlugin() + "' \"$@\" | sed 's/<stdin>/-/'"));
+  LspClient client({.arguments = {"--opt-tool", tool}});
+  const std::string uri = client.open(toyText.text + R"(func.func @g(%a: i32) {
+    %crash_here = toy.twice %a : i32
+    return
+  })");
+  CHECK(column(client.diagnostics(uri), "code") == Json{"optToolFailed"});
+  const Json result = client.query("irlens/cseCandidates", uri);
+  CHECK(column(result["candidates"], "kind") == Json{"duplicate", "dead"});
+  CHECK(column(result["undecided"], "function") == Json{"g"});
 }
 
 TEST_CASE_FIXTURE(WithToyTool,
@@ -244,7 +263,11 @@ TEST_CASE("a tool that crashes in a pass does not leave an empty report") {
            script(folder, "case \"$*\" in *'(cse)'* | *'(inline)'*) kill -SEGV $$;; esac\nexec '" +
                               llvmTool("mlir-opt") + "' '--load-dialect-plugin=" + toyPlugin() +
                               "' \"$@\"")}});
-  const std::string uri = client.open(toyText.text);
+  const std::string uri = client.open(R"(func.func @f(%a: i32) {
+    %b = toy.twice %a : i32
+    call @f(%b) : (i32) -> ()
+    return
+  })");
   for (const char *kind : {"cse", "inlining"}) {
     const Json result = client.query("irlens/findings", uri, {{"kinds", {kind}}});
     CHECK(result["functions"] == Json{{"total", 1}, {"analysed", 0}});
@@ -265,7 +288,7 @@ TEST_CASE("a missing, slow or crashing tool gives a message, and upstream IR doe
                        "--opt-tool-timeout", slow ? "0.2" : "100"}});
     const std::string uri = client.open(toyText.text);
     CHECK(contains(messageOf(client.diagnostics(uri).back()), cause));
-    CHECK(contains(refusal(client, "irlens/cseCandidates", uri), cause));
+    CHECK(contains(messageOf(client.query("irlens/cseCandidates", uri)["undecided"].at(0)), cause));
     const std::string upstream = client.open("func.func @f() { return }");
     CHECK(client.diagnostics(upstream).empty());
     CHECK(client.query("irlens/callGraph", upstream)["nodes"].size() == 1);
@@ -289,22 +312,25 @@ TEST_CASE("Fortran, through fir-opt and through the plugin") {
   LspClient viaTool({.arguments = {"--opt-tool", firOpt}});
   LspClient viaPlugin({.arguments = {"--load-dialect-plugin", plugin}});
   std::vector<Json> erased;
+  std::vector<Json> reasons;
   for (LspClient *client : {&viaTool, &viaPlugin}) {
     const std::string uri = client->open(text, "untitled:a");
     CHECK(client->diagnostics(uri) == Json::array());
     erased.push_back(Json::array());
     for (const Json &found : Json(client->query("irlens/cseCandidates", uri)["candidates"]))
-      if (found["kind"] != "blocked")
-        erased.back().push_back({found["range"], found["kind"], found.value("existing", Json())});
-    CHECK(erased.back().size() == opsAfter("-") - opsAfter("--cse"));
+      erased.back().push_back({found["kind"], found["range"], found.value("existing", Json()),
+                               found["reason"]["code"]});
+    const auto isErased = [](const Json &found) { return found[0] != "blocked"; };
+    CHECK(std::ranges::count_if(erased.back(), isErased) == opsAfter("-") - opsAfter("--cse"));
     CHECK(column(client->query("irlens/callGraph", uri)["sccs"], "recursive") == Json{true, false});
     const Json calls = client->query("irlens/inlineHistory", uri)["calls"];
     CHECK(column(calls, "outcome") == Json{"kept", "kept", "kept"});
     CHECK(occurrences(outputOf({firOpt, "--inline"}, {.input = text}), "fir.call") == calls.size());
-    CHECK((calls[0]["reason"]["code"] == "toolDecided") == (client == &viaTool));
+    reasons.push_back(column(column(calls, "reason"), "code"));
+    CHECK(!client->query("irlens/nextAccess", uri)["accesses"].empty());
+    CHECK(!client->query("irlens/allocaHoists", uri)["allocas"].empty());
   }
   CHECK(!erased[0].empty());
   CHECK(erased[0] == erased[1]);
-  CHECK(!viaPlugin.query("irlens/nextAccess", "untitled:a")["accesses"].empty());
-  CHECK(!viaPlugin.query("irlens/allocaHoists", "untitled:a")["allocas"].empty());
+  CHECK(reasons[0] == reasons[1]);
 }

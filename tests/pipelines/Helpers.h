@@ -11,6 +11,13 @@ inline CommandLine toyArguments() {
   return {"--load-dialect-plugin", toyPlugin(), "--load-pass-plugin=" + toyPlugin()};
 }
 
+inline std::string script(const TempFolder &folder, const std::string &body,
+                          const std::string &name = "my opt") {
+  const std::string path = folder.write(name, "#!/bin/sh\n" + body + '\n');
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  return path;
+}
+
 /// One member of each object in an array.
 inline Json column(const Json &objects, const std::string &key) {
   Json values = Json::array();

@@ -35,6 +35,8 @@ int main(int argc, char **argv) {
   const irlens::test::TempFolder folder;
   const irlens::test::Path failures = folder.write("assertions", "");
   setenv("IRLENS_ASSERTION_LOG", failures.c_str(), 1);
+  // What is installed beside the tests must not answer for their made-up dialects.
+  setenv("IRLENS_PYTHON", "none", 1);
   const int status = doctest::Context(argc, argv).run();
   const std::string failed = irlens::test::readFile(failures);
   std::cerr << failed;

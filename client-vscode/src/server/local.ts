@@ -31,5 +31,7 @@ export async function localServer(): Promise<Executable> {
   }
   const optTool = programIn('server.optTool');
   if (optTool) args.push('--opt-tool', optTool);
+  const python = programIn('server.python');
+  if (python) args.push('--python', python);
   return { command, args, options: { cwd: trustedFolder() ?? os.homedir() } };
 }

@@ -127,6 +127,7 @@ void FileCheck::ask() {
     return;
   const protocol::DocumentParams document{{report.uri}};
   request<protocol::DiagnosticsResult>("irlens/diagnostics", document, [this, ranges](auto result) {
+    report.compiler = std::move(result.compiler);
     onDiagnostics(std::move(result.diagnostics), ranges);
   });
 

@@ -4,7 +4,7 @@
 
 namespace irlens::check {
 
-BOOST_DESCRIBE_STRUCT(FileReport, (), (path, diagnostics, findings, functions, undecided))
+BOOST_DESCRIBE_STRUCT(FileReport, (), (path, diagnostics, findings, functions, undecided, compiler))
 
 namespace {
 

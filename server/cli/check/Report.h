@@ -19,6 +19,8 @@ struct FileReport {
   std::vector<protocol::Undecided> undecided;
   /// Findings of `detail` importance were not asked for.
   bool lacksDetails = false;
+  /// The user's compiler, if that has read some of the file.
+  std::optional<std::string> compiler;
 };
 
 /// Prints reports on standard output, in one of the formats.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 namespace irlens::check {
 namespace {
@@ -79,6 +80,8 @@ public:
   void add(FileReport report, const text::Source &source) override {
     ++files;
     lackDetails |= report.lacksDetails;
+    if (report.compiler)
+      compilers.insert(*report.compiler);
     std::vector<std::pair<protocol::Position, std::string>> entries;
     for (const protocol::Diagnostic &diagnostic : report.diagnostics) {
       errors += diagnostic.severity == Severity::error ? 1 : 0;
@@ -117,6 +120,8 @@ public:
                                 counted(files, "file") + shortfall())
               << '\n'
               << table;
+    for (const std::string &compiler : compilers)
+      std::cout << "Read with " << printable(compiler) << ".\n";
     if (gaps.contains("unknownDialect"))
       std::cout
           << "To analyse other dialects, see --load-dialect-plugin, --irdl-file and --opt-tool.\n";
@@ -233,6 +238,7 @@ private:
   std::size_t hidden = 0;
   bool lackDetails = false;
   std::map<std::string, std::size_t> sorts;
+  std::set<std::string> compilers;
   protocol::FunctionCount functions;
   /// How many functions have no answer, by reason code.
   std::map<std::string, std::size_t> gaps;

@@ -10,6 +10,7 @@
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 #include "server/features/fixes/InlineCall.h"
+#include "server/ir/foreign/Answers.h"
 #include "server/text/Functions.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -135,7 +136,7 @@ void reportCalls(const FindingScope &scope, inlining::Inliner &inliner, Node &no
       external.insert(edge.site);
   const bool wantsDetail = scope.atLeast == Importance::detail;
   std::erase_if(wanted, [&](mlir::Operation *op) { return !wantsDetail && external.contains(op); });
-  if (!wantsDetail && !wanted.empty()) {
+  if (!wantsDetail && !wanted.empty() && !ir::withCompiler(scope.program, {}).compiler) {
     const auto estimates = scope.purpose == Purpose::reportDocument ? inlining::Estimates::required
                                                                     : inlining::Estimates::optional;
     if (const auto verdicts = inlining::evidentVerdicts(scope.program, optionsFor(scope.snapshot),

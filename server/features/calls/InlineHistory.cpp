@@ -1,10 +1,12 @@
 /// `irlens/inlineHistory` and `irlens/afterInlining`.
 
+#include "passes/inlining/CompilerInlining.h"
 #include "passes/inlining/InlinedText.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/ir/foreign/Answers.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -56,7 +58,9 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
       .callees = namesOf(endsOfCalls(document.outgoing(vertex), &GraphLink::to)),
       .sizeBefore = function.sizeBefore};
   if (result.trouble == nullptr) {
-    described.sizeAfter = function.size;
+    const auto &compiler = result.options.compiler;
+    described.sizeAfter =
+        (compiler ? compiler->sizeOf(node.op) : std::nullopt).value_or(function.size);
     return described;
   }
   described.undecided = snapshot.reason(withCause(snapshot, *result.trouble));
@@ -171,6 +175,7 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
   // Without debug information, no dialect has a use for them.
   options.showsLocations = llvm::isa<mlir::FusedLoc>(node.op->getLoc());
   options.keepsOrigins = true;
+  options = ir::withCompiler(document.programOf(*vertex), std::move(options));
   const inlining::Result &result =
       inlining::Inliner(document.programOf(*vertex), options).withBodies(node);
   if (result.trouble != nullptr)

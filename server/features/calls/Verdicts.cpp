@@ -3,6 +3,7 @@
 #include "passes/common/Names.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/ProgramBudget.h"
+#include "server/ir/foreign/Answers.h"
 
 namespace irlens::calls {
 
@@ -28,7 +29,7 @@ inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::S
                              inlining::Options options) {
   if (selection.size() == view.source.size())
     options = inlining::forWholeProgram(program, std::move(options));
-  return {program, std::move(options)};
+  return {program, ir::withCompiler(program, std::move(options))};
 }
 
 std::optional<protocol::Error> checkOptions(const inlining::Options &options) {

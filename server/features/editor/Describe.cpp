@@ -5,6 +5,7 @@
 #include "server/features/editor/Markdown.h"
 #include "server/features/memory/Sizes.h"
 #include "server/ir/Snapshot.h"
+#include "server/ir/foreign/Answers.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Dialect.h"
@@ -87,6 +88,8 @@ public:
       if (const std::optional<std::string> demangled = passes::demangledName(symbol.getName()))
         title += ", which is " + markdown::code(*demangled);
     }
+    if (const compiler::Compiler *compiler = ir::compilerOf(snapshot, op))
+      title += ", as read by " + markdown::escape(compiler->name());
     return paragraphs(
         {title + sizesOf(op->getResults()), "Generic form:", markdown::mlirBlock(genericForm(op))});
   }

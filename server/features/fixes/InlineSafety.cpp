@@ -1,5 +1,6 @@
 #include "server/features/fixes/InlineSafety.h"
 
+#include "passes/common/Foreign.h"
 #include "passes/escape/Links.h"
 #include "passes/inlining/Legality.h"
 
@@ -180,7 +181,7 @@ bool isCopyableCall(passes::Program &program, Operation *op) {
 
 bool isCopyable(passes::Program &program, Operation *op) {
   const StringRef name = op->getName().getStringRef();
-  if (!op->isRegistered() || llvm::isa<mlir::SymbolOpInterface>(op) || isAmong(name, boundOps))
+  if (!passes::isDefined(op) || llvm::isa<mlir::SymbolOpInterface>(op) || isAmong(name, boundOps))
     return false;
   for (const auto &[attribute, value] : attributesOf(op)) {
     const bool isOwn = op->getInherentAttr(attribute).has_value() ||

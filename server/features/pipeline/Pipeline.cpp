@@ -4,6 +4,7 @@
 #include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
 #include "server/features/pipeline/Chunks.h"
+#include "server/features/pipeline/Fates.h"
 #include "server/features/pipeline/KeptOutput.h"
 #include "server/features/pipeline/Methods.h"
 #include "server/features/pipeline/PassTimer.h"
@@ -222,26 +223,6 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
                                       std::move(before.whole), std::move(after.whole)};
 }
 
-std::optional<protocol::OpFate> onTheWire(passes::pipeline::Fate fate) {
-  switch (fate) {
-  case passes::pipeline::Fate::moved:
-    return protocol::OpFate::moved;
-  case passes::pipeline::Fate::modified:
-    return protocol::OpFate::modified;
-  case passes::pipeline::Fate::copied:
-    return protocol::OpFate::copied;
-  case passes::pipeline::Fate::replaced:
-    return protocol::OpFate::replaced;
-  case passes::pipeline::Fate::merged:
-    return protocol::OpFate::merged;
-  case passes::pipeline::Fate::removed:
-    return protocol::OpFate::removed;
-  case passes::pipeline::Fate::untouched:
-    break;
-  }
-  return std::nullopt;
-}
-
 Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
                                           const protocol::TraceOpParams &params) {
   const Expected<Plan> plan = makePlan(snapshot, params.pipeline);
@@ -277,7 +258,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   const auto watch = [&](std::size_t done, double) {
     passes::pipeline::Descendants now(*input.subject.root, input.subject.origins, traced);
     const auto change = now.since(previous);
-    if (const auto fate = done == 0 ? std::nullopt : onTheWire(change.fate))
+    if (const auto fate = done == 0 ? std::nullopt : pipeline::onTheWire(change.fate))
       result.events.push_back(
           {static_cast<std::uint32_t>(done - 1), plan->steps[done - 1].name, *fate, now.names,
            change.into ? std::optional(snapshot.range(input.spans[*change.into])) : std::nullopt});

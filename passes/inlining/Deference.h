@@ -1,0 +1,16 @@
+/// Where our inliner and the user's compiler differ, the compiler is right.
+#pragma once
+
+#include "passes/inlining/CompilerInlining.h"
+#include "passes/inlining/Result.h"
+
+namespace irlens::passes::inlining {
+
+/// For a call that nothing of ours keeps from being inlined.
+std::optional<Refusal> refusalBy(CompilerInlining &compiler, const CallRecord &call);
+
+/// For a call as it is written in a function.
+CallRecord deferTo(CompilerInlining &compiler, CallRecord ours);
+Fate deferTo(CompilerInlining &compiler, Node &function, const Fate &ours);
+
+} // namespace irlens::passes::inlining

@@ -1,0 +1,303 @@
+#include "server/ir/foreign/Probes.h"
+
+#include "server/text/Lexer.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace irlens::ir {
+namespace {
+
+using compiler::ListedOp;
+using compiler::Listing;
+using llvm::StringRef;
+using Effects = Probe::Effects;
+
+/// The location of what is added has this file, the probe's number as its line, and a `Copy`.
+constexpr std::string_view probeFile = "probe";
+enum class Copy : std::uint8_t { helper = 1, unused, first, adjacent, swapped, apart };
+
+/// Every compiler has these two: a pure op for any types, and one of unknown effects.
+constexpr const char *cast = "\"builtin.unrealized_conversion_cast\"";
+constexpr const char *barrier = "\"builtin.module\"() ({\n^bb0:\n}) : () -> ()";
+
+/// An op in generic form, in parts.
+struct OpText {
+  OpText(const Listing &listing, const ListedOp &op) {
+    const StringRef first = listing.lines[op.line];
+    const std::size_t open = first.find("\"(");
+    const std::size_t close = first.find(')', open);
+    name = first.slice(first.find('"'), open + 1);
+    operands = first.slice(open + 2, close);
+    const StringRef last = StringRef(listing.lines[op.lastLine]).rsplit(" loc(").first;
+    rest = StringRef(first.data() + close + 1, last.end() - first.data() - close - 1);
+
+    // The type is behind the last colon that is in no brackets.
+    std::vector<std::pair<int, text::Token>> marks;
+    int depth = 0;
+    text::Lexer lexer(last);
+    for (text::Token token = lexer.next(); token.kind != text::TokenKind::end;
+         token = lexer.next()) {
+      if (token.is(':') || token.text == "->")
+        marks.emplace_back(depth, token);
+      else if (token.kind == text::TokenKind::punctuation)
+        depth += static_cast<int>(StringRef("({[<").contains(token.text)) -
+                 static_cast<int>(StringRef(")}]>").contains(token.text));
+    }
+    std::erase_if(marks, [&](const auto &mark) { return mark.first != depth; });
+    const auto colon =
+        llvm::find_if(llvm::reverse(marks), [](const auto &mark) { return mark.second.is(':'); });
+    if (colon == marks.rend() || colon == marks.rbegin())
+      return;
+    const text::Token &arrow = std::prev(colon)->second;
+    operandTypes = last.slice(colon->second.span().end, arrow.offset).trim();
+    const StringRef results = last.substr(arrow.span().end).trim();
+    resultTypes = results.starts_with("(") ? results.str() : "(" + results.str() + ")";
+  }
+
+  StringRef name;
+  StringRef operands;
+  /// From behind the operands to the location.
+  StringRef rest;
+  /// Both in parentheses.
+  StringRef operandTypes;
+  std::string resultTypes;
+};
+
+/// Writes the ops of one probe.
+class Writer {
+public:
+  Writer(std::string &out, std::size_t probe) : out(out), number(std::to_string(probe + 1)) {}
+
+  void add(const std::string &op, Copy copy = Copy::helper) {
+    out += op + " loc(\"" + std::string(probeFile) + "\":" + number + ":" +
+           std::to_string(static_cast<int>(copy)) + ")\n";
+  }
+
+  /// Gives the list of its results.
+  std::string define(unsigned results, const std::string &op, Copy copy = Copy::helper) {
+    const std::string name = "%irlens." + number + "." + std::to_string(out.size()) + suffix;
+    add((results == 0 ? "" : name + ":" + std::to_string(results) + " = ") + op, copy);
+    std::vector<std::string> values;
+    values.reserve(results);
+    for (unsigned result = 0; result < results; ++result)
+      values.push_back(name + "#" + std::to_string(result));
+    return llvm::join(values, ", ");
+  }
+
+  /// CSE looks at an op before its users, so a user that is itself dead will do.
+  void use(const std::string &values, const std::string &types) {
+    define(1, cast + ("(" + values + ") : " + types + " -> i1"));
+  }
+
+  void copy(const OpText &op, const std::string &operands, unsigned results, Copy copy) {
+    const std::string values =
+        define(results, (op.name + "(" + operands + ")" + op.rest).str(), copy);
+    if (copy != Copy::unused)
+      use(values, op.resultTypes);
+  }
+
+  /// Equal to no op of another probe.
+  std::string fresh(unsigned results, StringRef types, Copy copy = Copy::helper) {
+    return define(results, cast + ("() {irlens.probe = " + number + "} : () -> " + types.str()),
+                  copy);
+  }
+
+  std::string suffix;
+
+private:
+  std::string &out;
+  std::string number;
+};
+
+class Prober {
+public:
+  Prober(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse)
+      : listing(listing), probes(probes), cse(cse) {}
+
+  void askAboutEffects() {
+    std::vector<std::size_t> all(probes.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (const std::size_t index : ask(std::move(all), &Prober::writeEffects)) {
+      Probe &probe = probes[index];
+      if (probe.isOfRegion)
+        probe.isIsolated = stays(index, Copy::apart);
+      else if (stays(index, Copy::unused))
+        probe.effects = Effects::mayWrite;
+      else if (probe.results == 0)
+        probe.effects = Effects::reads;
+      else if (stays(index, Copy::adjacent))
+        probe.effects = Effects::allocates;
+      else
+        probe.effects = stays(index, Copy::apart) ? Effects::reads : Effects::none;
+      probe.isCommutative = probe.canSwap && probe.results != 0 && !stays(index, Copy::swapped);
+    }
+  }
+
+  /// Puts each op that must stay between two equal reads, if there is a read to be had.
+  void askAboutWrites() {
+    read = llvm::find_if(probes, [&](const Probe &probe) {
+      const ListedOp &op = listing.ops[probe.op];
+      return probe.effects == Effects::reads && probe.results != 0 && op.line == op.lastLine;
+    });
+    std::vector<std::size_t> asked;
+    for (const auto [index, probe] : llvm::enumerate(probes))
+      if (probe.effects == Effects::mayWrite && read != probes.end())
+        asked.push_back(index);
+    for (const std::size_t index : ask(std::move(asked), &Prober::writeBetweenReads))
+      if (!stays(index, Copy::apart))
+        probes[index].effects = Effects::doesNotWrite;
+  }
+
+private:
+  /// What goes before each line.
+  using Additions = std::map<std::uint32_t, std::string>;
+  using Write = void (Prober::*)(std::size_t, Additions &) const;
+
+  void writeEffects(std::size_t index, Additions &additions) const {
+    const Probe &probe = probes[index];
+    const ListedOp &listed = listing.ops[probe.op];
+    Writer writer(additions[listed.line], index);
+    if (probe.isOfRegion) {
+      writer.use(writer.fresh(1, "i1", Copy::first), "(i1)");
+      Writer inner(additions[listing.ops[probe.op + 1].line], index);
+      inner.suffix = ".inner";
+      inner.use(inner.fresh(1, "i1", Copy::apart), "(i1)");
+      return;
+    }
+    const OpText op(listing, listed);
+    writer.copy(op, op.operands.str(), probe.results, Copy::unused);
+    if (probe.results == 0)
+      return;
+    writer.copy(op, op.operands.str(), probe.results, Copy::first);
+    writer.copy(op, op.operands.str(), probe.results, Copy::adjacent);
+    if (probe.canSwap) {
+      // The text may have the op with its own operands in either order.
+      const std::string pair = writer.fresh(2, op.operandTypes);
+      const auto [left, right] = StringRef(pair).split(", ");
+      writer.copy(op, pair, probe.results, Copy::helper);
+      writer.copy(op, (right + ", " + left).str(), probe.results, Copy::swapped);
+    }
+    writer.add(barrier);
+    writer.copy(op, op.operands.str(), probe.results, Copy::apart);
+  }
+
+  void writeBetweenReads(std::size_t index, Additions &additions) const {
+    const ListedOp &listed = listing.ops[probes[index].op];
+    const OpText op(listing, listed);
+    const OpText reader(listing, listing.ops[read->op]);
+    Writer writer(additions[listed.line], index);
+    const std::string operands =
+        reader.operands.empty() ? ""
+                                : writer.fresh(reader.operands.count(',') + 1, reader.operandTypes);
+    writer.copy(reader, operands, read->results, Copy::first);
+    writer.copy(op, op.operands.str(), probes[index].results, Copy::unused);
+    writer.copy(reader, operands, read->results, Copy::apart);
+  }
+
+  /// Gives the probes that were answered.
+  std::vector<std::size_t> ask(std::vector<std::size_t> asked, Write write) {
+    constexpr int mostRuns = 16;
+    for (int run = 0; run < mostRuns && !asked.empty(); ++run) {
+      Additions additions;
+      for (const std::size_t index : asked)
+        (this->*write)(index, additions);
+      std::string text;
+      for (const auto [number, line] : llvm::enumerate(listing.lines)) {
+        if (const auto added = additions.find(number); added != additions.end())
+          text += added->second;
+        (text += line) += '\n';
+      }
+      const compiler::Output output = cse(text);
+      if (output.succeeded()) {
+        noteWhatStays(Listing(output.ir));
+        return asked;
+      }
+      if (!output.firstError() || !dropBlamed(output, asked))
+        break;
+    }
+    return {};
+  }
+
+  void noteWhatStays(const Listing &after) {
+    staying.clear();
+    for (const ListedOp &op : after.ops)
+      if (!op.places.empty() && op.places[0].file == probeFile)
+        staying.insert({op.places[0].line - 1, op.places[0].column});
+  }
+
+  bool stays(std::size_t index, Copy copy) const {
+    return staying.contains({index, static_cast<std::uint32_t>(copy)});
+  }
+
+  /// The name of the op that a probe adds ops to.
+  std::string_view hostOf(const Probe &probe) const {
+    const ListedOp &op = listing.ops[probe.op];
+    return probe.isOfRegion || !op.parent ? op.name : listing.ops[*op.parent].name;
+  }
+
+  /// An error is about a copy, or about an op that has rules for what is in it or for who uses its
+  /// results. All probes of that kind go.
+  bool dropBlamed(const compiler::Output &output, std::vector<std::size_t> &asked) const {
+    std::set<std::string_view> blamed;
+    for (const compiler::Message &error : output.messages) {
+      if (error.level != compiler::Message::Level::error)
+        continue;
+      if (error.file == probeFile && error.line - 1 < probes.size())
+        blamed.insert(listing.ops[probes[error.line - 1].op].name);
+      for (const ListedOp &op : listing.ops)
+        if (!op.places.empty() &&
+            op.places[0] == compiler::Place{error.file, error.line, error.column})
+          blamed.insert(op.name);
+    }
+    const auto drop = [&](auto nameOf) {
+      return std::erase_if(asked, [&](std::size_t index) {
+               return blamed.contains(nameOf(probes[index]));
+             }) != 0;
+    };
+    const auto ownName = [&](const Probe &probe) { return listing.ops[probe.op].name; };
+    const auto hostName = [&](const Probe &probe) { return hostOf(probe); };
+    if (output.firstError()->file == probeFile)
+      return drop(ownName);
+    return drop(hostName) || drop(ownName);
+  }
+
+  const Listing &listing;
+  llvm::MutableArrayRef<Probe> probes;
+  RunCse cse;
+  const Probe *read = nullptr;
+  llvm::DenseSet<std::pair<std::size_t, std::uint32_t>> staying;
+};
+
+} // namespace
+
+void runProbes(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse) {
+  Prober prober(listing, probes, cse);
+  prober.askAboutEffects();
+  prober.askAboutWrites();
+}
+
+std::optional<std::vector<bool>> survivors(const Listing &before, const Listing &after) {
+  // CSE neither adds nor moves ops, so `after` is a subsequence.
+  std::vector<std::optional<std::size_t>> same(before.ops.size());
+  std::vector<bool> stays(before.ops.size());
+  std::size_t next = 0;
+  for (const auto [index, op] : llvm::enumerate(before.ops)) {
+    if (next == after.ops.size())
+      break;
+    const ListedOp &other = after.ops[next];
+    // An op with no location takes that of the op that is merged into it.
+    stays[index] = op.name == other.name && (op.places.empty() || op.places == other.places) &&
+                   (!op.parent || same[*op.parent] == other.parent);
+    if (stays[index])
+      same[index] = next++;
+  }
+  return next == after.ops.size() ? std::optional(stays) : std::nullopt;
+}
+
+} // namespace irlens::ir
