@@ -5,6 +5,7 @@ import { Fading } from './Fading';
 import { CallGraphView } from './graph/CallGraphView';
 import { AfterInlining } from './inlining/AfterInlining';
 import { InlineHistory } from './inlining/InlineHistory';
+import { LitTests } from './lit/LitTests';
 import { NextAccess } from './NextAccess';
 import { Pipeline } from './pipeline/Pipeline';
 import { warnOfSecondServer } from './server/secondServer';
@@ -27,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new InlineHistory(server, sources),
     new AfterInlining(server, sources, printed),
     new Pipeline(server, sources, printed, context.workspaceState),
+    new LitTests(server, sources),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration('mlir.server_path')) checkForSecondServer();
     }),

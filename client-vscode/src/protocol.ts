@@ -129,6 +129,21 @@ export const nextAccess = method<QueryParams, Analysed & { accesses: Access[] }>
   'irlens/nextAccess',
 );
 
+// Lit tests
+
+export const listTests = method<DocumentParams, { name: string; range: Range }[]>(
+  'irlens/listTests',
+);
+
+export interface TestResult {
+  /** Why it could not be run. */
+  reason?: string;
+  chunks: { range: Range; status: 'passed' | 'failed' | 'notRun' }[];
+  diagnostics: Diagnostic[];
+}
+
+export const runTests = method<DocumentParams, TestResult>('irlens/runTests');
+
 // Pipelines
 
 interface PipelineParams extends QueryParams {

@@ -65,11 +65,6 @@ std::string nameOf(mlir::Pass &pass) {
                     ",");
 }
 
-/// Not at start-up, since most processes never run a pipeline.
-void registerPasses() {
-  [[maybe_unused]] static const bool registered = (mlir::registerAllPasses(), true);
-}
-
 const mlir::PassRegistryEntry *lookup(llvm::StringRef name) {
   registerPasses();
   if (const mlir::PassRegistryEntry *pipeline = mlir::PassPipelineInfo::lookup(name))
@@ -152,6 +147,10 @@ llvm::Expected<Outline> outline(llvm::StringRef pasted) {
     for (Element &element : result.elements)
       element.anchors.erase(element.anchors.begin());
   return result;
+}
+
+void registerPasses() {
+  [[maybe_unused]] static const bool registered = (mlir::registerAllPasses(), true);
 }
 
 bool isRegistered(llvm::StringRef name) { return lookup(name) != nullptr; }

@@ -46,6 +46,8 @@ struct Outline {
 /// does.
 llvm::Expected<Outline> outline(llvm::StringRef pasted);
 
+/// Upstream's. Not done at start-up, since most processes never run a pipeline.
+void registerPasses();
 /// Whether upstream or a plugin has a pass or a pipeline of this name.
 bool isRegistered(llvm::StringRef name);
 /// Prints their names on `llvm::outs()`, as `mlir-opt --list-passes` does. MLIR has no other list.

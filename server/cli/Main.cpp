@@ -27,6 +27,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makeQueryCommand());
   commands.push_back(makePipelineCommand());
   commands.push_back(makeDiffCommand());
+  commands.push_back(makeTestCommand());
   return commands;
 }
 

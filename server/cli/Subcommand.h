@@ -75,5 +75,6 @@ std::unique_ptr<Subcommand> makeServeCommand();
 std::unique_ptr<Subcommand> makeQueryCommand();
 std::unique_ptr<Subcommand> makePipelineCommand();
 std::unique_ptr<Subcommand> makeDiffCommand();
+std::unique_ptr<Subcommand> makeTestCommand();
 
 } // namespace irlens

@@ -3,6 +3,7 @@
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
 #include "server/features/explain/Explainer.h"
+#include "server/features/lit/Lit.h"
 #include "server/ir/Snapshot.h"
 #include "server/ir/foreign/Answers.h"
 
@@ -78,6 +79,11 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
   }
   if (std::string names = ir::compilersThatAnswered(snapshot); !names.empty())
     result.compiler = std::move(names);
+  for (protocol::Diagnostic &warning : lit::warningsOf(snapshot, result.diagnostics))
+    result.diagnostics.insert(
+        std::ranges::upper_bound(result.diagnostics, warning.range.start.line, {},
+                                 [](const auto &other) { return other.range.start.line; }),
+        std::move(warning));
   return result;
 }
 

@@ -45,6 +45,7 @@ MethodTable makeMethodTable() {
   // Pipelines and tools
   addPipelines(methods);
   addLogs(methods);
+  addLitTests(methods);
 
   return methods;
 }

@@ -46,5 +46,6 @@ void addCodeActions(MethodTable &methods);
 // Pipelines and tools
 void addPipelines(MethodTable &methods);
 void addLogs(MethodTable &methods);
+void addLitTests(MethodTable &methods);
 
 } // namespace irlens

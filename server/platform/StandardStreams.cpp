@@ -40,21 +40,27 @@ void writeWithoutBlocking(int descriptor, std::string_view bytes) {
 int modeFlags(int descriptor) { return fcntl(descriptor, F_GETFL); }
 void setModeFlags(int descriptor, int flags) { fcntl(descriptor, F_SETFL, flags); }
 
-CapturedOutput::CapturedOutput(void (*flush)())
-    : flush(flush), file(memfd_create("output", MFD_CLOEXEC)), savedOutput(dup(standardOutput)),
-      savedError(dup(standardError)) {
-  redirect(file, file);
+CapturedOutput::CapturedOutput(void (*flush)(), Streams streams)
+    : flush(flush), file(memfd_create("output", MFD_CLOEXEC)),
+      errorFile(streams == Streams::apart ? memfd_create("errors", MFD_CLOEXEC) : -1),
+      savedOutput(dup(standardOutput)), savedError(dup(standardError)) {
+  redirect(file, streams == Streams::apart ? errorFile : file);
 }
 
 CapturedOutput::~CapturedOutput() { redirect(savedOutput, savedError); }
 
 std::string CapturedOutput::text() const {
-  constexpr off_t limit = 4 << 20;
+  constexpr std::size_t limit = 4 << 20;
+  const std::string text = read(file, limit + 1);
+  return text.size() > limit ? text.substr(0, limit) + "\n[cut off after 4 MiB]\n" : text;
+}
+
+std::string CapturedOutput::read(const Descriptor &from, std::size_t limit) const {
   flushAll();
-  const off_t size = std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0);
-  std::string text(std::min(size, limit), '\0');
-  text.resize(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), 0), 0));
-  return size > limit ? text + "\n[cut off after 4 MiB]\n" : text;
+  const off_t size = std::max<off_t>(lseek(from.get(), 0, SEEK_END), 0);
+  std::string text(std::min<std::size_t>(size, limit), '\0');
+  text.resize(std::max<ssize_t>(pread(from.get(), text.data(), text.size(), 0), 0));
+  return text;
 }
 
 void CapturedOutput::flushAll() const {

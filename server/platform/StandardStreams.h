@@ -2,6 +2,7 @@
 
 #include "server/platform/Descriptor.h"
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -30,21 +31,28 @@ void setModeFlags(int descriptor, int flags);
 /// Takes what is written to standard output and error while it lives. Works in the sandbox.
 class CapturedOutput {
 public:
+  enum class Streams : std::uint8_t { together, apart };
   /// `flush` empties any buffers other than the C library's.
-  explicit CapturedOutput(void (*flush)());
+  explicit CapturedOutput(void (*flush)(), Streams streams = Streams::together);
   ~CapturedOutput();
   CapturedOutput(const CapturedOutput &) = delete;
   CapturedOutput &operator=(const CapturedOutput &) = delete;
 
   /// Cut off, with a note, after 4 MiB.
   std::string text() const;
+  /// With the streams apart, standard output.
+  std::string wholeText() const { return read(file, SIZE_MAX); }
+  /// Empty unless the streams are apart.
+  std::string errorText() const { return read(errorFile, SIZE_MAX); }
 
 private:
+  std::string read(const Descriptor &from, std::size_t limit) const;
   void flushAll() const;
   void redirect(const Descriptor &output, const Descriptor &error) const;
 
   void (*flush)();
   Descriptor file;
+  Descriptor errorFile;
   Descriptor savedOutput;
   Descriptor savedError;
 };

@@ -4,6 +4,7 @@
 
 #include "server/features/Features.h"
 #include "server/features/editor/SourceLocations.h"
+#include "server/features/lit/Variables.h"
 
 namespace irlens {
 namespace {
@@ -22,6 +23,12 @@ text::Span targetOf(NameRef defined) {
 std::vector<protocol::Location> definition(const View &view,
                                            const protocol::PositionParams &params) {
   const text::Offset offset = view.offset(params.position);
+  std::vector<protocol::Location> locations;
+  for (const lit::Occurrence &variable : lit::variableAt(view.source, offset))
+    if (variable.isDefinition)
+      locations.push_back({view.client.uri, view.range(variable.span)});
+  if (!locations.empty())
+    return locations;
   text::Navigator navigator(view.source, offset);
   const NameRef name = navigator.nameAt(offset);
   if (!name) {
@@ -31,7 +38,6 @@ std::vector<protocol::Location> definition(const View &view,
   const NameRef defined = navigator.definition(name);
   if (!defined)
     return {};
-  std::vector<protocol::Location> locations;
   if (defined->role == Role::result || defined->kind == text::TokenKind::symbol)
     locations = sourceLocationsOf(view, navigator, defined.op());
   locations.insert(locations.begin(), {view.client.uri, view.range(targetOf(defined))});
@@ -64,6 +70,9 @@ std::vector<protocol::Location> references(const View &view,
   for (const NameRef name : occurrencesAt(navigator, view.offset(params.position)))
     if (wantsDefinition || name->role == Role::use)
       locations.push_back({view.client.uri, view.range(name.span())});
+  for (const lit::Occurrence &variable : lit::variableAt(view.source, view.offset(params.position)))
+    if (wantsDefinition || !variable.isDefinition)
+      locations.push_back({view.client.uri, view.range(variable.span)});
   return locations;
 }
 
@@ -76,6 +85,10 @@ std::vector<protocol::DocumentHighlight> highlights(const View &view,
       found.push_back({view.range(name.span()), name->role == Role::use
                                                     ? protocol::HighlightKind::read
                                                     : protocol::HighlightKind::write});
+  for (const lit::Occurrence &variable : lit::variableAt(view.source, view.offset(params.position)))
+    found.push_back({view.range(variable.span), variable.isDefinition
+                                                    ? protocol::HighlightKind::write
+                                                    : protocol::HighlightKind::read});
   return found;
 }
 

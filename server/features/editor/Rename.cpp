@@ -1,6 +1,7 @@
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
 #include "server/features/editor/WorkspaceEdit.h"
+#include "server/features/lit/Variables.h"
 #include "server/text/Navigator.h"
 #include "server/text/Quoting.h"
 
@@ -99,8 +100,13 @@ protocol::Expected<NameRef> findRenamed(text::Navigator &navigator, NameRef name
 
 protocol::Expected<std::optional<protocol::PreparedRename>>
 prepareRename(const View &view, const protocol::PositionParams &params) {
+  const text::Offset offset = view.offset(params.position);
+  for (const lit::Occurrence &variable : lit::variableAt(view.source, offset))
+    if (variable.span.touches(offset))
+      return std::optional(
+          protocol::PreparedRename{view.range(variable.span), view.source.text(variable.span)});
   text::Navigator navigator(view.source);
-  const NameRef name = navigator.nameAt(view.offset(params.position));
+  const NameRef name = navigator.nameAt(offset);
   if (!name)
     return std::optional<protocol::PreparedRename>();
   if (const auto defined = findRenamed(navigator, name); !defined)
@@ -110,8 +116,15 @@ prepareRename(const View &view, const protocol::PositionParams &params) {
 
 protocol::Expected<protocol::WorkspaceEdit> rename(const View &view,
                                                    const protocol::RenameParams &params) {
+  const text::Offset offset = view.offset(params.position);
+  if (!lit::variableAt(view.source, offset).empty()) {
+    auto edits = lit::renameVariable(view, offset, params.newName);
+    if (!edits)
+      return edits.error();
+    return toWorkspaceEdit(view, std::move(*edits));
+  }
   text::Navigator navigator(view.source);
-  const auto defined = findRenamed(navigator, navigator.nameAt(view.offset(params.position)));
+  const auto defined = findRenamed(navigator, navigator.nameAt(offset));
   if (!defined)
     return defined.error();
   const auto token = spell(*defined, params.newName);
@@ -125,6 +138,11 @@ protocol::Expected<protocol::WorkspaceEdit> rename(const View &view,
   for (const NameRef name : navigator.occurrences(*defined))
     edits.push_back({view.range(name.span()),
                      name->text.starts_with('"') ? text::quote(text::unquote(*token)) : *token});
+  if ((*defined)->kind == TokenKind::symbol)
+    std::ranges::move(lit::renameInChecks(view, defined->span().begin,
+                                          text::unquote((*defined)->text), token->substr(1)),
+                      std::back_inserter(edits));
+  std::ranges::sort(edits, {}, [&](const auto &edit) { return view.offset(edit.range.start); });
   return toWorkspaceEdit(view, std::move(edits));
 }
 

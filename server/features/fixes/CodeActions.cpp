@@ -3,6 +3,7 @@
 #include "server/features/editor/Expectations.h"
 #include "server/features/editor/WorkspaceEdit.h"
 #include "server/features/fixes/Fixes.h"
+#include "server/features/lit/Lit.h"
 
 namespace irlens::fixes {
 namespace {
@@ -75,6 +76,11 @@ public:
           {std::move(title), std::string(kind), toWorkspaceEdit(snapshot, std::move(edits))});
   }
 
+  void add(CodeAction action) {
+    if (wants(*action.kind))
+      actions.push_back(std::move(action));
+  }
+
   bool isFull() const { return actions.size() >= maxActions; }
 
   std::vector<CodeAction> actions;
@@ -136,6 +142,8 @@ std::vector<CodeAction> listActions(Snapshot &snapshot, const protocol::CodeActi
   for (const text::Unit *written : snapshot.source.unitsIn(lines))
     if (passes::ParsedUnit *unit = menu.isFull() ? nullptr : snapshot.parsed(*written))
       menu.addFixes(*unit, lines);
+  for (CodeAction &action : lit::checkActions(snapshot, params.range.start))
+    menu.add(std::move(action));
   return std::move(menu.actions);
 }
 
@@ -165,12 +173,14 @@ void irlens::addCodeActions(MethodTable &methods) {
   static constexpr const char *resolve = "codeAction/resolve";
   methods.addPart(resolve, fixes::resolveAction);
   methods.addAsync<protocol::CodeAction>(resolve, [](MethodCall &call, const auto &action) {
-    if (action.data)
+    if (lit::isCheckAction(action))
+      lit::resolveCheckAction(call, action);
+    else if (action.data)
       call.forward(Lane::analyser, resolve, protocol::encode(action));
     else
       call.reply(protocol::encode(action));
   });
   methods.offer("codeActionProvider", R"({"resolveProvider":true,
-    "codeActionKinds":["quickfix","refactor.inline","source.irlens"]})",
+    "codeActionKinds":["quickfix","refactor.inline","refactor.rewrite","source.irlens"]})",
                 &protocol::ClientAbilities::actionLiterals);
 }

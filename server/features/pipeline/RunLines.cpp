@@ -2,12 +2,10 @@
 
 #include "passes/pipeline/Flags.h"
 #include "protocol/Pipeline.h"
+#include "server/features/lit/Script.h"
 #include "server/features/pipeline/ReproducerResource.h"
-#include "server/text/Lexer.h"
 
 namespace irlens {
-using llvm::StringRef;
-
 std::vector<protocol::CodeLens> runLineLenses(const View &view) {
   std::vector<protocol::CodeLens> lenses;
   const auto offer = [&](text::Span line, std::string title, const std::string &pipeline) {
@@ -16,33 +14,16 @@ std::vector<protocol::CodeLens> runLineLenses(const View &view) {
                        std::vector{protocol::encode(
                            protocol::RunPipelineArgument{view.client.uri, pipeline})}}});
   };
-  std::string command;
-  std::optional<text::Span> firstLine;
-  for (const auto &piece : view.source.pieces()) {
-    const std::string_view comments =
-        std::string_view(piece->text)
-            .substr(0, piece->shape.kind == text::PieceKind::blank ? std::string_view::npos
-                                                                   : piece->head);
-    if (comments.find("RUN:") == std::string_view::npos)
-      continue;
-    text::Lexer lexer(comments);
-    for (text::Token token = lexer.next(); token.kind != text::TokenKind::end;
-         token = lexer.next()) {
-      StringRef line = StringRef(token.text).ltrim("/ \t").rtrim();
-      if (token.kind != text::TokenKind::comment || !line.consume_front("RUN:"))
-        continue;
-      if (!firstLine)
-        firstLine = token.span().shifted(view.source.start(*piece));
-      const bool continues = line.consume_back("\\");
-      command += line;
-      if (continues)
-        continue;
-      if (const std::string pipeline = passes::pipeline::pipelineOfCommand(command);
-          !pipeline.empty())
-        offer(*firstLine, "Run " + pipeline, pipeline);
-      command.clear();
-      firstLine.reset();
-    }
+  const lit::Script script(lit::headOf(view.source));
+  for (const lit::Command &command : script.commands) {
+    const text::Span line = lit::spanOf(view.source, command.place);
+    if (const std::string pipeline = passes::pipeline::pipelineOfCommand(command.text);
+        !pipeline.empty())
+      offer(line, "Run " + pipeline, pipeline);
+    if (&command == &script.commands.front())
+      lenses.push_back(
+          {view.range(line),
+           {"Run the test", "irlens.runTest", std::vector{protocol::encode(view.client.uri)}}});
   }
   for (const pipeline::ReproducerResource &found : pipeline::reproducerResources(view.source)) {
     // The resource is at the end of what may be a long file.

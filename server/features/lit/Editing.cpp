@@ -1,0 +1,122 @@
+#include "server/features/editor/WorkspaceEdit.h"
+#include "server/features/lit/Directives.h"
+#include "server/features/lit/Lit.h"
+#include "server/features/lit/Variables.h"
+#include "server/features/pipeline/Methods.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <set>
+
+namespace irlens::lit {
+namespace {
+
+using llvm::StringRef;
+
+constexpr std::string_view checksKind = "checks";
+
+/// Whether a RUN line holds the text to its `expected-error` comments with nothing but the parser
+/// and the verifier, whose errors irlens knows without a run.
+bool onlyVerifies(const Stage &stage, bool hasChunks) {
+  const auto has = [&](StringRef name) {
+    return llvm::any_of(stage.arguments, [&](StringRef each) { return Flag(each).name == name; });
+  };
+  return stage.program == "mlir-opt" && !stage.isNegated && has("verify-diagnostics") &&
+         (has("split-input-file") || !hasChunks) &&
+         (stage.input == "%s" || llvm::is_contained(stage.arguments, "%s")) &&
+         llvm::all_of(stage.arguments, [](StringRef each) {
+           return llvm::is_contained(
+               {"%s", "verify-diagnostics", "split-input-file", "allow-unregistered-dialect"},
+               each.ltrim('-'));
+         });
+}
+
+void addStaleExpectations(const View &view, const std::vector<protocol::Diagnostic> &found,
+                          std::vector<protocol::Diagnostic> &warnings) {
+  const Lines lines = linesOf(view.source);
+  if (llvm::none_of(Script(lines).commands, [&](const Command &command) {
+        return onlyVerifies(command.pipes.front().front(), view.source.chunks().size() > 1);
+      }))
+    return;
+  const std::vector<Chunk> chunks = chunksOf(view.source);
+  std::set<const Chunk *> unclean;
+  for (const protocol::Diagnostic &diagnostic : found) {
+    // An unknown dialect is reported once, for all chunks.
+    if (diagnostic.code == "unknownDialect")
+      return;
+    unclean.insert(&chunkAt(chunks, diagnostic.range.start.line));
+  }
+  for (const auto [index, line] : llvm::enumerate(lines))
+    if (const std::size_t at = line.find("expected-error");
+        at != std::string::npos && StringRef(line).rtrim().ends_with("}}") &&
+        !unclean.contains(&chunkAt(chunks, index)))
+      warnings.push_back({.range = view.range(spanOf(view.source, restOfLine(lines, index, at))),
+                          .severity = protocol::Severity::warning,
+                          .code = "staleExpectation",
+                          .message = "This error does not come: the chunk is valid"});
+}
+
+std::string fingerprintOf(const View &view) {
+  return std::to_string(llvm::xxh3_64bits(view.source.text()));
+}
+
+} // namespace
+
+std::vector<protocol::Diagnostic> warningsOf(const View &view,
+                                             const std::vector<protocol::Diagnostic> &found) {
+  if (!looksLikeTest(view.source))
+    return {};
+  std::vector<protocol::Diagnostic> warnings = undefinedVariables(view);
+  addStaleExpectations(view, found, warnings);
+  return warnings;
+}
+
+std::vector<protocol::CodeAction> checkActions(const View &view, protocol::Position position) {
+  if (!view.client.abilities.resolvesEdits || !looksLikeTest(view.source) ||
+      checksOf(Script(linesOf(view.source))).empty())
+    return {};
+  std::vector<protocol::CodeAction> actions;
+  const auto add = [&](std::string title, bool isForFunction) {
+    actions.push_back({std::move(title), "refactor.rewrite", std::nullopt,
+                       protocol::ActionData{{view.client.uri, view.version},
+                                            fingerprintOf(view),
+                                            static_cast<std::int64_t>(view.offset(position)),
+                                            {std::string(checksKind)},
+                                            isForFunction}});
+  };
+  const std::vector<Chunk> chunks = chunksOf(view.source);
+  const std::vector<Function> &functions = chunkAt(chunks, position.line).functions;
+  if (!functions.empty() && position.line <= functions.back().lastLine)
+    add("Write the CHECK lines of this function", true);
+  add(chunks.size() > 1 ? "Write the CHECK lines of this chunk"
+                        : "Write the CHECK lines of this file",
+      false);
+  return actions;
+}
+
+bool isCheckAction(const protocol::CodeAction &action) {
+  return action.data && llvm::is_contained(action.data->kinds, checksKind);
+}
+
+void resolveCheckAction(MethodCall &call, const protocol::CodeAction &action) {
+  const protocol::Error outdated{protocol::ErrorCode::contentModified,
+                                 "the document has changed since this action was offered"};
+  const View view = call.view();
+  if (fingerprintOf(view) != action.data->fingerprint)
+    return call.reply(outdated);
+  protocol::WriteChecksParams params;
+  params.textDocument.uri = view.client.uri;
+  params.position = view.position(std::min<text::Offset>(action.data->offset, view.source.size()));
+  params.wholeChunk = !action.data->wholeFunction;
+  pipeline::ask<protocol::WriteChecksResult>(
+      call, "irlens/writeChecks", params, [&call, action, outdated](auto written) {
+        if (!written || written->version != call.view().version)
+          return call.reply(written ? outdated : written.error());
+        protocol::CodeAction resolved = action;
+        resolved.edit = toWorkspaceEdit(call.view(), std::move(written->edits));
+        call.reply(protocol::encode(resolved));
+      });
+}
+
+} // namespace irlens::lit

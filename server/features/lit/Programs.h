@@ -1,0 +1,67 @@
+/// The programs that a RUN line may name: the compiler, and FileCheck.
+#pragma once
+
+#include "server/features/lit/Directives.h"
+
+#include <functional>
+#include <set>
+
+namespace irlens {
+class Snapshot;
+} // namespace irlens
+
+namespace irlens::lit {
+
+/// How a program ended.
+struct Exit {
+  enum class Kind : std::uint8_t { succeeded, failed, crashed, notRun };
+  Kind kind = Kind::succeeded;
+  std::string out;
+  std::string err;
+  /// For the last two kinds.
+  std::string reason;
+
+  static Exit notRun(std::string reason) { return {Kind::notRun, {}, {}, std::move(reason)}; }
+};
+
+/// A run of an `*-opt` program.
+struct OptJob {
+  std::string program;
+  /// Each has its value after a `=`. None names a file.
+  std::vector<std::string> flags;
+  std::string input;
+  /// What locations call the input.
+  std::string inputName;
+  /// As with `-o`: the IR is the result's `file`, and no part of standard output.
+  std::string *file = nullptr;
+  /// As with `2>&1`.
+  bool errorsToOutput = false;
+};
+
+/// A flag of `mlir-opt`'s own that reads and writes no file, and loads no code.
+bool isHarmlessDriverFlag(llvm::StringRef name);
+
+/// Runs the job with the configured compiler. In a worker, as is `runFileCheck`.
+Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout);
+
+/// Its messages call the two texts `testName` and `<stdin>`. Adds the lines of the directives that
+/// matched, from 0, to `matched`.
+Exit runFileCheck(Snapshot &snapshot, const CheckOptions &options, const std::string &test,
+                  const std::string &testName, const std::string &input,
+                  std::set<std::uint32_t> &matched);
+
+/// A diagnostic or a note, as LLVM's tools print them.
+struct Message {
+  std::string file;
+  /// From 1; 0 where it has no place.
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::string level;
+  std::string text;
+};
+std::vector<Message> messagesIn(llvm::StringRef printed);
+/// Before MLIR 22, the lines of a chunk count from its marker, and the file's name says where that
+/// is. This gives the plain name, and makes `line` count from the top.
+llvm::StringRef unsplit(llvm::StringRef file, std::uint32_t &line);
+
+} // namespace irlens::lit

@@ -1,0 +1,62 @@
+/// What lit reads in a test. Nothing here is ever given to a shell.
+#pragma once
+
+#include "server/features/lit/Lines.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+
+namespace irlens::lit {
+
+/// One program of a pipe.
+struct Stage {
+  /// Without a directory, and without the `not`s before it.
+  std::string program;
+  std::vector<std::string> arguments;
+  /// It should fail.
+  bool isNegated = false;
+  /// Redirections. `%s` and `%t` are as they were written.
+  std::optional<std::string> input;
+  std::optional<std::string> output;
+  std::optional<std::string> errors;
+  bool errorsToOutput = false;
+
+  bool isOpt() const { return program.ends_with("-opt"); }
+  bool isFileCheck() const;
+};
+using Pipe = std::vector<Stage>;
+
+/// A RUN line, with those that continue it.
+struct Command {
+  /// Of the comment on its first line.
+  Place place;
+  /// With the substitutions of `DEFINE:` lines made.
+  std::string text;
+  /// Joined by `&&`.
+  std::vector<Pipe> pipes;
+  /// Why it takes a real shell, or lit's configuration, if it does.
+  std::optional<std::string> obstacle;
+};
+
+struct Script {
+  explicit Script(const Lines &lines);
+
+  std::vector<Command> commands;
+  /// Why lit would not run the test, by its `REQUIRES:` and `UNSUPPORTED:` lines.
+  std::optional<std::string> unsupported;
+  /// The `XFAIL:` line that applies.
+  std::optional<Place> expectedFailure;
+};
+
+/// `-name`, `--name` or `--name=value`.
+struct Flag {
+  /// Empty for an argument that is no flag.
+  llvm::StringRef name;
+  std::optional<llvm::StringRef> value;
+
+  explicit Flag(llvm::StringRef argument);
+  bool isOn() const { return !value || !(*value == "0" || value->equals_insensitive("false")); }
+};
+
+} // namespace irlens::lit
