@@ -1,6 +1,7 @@
 #pragma once
 
 #include "passes/common/Foreign.h"
+#include "passes/compat/Symbols.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -10,7 +11,7 @@ namespace irlens::passes {
 inline bool isFunctionLike(mlir::Operation *op) {
   if (isDefined(op))
     return llvm::isa<mlir::FunctionOpInterface>(op);
-  return op->getNumRegions() != 0 && op->getAttr(mlir::SymbolTable::getSymbolAttrName());
+  return op->getNumRegions() != 0 && compat::hasSymbolName(op);
 }
 
 } // namespace irlens::passes

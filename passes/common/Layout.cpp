@@ -47,8 +47,8 @@ std::string spell(mlir::DataLayoutEntryInterface entry) {
 /// `dlti.dl_spec` has no place for the alignment of vectors, which on some targets is not natural.
 bool alignsVectorsNaturally(mlir::Operation *module) {
   const auto name = module->getAttrOfType<mlir::StringAttr>("llvm.target_triple");
-  if (!name || name.empty())
-    return true;
+  if (!name)
+    return false;
   const llvm::Triple triple(name.str());
   return triple.isX86() || triple.isAArch64() || triple.isRISCV() || triple.isNVPTX() ||
          triple.isAMDGPU() || triple.isWasm();

@@ -47,7 +47,7 @@ constexpr Row rows[] = {
      "emitc.literal llvm.inline_asm llvm.intr.experimental.constrained.fpext "
      "llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.sitofp "
      "llvm.intr.experimental.constrained.uitofp"},
-    {Fact::makesObject, "async.create_group bufferization.to_buffer"},
+    {Fact::makesObject, "async.create_group bufferization.to_buffer bufferization.to_memref"},
     {Fact::atomicUpdate, "llvm.atomicrmw llvm.cmpxchg"},
     {Fact::mayBeFence, "llvm.load llvm.store"},
     {Fact::accessesLastOperand, "cir.load cir.store fir.load fir.store"},

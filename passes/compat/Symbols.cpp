@@ -88,6 +88,13 @@ private:
 
 } // namespace
 
+bool hasSymbolName(Operation *op) {
+  const llvm::StringRef key = mlir::SymbolTable::getSymbolAttrName();
+  const auto properties =
+      llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  return (properties && properties.contains(key)) || op->getDiscardableAttr(key);
+}
+
 bool usesSymbols(Operation *op) {
 #if LLVM_VERSION_MAJOR >= 22
   for (const mlir::NamedAttribute attribute : op->getRawDictionaryAttrs())

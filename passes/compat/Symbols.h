@@ -8,6 +8,9 @@ namespace irlens::compat {
 using FindSymbol =
     llvm::function_ref<mlir::Operation *(mlir::Operation *table, mlir::StringAttr name)>;
 
+/// Whether an unregistered op has a `sym_name`. MLIR 20 does not look among its properties.
+bool hasSymbolName(mlir::Operation *op);
+
 /// Whether the op, or one of its attributes, checks the symbols that it names.
 bool usesSymbols(mlir::Operation *op);
 

@@ -22,7 +22,7 @@ constexpr std::array<std::pair<int, std::string_view>, 7> faults{{{SIGSEGV, "SIG
                                                                   {SIGTRAP, "SIGTRAP"},
                                                                   {SIGSYS, "SIGSYS"}}};
 
-[[gnu::no_sanitize("address")]] void onSignal(int number, siginfo_t *info, void * /*context*/) {
+[[gnu::no_sanitize_address]] void onSignal(int number, siginfo_t *info, void * /*context*/) {
   // A signal that another process sent says nothing about the input.
   const bool wasSent = info->si_code <= 0 && info->si_pid != getpid();
   for (const auto &[signal, name] : faults)
@@ -33,7 +33,7 @@ constexpr std::array<std::pair<int, std::string_view>, 7> faults{{{SIGSEGV, "SIG
 } // namespace
 
 /// AddressSanitizer would try to clean up the stack first, and warn that it is the wrong one.
-[[gnu::no_sanitize("address")]] void die(std::string_view fault) {
+[[gnu::no_sanitize_address]] void die(std::string_view fault) {
   fault.copy(faultReport.data(), faultReport.size() - 1);
   _exit(EXIT_FAILURE);
 }

@@ -257,7 +257,7 @@ TEST_CASE("every format of check says which functions were not analysed") {
                                        {{"--only", "cse"}, 2U},
                                        {{"--only", "errors"}, 2U},
                                        {{"--function", "again"}, 1U}}) {
-    const auto as = [&, &options = options](const char *format) {
+    const auto as = [&](const char *format) {
       CommandLine all = options;
       all.insert(all.end(), {"--format", format});
       const Outcome outcome = check(foreign, all);

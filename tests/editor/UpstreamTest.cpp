@@ -132,6 +132,9 @@ TEST_CASE("each case gives its stated result") {
                          {"parse_reduce_no_operands", {4}, "crashed"},
                          {"parse_unary_on_ints", {4}, "linalg.sqrt"}}) {
     const std::string name = expected.name;
+    // MLIR 20 accepts this literal.
+    if (mlirVersion() < 21 && name == "parse_dense_of_vectors")
+      continue;
     INFO(name);
     const Opened file(readFile(*folder / (name + ".mlir")), "untitled:" + name);
     Json errors = Json::array();

@@ -42,7 +42,9 @@ TEST_CASE("stores that are read stay") {
   checkCase("fix_null_or_buffer.c", "42 43 44\n");
   checkCase("fix_trip_count.mlir", "0\n42\n");
 #ifdef __x86_64__
-  checkCase("fix_asm_read.c", "42 0\n");
+  // MLIR 20's importer drops the type of a memory operand, and LLVM then rejects the module.
+  if (mlirVersion() >= 21)
+    checkCase("fix_asm_read.c", "42 0\n");
   checkCase("fix_null_base.c", "42\n");
 #endif
 }

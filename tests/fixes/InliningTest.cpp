@@ -94,31 +94,33 @@ TEST_CASE("inlining is offered for ordinary callees") {
 }
 
 TEST_CASE("inlining is not offered where another body may run, or anything is unknown") {
-  checkOffers(
-      llvmLoop, false,
-      {{{"LINKAGE", "weak"}},
-       {{"LINKAGE", "linkonce"}},
-       {{"LINKAGE", "available_externally"}},
-       {{"TOP", R"(llvm.module_flags [#llvm.mlir.module_flag<min, "PIC Level", 2 : i32>])"}},
-       {{"LINKAGE", "tailcc"}, {"MARK", "tailcc"}},
-       {{"MARK", "musttail"}},
-       {{"ARGUMENT", "llvm.byval = i64"}},
-       {{"ARGUMENT", "llvm.nest"}},
-       {{"ARGUMENT", "acme.copied"}},
-       {{"CALLEE", "acme.atomic"}},
-       {{"CALLER", "acme.fast"}},
-       {{"CALL", "acme.remote"}},
-       {{"CALLEE", R"(passthrough = ["naked"])"}},
-       {{"CALLEE", R"(passthrough = ["null_pointer_is_valid"])"}},
-       {{"CALLER", R"(passthrough = ["strictfp"])"}},
-       {{"CALLEE", R"(target_features = #llvm.target_features<["+avx"]>)"}},
-       {{"CALLEE", R"(denormal_fp_math = "preserve-sign")"}},
-       {{"CALLEE", R"(section = ".ram")"}},
-       {{"CALLEE", R"(garbageCollector = "shadow-stack")"}},
-       {{"CALLEE", "personality = @outside"}},
-       {{"CALLER", R"(passthrough = ["mustprogress"])"},
-        {"BODY", "llvm.br ^spin ^spin: llvm.switch %n : i32, ^spin [0: ^out] ^out:"}},
-       {{"BODY", "%x = llvm.add %n, %n {acme.once} : i32"}}});
+  checkOffers(llvmLoop, false,
+              {{{"LINKAGE", "weak"}},
+               {{"LINKAGE", "linkonce"}},
+               {{"LINKAGE", "available_externally"}},
+               {{"LINKAGE", "tailcc"}, {"MARK", "tailcc"}},
+               {{"MARK", "musttail"}},
+               {{"ARGUMENT", "llvm.byval = i64"}},
+               {{"ARGUMENT", "llvm.nest"}},
+               {{"ARGUMENT", "acme.copied"}},
+               {{"CALLEE", "acme.atomic"}},
+               {{"CALLER", "acme.fast"}},
+               {{"CALL", "acme.remote"}},
+               {{"CALLEE", R"(passthrough = ["naked"])"}},
+               {{"CALLEE", R"(passthrough = ["null_pointer_is_valid"])"}},
+               {{"CALLER", R"(passthrough = ["strictfp"])"}},
+               {{"CALLEE", R"(target_features = #llvm.target_features<["+avx"]>)"}},
+               {{"CALLEE", R"(denormal_fp_math = "preserve-sign")"}},
+               {{"CALLEE", R"(section = ".ram")"}},
+               {{"CALLEE", R"(garbageCollector = "shadow-stack")"}},
+               {{"CALLEE", "personality = @outside"}},
+               {{"CALLER", R"(passthrough = ["mustprogress"])"},
+                {"BODY", "llvm.br ^spin ^spin: llvm.switch %n : i32, ^spin [0: ^out] ^out:"}},
+               {{"BODY", "%x = llvm.add %n, %n {acme.once} : i32"}}});
+  if (mlirVersion() >= 21)
+    checkOffers(
+        llvmLoop, false,
+        {{{"TOP", R"(llvm.module_flags [#llvm.mlir.module_flag<min, "PIC Level", 2 : i32>])"}}});
 }
 
 TEST_CASE("inlining is not offered for ops that are tied to their function") {
@@ -144,18 +146,21 @@ TEST_CASE("inlining is not offered where the stack could grow by much") {
   const std::string addressTaken = "%f = llvm.mlir.addressof @caller : !llvm.ptr "
                                    "llvm.call @outside(%f) : (!llvm.ptr) -> ()";
   checkOffers(llvmLoop, true, {{{"AFTER", again}}, {{"AFTER", addressTaken}}});
-  checkOffers(
-      llvmLoop, false,
-      {{{"BODY", "%a = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"}},
-       {{"BODY", "llvm.br ^later ^later: " + allocaOf(8)}},
-       {{"BODY", allocaOf(4097)}},
-       {{"BODY", "%a = llvm.alloca %one x i8 {alignment = 8192} : (i32) -> !llvm.ptr"}},
-       {{"BODY", allocaOf(8) + inLinkedSyntax(" llvm.intr.lifetime.end %a : !llvm.ptr")}},
-       {{"BODY", allocaOf(257)}, {"AFTER", callOutside}},
-       {{"BODY", allocaOf(8)}, {"AFTER", again}},
-       {{"BODY", allocaOf(8)}, {"AFTER", addressTaken}},
-       {{"BODY", "llvm.call @outside(%p) : (!llvm.ptr {llvm.byval = !llvm.array<64 x i8>}) -> ()"},
-        {"AFTER", again}}});
+  checkOffers(llvmLoop, false,
+              {{{"BODY", "%a = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"}},
+               {{"BODY", "llvm.br ^later ^later: " + allocaOf(8)}},
+               {{"BODY", allocaOf(4097)}},
+               {{"BODY", "%a = llvm.alloca %one x i8 {alignment = 8192} : (i32) -> !llvm.ptr"}},
+               {{"BODY", allocaOf(8) + inLinkedSyntax(" llvm.intr.lifetime.end %a : !llvm.ptr")}},
+               {{"BODY", allocaOf(257)}, {"AFTER", callOutside}},
+               {{"BODY", allocaOf(8)}, {"AFTER", again}},
+               {{"BODY", allocaOf(8)}, {"AFTER", addressTaken}}});
+  if (mlirVersion() >= 21)
+    checkOffers(
+        llvmLoop, false,
+        {{{"BODY",
+           "llvm.call @outside(%p) : (!llvm.ptr {llvm.byval = !llvm.array<64 x i8>}) -> ()"},
+          {"AFTER", again}}});
 
   const std::string region = R"(func.func @callee(%m: memref<2xi8>) {
   <BODY>

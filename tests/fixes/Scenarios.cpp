@@ -87,11 +87,17 @@ RandomProgram generateProgram(std::string_view file, std::mt19937 &random) {
   const std::string text =
       Expander(random).expand(readFile(sourceFolder() / "tests/fixes/scenarios" / file));
   RandomProgram program;
+  bool isLeftOut = false;
   for (const std::string_view line : split(text)) {
     if (line.starts_with(marker)) {
-      program.scenarios.push_back({std::string(line.substr(marker.size())), ""});
+      const std::vector<std::string_view> words = split(line.substr(marker.size()), ' ');
+      isLeftOut = words.size() > 1 && mlirVersion() < std::stoi(std::string(words[1]));
+      if (!isLeftOut)
+        program.scenarios.push_back({std::string(words[0]), ""});
       continue;
     }
+    if (isLeftOut)
+      continue;
     std::string named;
     for (const char c : line)
       c == '$' ? named += program.scenarios.back().kind + "_" : named += c;

@@ -1,6 +1,7 @@
 /// Random programs, made of many small scenarios so that tools start rarely.
 ///
-/// A file of `scenarios/` has a preamble, and then one template after each `//--- kind`. In it:
+/// A file of `scenarios/` has a preamble, and then one template after each `//--- kind`. A number
+/// after the kind is the first MLIR that can import it. In a template:
 ///
 ///   $name            a name that no other scenario has; `$run` is the function that is run
 ///   {{a || b || c}}  one of the texts

@@ -105,7 +105,10 @@ std::string repeated(int count, const std::string &part) {
 } // namespace
 
 TEST_CASE("next accesses are those that the cases state") {
-  for (const char *name : {"objects.mlir", "control.mlir"}) {
+  std::vector names = {"objects.mlir", "control.mlir"};
+  if (mlirVersion() >= 21)
+    names.push_back("aliases.mlir");
+  for (const char *name : names) {
     Document document(readCase(name));
     REQUIRE(document.client.diagnostics(document.uri) == Json::array());
     auto summaries = document.summaries();

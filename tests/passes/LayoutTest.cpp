@@ -92,8 +92,9 @@ TEST_CASE("sizes and offsets are LLVM's on each target, however the module names
     compareWithLlvm("module attributes {llvm.data_layout = \"" + spelling + "\"} {}", spelling,
                     true);
     compareWithLlvm("module {}", spelling, false);
+    // MLIR 20 imports no target triple.
     compareWithLlvm(outputOf({llvmTool("mlir-translate"), "--import-llvm"}, {.input = llvmIr}),
-                    spelling, target.starts_with("x86_64"));
+                    spelling, mlirVersion() >= 21 && target.starts_with("x86_64"));
   }
 }
 
