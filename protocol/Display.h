@@ -55,8 +55,9 @@ struct CompletionItem {
   std::optional<std::string> detail;
   std::string sortText;
   TextEdit textEdit;
+  std::optional<MarkupContent> documentation;
 };
-BOOST_DESCRIBE_STRUCT(CompletionItem, (), (label, kind, detail, sortText, textEdit))
+BOOST_DESCRIBE_STRUCT(CompletionItem, (), (label, kind, detail, sortText, textEdit, documentation))
 
 struct CompletionList {
   bool isIncomplete = false;

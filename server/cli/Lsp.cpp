@@ -1,4 +1,5 @@
 #include "server/cli/RemoteOptions.h"
+#include "server/features/Advice.h"
 #include "server/platform/StandardStreams.h"
 #include "server/transport/Connection.h"
 
@@ -33,6 +34,7 @@ public:
         delimited ? protocol::FrameStyle::delimited : protocol::FrameStyle::standard;
     if (!remoteOptions.address.empty())
       return forward(output, style);
+    launcher() = Launcher::editor;
     Server server(toolkit);
     const std::unique_ptr<Connection> connection =
         makeLspConnection(server, openStdio(server.loop, output),

@@ -1,4 +1,5 @@
 #include "server/cli/Subcommand.h"
+#include "server/features/Advice.h"
 #include "server/front/Log.h"
 #include "server/platform/Process.h"
 #include "server/transport/Daemon.h"
@@ -66,6 +67,7 @@ public:
 
     // Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
     platform::raiseDescriptorLimit();
+    launcher() = Launcher::daemon;
     Server server(toolkit, chosenLimits(), std::move(*roots),
                   {.memoryBytes = workerMiB * mebibyte, .count = workers});
     // The token is read after the zygote is forked, so that no worker ever holds it.

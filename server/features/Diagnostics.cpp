@@ -1,4 +1,5 @@
 #include "protocol/Diagnostics.h"
+#include "server/features/Advice.h"
 #include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
@@ -67,6 +68,8 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
          problem.kind == Problem::Kind::optToolFailed) &&
         !dialectWarnings.insert(problem.message).second)
       continue;
+    if (problem.kind == Problem::Kind::unknownDialect)
+      problem.message += adviceAfter(snapshot, problem.message);
     protocol::Diagnostic diagnostic{.range = snapshot.range(problem.span),
                                     .severity = severityOf(problem),
                                     .code = std::string(protocol::nameOf(problem.kind)),

@@ -3,6 +3,7 @@
 #include "passes/common/Assert.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/calls/WrittenLocations.h"
 #include "server/ir/Fingerprint.h"
 
 #include <algorithm>
@@ -57,14 +58,16 @@ std::vector<protocol::Finding>
 runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage &coverage) {
   std::vector<protocol::Finding> found;
   text::Span selection = selectionOf(snapshot, params);
+  const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
+  const bool wantsChains = atLeast == protocol::Importance::detail &&
+                           (!params.kinds || llvm::is_contained(*params.kinds, "inlining"));
   if (params.position) {
     mlir::Operation *op = snapshot.opAt(selection.begin);
     if (!op)
-      return found;
+      return wantsChains ? calls::findWrittenChains(snapshot, selection) : found;
     selection.begin = snapshot.span(op).begin;
     selection.end = selection.begin + 1;
   }
-  const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
   const Purpose purpose = purposeOf(snapshot, params);
   std::vector<const Analysis *> wanted;
   std::vector<passes::Preparation> preparations;
@@ -81,6 +84,8 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
                                 coverage, purpose});
   };
   snapshot.forEachUnit(selection, report, preparations);
+  if (wantsChains && selection.size() > 0)
+    llvm::append_range(found, calls::findWrittenChains(snapshot, selection));
   std::ranges::stable_sort(found, {},
                            [](const protocol::Finding &finding) { return finding.range.start; });
   return found;

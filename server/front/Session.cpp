@@ -3,6 +3,7 @@
 #include "server/Version.h"
 #include "server/front/Loader.h"
 #include "server/front/Log.h"
+#include "server/front/Workspace.h"
 #include "server/platform/Process.h"
 
 namespace irlens {
@@ -330,6 +331,7 @@ RawJson Session::initialize(const Json &params) {
   dispatcher.abilities = protocol::abilitiesOf(capabilities);
   board.mayCreateTokens = dispatcher.abilities.showsProgress;
   editor.applySettings(memberAt(params, {"initializationOptions"}));
+  noteWorkspace(params);
   // Any other pid may be from another machine or container, where it means something else.
   if (protocol::valueAt<std::int64_t>(params, {"processId"}) == platform::parentProcessId())
     watchParent(platform::parentProcessId());

@@ -2,6 +2,7 @@
 
 #include "server/front/Spawner.h"
 #include "server/td/Catalog.h"
+#include "server/worker/Setup.h"
 
 #include "passes/common/Program.h"
 
@@ -166,7 +167,7 @@ std::optional<std::string> Supervisor::start() {
   worker->setBusy(true, shared.source.size());
   const auto version = static_cast<std::uint64_t>(journal.front().version);
   worker->send({{Kind::open, version, static_cast<std::uint64_t>(lane), metersMemory ? 1U : 0U},
-                protocol::encode(td::folders()).text});
+                protocol::encode(WorkerSetup{td::folders(), launcher()}).text});
   for (const Entry &entry : llvm::reverse(journal)) {
     const WorkerMessage::Header &edit = entry.message.header;
     if (!entry.isRequest())

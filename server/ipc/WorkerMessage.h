@@ -13,7 +13,7 @@ struct WorkerMessage {
     /// To a worker. The body is some of the document's pieces, which spares it cutting them.
     pieces,
     /// Follows the last `pieces`. `id` is the version, `first` the lane, and `second` whether to
-    /// meter memory. The body lists the folders of `.td` files, in JSON.
+    /// meter memory. The body is a `WorkerSetup` in JSON.
     open,
     /// `id` is the version, `first` and `second` the replaced span; the body is the new text.
     edit,

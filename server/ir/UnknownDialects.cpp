@@ -73,28 +73,22 @@ bool isAddedTransformType(StringRef name) {
       [&](StringRef known) { return known.starts_with(name) || known.edit_distance(name) <= 2; });
 }
 
-void addWarning(const std::string &what, const char *more, text::Span span,
-                std::vector<Problem> &problems) {
-  std::string message = what +
-                        " is not loaded, so what depends on its syntax is not checked or "
-                        "analysed; load it with --load-dialect-plugin or --irdl-file, or name "
-                        "your project's opt tool with --opt-tool" +
-                        more;
+void addWarning(const std::string &what, text::Span span, std::vector<Problem> &problems) {
+  std::string message =
+      what + " is not loaded, so what depends on its syntax is not checked or analysed";
   if (llvm::none_of(problems, [&](const Problem &known) { return known.message == message; }))
     problems.push_back(
         {Problem::Kind::unknownDialect, Problem::Level::warning, span, std::move(message)});
 }
 
 void warn(std::string_view dialect, text::Span span, std::vector<Problem> &problems) {
-  const bool isFir = dialect == "fir" || dialect == "hlfir";
-  addWarning("dialect '" + std::string(dialect) + "'",
-             isFir ? " (irlens comes with the plugin irlens-fir.so)" : "", span, problems);
+  addWarning("dialect '" + std::string(dialect) + "'", span, problems);
 }
 
 void warnOfExtension(StringRef name, text::Span span, std::vector<Problem> &problems) {
   addWarning("the extension of dialect '" + name.split('.').first.str() + "' that has '" +
                  name.str() + "'",
-             "", span, problems);
+             span, problems);
 }
 
 /// The parser stops at the first op that it does not know, so the rest are found by their look.

@@ -110,6 +110,14 @@ NameRef Navigator::member(const Chunk &chunk, OpRef table, NameKey symbol) {
   return found->second;
 }
 
+NameRef Navigator::innerSymbol(OpRef module, NameKey symbol) {
+  for (NameRef name{module.index, module->firstName};
+       name.id < module.index->scopes->names.size() && name->offset < module->end; ++name.id)
+    if (name.isInnerSymbol() && name->key() == symbol)
+      return name;
+  return {};
+}
+
 NameRef Navigator::alias(const Chunk &chunk, NameKey name) {
   const AliasRef definition = chunk.alias(name);
   if (!definition)
@@ -155,8 +163,10 @@ NameRef Navigator::definition(NameRef name) {
   while (step->isMember)
     --step.id;
   NameRef found = lookUpSymbol(step);
-  while (found && step.id++ < name.id)
-    found = member(chunk, found.op(), step->key());
+  while (found && step.id++ < name.id) {
+    const NameRef nested = member(chunk, found.op(), step->key());
+    found = nested ? nested : innerSymbol(found.op(), step->key());
+  }
   return found;
 }
 

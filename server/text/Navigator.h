@@ -19,7 +19,8 @@ struct OpRef {
   Id id = noId;
 
   explicit operator bool() const { return id != noId; }
-  const WrittenOp *operator->() const { return &index->scopes->ops[id]; }
+  const WrittenOp &operator*() const { return index->scopes->ops[id]; }
+  const WrittenOp *operator->() const { return &**this; }
   Span span() const { return (*this)->span().shifted(index->base); }
   Span nameSpan() const { return (*this)->nameSpan().shifted(index->base); }
   auto operator<=>(const OpRef &) const = default;
@@ -33,6 +34,10 @@ struct NameRef {
   const Name *operator->() const { return &index->scopes->names[id]; }
   Span span() const { return (*this)->span().shifted(index->base); }
   OpRef op() const { return {index, (*this)->op}; }
+  bool isInnerSymbol() const {
+    return (*this)->kind == TokenKind::symbol && (*this)->role == Name::Role::definition &&
+           op()->symbol != id;
+  }
   bool operator==(const NameRef &) const = default;
 };
 
@@ -58,6 +63,8 @@ public:
   OpRef parent(OpRef op);
   /// The symbol that is defined directly inside `table`, or at the top of `chunk` if that is none.
   NameRef member(const Chunk &chunk, OpRef table, NameKey symbol);
+  /// The inner symbol, as CIRCT's `sym @name` defines one, at any depth inside `module`.
+  static NameRef innerSymbol(OpRef module, NameKey symbol);
   NameRef alias(const Chunk &chunk, NameKey name);
   /// The whole definition that starts with this name.
   Span aliasSpan(NameRef defined) const;

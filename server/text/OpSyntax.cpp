@@ -102,10 +102,10 @@ bool usesLeadingSymbol(std::string_view opName) {
   const auto has = [&](std::string_view part) {
     return opName.find(part) != std::string_view::npos;
   };
-  return std::ranges::any_of(std::initializer_list<std::string_view>{"call", "Call", "launch",
-                                                                     "invoke", "store", "include",
-                                                                     "EntryPoint", "ExecutionMode"},
-                             has);
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"call", "Call", "launch", "invoke", "store",
+                                              "include", "instance", "EntryPoint", "ExecutionMode"},
+      has);
 }
 
 } // namespace irlens::text

@@ -327,6 +327,11 @@ private:
                           scopes.names.back().kind == TokenKind::symbol;
     const Id name = addName(TokenKind::symbol);
     scopes.names[name].isMember = isMember;
+    // CIRCT's inner symbols name an instance, a wire or a port within a module.
+    if (level().op != noId && (previous.isWord("sym") || previous.isWord("innerSym"))) {
+      scopes.names[name].role = Name::Role::definition;
+      return;
+    }
     if (isMember && level().leadingSymbol == name - 1)
       level().leadingSymbol = noId;
     if (level().op != noId && level().brackets.empty() &&

@@ -10,6 +10,7 @@
 #include "server/text/Packing.h"
 #include "server/worker/Channel.h"
 #include "server/worker/GarbageMeter.h"
+#include "server/worker/Setup.h"
 
 #include "llvm/Support/ErrorHandling.h"
 
@@ -217,8 +218,10 @@ void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry
   WorkerMessage message = channel.receive();
   for (; message.header.kind == Kind::pieces; message = channel.receive())
     text::unpack(message.body, pieces);
-  if (auto folders = protocol::decodeText<std::vector<std::string>>(message.body))
-    td::setFolders(std::move(*folders));
+  if (const auto setup = protocol::decodeText<WorkerSetup>(message.body)) {
+    td::setFolders(setup->tdFolders);
+    launcher() = setup->launcher;
+  }
   Worker worker(channel, status, registry, methods, message, text::Source(std::move(pieces)));
   worker.run();
 }

@@ -57,6 +57,8 @@ export class Server extends Feature {
       else if (await daemon.askForToken()) await this.restart();
     });
     this.on(vscode.workspace.onDidGrantWorkspaceTrust, () => void this.restart());
+    // The server reads the .td files of the folders that it was started with.
+    this.on(vscode.workspace.onDidChangeWorkspaceFolders, () => void this.restart());
     this.on(vscode.workspace.onDidChangeConfiguration, (event) => {
       const affects = (section: string) => event.affectsConfiguration(section);
       if (affects('irlens.server') || affects('irlens.daemon')) void this.restart();
@@ -142,7 +144,7 @@ export class Server extends Feature {
     };
     const client: lsp.LanguageClient = new QuietClient('irlens', 'irlens', options, {
       documentSelector: sourceSelector,
-      initializationOptions: { ...serverSettings(), token },
+      initializationOptions: { ...serverSettings(), token, editor: 'vscode' },
       outputChannel: this.log,
       stdioOptions: { stdout: relay, stderr: relay },
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,

@@ -7,6 +7,7 @@ const fileFlags = {
   'server.dialectPlugins': '--load-dialect-plugin',
   'server.passPlugins': '--load-pass-plugin',
   'server.irdlFiles': '--irdl-file',
+  'server.tdFolders': '--td-dir',
 };
 
 function programIn(name: string): string {

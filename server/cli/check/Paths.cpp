@@ -10,6 +10,14 @@ namespace irlens::check {
 
 namespace fs = std::filesystem;
 
+/// Compilers name the same text after their own dialects. client-vscode/package.json has these too.
+static bool isMlir(const fs::path &path) {
+  static const std::set<fs::path> extensions = {".mlir",  ".mlirbc",    ".ttir",
+                                                ".ttgir", ".ttcir",     ".ttsharedir",
+                                                ".glir",  ".stablehlo", ".mhlo"};
+  return extensions.contains(path.extension());
+}
+
 /// A `recursive_directory_iterator` would give up at the first folder that it cannot list.
 static void addFolder(const fs::path &folder, Paths &paths) {
   std::error_code error;
@@ -21,8 +29,7 @@ static void addFolder(const fs::path &folder, Paths &paths) {
     paths.complaints.push_back("cannot list " + folder.string() + ": " + error.message());
   std::ranges::sort(entries);
   for (const fs::directory_entry &entry : entries) {
-    const fs::path extension = entry.path().extension();
-    if (!entry.is_directory(error) && (extension == ".mlir" || extension == ".mlirbc"))
+    if (!entry.is_directory(error) && isMlir(entry.path()))
       paths.files.push_back(entry.path());
     else if (entry.is_directory(error) && !entry.is_symlink(error))
       addFolder(entry.path(), paths);

@@ -123,8 +123,8 @@ public:
     for (const std::string &compiler : compilers)
       std::cout << "Read with " << printable(compiler) << ".\n";
     if (gaps.contains("unknownDialect"))
-      std::cout
-          << "To analyse other dialects, see --load-dialect-plugin, --irdl-file and --opt-tool.\n";
+      std::cout << "To analyse other dialects, see --python, --opt-tool, --load-dialect-plugin and "
+                   "--irdl-file.\n";
     if (hidden > 0)
       std::cout << counted(hidden, "finding") << " not shown, past the first " << limit
                 << " of a sort in a file.\n";

@@ -9,6 +9,7 @@
 #include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/features/calls/WrittenLocations.h"
 #include "server/features/fixes/InlineCall.h"
 #include "server/ir/foreign/Answers.h"
 #include "server/text/Functions.h"
@@ -194,15 +195,6 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
   scope.report(node.op, std::move(finding));
 }
 
-std::string describe(const inlining::Frame &frame) {
-  std::string place;
-  if (!frame.file.empty())
-    place = frame.file + ":" + std::to_string(frame.line) + ":" + std::to_string(frame.column);
-  if (frame.function.empty())
-    return place.empty() ? "?" : place;
-  return place.empty() ? frame.function : frame.function + " (" + place + ")";
-}
-
 /// For a dump in which inlining has already happened.
 void reportLocation(const FindingScope &scope, mlir::Operation *op) {
   if (llvm::isa<mlir::FileLineColRange>(op->getLoc()) || !scope.wants(op))
@@ -212,15 +204,7 @@ void reportLocation(const FindingScope &scope, mlir::Operation *op) {
     return;
   if (scope.purpose == Purpose::explainOp)
     inlining::nameFrames(scope.program, op, chains);
-  std::vector<std::string> lines;
-  lines.reserve(chains.size());
-  for (const std::vector<inlining::Frame> &chain : chains)
-    lines.push_back(llvm::join(llvm::map_range(chain, describe), " → "));
-  Finding finding{"location", Importance::detail};
-  finding.message = (chains.size() == 1 ? "Its location says that it was inlined through "
-                                        : "Its location says that it was fused from ") +
-                    llvm::join(lines, "; ") + ".";
-  scope.report(op, std::move(finding));
+  scope.report(op, describeChains(chains));
 }
 
 void reportNeighbours(const FindingScope &scope, Node &node) {

@@ -17,6 +17,13 @@ static bool isNamedFunction(const text::Piece &piece) {
   return piece.shape.kind == text::PieceKind::function && piece.shape.defines != 0;
 }
 
+/// A module of hardware counts as a function, and its instances as its uses.
+static bool isCallable(const text::WrittenOp &op) {
+  return op.symbol != text::noId && !op.isGeneric &&
+         (op.isFunction() || op.name == "hw.module" ||
+          (op.hasSignature && op.name.find("module") != std::string_view::npos));
+}
+
 static void sortByPlace(std::vector<GraphLink> &links) {
   std::ranges::stable_sort(links, {}, [](const GraphLink &link) { return link.span.begin; });
 }
@@ -48,6 +55,39 @@ Vertex &DocumentGraph::vertexOf(const text::Piece &broken) {
   return entry->second;
 }
 
+/// Null unless `op`, in a unit that does not parse, is callable.
+Vertex *DocumentGraph::vertexOf(text::OpRef op) {
+  if (!op || !isCallable(*op))
+    return nullptr;
+  const text::Piece &piece = snapshot.source.pieceAt(op.span().begin);
+  const text::NameRef symbol{op.index, op->symbol};
+  if (isNamedFunction(piece) &&
+      symbol.span().begin == snapshot.source.start(piece) + piece.nameOffset)
+    return &vertexOf(piece);
+  Vertex &vertex = vertices[&*op];
+  vertex = {nullptr, &piece, op.span(), text::unquote(symbol->text), op};
+  return &vertex;
+}
+
+std::vector<GraphLink> DocumentGraph::writtenLinks(Vertex &vertex) {
+  std::vector<GraphLink> links;
+  const std::vector<text::Name> &names = vertex.written.index->scopes->names;
+  for (text::NameRef name{vertex.written.index, vertex.written->firstName};
+       name.id < names.size() && name->offset < vertex.written->end; ++name.id) {
+    const bool isQualifier = name.id + 1 < names.size() && names[name.id + 1].isMember;
+    if (name->kind != text::TokenKind::symbol || name->role != text::Name::Role::use || isQualifier)
+      continue;
+    const text::NameRef defined = navigator.definition(name);
+    if (!defined || defined.isInnerSymbol())
+      continue;
+    Vertex *target = snapshot.parsed(defined.index->unit) != nullptr ? at(defined.span().begin)
+                                                                     : vertexOf(defined.op());
+    if (target != nullptr)
+      links.push_back({.from = &vertex, .to = target, .span = name.span()});
+  }
+  return links;
+}
+
 std::vector<Vertex *> DocumentGraph::verticesOf(const text::Unit &unit) {
   std::vector<Vertex *> found;
   if (unit.kind != text::UnitKind::ops)
@@ -60,6 +100,11 @@ std::vector<Vertex *> DocumentGraph::verticesOf(const text::Unit &unit) {
     for (const text::Piece *piece : unit.pieces)
       if (isNamedFunction(*piece))
         found.push_back(&vertexOf(*piece));
+    const text::UnitIndex &index = navigator.index(unit);
+    for (text::OpRef op{&index, 0}; op.id < index.scopes->ops.size(); ++op.id)
+      if (Vertex *vertex = vertexOf(op); vertex != nullptr && vertex->written)
+        found.push_back(vertex);
+    std::ranges::stable_sort(found, {}, [](const Vertex *vertex) { return vertex->span.begin; });
   }
   return found;
 }
@@ -118,6 +163,8 @@ std::vector<GraphLink> DocumentGraph::outgoing(Vertex &vertex) {
     sortByPlace(links);
     return links;
   }
+  if (vertex.written)
+    return writtenLinks(vertex);
   const text::Piece &piece = *vertex.piece;
   const text::Offset start = snapshot.source.start(piece);
   text::Lexer lexer(piece.text, piece.head);
@@ -156,6 +203,8 @@ std::vector<GraphLink> DocumentGraph::incoming(Vertex &vertex) {
 }
 
 text::Span DocumentGraph::nameSpan(const Vertex &vertex) {
+  if (vertex.written)
+    return text::NameRef{vertex.written.index, vertex.written->symbol}.span();
   const text::Piece &piece = *vertex.piece;
   const text::Span symbol = text::Span{piece.nameOffset, piece.nameOffset + piece.nameSize}.shifted(
       snapshot.source.start(piece));

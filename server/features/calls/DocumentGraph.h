@@ -3,6 +3,7 @@
 #include "passes/callgraph/CallGraph.h"
 #include "protocol/CallGraph.h"
 #include "server/ir/Snapshot.h"
+#include "server/text/Navigator.h"
 
 namespace irlens::calls {
 
@@ -16,6 +17,8 @@ struct Vertex {
   const text::Piece *piece = nullptr;
   text::Span span;
   std::string name;
+  /// For text that shares its piece with others, as a module in a `firrtl.circuit` does.
+  text::OpRef written;
 };
 
 /// One op, or in text with errors one name, that leads from one vertex to another.
@@ -54,11 +57,14 @@ public:
 
 private:
   Vertex &vertexOf(const text::Piece &broken);
+  Vertex *vertexOf(text::OpRef op);
+  std::vector<GraphLink> writtenLinks(Vertex &vertex);
   Vertex *named(const text::Unit &from, std::string_view name, bool isQualified);
   GraphLink linkOf(Vertex &from, Vertex &to, const passes::callgraph::Edge &edge);
 
   Snapshot &snapshot;
-  /// By node or by piece.
+  text::Navigator navigator{snapshot.source};
+  /// By node, by piece or by written op.
   std::unordered_map<const void *, Vertex> vertices;
 };
 

@@ -25,6 +25,9 @@ public:
            std::string_view detail = {});
   /// Leaves the first `count` typed bytes in place, so labels need not repeat them.
   void keep(std::size_t count);
+  /// Keeps `dialect.` in place if that is what has been typed, and gives the dialect.
+  std::optional<std::string> keepDialect();
+  protocol::Range replacedRange() const { return view.range({start + kept, cursor}); }
   protocol::CompletionList finish();
 
   /// Of the name, word or string that the cursor is in or behind; `end` between tokens.

@@ -2,11 +2,14 @@
 
 #include "passes/common/Clip.h"
 #include "server/features/Features.h"
+#include "server/features/docs/Rendering.h"
 #include "server/features/editor/Completer.h"
+#include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
 #include "server/text/Quoting.h"
 
 #include <algorithm>
+#include <set>
 
 namespace irlens {
 
@@ -46,6 +49,15 @@ Completer::Completer(const View &view, protocol::Position position)
 
 void Completer::keep(std::size_t count) { kept = count; }
 
+std::optional<std::string> Completer::keepDialect() {
+  const std::size_t dot = typed.find('.');
+  if (dot == std::string::npos || (kind != TokenKind::word && kind != TokenKind::string))
+    return std::nullopt;
+  const std::size_t quote = kind == TokenKind::string ? 1 : 0;
+  keep(dot + 1);
+  return typed.substr(quote, dot - quote);
+}
+
 void Completer::add(std::string label, CompletionKind itemKind, Rank rank,
                     std::string_view detail) {
   std::optional<std::string> shown;
@@ -70,7 +82,7 @@ void Completer::add(std::string label, CompletionKind itemKind, Rank rank,
 }
 
 protocol::CompletionList Completer::finish() {
-  const protocol::Range range = view.range({start + kept, cursor});
+  const protocol::Range range = replacedRange();
   for (protocol::CompletionItem &item : items)
     item.textEdit = {range, item.label};
   return {isIncomplete, std::move(items)};
@@ -168,6 +180,90 @@ void Completer::addAliases(char sigil) {
     text::forEachAlias(unit->first(), offer);
 }
 
+namespace {
+
+/// The ops of one dialect: those that the checker has, and those that only a record tells of.
+class PendingOps {
+public:
+  /// Holds no reference into the text, which may change before the answers come.
+  PendingOps(MethodCall &call, protocol::Range range, std::string prefix)
+      : call(call), range(range), prefix(std::move(prefix)) {}
+
+  void takeLoaded(const MethodTable::Result &result) {
+    const auto decoded = result ? protocol::decodeText<protocol::CompletionList>(result->text)
+                                : protocol::CompletionList{true};
+    loaded = decoded ? *decoded : protocol::CompletionList{true};
+    if (documented)
+      reply();
+  }
+
+  void takeDocumented(const docs::DialectDocs &found) {
+    documented = found;
+    if (loaded)
+      reply();
+  }
+
+  void reply() {
+    protocol::CompletionList list = loaded.value_or(protocol::CompletionList{true});
+    const docs::DialectDocs found = documented.value_or(docs::DialectDocs());
+    list.isIncomplete |= !found.isComplete;
+    std::set<std::string> labels;
+    // The checker knows best which ops of a loaded dialect there are.
+    if (list.items.empty())
+      for (const std::shared_ptr<const td::Dialect> &source : found.sources)
+        for (const auto &[name, op] : source->ops)
+          if (const std::string label = name.substr(prefix.size());
+              list.items.size() < maxItems && labels.insert(label).second)
+            list.items.push_back(
+                {label, CompletionKind::field, "operation", label, {range, label}});
+    for (protocol::CompletionItem &item : list.items)
+      if (const td::OpRecord *op = found.find(prefix + item.label))
+        item.documentation = markdown::contentOf(docs::renderForCompletion(*op), isMarkdown);
+    call.reply(protocol::encode(list));
+  }
+
+private:
+  MethodCall &call;
+  bool isMarkdown = call.view().client.abilities.markdownHover;
+  protocol::Range range;
+  std::string prefix;
+  std::optional<protocol::CompletionList> loaded;
+  std::optional<docs::DialectDocs> documented;
+};
+
+} // namespace
+
+static void completeOps(MethodCall &call, const protocol::PositionParams &params,
+                        protocol::Range range, const std::string &dialect) {
+  const auto pending = std::make_shared<PendingOps>(call, range, dialect + '.');
+  call.after(workerPatience, [pending] { pending->reply(); });
+  docs::lookUp(call, dialect,
+               [pending](const docs::DialectDocs &found) { pending->takeDocumented(found); });
+  call.ask(Lane::checker, parserMethod, protocol::encode(params),
+           [pending](const MethodTable::Result &result) { pending->takeLoaded(result); });
+}
+
+/// Wherever MLIR's own dialects are offered, so are those that only `.td` files tell of.
+static protocol::RawJson withProjectDialects(protocol::RawJson json) {
+  const std::vector<std::string> dialects = td::dialectsInFolders();
+  auto list = dialects.empty() ? protocol::CompletionList()
+                               : protocol::decodeText<protocol::CompletionList>(json.text);
+  if (!list)
+    return json;
+  const auto find = [&](const std::string &label) {
+    return std::ranges::find(list->items, label, &protocol::CompletionItem::label);
+  };
+  if (find("builtin") == list->items.end())
+    return json;
+  protocol::CompletionItem item = *find("builtin");
+  for (const std::string &dialect : dialects) {
+    item.label = item.textEdit.newText = dialect;
+    if (find(dialect) == list->items.end())
+      list->items.push_back(item);
+  }
+  return protocol::encode(*list);
+}
+
 static void complete(MethodCall &call, const protocol::PositionParams &params) {
   const View view = call.view();
   Completer completer(view, params.position);
@@ -178,6 +274,9 @@ static void complete(MethodCall &call, const protocol::PositionParams &params) {
       kind == TokenKind::number)
     return call.reply(protocol::encode(list));
 
+  if (const std::optional<std::string> dialect = completer.keepDialect())
+    return completeOps(call, params, completer.replacedRange(), *dialect);
+
   list.isIncomplete = true;
   const auto answerFromText = [&call, json = protocol::encode(list)] { call.reply(json); };
   // The dialects and their ops are worth waiting for, since the text cannot give them.
@@ -187,7 +286,7 @@ static void complete(MethodCall &call, const protocol::PositionParams &params) {
   call.ask(Lane::checker, parserMethod, protocol::encode(params),
            [&call, answerFromText](MethodTable::Result result) {
              if (result)
-               call.reply(std::move(result));
+               call.reply(withProjectDialects(std::move(*result)));
              else
                answerFromText();
            });

@@ -10,7 +10,7 @@ class Snapshot;
 
 /// In Markdown, from the text alone.
 std::string describeFromText(text::Navigator &navigator, text::NameRef name);
-std::string describeFromText(const text::Source &source, text::OpRef op);
+std::string describeFromText(text::Navigator &navigator, text::OpRef op);
 
 struct Description {
   /// Empty if the IR adds nothing to the text.

@@ -1,5 +1,6 @@
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
+#include "server/features/editor/WrittenTypes.h"
 
 #include <algorithm>
 
@@ -18,8 +19,9 @@ static std::string firstLine(const text::Source &source, text::Span span) {
   return text.substr(0, text.find_first_of("\r\n"));
 }
 
-std::string describeFromText(const text::Source &source, text::OpRef op) {
-  return markdown::code(op->name) + "\n\n" + markdown::mlirBlock(firstLine(source, op.span()));
+std::string describeFromText(text::Navigator &navigator, text::OpRef op) {
+  return markdown::code(op->name) + describeWrittenResult(navigator, op) + "\n\n" +
+         markdown::mlirBlock(firstLine(navigator.source, op.span()));
 }
 
 /// With the first few of the aliases that it is made of.
@@ -54,7 +56,7 @@ std::string describeFromText(text::Navigator &navigator, text::NameRef name) {
   if (!op)
     return {};
   if (name->kind == text::TokenKind::symbol)
-    return describeFromText(navigator.source, op);
+    return describeFromText(navigator, op);
 
   const text::Source &source = navigator.source;
   const text::Offset at = defined.span().begin;
@@ -66,8 +68,8 @@ std::string describeFromText(text::Navigator &navigator, text::NameRef name) {
                      : defined->role == text::Name::Role::argument ? ", an argument in "
                                                                    : ", a block in ";
   return markdown::code(name->text) + role +
-         (op->name.empty() ? "an op" : markdown::code(op->name)) + "\n\n" +
-         markdown::mlirBlock(written);
+         (op->name.empty() ? "an op" : markdown::code(op->name)) +
+         describeWrittenType(navigator, defined) + "\n\n" + markdown::mlirBlock(written);
 }
 
 } // namespace irlens

@@ -1,8 +1,10 @@
-/// Hover joins the checker's description with the analyser's findings, and waits long for neither.
+/// Hover joins the checker's description, the analyser's findings and an op's documentation, and
+/// waits long for none.
 
 #include "protocol/Display.h"
 #include "protocol/Findings.h"
 #include "server/features/Features.h"
+#include "server/features/docs/Rendering.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
@@ -59,6 +61,16 @@ public:
       : call(call), isMarkdown(call.view().client.abilities.markdownHover), range(range),
         description(std::move(description)) {}
 
+  void document(const std::string &op) {
+    const auto self = shared_from_this();
+    isDocumented = false;
+    docs::lookUp(call, docs::dialectOf(op), [self, op](const docs::DialectDocs &found) {
+      self->documentation = docs::renderForHover(found, op, self->isMarkdown);
+      self->isDocumented = true;
+      self->replyIfComplete();
+    });
+  }
+
   void ask(const protocol::PositionParams &params) {
     const auto self = shared_from_this();
     if (call.isBusy(Lane::analyser))
@@ -75,15 +87,18 @@ public:
 
   void reply() {
     std::string text = description;
-    if (!text.empty() && !findings.empty())
-      text += "\n\n---\n\n";
-    text += findings;
+    for (const std::string *part : {&findings, &documentation})
+      text += (text.empty() || part->empty() ? "" : "\n\n---\n\n") + *part;
     if (text.empty())
       return call.reply(protocol::RawJson());
-    protocol::MarkupContent contents{.value = std::move(text)};
-    if (!isMarkdown)
-      contents = {"plaintext", markdown::toPlainText(contents.value)};
-    call.reply(protocol::encode(protocol::Hover{std::move(contents), range}));
+    call.reply(
+        protocol::encode(protocol::Hover{markdown::contentOf(std::move(text), isMarkdown), range}));
+  }
+
+  void replyWithoutWorkers() {
+    call.after(workerPatience, [self = shared_from_this()] { self->reply(); });
+    isDescribed = true;
+    stopWaitingForFindings();
   }
 
   void replyWithoutFindings() {
@@ -122,7 +137,7 @@ private:
   }
 
   void replyIfComplete() {
-    if (isDescribed && isAnalysed)
+    if (isDescribed && isAnalysed && isDocumented)
       reply();
   }
 
@@ -131,6 +146,8 @@ private:
   protocol::Range range;
   std::string description;
   std::string findings = "*The analysis is still running.*";
+  std::string documentation;
+  bool isDocumented = true;
   bool isDescribed = false;
   bool isAnalysed = false;
 };
@@ -141,12 +158,14 @@ void hover(MethodCall &call, const protocol::PositionParams &params) {
   text::Navigator navigator(view.source, offset);
   std::optional<text::Span> span;
   std::string description;
+  std::string opName;
   if (const text::NameRef name = navigator.nameAt(offset)) {
     span = {name.span().begin, name.span().end + name->suffixSize};
     description = describeFromText(navigator, name);
   } else if (const text::OpRef op = navigator.opNamedAt(offset)) {
     span = op.nameSpan();
-    description = describeFromText(view.source, op);
+    description = describeFromText(navigator, op);
+    opName = docs::fullNameOf(op);
   } else {
     span = wordAt(view.source, offset);
   }
@@ -154,10 +173,12 @@ void hover(MethodCall &call, const protocol::PositionParams &params) {
     return call.reply(protocol::RawJson());
 
   const auto pending = std::make_shared<PendingHover>(call, view.range(*span), description);
+  if (!opName.empty())
+    pending->document(opName);
   if (navigator.indexAt(offset).scopes->ops.empty())
     pending->replyWithoutFindings();
   else if (isCheckerFarBehind(call, span->begin))
-    pending->reply();
+    pending->replyWithoutWorkers();
   else
     pending->ask({{params.textDocument}, view.position(span->begin)});
 }

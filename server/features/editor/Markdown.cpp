@@ -73,4 +73,10 @@ std::string toPlainText(std::string_view text) {
   return plain;
 }
 
+protocol::MarkupContent contentOf(std::string text, bool isMarkdown) {
+  if (isMarkdown)
+    return {.value = std::move(text)};
+  return {"plaintext", toPlainText(text)};
+}
+
 } // namespace irlens::markdown

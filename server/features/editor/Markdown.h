@@ -1,6 +1,8 @@
 /// Puts the user's text into Markdown so that it stays text.
 #pragma once
 
+#include "protocol/Display.h"
+
 #include <string>
 #include <string_view>
 
@@ -12,5 +14,7 @@ std::string mlirBlock(std::string_view text);
 
 /// Takes the code marks, escapes and emphasis out again.
 std::string toPlainText(std::string_view text);
+/// Plain text for a client that takes no Markdown.
+protocol::MarkupContent contentOf(std::string text, bool isMarkdown);
 
 } // namespace irlens::markdown

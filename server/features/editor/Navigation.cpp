@@ -3,6 +3,7 @@
 #include "protocol/Navigation.h"
 
 #include "server/features/Features.h"
+#include "server/features/docs/OpDocs.h"
 #include "server/features/editor/SourceLocations.h"
 #include "server/features/lit/Variables.h"
 
@@ -95,7 +96,10 @@ std::vector<protocol::DocumentHighlight> highlights(const View &view,
 } // namespace
 
 void addNavigation(MethodTable &methods) {
-  methods.add("textDocument/definition", definition);
+  methods.addAsync<protocol::PositionParams>(
+      "textDocument/definition", [](MethodCall &call, const protocol::PositionParams &params) {
+        docs::replyWithRecord(call, params.position, definition(call.view(), params));
+      });
   methods.add("textDocument/references", references);
   methods.add("textDocument/documentHighlight", highlights);
   methods.offer("definitionProvider", "true");

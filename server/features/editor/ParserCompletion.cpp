@@ -132,9 +132,8 @@ protocol::CompletionList completeWithParser(Snapshot &snapshot,
   if (completer.kind == TokenKind::attribute || completer.kind == TokenKind::type) {
     if (dot == std::string::npos)
       addDialects(completer, context);
-  } else if (dot != std::string::npos && completer.kind != TokenKind::value) {
-    completer.keep(dot + 1);
-    addOps(completer, context, llvm::StringRef(completer.typed).slice(quote, dot));
+  } else if (const std::optional<std::string> dialect = completer.keepDialect()) {
+    addOps(completer, context, *dialect);
   } else {
     Expectation expected;
     snapshot.complete(completer.start + quote, [&](const char *cursor, mlir::MLIRContext &parsing) {

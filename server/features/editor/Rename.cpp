@@ -79,6 +79,12 @@ NameRef findLocalClash(text::Navigator &navigator, NameRef defined, std::string_
 NameRef findClash(text::Navigator &navigator, NameRef defined, std::string_view token) {
   const text::Chunk &chunk = *defined.index->unit.chunk;
   const text::Name renamed{.text = token, .kind = defined->kind};
+  if (defined.isInnerSymbol()) {
+    text::OpRef module = defined.op();
+    while (module->symbol == text::noId && navigator.parent(module))
+      module = navigator.parent(module);
+    return text::Navigator::innerSymbol(module, renamed.key());
+  }
   switch (defined->kind) {
   case TokenKind::symbol:
     return navigator.member(chunk, navigator.parent(defined.op()), renamed.key());
