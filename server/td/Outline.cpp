@@ -44,8 +44,9 @@ public:
     } else if (first == '"') {
       while (at < size && text[at] != '"' && text[at] != '\n')
         at += text[at] == '\\' && at + 1 < size ? 2 : 1;
-      if (at < size && text[at++] == '"')
+      if (at < size && text[at] == '"')
         kind = Token::Kind::string;
+      at = std::min(at + 1, size);
     } else if (first == '[' && at < size && text[at] == '{') {
       skipPast("}]");
     }

@@ -98,3 +98,14 @@ TEST_CASE("upstream ops are documented, also those written without their dialect
   askUntil(client, definition, "‸module {}", "BuiltinOps.td");
   askUntil(client, completion, "func.func @f() {\n  \"scf.‸\n}", "`lowerBound`");
 }
+
+TEST_CASE("each op that MLIR registers has its record") {
+  for (const std::string dialect : {"affine", "gpu", "linalg", "llvm", "tosa", "transform"}) {
+    const Json list =
+        Json::parse(askUntil(sharedClient(), completion, "func.func @f() {\n  " + dialect + ".‸\n}",
+                             R"("isIncomplete":false)"));
+    CHECK(list["items"].size() > 10);
+    for (const Json &item : list["items"])
+      CHECK_MESSAGE((item.contains("documentation") || contains(item.dump(), "test")), item.dump());
+  }
+}

@@ -62,6 +62,7 @@ TEST_CASE("hover gives the type and bytes of one result, where the text tells th
       {"‸%r = stablehlo.select %x, %x, %x : tensor<i1>, tensor<f8E5M2>", "Size: 1 byte\n"},
       {"‸%r = \"tt.reduce\"(%x) ({\n  tt.end %x : i8\n}) : (tensor<4xf32>) -> f32\ntt.end",
        "Type: `f32`\n\n```"},
+      {"‸%r = acme.iota : tensor<4xf32, #csr>", "#csr>`\n\n```"},
       {"‸%r = acme.iota : tensor<?x4xf32>", "Type: `tensor<?x4xf32>`\n\n```"},
       {"‸%r = acme.iota : tensor<4294967296x4294967296xf32>", "xf32>`\n\n```"},
       {"‸%r = acme.less %x, %x : tensor<4xf32>", "(16 bytes), which may be the type of an operand"},
@@ -71,7 +72,8 @@ TEST_CASE("hover gives the type and bytes of one result, where the text tells th
   };
   for (const auto &[op, wanted] : cases) {
     const std::string shown = hoverAt(
-        "!weights = tensor<1024xbf16>\nfunc.func @f(%x: tensor<4xf32>) {\n" + op + "\nreturn\n}");
+        "#csr = #acme.sparse\n!weights = tensor<1024xbf16>\nfunc.func @f(%x: tensor<4xf32>) {\n" +
+        op + "\nreturn\n}");
     CHECK_MESSAGE(contains(shown, wanted), shown);
   }
 }

@@ -79,16 +79,34 @@ std::optional<std::uint64_t> bytesOf(StringRef type) {
   return bytes == UINT64_MAX ? std::nullopt : std::optional(bytes);
 }
 
+/// One level deep.
+std::string expandAliases(text::Navigator &navigator, const text::Unit &unit, StringRef type) {
+  std::string expanded;
+  text::Offset done = 0;
+  text::Lexer lexer(type);
+  for (Token token = lexer.nextCode();
+       token.kind != TokenKind::end && expanded.size() < maxTypeBytes; token = lexer.nextCode()) {
+    const text::NameRef alias =
+        text::isAliasName(token)
+            ? navigator.alias(*unit.chunk, text::nameKey(token.text[0], token.text.substr(1)))
+            : text::NameRef();
+    if (!alias)
+      continue;
+    const text::Span span = navigator.aliasSpan(alias);
+    const std::string definition =
+        navigator.source.text({span.begin, std::min(span.end, span.begin + maxTypeBytes)});
+    expanded +=
+        type.slice(done, token.offset).str() + StringRef(definition).split('=').second.trim().str();
+    done = token.span().end;
+  }
+  return expanded + type.substr(done).str();
+}
+
 std::string describe(text::Navigator &navigator, const text::Unit &unit, StringRef type,
                      bool isCertain) {
   if (type.empty())
     return {};
-  std::string spelled = type.str();
-  if (type.starts_with("!") && text::dialectAt(type).empty())
-    if (const text::NameRef alias =
-            navigator.alias(*unit.chunk, text::nameKey('!', type.substr(1))))
-      spelled =
-          StringRef(navigator.source.text(navigator.aliasSpan(alias))).split('=').second.trim();
+  const std::string spelled = expandAliases(navigator, unit, expandAliases(navigator, unit, type));
   const std::optional<std::uint64_t> bytes = bytesOf(spelled);
   const bool isRounded = bytes >= 1024U;
   if (isCertain)
