@@ -226,11 +226,20 @@ private:
                : mlir::Value();
   }
 
+  /// The first free in the block of the definition is sure to run, and no other then matters.
+  bool keepFirstIn(mlir::Block *home, llvm::SmallVector<Free> &frees) const {
+    std::optional<Free> first;
+    for (const Free &free : frees)
+      if (free.op->getBlock() == home && (!first || timeOf(free) < timeOf(*first)))
+        first = free;
+    if (first)
+      frees = {*first};
+    return first.has_value();
+  }
+
   void addHeap(Buffer buffer, Index root) {
-    const llvm::SmallVector<Free> frees = freesOf(root);
-    mlir::Block *home = buffer.op->getBlock();
-    const bool isFreedAtHome =
-        llvm::any_of(frees, [&](const Free &free) { return free.op->getBlock() == home; });
+    llvm::SmallVector<Free> frees = freesOf(root);
+    const bool isFreedAtHome = keepFirstIn(buffer.op->getBlock(), frees);
     const Survival survival =
         isFreedAtHome ? Survival() : survivals.of(body.bases[root].node, frees);
     if (survival.reachesReturn || survival.accumulates) {
@@ -328,8 +337,9 @@ private:
         continue;
       if (const std::optional<unsigned> position = returnedAt(root))
         usage.summary.returnedArguments[*position] = argument.getArgNumber();
-      const llvm::ArrayRef<Free> frees = histories[root].frees;
-      const Survival survival = survivals.of(0, frees);
+      llvm::SmallVector<Free> frees(histories[root].frees.begin(), histories[root].frees.end());
+      const Survival survival =
+          keepFirstIn(argument.getOwner(), frees) ? Survival() : survivals.of(0, frees);
       if (survival.reachesReturn)
         continue;
       Time end = survival.reachesHalt ? timeline.of(function).end : 0;

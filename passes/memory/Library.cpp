@@ -39,7 +39,7 @@ bool isPointer(mlir::Value value) {
 
 } // namespace
 
-std::optional<HeapCall> heapCallOf(Program &program, mlir::Operation *op) {
+std::optional<HeapCall> heapCallByName(mlir::Operation *op) {
   auto call = llvm::dyn_cast<mlir::CallOpInterface>(op);
   const mlir::SymbolRefAttr symbol = call ? calledSymbol(op) : nullptr;
   if (!symbol)
@@ -51,13 +51,17 @@ std::optional<HeapCall> heapCallOf(Program &program, mlir::Operation *op) {
       (row->frees && !isPointer(arguments.front())) ||
       (row->allocates && (op->getNumResults() != 1 || !isPointer(op->getResult(0)))))
     return std::nullopt;
-  auto callee = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(program.lookup(op, symbol).op);
-  if (!callee || callee.getCallableRegion())
-    return std::nullopt;
   return HeapCall{row->frees ? arguments.front() : mlir::Value(),
                   row->allocates ? op->getResult(0) : mlir::Value(),
                   llvm::SmallVector<mlir::Value, 2>(arguments.take_back(row->sizes)),
                   row->isWritten};
+}
+
+std::optional<HeapCall> heapCallOf(Program &program, mlir::Operation *op) {
+  std::optional<HeapCall> call = heapCallByName(op);
+  auto callee = llvm::dyn_cast_if_present<mlir::CallableOpInterface>(
+      call ? program.lookup(op, calledSymbol(op)).op : nullptr);
+  return callee && !callee.getCallableRegion() ? call : std::nullopt;
 }
 
 bool neverReturnsByName(llvm::StringRef name) {

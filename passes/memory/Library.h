@@ -18,7 +18,9 @@ struct HeapCall {
   bool isWritten = false;
 };
 
-/// Nothing for any other op, and where the program has its own function of that name.
+/// Nothing for any other op. It goes by the name and the types alone.
+std::optional<HeapCall> heapCallByName(mlir::Operation *op);
+/// The same, but nothing where the program has its own function of that name.
 std::optional<HeapCall> heapCallOf(Program &program, mlir::Operation *op);
 
 /// Whether the C library's function of this name never returns.

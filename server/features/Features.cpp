@@ -4,8 +4,8 @@ namespace irlens {
 
 std::span<const Analysis> analyses() {
   static const std::array all = {
-      inliningAnalysis(), callGraphAnalysis(),  cseAnalysis(),
-      allocaAnalysis(),   nextAccessAnalysis(), lifetimeAnalysis(),
+      inliningAnalysis(),   callGraphAnalysis(), cseAnalysis(),      allocaAnalysis(),
+      nextAccessAnalysis(), misuseAnalysis(),    lifetimeAnalysis(),
   };
   return all;
 }

@@ -1,5 +1,6 @@
 #include "protocol/NextAccess.h"
 #include "passes/common/Names.h"
+#include "passes/misuse/Misuse.h"
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -42,6 +43,11 @@ protocol::AccessEffect onTheWire(AccessEffect effect) {
   return protocol::AccessEffect::free;
 }
 
+/// A store that a warning about misuse involves may be dead only because of that fault.
+bool isErasable(passes::Program &program, const passes::DeadStore &store) {
+  return !passes::misuse::writesMisusedMemory(program, store.op, store.written);
+}
+
 /// Fills in the result of one request.
 class NextAccessAnswer {
 public:
@@ -65,7 +71,9 @@ private:
   void addUnit(passes::Program &program, passes::ParsedUnit &unit) {
     mlir::Operation *deadStore = nullptr;
     const auto wants = [&](mlir::Operation *op) { return isWrittenIn(snapshot, op, selection); };
-    const auto onDeadStore = [&](const passes::DeadStore &store) { deadStore = store.op; };
+    const auto onDeadStore = [&](const passes::DeadStore &store) {
+      deadStore = isErasable(program, store) ? store.op : nullptr;
+    };
     const auto onAccess = [&](const passes::Access &access) {
       result.accesses.push_back({outlookOf(access.outlook), rangeOf(access.op),
                                  snapshot.name(access.value), onTheWire(access.effect),
@@ -235,7 +243,8 @@ void reportNextAccess(const FindingScope &scope) {
   llvm::MapVector<mlir::Operation *, protocol::Finding> entries;
   const auto wants = [&](mlir::Operation *op) { return scope.wants(op); };
   const auto onDeadStore = [&](const passes::DeadStore &store) {
-    scope.report(store.op, findingOf(snapshot, store));
+    if (isErasable(scope.program, store))
+      scope.report(store.op, findingOf(snapshot, store));
   };
   const auto onAccess = [&](const passes::Access &access) {
     scope.report(access.op, findingOf(snapshot, access));
@@ -260,7 +269,10 @@ void reportNextAccess(const FindingScope &scope) {
 }
 
 std::optional<passes::StepFailure> findDeadStores(const fixes::FixScope &scope) {
-  const auto onDeadStore = [&](const passes::DeadStore &store) { scope.add(store.op, nullptr); };
+  const auto onDeadStore = [&](const passes::DeadStore &store) {
+    if (isErasable(scope.program, store))
+      scope.add(store.op, nullptr);
+  };
   return passes::findNextAccesses(scope.program, scope.unit,
                                   {.wants = scope.wants, .onDeadStore = onDeadStore});
 }

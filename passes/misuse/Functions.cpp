@@ -1,0 +1,143 @@
+#include "passes/misuse/Functions.h"
+
+#include "passes/escape/Links.h"
+#include "passes/memory/Library.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "llvm/ADT/PostOrderIterator.h"
+
+namespace irlens::passes::misuse {
+namespace {
+
+struct UnitFacts {
+  std::map<const access::Body *, FunctionFacts> byBody;
+};
+
+bool namesArgument(const access::Body &body, const access::Touch &touch) {
+  return llvm::any_of(body.bases[touch.base].roots, [&](access::Index root) {
+    return body.bases[root].kind == access::Base::Kind::argument;
+  });
+}
+
+void addCall(const access::Body &body, access::Index index, FunctionFacts &facts) {
+  const access::Event &event = body.events[index];
+  const bool isGivenArgument = llvm::any_of(body.touchesOf(event), [&](const access::Touch &touch) {
+    return namesArgument(body, touch);
+  });
+  const bool isReturned = llvm::any_of(event.op->getOpResults(), [&](mlir::OpResult result) {
+    const auto base = body.callResults.find({index, result.getResultNumber()});
+    return base != body.callResults.end() && body.uses[base->second].isReturned;
+  });
+  const std::optional<memory::HeapCall> call = memory::heapCallByName(event.op);
+  facts.frees |= call && !call->allocated;
+  for (const auto &[use, applies] :
+       {std::pair(allocatesOrFrees, true), std::pair(freesArgument, isGivenArgument),
+        std::pair(returnsAllocation, isReturned)}) {
+    facts.usesHeap[use] |= applies && call;
+    if (applies)
+      facts.calls[use].push_back(event.op);
+  }
+}
+
+void addEvents(const access::Body &body, FunctionFacts &facts) {
+  for (const auto [index, event] : llvm::enumerate(body.events)) {
+    if (event.kind == access::Event::Kind::call)
+      addCall(body, index, facts);
+    if (event.kind != access::Event::Kind::effects)
+      continue;
+    const llvm::StringRef name = event.op->getName().getStringRef();
+    facts.frees |= name == "bufferization.dealloc";
+    facts.launches |= name == "gpu.launch_func";
+    for (const access::Touch &touch : body.touchesOf(event))
+      if (touch.use.frees && llvm::isa<mlir::BaseMemRefType>(touch.operand->get().getType())) {
+        facts.frees |= !touch.use.reads;
+        facts.usesHeap[freesArgument] |= namesArgument(body, touch);
+      }
+  }
+  facts.usesHeap[allocatesOrFrees] |= facts.frees;
+  for (const auto [base, uses] : llvm::zip(body.bases, body.uses))
+    if (base.kind == access::Base::Kind::heap && isFollowed(base.value.getType())) {
+      facts.usesHeap[allocatesOrFrees] = true;
+      facts.usesHeap[returnsAllocation] |= uses.isReturned;
+    }
+}
+
+bool usesHeapWithin(Program &program, const access::Body &body, HeapUse use, unsigned calls) {
+  struct Known {
+    llvm::DenseMap<std::tuple<const access::Body *, unsigned, unsigned>, bool> answers;
+  };
+  const FunctionFacts &facts = FunctionFacts::of(program, body);
+  if (facts.usesHeap[use] || calls == 0)
+    return facts.usesHeap[use];
+  auto &answers = program.caches().get<Known>(DependsOn::program(program)).answers;
+  if (const auto found = answers.find({&body, use, calls}); found != answers.end())
+    return found->second;
+  const bool uses = llvm::any_of(facts.calls[use], [&](mlir::Operation *call) {
+    const access::Body *callee = access::Links::of(program).calleeOf(call).body;
+    return callee && usesHeapWithin(program, *callee, use, calls - 1);
+  });
+  return answers[{&body, use, calls}] = uses;
+}
+
+} // namespace
+
+BlockOrder::BlockOrder(mlir::Region &region) {
+  bool goesBack = false;
+  for (mlir::Block *block : llvm::ReversePostOrderTraversal<mlir::Block *>(&region.front())) {
+    ranks.try_emplace(block, ranks.size());
+    goesBack |= llvm::any_of(block->getSuccessors(),
+                             [&](mlir::Block *next) { return ranks.contains(next); });
+  }
+  if (goesBack)
+    loops = std::make_unique<mlir::CFGLoopInfo>(mlir::DominanceInfo().getDomTree(&region));
+}
+
+FunctionFacts &FunctionFacts::of(Program &program, const access::Body &body) {
+  auto &byBody = program.unitOf(body.function)->caches.get<UnitFacts>(DependsOn::owner()).byBody;
+  const auto [entry, isNew] = byBody.try_emplace(&body);
+  if (isNew) {
+    body.function->walk([&facts = entry->second](mlir::Operation *) { ++facts.ops; });
+    addEvents(body, entry->second);
+  }
+  return entry->second;
+}
+
+const BlockOrder &FunctionFacts::orderOf(mlir::Region &region) {
+  return orders.try_emplace(&region, region).first->second;
+}
+
+llvm::ArrayRef<mlir::Value> FunctionFacts::addressesOutOf(const mlir::CFGLoop *loop) {
+  const auto [entry, isNew] = leaving.try_emplace(loop);
+  if (!isNew)
+    return entry->second;
+  const auto isOutside = [&](mlir::Operation *user) {
+    return !loop->contains(
+        loop->getHeader()->getParent()->findAncestorBlockInRegion(*user->getBlock()));
+  };
+  const auto add = [&, &found = entry->second](mlir::ValueRange values) {
+    for (const mlir::Value value : values)
+      if (isFollowed(value.getType()) && llvm::any_of(value.getUsers(), isOutside))
+        found.push_back(value);
+  };
+  for (mlir::Block *block : loop->getBlocks()) {
+    add(block->getArguments());
+    for (mlir::Operation &op : *block)
+      add(op.getResults());
+  }
+  return entry->second;
+}
+
+bool usesHeap(Program &program, const access::Body &body, HeapUse use) {
+  return usesHeapWithin(program, body, use, use == allocatesOrFrees ? 2 : 8);
+}
+
+bool isAggregate(mlir::Type type) {
+  return llvm::isa<mlir::LLVM::LLVMStructType, mlir::LLVM::LLVMArrayType>(type);
+}
+
+bool isFollowed(mlir::Type type) {
+  return llvm::isa<mlir::MemRefType, mlir::UnrankedMemRefType, mlir::LLVM::LLVMPointerType>(type);
+}
+
+} // namespace irlens::passes::misuse
