@@ -6,6 +6,7 @@ import { CallGraphView } from './graph/CallGraphView';
 import { AfterInlining } from './inlining/AfterInlining';
 import { InlineHistory } from './inlining/InlineHistory';
 import { LitTests } from './lit/LitTests';
+import { MemoryView } from './memory/MemoryView';
 import { NextAccess } from './NextAccess';
 import { Pipeline } from './pipeline/Pipeline';
 import { warnOfSecondServer } from './server/secondServer';
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Fading(server, sources),
     new NextAccess(server, sources),
     new CallGraphView(server, sources, context.extensionUri),
+    new MemoryView(server, sources, context.extensionUri),
     new InlineHistory(server, sources),
     new AfterInlining(server, sources, printed),
     new Pipeline(server, sources, printed, context.workspaceState),

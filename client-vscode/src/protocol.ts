@@ -36,6 +36,44 @@ export const findings = method<
   { findings: { range: Range; unnecessary: boolean }[] }
 >('irlens/findings');
 
+// Memory
+
+export interface Lifetime {
+  name: string;
+  range: Range;
+  space: string;
+  bytes?: number;
+  size: string;
+  copies?: number;
+  lastUse?: Range;
+  end: Range;
+  endsBy: 'freed' | 'lastUse' | 'scope' | 'returned' | 'outlives';
+  /** From 1, as `lastLine` is. */
+  firstLine: number;
+  lastLine: number;
+  liveAtPeak: boolean;
+  inLoop: boolean;
+  freedLate: boolean;
+}
+
+export interface FunctionBuffers {
+  range: Range;
+  peakBytes?: number;
+  knownBytes: number;
+  peakAt?: Range;
+  calleeBytes: number;
+  spaces: { space: string; knownBytes: number }[];
+  unknown: Reason[];
+  notCounted: string[];
+  buffers: Lifetime[];
+  /** Each level holds from its line, counted from 1, up to the next one's. */
+  live: { line: number; bytes: number }[];
+}
+
+export const buffers = method<QueryParams, Analysed & { functions: FunctionBuffers[] }>(
+  'irlens/buffers',
+);
+
 // Calls
 
 export type CallOutcome = 'inlined' | 'kept' | 'removed' | 'undecided';

@@ -1,6 +1,6 @@
 import type { FromWebview } from '../src/graph/messages';
 
-const api = acquireVsCodeApi();
+export const api = acquireVsCodeApi();
 
 export function tell(message: FromWebview): void {
   api.postMessage(message);

@@ -14,6 +14,14 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
 
+/** As the server words it: `12 bytes`, `32 KiB` or `1.5 MiB`. */
+export function byteCount(bytes: number): string {
+  if (bytes < 1024) return `${bytes} ${bytes === 1 ? 'byte' : 'bytes'}`;
+  let power = 1;
+  while (bytes / 1024 ** power >= 1023.95) power++;
+  return `${Math.round((bytes / 1024 ** power) * 10) / 10} ${'KMGTPE'.charAt(power - 1)}iB`;
+}
+
 /** Cuts the middle out, and keeps more of the end, where mangled names differ most. */
 export function shortened(name: string, limit: number): string {
   const letters = Array.from(name);

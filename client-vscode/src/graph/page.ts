@@ -1,17 +1,7 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
+import { webviewPage } from '../common/webviewPage';
 
-/** The webview's page. It holds none of the user's text, and may load only our own two files. */
-export function page(webview: vscode.Webview, dist: vscode.Uri): string {
-  const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
-  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}`;
-  return `<!DOCTYPE html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <link rel="stylesheet" href="${url('graph.css')}">
-  </head>
-  <body>
+const body = `
     <header>
       <input id="search" placeholder="Find a function (/)" aria-label="Find a function"
         role="combobox" aria-controls="matches" aria-expanded="false" spellcheck="false">
@@ -25,8 +15,8 @@ export function page(webview: vscode.Webview, dist: vscode.Uri): string {
       <defs></defs>
       <g id="world"><g id="clusters"></g><g id="edges"></g><g id="nodes"></g></g>
     </svg>
-    <footer id="legend"></footer>
-    <script src="${url('graph.js')}"></script>
-  </body>
-</html>`;
+    <footer id="legend"></footer>`;
+
+export function page(webview: vscode.Webview, dist: vscode.Uri): string {
+  return webviewPage(webview, dist, 'graph', body);
 }
