@@ -15,6 +15,21 @@ struct InlinerOptions {
 };
 BOOST_DESCRIBE_STRUCT(InlinerOptions, (), (threshold, maxIterations, defaultPipeline, budget))
 
+enum class BufferizationHeuristic : std::uint8_t { bottomUp, topDown, bottomUpFromTerminators };
+BOOST_DESCRIBE_ENUM(BufferizationHeuristic, bottomUp, topDown, bottomUpFromTerminators)
+
+/// As in `mlir-opt --one-shot-bufferize`, but `functionBoundaries` is on by default.
+struct BufferizationOptions {
+  std::optional<bool> functionBoundaries;
+  std::optional<bool> allowUnknownOps;
+  std::optional<bool> allowReturnAllocsFromLoops;
+  std::optional<bool> checkParallelRegions;
+  std::optional<BufferizationHeuristic> heuristic;
+};
+BOOST_DESCRIBE_STRUCT(BufferizationOptions, (),
+                      (functionBoundaries, allowUnknownOps, allowReturnAllocsFromLoops,
+                       checkParallelRegions, heuristic))
+
 struct LensSettings {
   std::optional<bool> callGraph;
   std::optional<bool> runLines;
@@ -26,7 +41,8 @@ struct Settings {
   /// By the names that the analyses declare.
   std::optional<std::map<std::string, std::optional<bool>>> hints;
   std::optional<LensSettings> lenses;
+  std::optional<BufferizationOptions> bufferization;
 };
-BOOST_DESCRIBE_STRUCT(Settings, (), (inliner, hints, lenses))
+BOOST_DESCRIBE_STRUCT(Settings, (), (inliner, hints, lenses, bufferization))
 
 } // namespace irlens::protocol

@@ -5,7 +5,7 @@ namespace irlens {
 std::span<const Analysis> analyses() {
   static const std::array all = {
       inliningAnalysis(),   callGraphAnalysis(), cseAnalysis(),      allocaAnalysis(),
-      nextAccessAnalysis(), misuseAnalysis(),    lifetimeAnalysis(),
+      nextAccessAnalysis(), misuseAnalysis(),    lifetimeAnalysis(), bufferizationAnalysis(), loopInvariantAnalysis(),
   };
   return all;
 }

@@ -13,6 +13,8 @@ Analysis inliningAnalysis();
 Analysis callGraphAnalysis();
 Analysis cseAnalysis();
 Analysis allocaAnalysis();
+Analysis bufferizationAnalysis();
+Analysis loopInvariantAnalysis();
 Analysis nextAccessAnalysis();
 Analysis misuseAnalysis();
 Analysis lifetimeAnalysis();

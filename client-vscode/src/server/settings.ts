@@ -8,7 +8,7 @@ export function settings(): vscode.WorkspaceConfiguration {
 
 /** The settings that the server reads. Those that name a program or a file are not among them. */
 export function serverSettings(): { irlens: Record<string, unknown> } {
-  const sections = ['inliner', 'hints', 'lenses'];
+  const sections = ['inliner', 'bufferization', 'hints', 'lenses'];
   return { irlens: Object.fromEntries(sections.map((name) => [name, settings().get(name)])) };
 }
 

@@ -115,6 +115,27 @@ private:
   int exitCode = exitClean;
 };
 
+struct BufferizationFlags {
+  /// As MLIR spells them, in the order of `BufferizationHeuristic`.
+  static std::vector<std::string> heuristics() {
+    return {"bottom-up", "top-down", "bottom-up-from-terminators"};
+  }
+
+  protocol::BufferizationOptions options() const {
+    const std::vector<std::string> names = heuristics();
+    return {!lacksFunctionBoundaries, allowsUnknownOps, allowsAllocsFromLoops,
+            !ignoresParallelRegions,
+            static_cast<protocol::BufferizationHeuristic>(std::ranges::find(names, heuristic) -
+                                                          names.begin())};
+  }
+
+  bool lacksFunctionBoundaries = false;
+  bool allowsUnknownOps = false;
+  bool allowsAllocsFromLoops = false;
+  bool ignoresParallelRegions = false;
+  std::string heuristic = "bottom-up";
+};
+
 class CheckCommand : public Subcommand {
 public:
   Description describe() override {
@@ -146,7 +167,17 @@ public:
          {"--inline-default-pipeline", &inliner.defaultPipeline,
           "As default-pipeline in mlir-opt --inline", "PIPELINE"},
          {"--inline-budget", &inliner.budget,
-          "The size past which inlining into a function is left undecided", "OPS"}},
+          "The size past which inlining into a function is left undecided", "OPS"},
+         {"--bufferize-no-function-boundaries", &bufferization.lacksFunctionBoundaries,
+          "As mlir-opt --one-shot-bufferize without bufferize-function-boundaries"},
+         {"--bufferize-allow-unknown-ops", &bufferization.allowsUnknownOps,
+          "As its allow-unknown-ops"},
+         {"--bufferize-allow-return-allocs-from-loops", &bufferization.allowsAllocsFromLoops,
+          "As its allow-return-allocs-from-loops"},
+         {"--bufferize-no-check-parallel-regions", &bufferization.ignoresParallelRegions,
+          "As its check-parallel-regions=false"},
+         {"--bufferize-analysis-heuristic", &bufferization.heuristic, "As its analysis-heuristic",
+          "ORDER", BufferizationFlags::heuristics()}},
         "  irlens check --only inlining --function main a.mlir    Why is a call not inlined?\n"
         "  irlens check --only cse --function main a.mlir         Why do two loads not merge?\n"
         "  irlens check --only nextAccess --function main a.mlir  What reads a buffer next?\n"
@@ -160,7 +191,7 @@ public:
     int exitCode = exitClean;
     for (const std::string &complaint : paths.complaints)
       exitCode = complain(complaint);
-    Client client(toolkit, {.inliner = inliner});
+    Client client(toolkit, {.inliner = inliner, .bufferization = bufferization.options()});
     const CheckScope scope = makeScope(paths.files.size());
     return std::max(exitCode,
                     CheckRun(client, scope, std::move(paths.files), *makePrinter()).run());
@@ -195,6 +226,7 @@ private:
   bool fixes = false;
   bool showsAll = false;
   protocol::InlinerOptions inliner;
+  BufferizationFlags bufferization;
 };
 
 } // namespace
