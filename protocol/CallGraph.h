@@ -26,9 +26,12 @@ struct CallGraphNode {
   std::optional<bool> notParsed;
   /// True if it is there only as a neighbour, so that its other edges are left out.
   std::optional<bool> frontier;
+  /// The demangled `name`, if that is mangled.
+  std::optional<std::string> displayName;
 };
 BOOST_DESCRIBE_STRUCT(CallGraphNode, (),
-                      (id, name, range, declaration, reachable, scope, notParsed, frontier))
+                      (id, name, range, declaration, reachable, scope, notParsed, frontier,
+                       displayName))
 
 enum class EdgeKind : std::uint8_t {
   call,

@@ -12,8 +12,10 @@ struct CallHierarchyItem {
   std::string uri;
   Range range;
   Range selectionRange;
+  /// The symbol, where `name` is its demangled form.
+  std::optional<std::string> data;
 };
-BOOST_DESCRIBE_STRUCT(CallHierarchyItem, (), (name, kind, detail, uri, range, selectionRange))
+BOOST_DESCRIBE_STRUCT(CallHierarchyItem, (), (name, kind, detail, uri, range, selectionRange, data))
 
 struct CallHierarchyCallsParams {
   CallHierarchyItem item;

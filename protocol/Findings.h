@@ -16,11 +16,23 @@ enum class Importance : std::uint8_t {
 };
 BOOST_DESCRIBE_ENUM(Importance, detail, remark, warning)
 
+/// Where an op came from, in the file that was compiled. Lines and columns count from 1.
+struct SourcePlace {
+  /// Absolute, unless nothing says which folder it is in.
+  std::string path;
+  std::uint32_t line = 0;
+  /// As the compiler gave it; 0 if it did not.
+  std::uint32_t column = 0;
+  auto operator<=>(const SourcePlace &) const = default;
+};
+BOOST_DESCRIBE_STRUCT(SourcePlace, (), (path, line, column))
+
 struct Link {
   Range range;
   std::string message;
+  std::optional<SourcePlace> source;
 };
-BOOST_DESCRIBE_STRUCT(Link, (), (range, message))
+BOOST_DESCRIBE_STRUCT(Link, (), (range, message, source))
 
 /// Every string is plain text, with the user's own names in it.
 struct Finding {
@@ -41,9 +53,14 @@ struct Finding {
   bool unnecessary = false;
   /// The analysis that it is from, such as `cse`.
   std::string kind;
+  /// If the op has a location.
+  std::optional<SourcePlace> source;
+  /// Of `function`, if that is mangled.
+  std::optional<std::string> displayName;
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (kind, code, importance, range, function, label, message, links, unnecessary))
+                      (kind, code, importance, range, function, label, message, links, unnecessary,
+                       source, displayName))
 
 struct FindingsParams : QueryParams {
   /// All kinds by default.

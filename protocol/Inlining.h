@@ -15,6 +15,9 @@ enum class CallOutcome : std::uint8_t {
 };
 BOOST_DESCRIBE_ENUM(CallOutcome, inlined, kept, removed, undecided)
 
+/// The demangled form of each mangled symbol in a result. Left out if there is none.
+using DisplayNames = std::optional<std::map<std::string, std::string>>;
+
 struct InlineCall {
   /// The call op as it is written; for an exposed call, that is in some callee's body.
   Range range;
@@ -69,10 +72,12 @@ struct InlineFunction {
   std::optional<std::string> movedInto;
   /// Why it has that fate.
   std::optional<Reason> reason;
+  /// The demangled `name`, if that is mangled.
+  std::optional<std::string> displayName;
 };
 BOOST_DESCRIBE_STRUCT(InlineFunction, (),
                       (name, range, scc, recursive, callers, callees, sizeBefore, sizeAfter,
-                       undecided, estimatedSize, growth, fate, movedInto, reason))
+                       undecided, estimatedSize, growth, fate, movedInto, reason, displayName))
 
 /// `irlens/inlineHistory`. With a `range`, it costs the functions there and their callees.
 struct InlineHistoryParams : QueryParams {
@@ -91,8 +96,9 @@ struct InlineHistoryResult {
   /// The functions that start in the range, in text order.
   std::vector<InlineFunction> functions;
   std::vector<Undecided> undecided;
+  DisplayNames displayNames;
 };
-BOOST_DESCRIBE_STRUCT(InlineHistoryResult, (), (version, calls, functions, undecided))
+BOOST_DESCRIBE_STRUCT(InlineHistoryResult, (), (version, calls, functions, undecided, displayNames))
 
 /// `irlens/afterInlining`: the function around `position`, as it is once its calls are inlined.
 /// Fails with `requestFailed`, and says why, where there is no function or it is undecided.
@@ -124,7 +130,8 @@ struct AfterInliningResult {
   std::string text;
   /// In the order of `text`.
   std::vector<InlinedOp> ops;
+  DisplayNames displayNames;
 };
-BOOST_DESCRIBE_STRUCT(AfterInliningResult, (), (version, name, range, text, ops))
+BOOST_DESCRIBE_STRUCT(AfterInliningResult, (), (version, name, range, text, ops, displayNames))
 
 } // namespace irlens::protocol

@@ -16,42 +16,43 @@ constexpr std::size_t mostNodesPrinted = 500;
 
 #if LLVM_VERSION_MAJOR >= 21
 
-class ShortName final : public itanium::OutputBuffer {
+class NamePrinter final : public itanium::OutputBuffer {
 public:
-  ShortName() = default;
-  ShortName(const ShortName &) = delete;
-  ShortName &operator=(const ShortName &) = delete;
-  ~ShortName() override { std::free(getBuffer()); }
+  explicit NamePrinter(NameLength length) : isFull(length == NameLength::full) {}
+  NamePrinter(const NamePrinter &) = delete;
+  NamePrinter &operator=(const NamePrinter &) = delete;
+  ~NamePrinter() override { std::free(getBuffer()); }
 
   void printLeft(const itanium::Node &node) override {
     if (++nodes > mostNodesPrinted)
       return;
-    if (node.getKind() == itanium::Node::KTemplateArgs)
+    if (!isFull && node.getKind() == itanium::Node::KTemplateArgs)
       *this += "<...>";
-    else if (node.getKind() == itanium::Node::KAbiTagAttr)
+    else if (!isFull && node.getKind() == itanium::Node::KAbiTagAttr)
       static_cast<const itanium::AbiTagAttr &>(node).Base->print(*this);
-    else if (node.getKind() == itanium::Node::KFunctionEncoding)
+    else if (!isFull && node.getKind() == itanium::Node::KFunctionEncoding)
       static_cast<const itanium::FunctionEncoding &>(node).getName()->print(*this);
     else
       OutputBuffer::printLeft(node);
   }
 
   void printRight(const itanium::Node &node) override {
-    if (isWhole() && node.getKind() != itanium::Node::KFunctionEncoding)
+    if (isWhole() && (isFull || node.getKind() != itanium::Node::KFunctionEncoding))
       OutputBuffer::printRight(node);
   }
 
   bool isWhole() const { return nodes <= mostNodesPrinted; }
 
 private:
+  bool isFull;
   std::size_t nodes = 0;
 };
 
-std::optional<std::string> demangle(const std::string &mangled) {
+std::optional<std::string> demangle(const std::string &mangled, NameLength length) {
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(mangled.c_str()))
     return std::nullopt;
-  ShortName name;
+  NamePrinter name(length);
   const char *printed = demangler.finishDemangle(&name);
   return name.isWhole() ? std::optional<std::string>(printed) : std::nullopt;
 }
@@ -59,15 +60,16 @@ std::optional<std::string> demangle(const std::string &mangled) {
 #else
 
 /// This printer has no hooks, so the parser is made to build a tree of only what is to be shown.
-class ShortNodes {
+template <bool isBrief>
+class Nodes {
 public:
   template <typename T, typename... Fields>
   itanium::Node *makeNode(Fields &&...fields) {
-    if constexpr (std::is_same_v<T, itanium::TemplateArgs>)
+    if constexpr (isBrief && std::is_same_v<T, itanium::TemplateArgs>)
       return makeNode<itanium::NameType>("<...>");
-    else if constexpr (std::is_same_v<T, itanium::AbiTagAttr>)
+    else if constexpr (isBrief && std::is_same_v<T, itanium::AbiTagAttr>)
       return std::get<0>(std::tie(fields...));
-    else if constexpr (std::is_same_v<T, itanium::FunctionEncoding>)
+    else if constexpr (isBrief && std::is_same_v<T, itanium::FunctionEncoding>)
       return std::get<1>(std::tie(fields...));
     else
       return new (memory.Allocate<T>()) T(std::forward<Fields>(fields)...);
@@ -110,8 +112,9 @@ struct NodeCounter {
   bool isInExpansion = false;
 };
 
-std::optional<std::string> demangle(const std::string &mangled) {
-  itanium::ManglingParser<ShortNodes> parser(mangled.data(), mangled.data() + mangled.size());
+template <bool isBrief>
+std::optional<std::string> print(const std::string &mangled) {
+  itanium::ManglingParser<Nodes<isBrief>> parser(mangled.data(), mangled.data() + mangled.size());
   const itanium::Node *root = parser.parse();
   NodeCounter counter;
   counter.add(root);
@@ -124,10 +127,16 @@ std::optional<std::string> demangle(const std::string &mangled) {
   return name;
 }
 
+std::optional<std::string> demangle(const std::string &mangled, NameLength length) {
+  return length == NameLength::brief ? print<true>(mangled) : print<false>(mangled);
+}
+
 #endif
 
 } // namespace
 
-std::optional<std::string> shortDemangle(const std::string &mangled) { return demangle(mangled); }
+std::optional<std::string> demangleItanium(const std::string &mangled, NameLength length) {
+  return demangle(mangled, length);
+}
 
 } // namespace irlens::compat

@@ -27,8 +27,9 @@ add_library(irlens_mlir INTERFACE)
 target_include_directories(irlens_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 
 if(IRLENS_STATIC_MLIR)
-  set(mlir_libraries MLIRAnalysis MLIRBytecodeReader MLIRBytecodeWriter MLIROptLib MLIRParser
-    MLIRPass MLIRPluginsLib MLIRTargetLLVMIRExport MLIRToLLVMIRTranslationRegistration MLIRTransforms)
+  set(mlir_libraries MLIRAnalysis MLIRBytecodeReader MLIRBytecodeWriter MLIRParser MLIRPass
+    MLIRPluginsLib MLIRTargetLLVMIRExport MLIRToLLVMIRTranslationRegistration MLIRTransforms
+    MLIRFromLLVMIRTranslationRegistration MLIROptLib MLIRTargetLLVMIRImport)
   if(LLVM_VERSION_MAJOR GREATER_EQUAL 22)
     list(APPEND mlir_libraries MLIRRegisterAllDialects MLIRRegisterAllExtensions
       MLIRRegisterAllPasses)
@@ -52,7 +53,8 @@ endif()
 if(LLVM_LINK_LLVM_DYLIB OR NOT IRLENS_STATIC_MLIR)
   list(APPEND mlir_libraries LLVM)
 else()
-  list(APPEND mlir_libraries LLVMCore LLVMDemangle LLVMFileCheck LLVMSupport ${llvm_libraries})
+  list(APPEND mlir_libraries LLVMCore LLVMDemangle LLVMFileCheck LLVMIRReader LLVMSupport
+    ${llvm_libraries})
 endif()
 list(TRANSFORM mlir_libraries REPLACE ".+" "$<$<NOT:${is_plugin}>:\\0>")
 target_link_libraries(irlens_mlir INTERFACE ${mlir_libraries})

@@ -1,6 +1,5 @@
 /// `irlens graph`: the call graph of a file, for Graphviz or as JSON.
 
-#include "passes/common/Names.h"
 #include "protocol/CallGraph.h"
 #include "server/cli/FileQuestion.h"
 #include "server/cli/Subcommand.h"
@@ -30,8 +29,7 @@ void writeNode(std::ostream &out, const protocol::CallGraphNode &node) {
   std::string name;
   for (const std::string &table : node.scope.value_or(std::vector<std::string>()))
     name += table.empty() ? "" : table + "::";
-  out << 'n' << node.id
-      << " [label=" << dotString(name + passes::demangledName(node.name).value_or(node.name));
+  out << 'n' << node.id << " [label=" << dotString(name + node.displayName.value_or(node.name));
   if (node.declaration || node.notParsed)
     out << ", style=" << (node.declaration ? "dashed" : "dotted");
   if (!node.reachable)

@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::size_t sampleBytes = 8000;
 
-bool isLlvmIr(const std::string &path, const text::Source &source) {
-  const std::string start = source.text({0, sampleBytes});
-  return path.ends_with(".ll") || start.starts_with("; ModuleID = ") ||
-         start.starts_with("source_filename = ");
-}
-
 /// As `%x = ...` or `memref.global @name`.
 bool definesName(const text::Piece &piece) {
   return piece.shape.hasResults ||
@@ -45,7 +39,7 @@ std::optional<std::string> complaintIfBinary(const std::string &path, std::strin
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return path + " is UTF-16; save it as UTF-8";
   if (bytes.substr(0, sampleBytes).find('\0') != std::string_view::npos)
-    return path + " is a binary file, not MLIR text or bytecode";
+    return path + " is a binary file, not MLIR or LLVM IR";
   return std::nullopt;
 }
 
@@ -55,8 +49,8 @@ complaintIfOtherText(const std::string &path, const text::Source &source,
   if (diagnostics.empty() || diagnostics[0].severity != protocol::Severity::error ||
       diagnostics[0].code != "parse")
     return std::nullopt;
-  if (isLlvmIr(path, source))
-    return path + " is LLVM IR, not MLIR; convert it with mlir-translate --import-llvm";
+  if (path.ends_with(".ll"))
+    return path + " does not start as LLVM IR does, and is not MLIR either";
   if (isOtherText(path, source, diagnostics))
     return path + " does not look like MLIR: " + diagnostics[0].message + " on line " +
            std::to_string(diagnostics[0].range.start.line + 1);

@@ -2,6 +2,7 @@
 #include "protocol/JsonRpc.h"
 #include "server/cli/RemoteOptions.h"
 #include "server/features/editor/Bytecode.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/front/Files.h"
 #include "server/front/Limits.h"
 
@@ -65,9 +66,10 @@ private:
     Expected<std::string> text = readFile(file, Limits().messageBytes);
     if (!text)
       return text.error();
-    if (isBytecode(*text))
+    if (isBytecode(*text) || isLlvmIr(*text))
       return protocol::Error{protocol::ErrorCode::invalidParams,
-                             file + " is bytecode, which a daemon takes only from under a --root"};
+                             file + (isBytecode(*text) ? " is bytecode" : " is LLVM IR") +
+                                 ", which a daemon takes only from under a --root"};
     document.text = std::move(*text);
     return send();
   }

@@ -5,7 +5,7 @@
 #include "passes/common/Functions.h"
 #include "passes/common/Names.h"
 #include "passes/common/UnitReport.h"
-#include "server/features/explain/Explainer.h"
+#include "server/features/errors/Clarifier.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/ir/Blame.h"
 #include "server/text/Functions.h"
@@ -69,7 +69,7 @@ Gap gapOf(Snapshot &snapshot, const text::Unit &unit) {
       ir::blame(snapshot, unit)
           .value_or(ir::Problem{.span = snapshot.source.span(unit), .message = "it is not closed"});
   // As its diagnostic has it.
-  const ir::Problem problem = explain::Explainer(snapshot.source).explain(blamed).back();
+  const ir::Problem problem = errors::Clarifier(snapshot.source).clarify(blamed).back();
   const protocol::Range range = snapshot.range(problem.span);
   // The rest of the warning is advice.
   const llvm::StringRef clause = llvm::StringRef(problem.message).split(';').first;

@@ -3,8 +3,8 @@
 #include "server/features/ExpectedErrors.h"
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
-#include "server/features/explain/Explainer.h"
 #include "server/features/lit/Lit.h"
+#include "server/features/errors/Clarifier.h"
 #include "server/ir/Snapshot.h"
 #include "server/ir/foreign/Answers.h"
 
@@ -25,12 +25,12 @@ Severity severityOf(const Problem &problem) {
 /// An announced problem stays as MLIR has it, but is no fault.
 std::vector<Problem> problemsToShow(Snapshot &snapshot) {
   std::vector<Problem> shown;
-  explain::Explainer explainer(snapshot.source);
+  errors::Clarifier clarifier(snapshot.source);
   for (Problem &problem : snapshot.problems()) {
     if (problem.kind != Problem::Kind::unknownDialect && isAnnounced(snapshot.source, problem))
       shown.emplace_back(std::move(problem)).level = Problem::Level::remark;
     else
-      std::ranges::move(explainer.explain(std::move(problem)), std::back_inserter(shown));
+      std::ranges::move(clarifier.clarify(std::move(problem)), std::back_inserter(shown));
   }
   std::ranges::stable_sort(shown, {}, &Problem::span);
   return shown;

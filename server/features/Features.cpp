@@ -31,6 +31,11 @@ MethodTable makeMethodTable() {
   addDocumentLinks(methods);
   addCompletion(methods);
   addBytecode(methods);
+  addLlvmImport(methods);
+
+  // Source lines
+  addOpsOnLine(methods);
+  addExplain(methods);
 
   // Calls
   addCallGraph(methods);

@@ -34,6 +34,11 @@ void addFolding(MethodTable &methods);
 void addDocumentLinks(MethodTable &methods);
 void addCompletion(MethodTable &methods);
 void addBytecode(MethodTable &methods);
+void addLlvmImport(MethodTable &methods);
+
+// Source lines
+void addOpsOnLine(MethodTable &methods);
+void addExplain(MethodTable &methods);
 
 // Calls
 void addCallGraph(MethodTable &methods);

@@ -4,6 +4,7 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/calls/WrittenLocations.h"
+#include "server/features/source/SourceLocations.h"
 #include "server/ir/Fingerprint.h"
 
 #include <algorithm>
@@ -102,7 +103,16 @@ static protocol::Expected<protocol::FindingsResult>
 findings(Snapshot &snapshot, const protocol::FindingsParams &params) {
   if (const std::optional<protocol::Error> error = checkKinds(params.kinds))
     return *error;
-  return collectFindings(snapshot, params);
+  protocol::FindingsResult result = collectFindings(snapshot, params);
+  addSources(snapshot, result.findings);
+  const protocol::Finding *last = nullptr;
+  for (protocol::Finding &finding : result.findings) {
+    finding.displayName = last && last->function == finding.function
+                              ? last->displayName
+                              : passes::demangledName(finding.function);
+    last = &finding;
+  }
+  return result;
 }
 
 void addFindings(MethodTable &methods) { methods.add("irlens/findings", Lane::analyser, findings); }

@@ -31,6 +31,9 @@ public:
   /// Makes all that is asked from now on be about `text`, in a document of this call's own. What
   /// was asked before must have its reply.
   virtual void switchTo(std::string_view text) = 0;
+  using OnFile = std::function<void(protocol::Expected<std::string>)>;
+  /// Reads a file other than the document, if the client may have it read.
+  virtual void readFile(const std::string &path, std::size_t maxBytes, OnFile then) = 0;
   virtual void after(std::chrono::milliseconds delay, std::function<void()> then) = 0;
   virtual void reply(protocol::Expected<protocol::RawJson> result) = 0;
 

@@ -143,7 +143,7 @@ const char *verbOf(AccessEffect effect) {
 /// The memory that a finding is about.
 struct AccessedObject {
   AccessedObject(Snapshot &snapshot, mlir::Operation *op, mlir::Value value)
-      : name(snapshot.name(value)), function(enclosingSymbol(op)) {
+      : name(nameOf(snapshot, value)), function(enclosingSymbol(op)) {
     if (name.empty())
       name = "its memory";
   }
@@ -157,7 +157,7 @@ std::string describe(Snapshot &snapshot, const AccessedObject &subject,
                      const passes::NextOp &next) {
   const std::string function = enclosingSymbol(next.op);
   return subject.name + (next.certain ? " is " : " may be ") + verbOf(next.effect) + " by " +
-         nameOf(snapshot, next.op) +
+         writtenNameOf(snapshot, next.op) +
          (function == subject.function || function.empty() ? ""
                                                            : " in " + passes::mention(function));
 }

@@ -15,8 +15,8 @@ namespace irlens {
 /// Such as `arith.addi`.
 inline std::string kindOf(mlir::Operation *op) { return op->getName().getStringRef().str(); }
 
-/// What a message calls an op: the name of its results, such as `%sum`, or else its kind.
-inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
+/// The name of an op's results in the text, such as `%sum`, or else its kind.
+inline std::string writtenNameOf(Snapshot &snapshot, mlir::Operation *op) {
   const std::string name = op->getNumResults() == 0 ? "" : snapshot.name(op->getResult(0));
   return name.empty() ? kindOf(op) : name.substr(0, name.find('#'));
 }
@@ -25,6 +25,12 @@ inline std::string nameOf(Snapshot &snapshot, mlir::Operation *op) {
 inline std::string lineOf(Snapshot &snapshot, mlir::Operation *op) {
   return "line " + std::to_string(snapshot.range(op).start.line + 1);
 }
+
+/// What a message calls a value: `'acc'` for the memory of a variable of the source, `'acc' (%7)`
+/// for one of its values, or else as it is written. Empty if it has no name.
+std::string nameOf(Snapshot &snapshot, mlir::Value value);
+/// What a message calls an op: as its result, or else by its kind.
+std::string nameOf(Snapshot &snapshot, mlir::Operation *op);
 
 /// What a message calls a function, or an op at module level that has no name.
 inline std::string mentionOf(mlir::Operation *op) {

@@ -46,10 +46,13 @@ std::optional<std::string> normalPathOf(const std::string &uri) {
   return path ? std::optional(fs::path(*path).lexically_normal().string()) : std::nullopt;
 }
 
+bool isPlaceholderFile(const std::string &file) {
+  return file.empty() || file == "-" || file.starts_with('<');
+}
+
 std::optional<std::string> uriOfSource(const std::string &documentUri, const std::string &file) {
   const std::optional<std::string> document = pathOfUri(documentUri);
-  const bool isPlaceholder = file.empty() || file == "-" || file.starts_with('<');
-  if (isPlaceholder || (!document && !file.starts_with('/')))
+  if (isPlaceholderFile(file) || (!document && !file.starts_with('/')))
     return std::nullopt;
   return uriOfPath((fs::path(document.value_or("")).parent_path() / file).lexically_normal());
 }

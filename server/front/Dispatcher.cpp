@@ -107,6 +107,16 @@ public:
       scratch = server.makeStoredDocument(stored->uri, Origin::spare, text::Source(text), 1);
   }
 
+  void readFile(const std::string &path, std::size_t maxBytes, OnFile then) override {
+    if (answered)
+      return;
+    tasks.push_back(server.loop.offload<Expected<std::string>>(
+        [roots = server.shared.roots, path, maxBytes] { return roots.read(path, maxBytes); },
+        [this, then = std::move(then)](Expected<std::string> text) {
+          enter([&] { then(std::move(text)); });
+        }));
+  }
+
   void after(std::chrono::milliseconds delay, std::function<void()> then) override {
     if (!answered)
       tasks.push_back(server.loop.after(delay, [this, then = std::move(then)] { enter(then); }));

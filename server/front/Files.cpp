@@ -125,4 +125,9 @@ Expected<text::Files> Roots::readAll(const std::string &uri, std::size_t maxByte
   return files;
 }
 
+Expected<std::string> Roots::read(const std::string &path, std::size_t maxBytes) const {
+  const Expected<std::shared_ptr<FoundFile>> file = find(uriOfPath(path));
+  return file ? (*file)->read(maxBytes) : file.error();
+}
+
 } // namespace irlens

@@ -39,6 +39,8 @@ public:
   protocol::Expected<std::shared_ptr<FoundFile>> find(const std::string &uri) const;
   /// A file, or the `.mlir` files in a folder. `maxBytes` is for all of them together.
   protocol::Expected<text::Files> readAll(const std::string &uri, std::size_t maxBytes) const;
+  /// Finds the file at a path, and reads it.
+  protocol::Expected<std::string> read(const std::string &path, std::size_t maxBytes) const;
 
 private:
   /// Each is a real path that ends with a slash.

@@ -1,6 +1,7 @@
 #include "server/front/Loader.h"
 
 #include "server/features/editor/Bytecode.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/front/Server.h"
 
 namespace irlens {
@@ -12,21 +13,21 @@ namespace {
 /// The reading of one file. Destroying it ends whichever step is under way.
 struct Load {
   Task step;
-  std::unique_ptr<Document> bytecode;
+  std::unique_ptr<Document> original;
   std::function<void(Expected<std::string>)> then;
 
   void finish(Expected<std::string> text) { std::exchange(then, {})(std::move(text)); }
 };
 
-/// Reading bytecode is MLIR's work on the user's input, so it gets a worker of its own.
-void printBytecode(Server &server, Load &load, text::Source bytes) {
-  load.bytecode = std::make_unique<Document>(server.spawner, std::move(bytes), 0);
+/// Reading bytecode or LLVM IR is MLIR's work on the user's input, so it gets a worker of its own.
+void convert(Server &server, Load &load, const char *method, text::Source bytes) {
+  load.original = std::make_unique<Document>(server.spawner, std::move(bytes), 0);
   const auto onReply = [&load](const Expected<protocol::RawJson> &json) {
     auto printed =
         json ? protocol::decodeText<protocol::ConversionResult>(json->text) : json.error();
     load.finish(printed ? Expected<std::string>(std::move(printed->output)) : printed.error());
   };
-  load.bytecode->ask({.lane = Lane::pipeline, .method = printBytecodeMethod, .onReply = onReply});
+  load.original->ask({.lane = Lane::pipeline, .method = method, .onReply = onReply});
 }
 
 } // namespace
@@ -37,7 +38,9 @@ Task loadText(Server &server, std::function<Expected<std::string>()> read,
   load->step = server.loop.offload<Expected<std::string>>(
       std::move(read), [&server, &load = *load](Expected<std::string> bytes) {
         if (bytes && isBytecode(*bytes))
-          printBytecode(server, load, text::Source(*bytes));
+          convert(server, load, printBytecodeMethod, text::Source(*bytes));
+        else if (bytes && isLlvmIr(*bytes))
+          convert(server, load, importLlvmMethod, text::Source(*bytes));
         else
           load.finish(std::move(bytes));
       });

@@ -10,7 +10,7 @@ namespace irlens {
 class Server;
 
 /// Gives the text of a file: calls `read` off the event loop, and has a worker print what it gives
-/// if that is MLIR bytecode.
+/// if that is MLIR bytecode or LLVM IR.
 [[nodiscard]] Task loadText(Server &server, std::function<protocol::Expected<std::string>()> read,
                             std::function<void(protocol::Expected<std::string>)> then);
 

@@ -1,5 +1,7 @@
 #include "server/ir/Extensions.h"
 
+#include "passes/compat/Demangle.h"
+
 #include "mlir/Dialect/IRDL/IR/IRDL.h"
 #include "mlir/Dialect/IRDL/IRDLLoading.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -71,6 +73,7 @@ std::string blame(const std::string &option, const std::string &path, llvm::Erro
 
 std::optional<std::string> loadExtensions(const Extensions &extensions,
                                           mlir::DialectRegistry &registry) {
+  compat::releaseFlangOptions();
   for (const std::string &path : extensions.dialectPlugins) {
     llvm::Expected<mlir::DialectPlugin> plugin = mlir::DialectPlugin::load(path);
     if (!plugin)

@@ -110,19 +110,24 @@ TEST_CASE("a callee with an unrealized cast is inlined where the version says so
   CHECK(contains(inlined.out, "call @callee") == !compat::inlinesUnrealizedCasts);
 }
 
-TEST_CASE("every version demangles to the same short name") {
-  CHECK(compat::shortDemangle("_ZNKSt6vectorIiSaIiEE4sizeEv") == "std::vector<...>::size");
-  CHECK(compat::shortDemangle("_ZN3geo4nameB5cxx11Ev") == "geo::name");
-  CHECK(compat::shortDemangle("_ZN3geo5ShapeIiEC2Ev") == "geo::Shape<...>::Shape");
-  CHECK(compat::shortDemangle("_ZZ1fiENKUlvE_clEv") == "f::'lambda'()::operator()");
-  CHECK(!compat::shortDemangle("_ZN3geo"));
+TEST_CASE("every version demangles to the same name") {
+  const auto briefly = [](const std::string &symbol) {
+    return compat::demangleItanium(symbol, compat::NameLength::brief);
+  };
+  CHECK(compat::demangleItanium("_ZNKSt6vectorIiSaIiEE4sizeEv", compat::NameLength::full) ==
+        "std::vector<int, std::allocator<int>>::size() const");
+  CHECK(briefly("_ZNKSt6vectorIiSaIiEE4sizeEv") == "std::vector<...>::size");
+  CHECK(briefly("_ZN3geo4nameB5cxx11Ev") == "geo::name");
+  CHECK(briefly("_ZN3geo5ShapeIiEC2Ev") == "geo::Shape<...>::Shape");
+  CHECK(briefly("_ZZ1fiENKUlvE_clEv") == "f::'lambda'()::operator()");
+  CHECK(!briefly("_ZN3geo"));
 
   // A conversion to a function type whose text doubles at each level.
   std::string type = "Pi";
   for (const std::string_view earlier : {"_", "1_", "3_", "5_", "7_", "9_", "B_", "D_", "F_", "H_"})
     type = std::string("PFv").append(type).append("S").append(earlier).append("E");
-  CHECK(!compat::shortDemangle("_Zcv" + type + "v"));
-  CHECK(compat::shortDemangle("_ZcvPFvPiS_Ev") == "operator void (*)(int*, int*)");
+  CHECK(!briefly("_Zcv" + type + "v"));
+  CHECK(briefly("_ZcvPFvPiS_Ev") == "operator void (*)(int*, int*)");
 }
 
 } // namespace

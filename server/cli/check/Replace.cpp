@@ -1,6 +1,7 @@
 #include "server/cli/check/Replace.h"
 
 #include "server/features/editor/Bytecode.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/platform/FileSystem.h"
 #include "server/text/Lexer.h"
 
@@ -71,6 +72,8 @@ std::optional<std::string> replaceFile(const std::string &path, std::string_view
   // The file has just been fixed under another of its names.
   if (text == llvm::StringRef(after))
     return std::nullopt;
+  if (isLlvmIr(text))
+    return "it is LLVM IR, and the fixes are edits to MLIR";
   if (text != llvm::StringRef(before))
     return isBytecode(text) ? "it is bytecode, not text" : "it has changed meanwhile";
 

@@ -3,6 +3,7 @@
 #include "passes/callgraph/Components.h"
 #include "passes/inlining/Legality.h"
 #include "server/features/Features.h"
+#include "server/features/calls/DisplayNames.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 #include "server/text/Functions.h"
@@ -151,6 +152,7 @@ public:
       addLink(subgraph.links[i], verdictsUnder);
     }
     addSccs();
+    addDisplayNames(result);
     result.undecided = coverage.givenUp();
     if (subgraph.focus != nullptr)
       result.focus = ids[subgraph.focus];

@@ -2,6 +2,7 @@
 
 #include "protocol/CallHierarchy.h"
 
+#include "passes/common/Names.h"
 #include "server/features/Features.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/text/Navigator.h"
@@ -18,6 +19,8 @@ protocol::CallHierarchyItem itemFor(Snapshot &snapshot, DocumentGraph &document,
                                    .uri = snapshot.client.uri,
                                    .range = snapshot.range(vertex.span),
                                    .selectionRange = snapshot.range(document.nameSpan(vertex))};
+  if (std::optional<std::string> demangled = passes::demangledName(vertex.name))
+    item.data = std::exchange(item.name, std::move(*demangled));
   if (vertex.node == nullptr)
     item.detail = "not parsed";
   else if (vertex.node->body == nullptr)
@@ -57,11 +60,12 @@ std::vector<Entry> neighbours(Snapshot &snapshot,
   constexpr bool isIncoming = std::is_same_v<Entry, protocol::IncomingCall>;
   DocumentGraph document(snapshot);
   Vertex *vertex = document.at(snapshot.offset(params.item.selectionRange.start));
+  const std::string symbol = params.item.data.value_or(params.item.name);
   // The item may be from before an edit.
-  if (vertex == nullptr || vertex->name != params.item.name) {
+  if (vertex == nullptr || vertex->name != symbol) {
     vertex = nullptr;
     for (const auto &chunk : snapshot.source.chunks())
-      for (const text::Piece *piece : chunk->definers(text::nameKey('@', params.item.name)))
+      for (const text::Piece *piece : chunk->definers(text::nameKey('@', symbol)))
         vertex = vertex ? vertex : document.at(snapshot.source.start(*piece) + piece->head);
   }
   if (vertex == nullptr)

@@ -4,6 +4,7 @@
 #include "passes/inlining/InlinedText.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
+#include "server/features/calls/DisplayNames.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
 #include "server/ir/foreign/Answers.h"
@@ -136,6 +137,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
     addUsers(document, snapshot, inliner, nodes, next);
     next += nodes.size();
   }
+  addDisplayNames(history);
   return history;
 }
 
@@ -191,6 +193,7 @@ afterInlining(Snapshot &snapshot, const protocol::AfterInliningParams &params) {
                                       std::move(listing.text)};
   for (const inlining::InlinedText::Op &op : listing.ops)
     after.ops.push_back(describe(snapshot, document.graphOf(*vertex), node, op));
+  addDisplayNames(after);
   return after;
 }
 

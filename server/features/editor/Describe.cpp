@@ -2,6 +2,7 @@
 
 #include "passes/common/Clip.h"
 #include "passes/common/Names.h"
+#include "passes/common/Variables.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/memory/Sizes.h"
 #include "server/ir/Snapshot.h"
@@ -53,10 +54,6 @@ std::string listOf(Range &&range, Print print) {
     list += print(element);
   }
   return list;
-}
-
-std::string typesOf(mlir::ValueRange values) {
-  return listOf(values, [](mlir::Value value) { return printBriefly(value.getType()); });
 }
 
 std::string dictionary(llvm::ArrayRef<mlir::NamedAttribute> entries) {
@@ -151,6 +148,16 @@ private:
            (op->getNumResults() == 1 ? results : '(' + results + ')');
   }
 
+  /// Such as " (`acc`)", where the source has a name for the value.
+  std::string variableOf(mlir::Operation *owner, mlir::Value value) {
+    passes::ParsedUnit *unit = snapshot.program(owner).unitOf(owner);
+    const passes::Variable *variable = unit ? passes::variableOf(*unit, value) : nullptr;
+    if (!variable)
+      return {};
+    return (variable->relation == passes::Variable::Relation::part ? " (in " : " (") +
+           markdown::code(variable->name) + ')';
+  }
+
   static std::string uses(mlir::ValueRange values) {
     std::size_t count = 0;
     for (const mlir::Value value : values)
@@ -184,14 +191,16 @@ private:
     std::string number = "Result #" + std::to_string(first);
     if (group.size() > 1)
       number += " to #" + std::to_string(group.back().getResultNumber());
-    return paragraphs({markdown::code(written) + ": " + number + " of " + nameOf(op),
+    return paragraphs({markdown::code(written) + variableOf(op, group.front()) + ": " + number +
+                           " of " + nameOf(op),
                        (group.size() > 1 ? "Types: " : "Type: ") + markdown::code(typesOf(values)),
                        uses(values) + sizesOf(values), markdown::mlirBlock(genericForm(op))});
   }
 
   std::string describeArgument(mlir::BlockArgument argument, text::NameRef name) {
-    return paragraphs({markdown::code(name->text) + ": Argument #" +
-                           std::to_string(argument.getArgNumber()) + " of block " +
+    return paragraphs({markdown::code(name->text) +
+                           variableOf(argument.getOwner()->getParentOp(), argument) +
+                           ": Argument #" + std::to_string(argument.getArgNumber()) + " of block " +
                            markdown::code(blockName(argument.getOwner())) + " in " +
                            nameOf(argument.getOwner()->getParentOp()),
                        "Type: " + markdown::code(printBriefly(argument.getType())),
@@ -213,6 +222,10 @@ private:
 };
 
 } // namespace
+
+std::string typesOf(mlir::ValueRange values) {
+  return listOf(values, [](mlir::Value value) { return printBriefly(value.getType()); });
+}
 
 Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &params) {
   const text::Offset offset = snapshot.offset(params.position);

@@ -4,6 +4,10 @@
 #include "protocol/Basics.h"
 #include "server/text/Navigator.h"
 
+namespace mlir {
+class ValueRange;
+} // namespace mlir
+
 namespace irlens {
 
 class Snapshot;
@@ -17,6 +21,9 @@ struct Description {
   std::string markdown;
 };
 BOOST_DESCRIBE_STRUCT(Description, (), (markdown))
+
+/// As plain text, without what is large.
+std::string typesOf(mlir::ValueRange values);
 
 Description describeFromIr(Snapshot &snapshot, const protocol::PositionParams &params);
 

@@ -1,6 +1,6 @@
 #include "server/features/editor/Expectations.h"
 
-#include "server/features/explain/Explainer.h"
+#include "server/features/errors/Clarifier.h"
 #include "server/ir/Problem.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -45,7 +45,7 @@ std::vector<protocol::TextEdit> announceDiagnostic(const View &view,
         .append("// expected-")
         .append(level)
         .append(" @below {{")
-        .append(explain::wordsOfMlir(message))
+        .append(errors::wordsOfMlir(message))
         .append("}}" + lineEnd(view.source));
   };
   announce(severity == protocol::Severity::error ? "error" : "warning", diagnostic.range.start,

@@ -5,9 +5,12 @@
 #include "protocol/Findings.h"
 #include "server/features/Features.h"
 #include "server/features/docs/Rendering.h"
+#include "server/features/Uri.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
+#include "server/features/source/SourceFiles.h"
+#include "server/features/source/SourceLocations.h"
 
 #include <memory>
 
@@ -24,6 +27,20 @@ bool isLinkable(std::string_view uri) {
   return uri.starts_with("file:") && uri.find_first_of("<>\\\r\n") == std::string_view::npos;
 }
 
+/// Such as `a.c:7`.
+std::string shortName(const protocol::SourcePlace &place) {
+  return markdown::escape(place.path.substr(place.path.rfind('/') + 1)) + ':' +
+         std::to_string(place.line);
+}
+
+std::string render(const protocol::QuotedPlace &place, bool hasLinks) {
+  const std::string uri = hasLinks && place.path.starts_with('/') ? uriOfPath(place.path) : "";
+  std::string text = shortName(place);
+  if (isLinkable(uri))
+    text = '[' + text + "](<" + uri + "#L" + std::to_string(place.line) + ">)";
+  return "**Source:** " + text + (place.text ? ' ' + markdown::code(*place.text) : "");
+}
+
 std::string render(const protocol::Finding &finding, const std::string &uri) {
   std::string text = "**" + std::string(findAnalysis(finding.kind)->title) + ":** ";
   text += markdown::escape(finding.message) + '\n';
@@ -36,6 +53,8 @@ std::string render(const protocol::Finding &finding, const std::string &uri) {
       text.append("\n- [line ").append(line).append("](<").append(uri).append("#L" + line + ">)");
     else
       text += "\n- line " + line;
+    if (link.source)
+      text += " (" + shortName(*link.source) + ")";
     text += ": " + markdown::escape(link.message);
   }
   return finding.links.empty() ? text : text + '\n';
@@ -71,8 +90,17 @@ public:
     });
   }
 
+  /// Where the op under the cursor came from.
+  std::optional<protocol::QuotedPlace> source;
+
   void ask(const protocol::PositionParams &params) {
     const auto self = shared_from_this();
+    isQuoted = !source;
+    if (source)
+      quoteSources(call, {&*source}, [self] {
+        self->isQuoted = true;
+        self->replyIfComplete();
+      });
     if (call.isBusy(Lane::analyser))
       call.after(busyPatience, [self] { self->stopWaitingForFindings(); });
     call.after(workerPatience, [self] { self->reply(); });
@@ -86,8 +114,11 @@ public:
   }
 
   void reply() {
-    std::string text = description;
-    for (const std::string *part : {&findings, &documentation})
+    // The answer comes first, since a long description would push it out of sight.
+    std::string text = findings;
+    if (source)
+      text += (text.empty() ? "" : "\n\n") + render(*source, isMarkdown);
+    for (const std::string *part : {&description, &documentation})
       text += (text.empty() || part->empty() ? "" : "\n\n---\n\n") + *part;
     if (text.empty())
       return call.reply(protocol::RawJson());
@@ -137,7 +168,7 @@ private:
   }
 
   void replyIfComplete() {
-    if (isDescribed && isAnalysed && isDocumented)
+    if (isDescribed && isAnalysed && isDocumented && isQuoted)
       reply();
   }
 
@@ -150,6 +181,7 @@ private:
   bool isDocumented = true;
   bool isDescribed = false;
   bool isAnalysed = false;
+  bool isQuoted = false;
 };
 
 void hover(MethodCall &call, const protocol::PositionParams &params) {
@@ -173,6 +205,8 @@ void hover(MethodCall &call, const protocol::PositionParams &params) {
     return call.reply(protocol::RawJson());
 
   const auto pending = std::make_shared<PendingHover>(call, view.range(*span), description);
+  if (const auto source = SourceLocations(view).sourceOf(opAround(navigator, offset)))
+    pending->source = {*source};
   if (!opName.empty())
     pending->document(opName);
   if (navigator.indexAt(offset).scopes->ops.empty())

@@ -4,8 +4,8 @@
 
 #include "server/features/Features.h"
 #include "server/features/docs/OpDocs.h"
-#include "server/features/editor/SourceLocations.h"
 #include "server/features/lit/Variables.h"
+#include "server/features/source/SourceLocations.h"
 
 namespace irlens {
 namespace {
@@ -34,13 +34,13 @@ std::vector<protocol::Location> definition(const View &view,
   const NameRef name = navigator.nameAt(offset);
   if (!name) {
     const text::OpRef op = navigator.opNamedAt(offset);
-    return op ? sourceLocationsOf(view, navigator, op) : sourceLocationAt(view, offset);
+    return op ? sourceLocationsOf(view, op) : sourceLocationAt(view, offset);
   }
   const NameRef defined = navigator.definition(name);
   if (!defined)
     return {};
   if (defined->role == Role::result || defined->kind == text::TokenKind::symbol)
-    locations = sourceLocationsOf(view, navigator, defined.op());
+    locations = sourceLocationsOf(view, defined.op());
   locations.insert(locations.begin(), {view.client.uri, view.range(targetOf(defined))});
   return locations;
 }

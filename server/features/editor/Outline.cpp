@@ -1,5 +1,6 @@
 /// The outline of a document, and the symbols of all that are open.
 
+#include "passes/common/Names.h"
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
 #include "server/text/Navigator.h"
@@ -19,6 +20,8 @@ using Symbols = std::vector<DocumentSymbol>;
 /// What is nested deeper is listed beside its parent, so that no client overflows its stack.
 constexpr std::size_t maxDepth = 32;
 constexpr std::size_t maxWorkspaceSymbols = 1000;
+/// A symbol that is shown demangled follows this in its detail.
+constexpr const char *beforeMangled = " @";
 
 SymbolKind kindOf(const text::WrittenOp &op) {
   if (op.symbol == text::noId)
@@ -37,6 +40,8 @@ DocumentSymbol symbolOf(const View &view, text::OpRef op) {
   if (const text::NameRef name{op.index, op->symbol}) {
     symbol.name = text::unquote(name->text);
     symbol.detail = op->name;
+    if (std::optional<std::string> demangled = passes::demangledName(symbol.name))
+      symbol.detail->append(beforeMangled).append(std::exchange(symbol.name, *demangled));
     symbol.selectionRange = view.range(name.span());
   } else {
     symbol.name = '<' + std::string(op->name == "module" ? "builtin.module" : op->name) + '>';
@@ -165,8 +170,12 @@ void findMatches(const View &view, const Symbols &symbols, const DocumentSymbol 
                  std::string_view query, std::vector<protocol::SymbolInformation> &matches) {
   for (const DocumentSymbol &symbol : symbols) {
     const bool isNamed = symbol.kind != SymbolKind::namespace_;
-    if (isNamed && hasInOrder(symbol.name, query))
-      matches.push_back({symbol.name,
+    const std::string detail = symbol.detail.value_or("");
+    const llvm::StringRef mangled = llvm::StringRef(detail).split(beforeMangled).second;
+    // Clients drop a match whose name does not have the query in it.
+    const bool matchesName = hasInOrder(symbol.name, query);
+    if (isNamed && (matchesName || mangled.contains(query)))
+      matches.push_back({matchesName ? symbol.name : mangled.str(),
                          symbol.kind,
                          {view.client.uri, symbol.selectionRange},
                          container ? std::optional(container->name) : std::nullopt});

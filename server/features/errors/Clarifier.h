@@ -5,16 +5,16 @@
 
 #include <set>
 
-namespace irlens::explain {
+namespace irlens::errors {
 
 /// Says what an error means where MLIR's own words do not, and moves it to the text at fault. The
 /// explanations are in Tables.h. Text that MLIR accepts never gets an error from here.
-class Explainer {
+class Clarifier {
 public:
-  explicit Explainer(const text::Source &source) : source(source) {}
+  explicit Clarifier(const text::Source &source) : source(source) {}
 
   /// What to show in its place. Call in text order.
-  std::vector<ir::Problem> explain(ir::Problem problem);
+  std::vector<ir::Problem> clarify(ir::Problem problem);
 
 private:
   struct Explanation {
@@ -30,9 +30,9 @@ private:
 
   const text::Unit &unitOf(const ir::Problem &problem) const;
   std::vector<Explanation> findPlaceholders(const text::Unit &unit) const;
-  std::optional<Explanation> explainCharacter(const ir::Problem &problem) const;
-  std::optional<Explanation> explainOpName(const ir::Problem &problem) const;
-  std::optional<Explanation> explainByRule(const ir::Problem &problem);
+  std::optional<Explanation> clarifyCharacter(const ir::Problem &problem) const;
+  std::optional<Explanation> clarifyOpName(const ir::Problem &problem) const;
+  std::optional<Explanation> clarifyByRule(const ir::Problem &problem);
   std::vector<Op> suspects(const ir::Problem &problem);
 
   const text::Source &source;
@@ -46,4 +46,4 @@ private:
 /// The part of a diagnostic's message that is MLIR's own.
 std::string_view wordsOfMlir(std::string_view message);
 
-} // namespace irlens::explain
+} // namespace irlens::errors

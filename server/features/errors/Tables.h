@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-namespace irlens::explain {
+namespace irlens::errors {
 
 using compat::Message;
 
@@ -258,4 +258,4 @@ constexpr auto mistakes = std::to_array<Rule>({
      "this is what is left of a terminal's colour code; delete it"},
 });
 
-} // namespace irlens::explain
+} // namespace irlens::errors

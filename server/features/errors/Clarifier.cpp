@@ -1,13 +1,13 @@
-#include "server/features/explain/Explainer.h"
+#include "server/features/errors/Clarifier.h"
 
 #include "passes/compat/OpNames.h"
-#include "server/features/explain/Tables.h"
+#include "server/features/errors/Tables.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Regex.h"
 
-namespace irlens::explain {
+namespace irlens::errors {
 namespace {
 
 using ir::Problem;
@@ -67,12 +67,12 @@ std::string_view wordsOfMlir(std::string_view message) {
 }
 
 /// An error about what is missing stands just behind the text before it.
-const text::Unit &Explainer::unitOf(const Problem &problem) const {
+const text::Unit &Clarifier::unitOf(const Problem &problem) const {
   const bool isBehind = problem.span.size() == 0 && problem.span.begin > 0;
   return *source.pieceAt(problem.span.begin - (isBehind ? 1 : 0)).unit;
 }
 
-std::vector<Explainer::Explanation> Explainer::findPlaceholders(const text::Unit &unit) const {
+std::vector<Clarifier::Explanation> Clarifier::findPlaceholders(const text::Unit &unit) const {
   std::vector<Explanation> found;
   for (const text::Piece *piece : unit.pieces) {
     const StringRef text = piece->text;
@@ -90,7 +90,7 @@ std::vector<Explainer::Explanation> Explainer::findPlaceholders(const text::Unit
 }
 
 /// MLIR blames the character, the sigil before it, or the quoted name of an op that has it.
-std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem &problem) const {
+std::optional<Clarifier::Explanation> Clarifier::clarifyCharacter(const Problem &problem) const {
   const std::string blamed = source.text(problem.span);
   const bool isOpName = compat::says(problem.message, Message::unknownGenericOp);
   if (!isOpName && problem.kind != Problem::Kind::parse)
@@ -118,7 +118,7 @@ std::optional<Explainer::Explanation> Explainer::explainCharacter(const Problem 
   return std::nullopt;
 }
 
-std::optional<Explainer::Explanation> Explainer::explainOpName(const Problem &problem) const {
+std::optional<Clarifier::Explanation> Clarifier::clarifyOpName(const Problem &problem) const {
   const auto says = [&](Message message) { return compat::says(problem.message, message); };
   if (problem.kind != Problem::Kind::unknownDialect && !says(Message::unknownCustomOp) &&
       !says(Message::unknownDialect) && !says(Message::unknownGenericOp))
@@ -131,7 +131,7 @@ std::optional<Explainer::Explanation> Explainer::explainOpName(const Problem &pr
 }
 
 /// The op at fault, or after a crash, which has no place, all that are known to cause one.
-std::vector<Explainer::Op> Explainer::suspects(const Problem &problem) {
+std::vector<Clarifier::Op> Clarifier::suspects(const Problem &problem) {
   const text::Unit &unit = unitOf(problem);
   if (std::exchange(scannedUnit, &unit) != &unit)
     scopes = text::scopesOf(source, unit);
@@ -168,7 +168,7 @@ std::vector<Explainer::Op> Explainer::suspects(const Problem &problem) {
   return found;
 }
 
-std::optional<Explainer::Explanation> Explainer::explainByRule(const Problem &problem) {
+std::optional<Clarifier::Explanation> Clarifier::clarifyByRule(const Problem &problem) {
   const std::vector<Op> ops = suspects(problem);
   const text::Offset begin = problem.span.begin - std::min(problem.span.begin, reach);
   const std::string around = source.text({begin, problem.span.begin + reach});
@@ -200,7 +200,7 @@ std::optional<Explainer::Explanation> Explainer::explainByRule(const Problem &pr
   return std::nullopt;
 }
 
-std::vector<Problem> Explainer::explain(Problem problem) {
+std::vector<Problem> Clarifier::clarify(Problem problem) {
   const bool isError = problem.level == Problem::Level::error;
   const bool isParseError = isError && problem.kind == Problem::Kind::parse;
   // A warning at a type or an attribute does not mean that the parser stopped.
@@ -219,13 +219,13 @@ std::vector<Problem> Explainer::explain(Problem problem) {
     }
   }
   if (!explanation && isError)
-    explanation = explainCharacter(problem);
+    explanation = clarifyCharacter(problem);
   if (!explanation && (isError || isForeignOp))
-    explanation = explainOpName(problem);
+    explanation = clarifyOpName(problem);
   if (!explanation && isError &&
       (isParseError || problem.kind == Problem::Kind::verify ||
        problem.kind == Problem::Kind::crashed))
-    explanation = explainByRule(problem);
+    explanation = clarifyByRule(problem);
 
   if (explanation) {
     // The parser of a type adds an error of its own to that of its parameter.
@@ -237,4 +237,4 @@ std::vector<Problem> Explainer::explain(Problem problem) {
   return shown;
 }
 
-} // namespace irlens::explain
+} // namespace irlens::errors
