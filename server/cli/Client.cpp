@@ -1,6 +1,7 @@
 #include "server/cli/Client.h"
 
 #include "server/cli/OtherFiles.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/front/Loader.h"
 
 namespace irlens {
@@ -16,9 +17,14 @@ Client::Client(const Toolkit &toolkit, protocol::Settings settings, WorkerLimits
 
 void Client::open(const std::string &path, std::function<void(Expected<std::string>)> then) {
   const auto job = jobs.emplace(jobs.end());
+  const auto isLlvm = std::make_shared<bool>();
+  const auto read = [path, isLlvm, most = server.limits.messageBytes] {
+    Expected<std::string> bytes = readFile(path, most);
+    *isLlvm = bytes && isLlvmIr(*bytes);
+    return bytes;
+  };
   *job = loadText(
-      server, [path, most = server.limits.messageBytes] { return readFile(path, most); },
-      [this, job, path, then = std::move(then)](Expected<std::string> text) {
+      server, read, [this, job, path, isLlvm, then = std::move(then)](Expected<std::string> text) {
         if (!text) {
           const protocol::Error &error = text.error();
           then(isReadError(error) ? error
@@ -29,6 +35,8 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
           const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
           dispatcher.opened[uri] = server.makeStoredDocument(
               uri, Origin::opened, text::Source(std::exchange(*text, {})), 1);
+          if (*isLlvm)
+            imported.insert(uri);
           then(uri);
         }
         finish(job);

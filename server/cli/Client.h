@@ -2,6 +2,8 @@
 
 #include "server/front/Dispatcher.h"
 
+#include <set>
+
 namespace irlens {
 
 /// A server and its one client in this process, for commands that ask and print. Start any amount
@@ -12,12 +14,14 @@ public:
   explicit Client(const Toolkit &toolkit, protocol::Settings settings = {},
                   WorkerLimits workerLimits = {});
 
-  /// Opens a text or bytecode file, or `-` for standard input, and gives the URI to ask about. An
-  /// error names the file.
+  /// Opens MLIR or LLVM IR, as text or not, or `-` for standard input, and gives the URI to ask
+  /// about. An error names the file.
   void open(const std::string &path, std::function<void(protocol::Expected<std::string>)> then);
   void replaceText(const std::string &uri, std::string_view text);
   /// The text of an open document.
   const text::Source &source(const std::string &uri) const;
+  /// The file is LLVM IR, so the document's lines are not the file's.
+  bool isImported(const std::string &uri) const { return imported.contains(uri); }
   /// The document's workers end once its requests have their replies.
   void close(const std::string &uri);
 
@@ -53,6 +57,7 @@ private:
   Dispatcher dispatcher;
   std::list<Task> jobs;
   Task nextTick;
+  std::set<std::string> imported;
 };
 
 } // namespace irlens

@@ -21,6 +21,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   std::vector<std::unique_ptr<Subcommand>> commands;
   commands.push_back(makeLspCommand());
   commands.push_back(makeCheckCommand());
+  commands.push_back(makeExplainCommand());
   commands.push_back(makeGraphCommand());
   commands.push_back(makeMemoryCommand());
   commands.push_back(makeServeCommand());

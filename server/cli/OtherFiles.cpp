@@ -3,6 +3,8 @@
 #include "server/text/NameSyntax.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 namespace irlens {
 namespace {
@@ -34,6 +36,16 @@ bool isOtherText(const std::string &path, const text::Source &source,
 }
 
 } // namespace
+
+/// Compilers name the same text after their own dialects. client-vscode/package.json has these too.
+bool isMlirPath(const std::string &path) {
+  static const std::set<std::filesystem::path> extensions = {".mlir",  ".mlirbc",    ".ttir",
+                                                ".ttgir", ".ttcir",     ".ttsharedir",
+                                                ".glir",  ".stablehlo", ".mhlo"};
+  return extensions.contains(std::filesystem::path(path).extension());
+}
+
+bool isLlvmPath(const std::string &path) { return path.ends_with(".ll") || path.ends_with(".bc"); }
 
 std::optional<std::string> complaintIfBinary(const std::string &path, std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))

@@ -6,6 +6,10 @@
 
 namespace irlens {
 
+/// By the file's extension.
+bool isMlirPath(const std::string &path);
+bool isLlvmPath(const std::string &path);
+
 /// Each gives the one line to print in place of a report.
 std::optional<std::string> complaintIfBinary(const std::string &path, std::string_view bytes);
 /// `diagnostics` are in text order, and their columns count bytes.

@@ -69,6 +69,7 @@ public:
 
 std::unique_ptr<Subcommand> makeLspCommand();
 std::unique_ptr<Subcommand> makeCheckCommand();
+std::unique_ptr<Subcommand> makeExplainCommand();
 std::unique_ptr<Subcommand> makeGraphCommand();
 std::unique_ptr<Subcommand> makeMemoryCommand();
 std::unique_ptr<Subcommand> makeServeCommand();

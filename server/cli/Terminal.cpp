@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 namespace irlens {
@@ -40,6 +41,12 @@ std::string printable(std::string_view text) {
     at = next;
   }
   return result;
+}
+
+std::string shortPath(const std::string &path) {
+  std::error_code error;
+  const std::string folder = std::filesystem::current_path(error) / "";
+  return !error && path.starts_with(folder) ? path.substr(folder.size()) : path;
 }
 
 std::string placeOf(std::string_view path, protocol::Position position) {

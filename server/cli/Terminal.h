@@ -19,6 +19,9 @@ std::string printable(std::string_view text);
 /// Such as `a.mlir:3:5: `, the form that editors and terminals link to.
 std::string placeOf(std::string_view path, protocol::Position position);
 
+/// From the working folder, if the file is under it.
+std::string shortPath(const std::string &path);
+
 /// One line on standard error, if that is a terminal and the work turns out to be long.
 class ProgressBar {
 public:

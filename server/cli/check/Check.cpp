@@ -1,5 +1,6 @@
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
+#include "server/cli/check/BySource.h"
 #include "server/cli/check/FileCheck.h"
 #include "server/cli/check/Paths.h"
 #include "server/features/Analysis.h"
@@ -95,6 +96,7 @@ private:
     if (check.fixed > 0 && !check.refusal && isWhole)
       complain("fixed " + counted(check.fixed, "op") + " in " + check.report.path);
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
+    findMovedSources(check.report);
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
     else if (isInScope && (isWhole || hasContent))
@@ -146,7 +148,7 @@ public:
         "Report errors, and what the optimiser will do and why. Exits with 1 on errors in the IR",
         {{"paths",
           &arguments,
-          "Files, folders, or - for standard input",
+          "MLIR or LLVM IR files, folders, or - for standard input",
           "PATH",
           {},
           /*required=*/true},
@@ -154,8 +156,8 @@ public:
          {"--only", &only, "Only findings of this kind; errors are always reported. Repeats",
           "KIND", kinds},
          {"--function", &functions,
-          "Only this function, in full detail: a symbol, or the end of a C++ name. Repeats",
-          "NAME"},
+          "Only this function: a symbol, or the end of a demangled name. Repeats", "NAME"},
+         {"--source", &bySource, "Report on the lines of the source, where the IR has locations"},
          {"--fix", &fixes,
           "First merge duplicates, remove dead ops and stores, and hoist allocas, in the files "
           "themselves"},
@@ -181,13 +183,14 @@ public:
         "  irlens check --only inlining --function main a.mlir    Why is a call not inlined?\n"
         "  irlens check --only cse --function main a.mlir         Why do two loads not merge?\n"
         "  irlens check --only nextAccess --function main a.mlir  What reads a buffer next?\n"
+        "  irlens check --source a.mlir                           Remarks on the source's lines\n"
         "  irlens check --format sarif tests > irlens.sarif"};
   }
 
   int run(const Toolkit &toolkit) override {
     if (fixes && std::ranges::count(arguments, "-") > 0)
       return complain("--fix rewrites files, so it cannot take standard input");
-    Paths paths = expand(arguments);
+    Paths paths = expand(arguments, fixes ? Wanted::mlir : Wanted::anyIr);
     int exitCode = exitClean;
     for (const std::string &complaint : paths.complaints)
       exitCode = complain(complaint);
@@ -200,7 +203,7 @@ public:
 private:
   CheckScope makeScope(std::size_t files) const {
     constexpr std::uint32_t readableLines = 200;
-    CheckScope scope{.fixes = fixes};
+    CheckScope scope{.bySource = bySource, .detailsFunctions = format == "sarif", .fixes = fixes};
     scope.kinds = only.empty() ? findingKinds() : only;
     std::erase(scope.kinds, "errors");
     for (const std::string &name : functions)
@@ -225,6 +228,7 @@ private:
   std::vector<std::string> functions;
   bool fixes = false;
   bool showsAll = false;
+  bool bySource = false;
   protocol::InlinerOptions inliner;
   BufferizationFlags bufferization;
 };

@@ -46,8 +46,11 @@ void FileCheck::request(const std::string &method, const Params &params, Take ta
 void FileCheck::start(std::function<void()> onChange) {
   changed = std::move(onChange);
   client.open(report.path, [this](Expected<std::string> uri) {
-    if (uri)
+    if (uri) {
       report.uri = *uri;
+      report.isImported = client.isImported(*uri);
+      report.isBySource = scope.bySource || report.isImported;
+    }
     if (!uri)
       refusal = uri.error().message;
     else if (scope.fixes)
@@ -132,8 +135,10 @@ void FileCheck::ask() {
   });
 
   // With no kinds, this still counts the functions that could not be checked.
-  report.lacksDetails = ranges.empty() && !scope.kinds.empty() &&
-                        client.source(report.uri).lineCount() > scope.maxDetailedLines;
+  const bool isShort =
+      client.source(report.uri).lineCount() <= scope.maxDetailedLines && !report.isBySource;
+  report.lacksDetails = !scope.kinds.empty() && scope.maxDetailedLines != UINT32_MAX &&
+                        !(ranges.empty() ? isShort : scope.detailsFunctions);
   protocol::FindingsParams params{{document},
                                   scope.kinds,
                                   report.lacksDetails ? protocol::Importance::remark

@@ -15,6 +15,10 @@ struct CheckScope {
   std::vector<std::string> functions;
   /// Details are wanted for files of at most this many lines.
   std::uint32_t maxDetailedLines = 0;
+  /// Report on the lines of the source.
+  bool bySource = false;
+  /// Details are wanted for `functions`, whatever the size of the file.
+  bool detailsFunctions = false;
   /// Apply the safe fixes first, and report on the result.
   bool fixes = false;
 };

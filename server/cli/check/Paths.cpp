@@ -1,5 +1,6 @@
 #include "server/cli/check/Paths.h"
 
+#include "server/cli/OtherFiles.h"
 #include "server/front/Files.h"
 
 #include <algorithm>
@@ -10,16 +11,8 @@ namespace irlens::check {
 
 namespace fs = std::filesystem;
 
-/// Compilers name the same text after their own dialects. client-vscode/package.json has these too.
-static bool isMlir(const fs::path &path) {
-  static const std::set<fs::path> extensions = {".mlir",  ".mlirbc",    ".ttir",
-                                                ".ttgir", ".ttcir",     ".ttsharedir",
-                                                ".glir",  ".stablehlo", ".mhlo"};
-  return extensions.contains(path.extension());
-}
-
 /// A `recursive_directory_iterator` would give up at the first folder that it cannot list.
-static void addFolder(const fs::path &folder, Paths &paths) {
+static void addFolder(const fs::path &folder, Wanted wanted, Paths &paths) {
   std::error_code error;
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
@@ -29,19 +22,20 @@ static void addFolder(const fs::path &folder, Paths &paths) {
     paths.complaints.push_back("cannot list " + folder.string() + ": " + error.message());
   std::ranges::sort(entries);
   for (const fs::directory_entry &entry : entries) {
-    if (!entry.is_directory(error) && isMlir(entry.path()))
+    if (!entry.is_directory(error) &&
+        (isMlirPath(entry.path()) || (wanted == Wanted::anyIr && isLlvmPath(entry.path()))))
       paths.files.push_back(entry.path());
     else if (entry.is_directory(error) && !entry.is_symlink(error))
-      addFolder(entry.path(), paths);
+      addFolder(entry.path(), wanted, paths);
   }
 }
 
-Paths expand(const std::vector<std::string> &arguments) {
+Paths expand(const std::vector<std::string> &arguments, Wanted wanted) {
   Paths paths;
   for (const std::string &argument : arguments) {
     const std::size_t before = paths.files.size() + paths.complaints.size();
     if (std::error_code ignored; fs::is_directory(argument, ignored))
-      addFolder(argument, paths);
+      addFolder(argument, wanted, paths);
     else
       paths.files.push_back(argument);
     if (paths.files.size() + paths.complaints.size() == before)

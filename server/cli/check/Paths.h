@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace irlens::check {
+
+/// What folders are searched for.
+enum class Wanted : std::uint8_t { mlir, anyIr };
 
 struct Paths {
   /// Without repeats.
@@ -13,6 +17,6 @@ struct Paths {
 };
 
 /// Replaces folders by the MLIR files anywhere in them, sorted.
-Paths expand(const std::vector<std::string> &arguments);
+Paths expand(const std::vector<std::string> &arguments, Wanted wanted);
 
 } // namespace irlens::check

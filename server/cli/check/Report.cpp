@@ -2,12 +2,23 @@
 
 namespace irlens::check {
 
+protocol::Position inUtf16(const text::Source &source, protocol::Position position) {
+  return source.position(source.line(position.line).begin + position.character,
+                         protocol::Encoding::utf16);
+}
+
+static void convertColumns(protocol::Range &range, const text::Source &source) {
+  range = {inUtf16(source, range.start), inUtf16(source, range.end)};
+}
+
+void convertColumns(protocol::Undecided &undecided, const text::Source &source) {
+  for (std::optional<protocol::Range> *range : {&undecided.range, &undecided.cause})
+    if (*range)
+      convertColumns(**range, source);
+}
+
 void convertColumns(FileReport &report, const text::Source &source) {
-  const auto convert = [&](protocol::Range &range) {
-    for (protocol::Position *position : {&range.start, &range.end})
-      *position = source.position(source.line(position->line).begin + position->character,
-                                  protocol::Encoding::utf16);
-  };
+  const auto convert = [&](protocol::Range &range) { convertColumns(range, source); };
   for (protocol::Diagnostic &diagnostic : report.diagnostics) {
     convert(diagnostic.range);
     if (diagnostic.relatedInformation)
@@ -21,9 +32,7 @@ void convertColumns(FileReport &report, const text::Source &source) {
       convert(link.range);
   }
   for (protocol::Undecided &undecided : report.undecided)
-    for (std::optional<protocol::Range> *range : {&undecided.range, &undecided.cause})
-      if (*range)
-        convert(**range);
+    convertColumns(undecided, source);
 }
 
 } // namespace irlens::check

@@ -21,6 +21,10 @@ struct FileReport {
   bool lacksDetails = false;
   /// The user's compiler, if that has read some of the file.
   std::optional<std::string> compiler;
+  /// The file is LLVM IR, so the lines here are not its own.
+  bool isImported = false;
+  /// Findings that have a source are to be shown there, and not in the IR.
+  bool isBySource = false;
 };
 
 /// Prints reports on standard output, in one of the formats.
@@ -39,9 +43,12 @@ std::unique_ptr<Printer> makeSarifPrinter();
 
 /// Makes the report's columns count UTF-16 code units, as JSON and SARIF do.
 void convertColumns(FileReport &report, const text::Source &source);
+void convertColumns(protocol::Undecided &undecided, const text::Source &source);
+protocol::Position inUtf16(const text::Source &source, protocol::Position position);
 
 /// Such as `cse.duplicate`.
-inline std::string sortOf(const protocol::Finding &finding) {
+template <typename Finding>
+std::string sortOf(const Finding &finding) {
   return finding.code == finding.kind ? finding.kind : finding.kind + "." + finding.code;
 }
 

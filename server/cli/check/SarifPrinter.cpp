@@ -1,7 +1,9 @@
 /// SARIF 2.1.0, with all that GitHub's code scanning requires of it.
 
 #include "server/Version.h"
+#include "server/cli/SourceText.h"
 #include "server/cli/Subcommand.h"
+#include "server/cli/check/BySource.h"
 #include "server/cli/check/Report.h"
 #include "server/features/Analysis.h"
 #include "server/front/Files.h"
@@ -117,18 +119,30 @@ class SarifPrinter : public Printer {
 public:
   void add(FileReport report, const text::Source &source) override {
     convertColumns(report, source);
-    fingerprints = lineFingerprints(source);
+    if (report.isBySource)
+      mergeBySourceLine(report);
+    sourceTexts = {};
+    fingerprints.clear();
+    importedUri = report.isImported ? report.uri : "";
+    if (!report.isImported)
+      fingerprints[report.uri] = lineFingerprints(source);
     for (const protocol::Diagnostic &diagnostic : report.diagnostics)
       addResult(diagnostic.code, levelOf(diagnostic.severity),
                 {{report.uri, diagnostic.range}, diagnostic.message},
                 diagnostic.relatedInformation.value_or(SarifLocations()));
     for (const protocol::Finding &finding : report.findings) {
       SarifLocations links;
+      const auto locate = [&](const auto &op) {
+        return report.isBySource && op.source ? inSource(*op.source)
+                                              : protocol::Location{report.uri, op.range};
+      };
       for (const protocol::Link &link : finding.links)
-        links.push_back({{report.uri, link.range}, link.message});
+        links.push_back({locate(link), link.message});
+      if (finding.source && !report.isBySource)
+        links.push_back({inSource(*finding.source), "from this source line"});
       addResult(sortOf(finding),
                 finding.importance == protocol::Importance::warning ? Level::warning : Level::note,
-                {{report.uri, finding.range}, finding.message}, links);
+                {locate(finding), finding.message}, links);
     }
     functions.total += report.functions.total;
     functions.analysed += report.functions.analysed;
@@ -188,11 +202,23 @@ private:
         .set("uriBaseId", rootId);
   }
 
+  /// Compilers count columns in bytes.
+  protocol::Location inSource(const protocol::SourcePlace &place) {
+    protocol::Location location{uriOfPath(place.path), rangeInSource(place.line, place.column)};
+    if (const text::Source *file = sourceTexts.find(place.path, place.line)) {
+      location.range.start = location.range.end = file->position(
+          file->offset(location.range.start, protocol::Encoding::utf8), protocol::Encoding::utf16);
+      if (!fingerprints.contains(location.uri))
+        fingerprints[location.uri] = lineFingerprints(*file);
+    }
+    return location;
+  }
+
   Object locationOf(const protocol::Location &location) {
     const auto [artifact, isNew] = artifacts.try_emplace(location.uri);
     if (isNew)
       artifact->second = artifactOf(location.uri).json();
-    const protocol::Range range = location.range;
+    const protocol::Range range = location.uri == importedUri ? protocol::Range() : location.range;
     return Object().set("physicalLocation",
                         Object()
                             .set("artifactLocation", artifact->second)
@@ -214,15 +240,17 @@ private:
     for (const auto &[location, message] : others)
       related.push_back(
           locationOf(location).set("id", related.size()).set("message", messageOf(message)).json());
+    Object fingerprint;
+    if (const auto lines = fingerprints.find(main.location.uri);
+        lines != fingerprints.end() && main.location.range.start.line < lines->second.size())
+      fingerprint.set("primaryLocationLineHash", lines->second[main.location.range.start.line]);
     results[level].push_back(Object()
                                  .set("ruleId", rule)
                                  .set("level", level)
                                  .set("message", messageOf(main.message))
                                  .set("locations", std::vector{locationOf(main.location).json()})
                                  .set("relatedLocations", related)
-                                 .set("partialFingerprints",
-                                      Object().set("primaryLocationLineHash",
-                                                   fingerprints.at(main.location.range.start.line)))
+                                 .set("partialFingerprints", fingerprint)
                                  .json());
   }
 
@@ -244,8 +272,11 @@ private:
   /// The URI of the working folder.
   std::string root = uriOfPath(fs::current_path()) + (fs::current_path() == "/" ? "" : "/");
   std::map<std::string, RawJson> artifacts;
-  /// By line, for the file in hand.
-  std::vector<std::string> fingerprints;
+  /// By URI and line, for the file in hand and its sources.
+  std::map<std::string, std::vector<std::string>> fingerprints;
+  SourceTexts sourceTexts;
+  /// The file in hand if it is LLVM IR. Its lines are not known, so results stand at its start.
+  std::string importedUri;
   std::set<std::string> ruleIds;
   std::vector<RawJson> rules;
   std::map<Level, std::vector<RawJson>> results;

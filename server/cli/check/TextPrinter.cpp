@@ -1,6 +1,9 @@
+#include "server/cli/SourceText.h"
 #include "server/cli/Terminal.h"
+#include "server/cli/check/BySource.h"
 #include "server/cli/check/Report.h"
 #include "server/features/Wording.h"
+#include "server/features/source/SourceFiles.h"
 #include "server/front/Files.h"
 
 #include "llvm/Support/Unicode.h"
@@ -43,6 +46,9 @@ std::size_t widthOf(const std::string &text) {
   return width < 0 ? text.size() : static_cast<std::size_t>(width);
 }
 
+/// Sorts the entries that are shown in the source, which keep their order.
+constexpr protocol::Position afterTheIr{UINT32_MAX, 0};
+
 /// A line around the start of a range, short enough to read, in three parts.
 struct QuotedLine {
   std::string before;
@@ -82,6 +88,11 @@ public:
     lackDetails |= report.lacksDetails;
     if (report.compiler)
       compilers.insert(*report.compiler);
+    sourceTexts = {};
+    const std::string notes = notesOnSources(report);
+    if (report.isBySource)
+      mergeBySourceLine(report);
+    report.path = documentName(report.path, report.isImported);
     std::vector<std::pair<protocol::Position, std::string>> entries;
     for (const protocol::Diagnostic &diagnostic : report.diagnostics) {
       errors += diagnostic.severity == Severity::error ? 1 : 0;
@@ -95,12 +106,14 @@ public:
       if (++inFile[sortOf(finding)] > limit)
         ++hidden;
       else
-        entries.emplace_back(finding.range.start, render(report, source, finding));
+        entries.emplace_back(report.isBySource && finding.source ? afterTheIr : finding.range.start,
+                             render(report, source, finding));
     }
     std::ranges::stable_sort(entries, {}, [](const auto &entry) { return entry.first; });
     for (const auto &[position, text] : entries)
       std::cout << text << '\n';
     listUndecided(report);
+    std::cout << notes;
     std::cout.flush();
   }
 
@@ -128,14 +141,27 @@ public:
     if (hidden > 0)
       std::cout << counted(hidden, "finding") << " not shown, past the first " << limit
                 << " of a sort in a file.\n";
-    if (lackDetails)
-      std::cout
-          << "Details, such as each next access, are shown unasked only for one small file.\n";
-    if (hidden > 0 || lackDetails)
+    if (hidden > 0)
       std::cout << "Narrow it down with --function or --only, or show everything with --all.\n";
+    if (lackDetails)
+      std::cout << "For details, such as each next access, add --only KIND or --all.\n";
   }
 
 private:
+  static std::string notesOnSources(const FileReport &report) {
+    std::set<std::string> paths;
+    for (const protocol::Finding &finding : report.findings)
+      if (finding.source)
+        paths.insert(finding.source->path);
+    std::string notes;
+    for (const std::string &path : paths)
+      notes += noteIfNewer(path, report.path);
+    if (report.isBySource && paths.empty() && !report.findings.empty())
+      notes = printable(report.path) + ": no finding has a source location. " +
+              std::string(locationAdvice) + "\n";
+    return notes;
+  }
+
   void listUndecided(const FileReport &report) {
     functions.total += report.functions.total;
     functions.analysed += report.functions.analysed;
@@ -207,19 +233,41 @@ private:
     return out;
   }
 
+  std::string inSource(const protocol::SourcePlace &place, Style style, const std::string &message,
+                       bool underlines) {
+    const Range range = rangeInSource(place.line, place.column);
+    const text::Source *file = sourceTexts.find(place.path, place.line);
+    return headline(shortPath(place.path), range.start, style, message) +
+           (file ? quote(*file, range, underlines && place.column != 0) : "");
+  }
+
   std::string render(const FileReport &report, const text::Source &source,
-                     const protocol::Finding &finding) const {
+                     const protocol::Finding &finding) {
     constexpr std::size_t fewLinks = 5;
     const std::size_t maxLinks = limit == SIZE_MAX ? limit : fewLinks;
     // Most ops have a detail, so those take as few lines as they can.
     const bool isDetail = finding.importance == Importance::detail;
-    std::string out = headline(report.path, finding.range.start, styleOf(finding.importance),
-                               finding.message + " [" + sortOf(finding) + "]") +
-                      quote(source, finding.range, /*underlines=*/!isDetail);
+    const bool isInSource = report.isBySource && finding.source;
+    const Style style = styleOf(finding.importance);
+    const std::string message = finding.message + " [" + sortOf(finding) + "]";
+    std::string out = isInSource ? inSource(*finding.source, style, message, !isDetail)
+                                 : headline(report.path, finding.range.start, style, message) +
+                                       quote(source, finding.range, /*underlines=*/!isDetail);
+    if (finding.source && !isInSource)
+      out += inSource(*finding.source, note, "from this source line", /*underlines=*/false);
     for (std::size_t index = 0; index < std::min(finding.links.size(), maxLinks); ++index) {
       const protocol::Link &link = finding.links[index];
       if (isDetail && finding.message.find(link.message) != std::string::npos)
         continue;
+      if (isInSource && link.source) {
+        const bool isShown = isDetail || (link.source->line == finding.source->line &&
+                                          link.source->path == finding.source->path);
+        out += isShown ? headline(shortPath(link.source->path),
+                                  rangeInSource(link.source->line, link.source->column).start, note,
+                                  link.message)
+                       : inSource(*link.source, note, link.message, /*underlines=*/false);
+        continue;
+      }
       out += headline(report.path, link.range.start, note, link.message);
       if (!isDetail)
         out += quote(source, link.range, /*underlines=*/false);
@@ -231,6 +279,8 @@ private:
   }
 
   std::size_t limit;
+  /// Of the file in hand.
+  SourceTexts sourceTexts;
   bool hasColour = wantsColour();
   std::size_t files = 0;
   std::size_t errors = 0;

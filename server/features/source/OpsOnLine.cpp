@@ -57,8 +57,8 @@ public:
   void findFrom(const protocol::SourceLine &wanted) {
     const FileUses files = filesUsed(wanted.line);
     if (files.empty()) {
-      result.whyNone = {"noLocations", "The IR has no source locations. Compile with -g, or print "
-                                       "it with --mlir-print-debuginfo."};
+      result.whyNone = {"noLocations",
+                        "The IR has no source locations. " + std::string(locationAdvice)};
       return;
     }
     const std::vector<std::string> paths =

@@ -6,6 +6,9 @@
 
 namespace irlens {
 
+constexpr std::string_view locationAdvice =
+    "Compile with -g, or print the IR with --mlir-print-debuginfo.";
+
 /// A larger file is not quoted.
 constexpr std::size_t maxSourceFileBytes = std::size_t{32} << 20;
 

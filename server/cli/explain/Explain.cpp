@@ -1,0 +1,173 @@
+/// `irlens explain`: what a hover says of the ops on one line.
+
+#include "server/cli/Client.h"
+#include "server/cli/SourceText.h"
+#include "server/cli/Subcommand.h"
+#include "server/cli/Terminal.h"
+#include "server/cli/check/Report.h"
+#include "server/cli/explain/Question.h"
+#include "server/features/Wording.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <iostream>
+
+namespace irlens::explain {
+namespace {
+
+using protocol::Expected;
+using protocol::ExplainedOp;
+using protocol::ExplainResult;
+
+std::string lineName(const protocol::SourcePlace &place) {
+  return shortPath(place.path) + ":" + std::to_string(place.line);
+}
+
+std::string quoted(const protocol::QuotedPlace &place) {
+  return lineName(place) + (place.text ? ": " + *place.text : "");
+}
+
+void printLine(const std::string &text) { std::cout << printable(text) << '\n'; }
+
+void print(const protocol::ExplainedFinding &finding) {
+  const bool isDetail = finding.importance == protocol::Importance::detail;
+  printLine("  " + std::string(isDetail ? "info" : protocol::nameOf(finding.importance)) + ": " +
+            finding.message + " [" + check::sortOf(finding) + "]");
+  for (const protocol::ExplainedLink &link : finding.links)
+    printLine("    line " + std::to_string(link.line) +
+              (link.source ? " (" + lineName(*link.source) + ")" : "") + ": " + link.message);
+  if (finding.moreLinks)
+    printLine("    and " + std::to_string(*finding.moreLinks) + " more");
+}
+
+std::string factsOf(const ExplainedOp &op) {
+  std::vector<std::string> facts;
+  if (op.variable)
+    facts.push_back("variable '" + *op.variable + "'");
+  if (op.type)
+    facts.push_back(*op.type);
+  if (op.uses)
+    facts.push_back(counted(*op.uses, "use"));
+  if (op.function)
+    facts.push_back(op.displayName ? "in '" + *op.displayName + "'" : "in @" + *op.function);
+  return llvm::join(facts, ", ");
+}
+
+void print(const ExplainResult &result, const std::string &document) {
+  if (result.source)
+    printLine(quoted(*result.source));
+  for (const ExplainedOp &op : result.ops) {
+    printLine(document + ":" + std::to_string(op.line) + ": " + op.text);
+    const bool isFromThere = result.source && op.source && op.source->line == result.source->line &&
+                             op.source->path == result.source->path;
+    if (op.source && !isFromThere)
+      printLine("  from " + quoted(*op.source));
+    if (op.via && !result.source)
+      printLine("  via " + llvm::join(llvm::map_range(*op.via, lineName), ", "));
+    for (const protocol::ExplainedFinding &finding : op.findings)
+      print(finding);
+    if (const std::string facts = factsOf(op); !result.source && !facts.empty())
+      printLine("  " + facts);
+  }
+  for (const protocol::Undecided &undecided : result.undecided)
+    printLine(undecided.message + " [" + undecided.code + "]");
+  if (result.total > result.examined)
+    printLine("Only the first " + std::to_string(result.examined) + " of " +
+              counted(result.total, "op") + " were looked at.");
+  if (const std::size_t left = result.examined - result.ops.size(); left > 0)
+    printLine("--all shows " + counted(left, "more op") + ", " +
+              (result.remarkable > result.ops.size()
+                   ? std::to_string(result.remarkable - result.ops.size())
+                   : "none") +
+              " with a remark.");
+  else if (result.undecided.empty() &&
+           llvm::all_of(result.ops, [](const ExplainedOp &op) { return op.findings.empty(); }))
+    printLine("No analysis has anything to say.");
+}
+
+class ExplainCommand : public Subcommand {
+public:
+  Description describe() override {
+    return {
+        "explain",
+        "Say all that is known of the ops on one line, of the IR or of its source",
+        {{.names = "place",
+          .target = &arguments,
+          .help = "The line. For one of a source file, then its IR, unless that is beside it",
+          .valueName = "FILE:LINE [IR]",
+          .required = true},
+         {"--source", &isSourceLine, "LINE is one of the source, even if FILE is the IR"},
+         {"--all", &showsAll, "Show all of the line's ops, and not the first few"},
+         {"--format",
+          &format,
+          "Text, or the result of irlens/explain",
+          "FORMAT",
+          {"text", "json"}}},
+        "  irlens explain a.mlir:12          The op there, and the source line that it is from\n"
+        "  irlens explain a.c:7              The ops from that line, in a.ll or a.mlir\n"
+        "  irlens explain model.py:30 a.mlir The same, in that IR"};
+  }
+
+  int run(const Toolkit &toolkit) override {
+    Expected<Question> question = readQuestion(arguments, isSourceLine);
+    if (!question)
+      return complain(question.error().message);
+    const std::string &path = question->irPath;
+    if (showsAll || format == "json")
+      question->params.limit = UINT32_MAX;
+    Client client(toolkit);
+    Expected<std::string> uri;
+    Expected<ExplainResult> result;
+    client.open(path, [&](Expected<std::string> opened) {
+      uri = std::move(opened);
+      if (!uri)
+        return;
+      question->params.textDocument.uri = *uri;
+      client.ask<ExplainResult>("irlens/explain", question->params,
+                                [&](auto answer) { result = std::move(answer); });
+    });
+    client.run();
+    if (!uri)
+      return complain(uri.error().message);
+    if (!result)
+      return complain(path + ": " + result.error().message);
+
+    const std::string document = documentName(path, client.isImported(*uri));
+    if (format == "json") {
+      printJson(*result, client.source(*uri));
+    } else if (!result->whyNone) {
+      print(*result, document);
+    }
+    const auto &source =
+        result->ops.empty() || result->source ? result->source : result->ops[0].source;
+    if (format == "text" && source)
+      std::cout << noteIfNewer(source->path, path);
+    return result->whyNone ? complain(document + ": " + result->whyNone->message, exitFailure)
+                           : exitClean;
+  }
+
+private:
+  static void printJson(ExplainResult result, const text::Source &source) {
+    for (ExplainedOp &op : result.ops)
+      op.position = check::inUtf16(source, op.position);
+    for (protocol::Undecided &undecided : result.undecided)
+      check::convertColumns(undecided, source);
+    std::cout << protocol::encode(result).text << '\n';
+  }
+
+  std::vector<std::string> arguments;
+  std::string format = "text";
+  bool isSourceLine = false;
+  bool showsAll = false;
+};
+
+} // namespace
+} // namespace irlens::explain
+
+namespace irlens {
+
+std::unique_ptr<Subcommand> makeExplainCommand() {
+  return std::make_unique<explain::ExplainCommand>();
+}
+
+} // namespace irlens
