@@ -134,13 +134,13 @@ TEST_CASE("findings can be narrowed to a kind and a function") {
 TEST_CASE("a function is found by its C++ name, and a part of a name gets suggestions") {
   std::string text;
   for (const std::string name :
-       {"_ZN3geo4areaEi", "_ZN3geo4areaIfEEvT_", "_Z7surfacev", "_QMheatPstep"})
+       {"_ZN3geo4areaEi", "_ZN3geo4areaIfEEvT_", "_Z7surfacev", "time_step"})
     text += "func.func @" + name + "() { %dead = arith.constant 1 : i8\n return }\n";
   for (const char *name : {"area", "geo::area", "geo::area<...>"})
     CHECK(findingsOf(text, {"--only", "cse", "--function", name}).size() == 2);
   const Outcome outcome = runIrlens({"check", "--function", "step", "-"}, {.input = text});
   CHECK(outcome.out.empty());
-  CHECK(outcome.err == "irlens: there is no function @step; similar names: _QMheatPstep\n");
+  CHECK(outcome.err == "irlens: there is no function @step; similar names: time_step\n");
 }
 
 TEST_CASE("a folder without MLIR files does not keep the others from being checked") {
@@ -203,7 +203,7 @@ TEST_CASE("a file that cannot be checked gets one line, and the others are check
         std::tuple(folder.write("main.c", "#include <stdio.h>\nint main() { return 0; }\n"),
                    "does not look like MLIR", 1),
         std::tuple(folder.write("wide.txt", std::string("\xFF\xFEm\0", 4)), "UTF-16", 2),
-        std::tuple(folder.write("a.ir", "; ModuleID = 'a'\n!0 = !{}\n"), "--import-llvm", 1),
+        std::tuple(folder.write("a.ir", "; ModuleID = 'a'\n!0 = !{!1}\n"), "LLVM IR", 2),
         std::tuple(folder.write("cut.bc", "ML\xEFR\x0D"), "bytecode", 2)}) {
     for (const Outcome &other :
          {runIrlens({"graph", path}), runIrlens({"pipeline", "-p", "cse", path})}) {

@@ -26,7 +26,7 @@ bool callsIrlens(const std::string &block) {
 
 /// Whether the programs that the block needs, other than irlens, are here.
 bool canRun(const std::string &block) {
-  static const std::regex program(R"(\b(curl|dot|flang-22|fir-opt-22|mlir-opt-22) )");
+  static const std::regex program(R"(\b(clang-22|curl|dot|flang-22|fir-opt-22|mlir-opt-22) )");
   if (contains(block, "irlens-fir.so") && !findFirPlugin())
     return false;
   return std::all_of(std::sregex_iterator(block.begin(), block.end(), program), {},
