@@ -11,6 +11,9 @@ import { NextAccess } from './NextAccess';
 import { Pipeline } from './pipeline/Pipeline';
 import { warnOfSecondServer } from './server/secondServer';
 import { Server } from './server/Server';
+import { ImportedIr } from './sourceLines/ImportedIr';
+import { LineHighlights } from './sourceLines/LineHighlights';
+import { OpsFromLine } from './sourceLines/OpsFromLine';
 
 let server: Server | undefined;
 
@@ -25,6 +28,9 @@ export function activate(context: vscode.ExtensionContext): void {
     printed,
     new Fading(server, sources),
     new NextAccess(server, sources),
+    new ImportedIr(server),
+    new OpsFromLine(server),
+    new LineHighlights(server),
     new CallGraphView(server, sources, context.extensionUri),
     new MemoryView(server, sources, context.extensionUri),
     new InlineHistory(server, sources),

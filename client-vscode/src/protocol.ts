@@ -74,6 +74,43 @@ export const buffers = method<QueryParams, Analysed & { functions: FunctionBuffe
   'irlens/buffers',
 );
 
+// Source lines, which count from 1
+
+export interface SourceLine {
+  path: string;
+  line: number;
+}
+
+type LineParams = DocumentParams & { source?: SourceLine; line?: number };
+
+export const opsOnLine = method<LineParams, { ops: { range: Range }[]; source?: SourceLine }>(
+  'irlens/opsOnLine',
+);
+
+export interface ExplainedOp {
+  line: number;
+  position: Position;
+  text: string;
+  function?: string;
+  displayName?: string;
+  source?: SourceLine;
+  via?: SourceLine[];
+  findings: { importance: 'detail' | 'remark' | 'warning'; label: string; message: string }[];
+}
+
+export interface Explanation extends Analysed {
+  ops: ExplainedOp[];
+  total: number;
+  whyNone?: Reason;
+}
+
+export const explain = method<LineParams & { limit: number }, Explanation>('irlens/explain');
+
+/** The text that the server makes of a file of bytecode or LLVM IR. */
+export const convertFromBytecode = new RequestType<{ uri: string }, { output: string }, void>(
+  'mlir/convertFromBytecode',
+);
+
 // Calls
 
 export type CallOutcome = 'inlined' | 'kept' | 'removed' | 'undecided';
@@ -86,6 +123,7 @@ export interface CallVerdict {
 export interface CallGraphNode {
   id: number;
   name: string;
+  displayName?: string;
   range: Range;
   declaration: boolean;
   reachable: boolean;
@@ -117,6 +155,9 @@ export const callGraph = method<
   CallGraph
 >('irlens/callGraph');
 
+/** The demangled form of each mangled symbol in a result. */
+export type DisplayNames = Partial<Record<string, string>>;
+
 export interface InlineCall extends CallVerdict {
   range: Range;
   /** Empty for an indirect call. */
@@ -139,12 +180,16 @@ export interface InlineFunction {
 
 export const inlineHistory = method<
   QueryParams & { withUsers?: boolean },
-  Analysed & { calls: InlineCall[]; functions: InlineFunction[] }
+  Analysed & { calls: InlineCall[]; functions: InlineFunction[]; displayNames?: DisplayNames }
 >('irlens/inlineHistory');
 
 export const afterInlining = method<
   PositionParams,
-  { text: string; ops: { line: number; source?: Range; chain: string[] }[] }
+  {
+    text: string;
+    ops: { line: number; source?: Range; chain: string[] }[];
+    displayNames?: DisplayNames;
+  }
 >('irlens/afterInlining');
 
 // Memory

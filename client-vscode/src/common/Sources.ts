@@ -3,11 +3,16 @@ import type * as lsp from 'vscode-languageclient';
 import { Feature } from './Feature';
 import { asPosition, asRange, wirePosition } from './ranges';
 
+/** Of the read-only MLIR text of a file of bytecode or LLVM IR. */
+export const importScheme = 'irlens-import';
+
 /** The documents that the server is given. IR that we print, and old revisions, are not. */
-export const sourceSelector = ['file', 'untitled', 'mlir.bytecode-mlir'].map((scheme) => ({
-  language: 'mlir',
-  scheme,
-}));
+export const sourceSelector = ['file', 'untitled', 'mlir.bytecode-mlir', importScheme].map(
+  (scheme) => ({
+    language: 'mlir',
+    scheme,
+  }),
+);
 
 export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(sourceSelector, document) > 0;
@@ -86,7 +91,7 @@ export class Sources extends Feature {
   }
 }
 
-function columnOf(document: vscode.TextDocument): vscode.ViewColumn | undefined {
+export function columnOf(document: vscode.TextDocument): vscode.ViewColumn | undefined {
   return vscode.window.visibleTextEditors.find((shown) => shown.document === document)?.viewColumn;
 }
 

@@ -22,7 +22,12 @@ export function byteCount(bytes: number): string {
   return `${Math.round((bytes / 1024 ** power) * 10) / 10} ${'KMGTPE'.charAt(power - 1)}iB`;
 }
 
-/** Cuts the middle out, and keeps more of the end, where mangled names differ most. */
+/** What to call a function: its demangled name, or else its symbol. */
+export function nameOf(symbol: string, displayName?: string): string {
+  return displayName ?? `@${symbol}`;
+}
+
+/** Cuts the middle out, and keeps more of the end, where qualified names differ most. */
 export function shortened(name: string, limit: number): string {
   const letters = Array.from(name);
   if (letters.length <= limit) return name;

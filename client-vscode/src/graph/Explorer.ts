@@ -64,12 +64,14 @@ export class Explorer {
     return new Picture(await Promise.all(scopes.map(ask)));
   }
 
-  /** The functions of the whole file that have `query` in their name, shortest name first. */
+  /** The functions of the whole file that have `query` in their name or symbol, shortest name first. */
   async search(query: string, token: vscode.CancellationToken): Promise<CallGraphNode[]> {
     const wanted = query.replace(/^@/, '').toLowerCase();
     return (await this.wholeGraph(token)).nodes
-      .filter((node) => qualifiedName(node).toLowerCase().includes(wanted))
-      .sort((a, b) => a.name.length - b.name.length);
+      .filter((node) =>
+        [qualifiedName(node), node.name].some((name) => name.toLowerCase().includes(wanted)),
+      )
+      .sort((a, b) => qualifiedName(a).length - qualifiedName(b).length);
   }
 
   private async wholeGraph(token: vscode.CancellationToken): Promise<CallGraph> {

@@ -6,8 +6,8 @@ import type { Scene, SceneEdge, SceneNode, Verdict } from './messages';
 
 const mostCallsDescribed = 8;
 
-export function qualifiedName({ scope = [], name }: CallGraphNode): string {
-  return [...scope, name].join('::');
+export function qualifiedName({ scope = [], name, displayName }: CallGraphNode): string {
+  return [...scope, displayName ?? name].join('::');
 }
 
 function verdictOf({ verdicts }: CallGraphEdge): Verdict | undefined {
@@ -99,9 +99,10 @@ export class Picture {
     const known = this.nodeAtStart.get(start);
     if (known) return known;
     const name = qualifiedName(node);
+    const symbol = qualifiedName({ ...node, displayName: undefined });
     // Names repeat across the chunks of a split file.
-    let key = `0 ${name}`;
-    for (let repeat = 1; this.nodes.has(key); repeat++) key = `${repeat} ${name}`;
+    let key = `0 ${symbol}`;
+    for (let repeat = 1; this.nodes.has(key); repeat++) key = `${repeat} ${symbol}`;
     const added = {
       key,
       name,

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { asRange } from '../common/ranges';
-import { counted, shortened } from '../common/text';
+import { counted, nameOf, shortened } from '../common/text';
 import { icon, type Row } from '../common/Tree';
 import {
   callGraph,
   type CallOutcome,
+  type DisplayNames,
   type InlineCall,
   type InlineFunction,
   inlineHistory,
@@ -26,11 +27,18 @@ const outcomeIcons: Record<CallOutcome, vscode.ThemeIcon> = {
 const mostCallsUnfolded = 4;
 const mostNeighbours = 10_000;
 
-function describeGrowth({ sizeBefore, sizeAfter, estimatedSize, growth }: InlineFunction): string {
+function chainOf(symbols: string[], names: DisplayNames): string {
+  return symbols.map((symbol) => names[symbol] ?? symbol).join(' → ');
+}
+
+function describeGrowth(
+  { sizeBefore, sizeAfter, estimatedSize, growth }: InlineFunction,
+  names: DisplayNames,
+): string {
   const from = sizeBefore.toLocaleString('en');
   if (sizeAfter !== undefined) return `${from} → ${counted(sizeAfter, 'op')}`;
   if (estimatedSize === undefined) return counted(sizeBefore, 'op');
-  const cause = growth ? `, mostly through ${growth.join(' → ')}` : '';
+  const cause = growth ? `, mostly through ${chainOf(growth, names)}` : '';
   return `${from} → about ${counted(estimatedSize, 'op')}, undecided${cause}`;
 }
 
@@ -39,14 +47,15 @@ export class HistoryRows {
   constructor(
     private readonly server: Server,
     private readonly document: vscode.TextDocument,
+    private readonly names: DisplayNames,
   ) {}
 
   ofFunction(info: InlineFunction, calls: InlineCall[]): Row {
-    const description = describeGrowth(info) + (info.recursive ? ', recursive' : '');
+    const description = describeGrowth(info, this.names) + (info.recursive ? ', recursive' : '');
     const unfolded = calls.length <= mostCallsUnfolded;
     return {
       id: info.name,
-      label: `@${shortened(info.name, 48)}`,
+      label: this.labelOf(info.name, 48),
       description,
       tooltip: `@${info.name}\n${description}`,
       iconPath: icon('symbol-function'),
@@ -62,10 +71,10 @@ export class HistoryRows {
     const id = `${place} ${outcome}`;
     const verdict = outcome + (round > 1 ? ` in round ${round}` : '');
     const description = reason ? `${verdict} · ${reason.message}` : verdict;
-    const chain = [call.caller, ...call.history, callee || '?'].join(' → ');
+    const chain = chainOf([call.caller, ...call.history, callee || '?'], this.names);
     const row = {
       id,
-      label: callee ? `@${shortened(callee, 48)}` : 'indirect call',
+      label: callee ? this.labelOf(callee, 48) : 'indirect call',
       description,
       tooltip: `${chain}\nLine ${call.range.start.line + 1}: ${description}`,
       iconPath: outcomeIcons[outcome],
@@ -97,7 +106,7 @@ export class HistoryRows {
       .filter(({ outcome }) => outcome === 'inlined')
       .map((inner, index) => ({
         ...this.ofCall(inner, `${id}/earlier ${index}`),
-        description: `inlined into @${shortened(inner.caller, 32)} first`,
+        description: `inlined into ${this.labelOf(inner.caller, 32)} first`,
       }));
     return [
       ...earlier,
@@ -112,7 +121,15 @@ export class HistoryRows {
     const isThisCall = (other: lsp.Range) => asRange(other).isEqual(asRange(range));
     const edge = edges.find(({ kind, ranges }) => kind === 'call' && ranges.some(isThisCall));
     const callee = edge && nodes[edge.to];
-    return callee ? (await server.ask(inlineHistory, document, { range: callee.range })).calls : [];
+    if (!callee) return [];
+    const history = await server.ask(inlineHistory, document, { range: callee.range });
+    for (const [symbol, name] of Object.entries(history.displayNames ?? {}))
+      this.names[symbol] ??= name;
+    return history.calls;
+  }
+
+  private labelOf(symbol: string, limit: number): string {
+    return shortened(nameOf(symbol, this.names[symbol]), limit);
   }
 
   private goTo(range: lsp.Range): vscode.Command {

@@ -5,6 +5,7 @@ import { outsideFunction, requireFunctionAt } from '../common/functionAt';
 import { asPosition, asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
 import type { Sources } from '../common/Sources';
+import { nameOf } from '../common/text';
 import { Tree } from '../common/Tree';
 import { inlineHistory } from '../protocol';
 import type { Server } from '../server/Server';
@@ -64,14 +65,22 @@ export class InlineHistory extends Feature {
     if (!cursor) throw new Error(outsideFunction);
     const node = await requireFunctionAt(this.server, cursor, token);
     const { document } = cursor;
-    const { calls, functions, undecided } = await this.tree.whileBusy(
+    const {
+      calls,
+      functions,
+      undecided,
+      displayNames = {},
+    } = await this.tree.whileBusy(
       this.server.ask(inlineHistory, document, { range: node.range, withUsers: true }, token),
     );
     const [info] = functions;
-    if (!info) throw new Error(undecided[0]?.message ?? `@${node.name} has no body.`);
+    if (!info)
+      throw new Error(
+        undecided[0]?.message ?? `${nameOf(node.name, node.displayName)} has no body.`,
+      );
     this.shown = { document, range: asRange(node.range) };
     this.tree.show(
-      [new HistoryRows(this.server, document).ofFunction(info, calls)],
+      [new HistoryRows(this.server, document, displayNames).ofFunction(info, calls)],
       undecided[0]?.message,
     );
   }

@@ -7,7 +7,7 @@ import { requireFunctionAt } from '../common/functionAt';
 import type { PrintedIr } from '../common/PrintedIr';
 import { Refresher } from '../common/Refresher';
 import { columnBeside, type Sources } from '../common/Sources';
-import { plain, shortened } from '../common/text';
+import { nameOf, plain, shortened } from '../common/text';
 import { icon, type Row, Tree } from '../common/Tree';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
@@ -18,7 +18,7 @@ interface Run {
   document: vscode.TextDocument;
   pipeline: string;
   /** Set if the run is limited to one function. */
-  only?: { name: string; anchor: Anchor };
+  only?: { name: string; label: string; anchor: Anchor };
 }
 
 function paramsOf(pipeline: string, anchor?: Anchor) {
@@ -65,8 +65,11 @@ export class Pipeline extends Feature {
     this.command('runPipelineOnFunction', async () => {
       const place = await sources.target();
       const { document } = place;
-      const { name, range } = await requireFunctionAt(server, place);
-      await this.start({ document, only: { name, anchor: new Anchor(document, range.start) } });
+      const { name, displayName, range } = await requireFunctionAt(server, place);
+      await this.start({
+        document,
+        only: { name, label: nameOf(name, displayName), anchor: new Anchor(document, range.start) },
+      });
     });
     this.command('editPipeline', () => this.run && this.start(this.run));
     this.command('closePipeline', () => this.setRun(undefined));
@@ -173,7 +176,7 @@ function headingRow({ document, pipeline, only }: Run): Row {
   return {
     id: 'pipeline',
     label: shortened(pipeline, 60),
-    description: `on ${only ? `@${only.name}` : path.posix.basename(document.uri.path)}`,
+    description: `on ${only ? only.label : path.posix.basename(document.uri.path)}`,
     tooltip: `${pipeline}\nClick to edit.`,
     iconPath: icon('edit'),
     command: { title: 'Edit Pipeline', command: 'irlens.editPipeline' },

@@ -6,7 +6,7 @@ import * as lsp from 'vscode-languageclient/node';
 import { Feature } from '../common/Feature';
 import { sourceSelector } from '../common/Sources';
 import { messageOf, plain } from '../common/text';
-import type { DocumentParams } from '../protocol';
+import { convertFromBytecode, type DocumentParams } from '../protocol';
 import { Daemon, setTokenCommand } from './Daemon';
 import { localServer } from './local';
 import { badSetting, serverSettings, SetupError } from './settings';
@@ -74,18 +74,24 @@ export class Server extends Feature {
     params: Omit<Params, 'textDocument'>,
     token = new vscode.CancellationTokenSource().token,
   ): Promise<Result> {
-    await this.settled;
-    if (!this.client) throw new Error('The irlens server is not running.');
-    const textDocument = this.client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    const client = await this.running();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
     const { version } = document;
     const outdated = () => token.isCancellationRequested || document.version !== version;
-    const result = await this.client
+    const result = await client
       .sendRequest<Result>(method.method, { ...params, textDocument }, token)
       .catch((error: unknown) => {
         throw outdated() ? new vscode.CancellationError() : error;
       });
     if (outdated()) throw new vscode.CancellationError();
     return result;
+  }
+
+  /** The MLIR text of a file of bytecode or LLVM IR. */
+  async convert(file: vscode.Uri): Promise<string> {
+    const client = await this.running();
+    const uri = client.code2ProtocolConverter.asUri(file);
+    return (await client.sendRequest(convertFromBytecode, { uri })).output;
   }
 
   asDiagnostics(diagnostics: lsp.Diagnostic[]): vscode.Diagnostic[] {
@@ -100,6 +106,12 @@ export class Server extends Feature {
     this.client = this.program = undefined;
     // It rejects if the server has gone already, or had to be killed.
     await client?.dispose().catch((error: unknown) => this.log.debug(messageOf(error)));
+  }
+
+  private async running(): Promise<lsp.LanguageClient> {
+    await this.settled;
+    if (!this.client) throw new Error('The irlens server is not running.');
+    return this.client;
   }
 
   private restart(): Promise<void> {
