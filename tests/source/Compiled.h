@@ -32,9 +32,11 @@ struct SumProject : Project {
   }
   /// By MLIR's own tool.
   std::string import() const {
-    return outputOf(
-        {llvmTool("mlir-translate"), "--import-llvm", "--mlir-print-debuginfo", "sum.ll"},
-        {.folder = path()});
+    CommandLine command{llvmTool("mlir-translate"), "--import-llvm", "--mlir-print-debuginfo",
+                        "sum.ll"};
+    if (mlirVersion() >= 22)
+      command.emplace_back("--convert-debug-rec-to-intrinsics");
+    return outputOf(command, {.folder = path()});
   }
 };
 

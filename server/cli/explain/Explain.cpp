@@ -74,12 +74,12 @@ void print(const ExplainResult &result, const std::string &document) {
   if (result.total > result.examined)
     printLine("Only the first " + std::to_string(result.examined) + " of " +
               counted(result.total, "op") + " were looked at.");
-  if (const std::size_t left = result.examined - result.ops.size(); left > 0)
-    printLine("--all shows " + counted(left, "more op") + ", " +
-              (result.remarkable > result.ops.size()
-                   ? std::to_string(result.remarkable - result.ops.size())
-                   : "none") +
-              " with a remark.");
+  const std::size_t shown = result.ops.size();
+  if (result.examined > shown)
+    printLine("--all shows " + counted(result.examined - shown, "more op") +
+              (result.remarkable > shown
+                   ? ", " + std::to_string(result.remarkable - shown) + " with a remark."
+                   : "."));
   else if (result.undecided.empty() &&
            llvm::all_of(result.ops, [](const ExplainedOp &op) { return op.findings.empty(); }))
     printLine("No analysis has anything to say.");

@@ -48,7 +48,7 @@ Imported translate(const std::string &input) {
   std::string problem;
   if (llvm::raw_string_ostream out(problem); llvm::verifyModule(*module, &out))
     return failure("verifying LLVM IR", problem);
-  // Before MLIR 22, the importer reads debug info only in the form of intrinsics.
+  // The importer loses some variables that are debug records, and before MLIR 22 all of them.
   module->convertFromNewDbgValues();
 
   mlir::DialectRegistry registry;

@@ -178,7 +178,10 @@ private:
         ops, [](const ExplainedOp &op) { return importanceOf(op) != Importance::detail; });
     std::ranges::stable_sort(ops, std::greater(), [&](const ExplainedOp &op) {
       const bool isOwn = result.source && op.source && isSameLine(*op.source, *result.source);
-      return std::tuple(importanceOf(op), isOwn, !op.findings.empty());
+      // The analyses are listed with the weightiest first, so a call comes before a load.
+      const Analysis *analysis = op.findings.empty() ? nullptr : findAnalysis(op.findings[0].kind);
+      return std::tuple(importanceOf(op), isOwn,
+                        analysis ? std::to_address(analyses().end()) - analysis : 0);
     });
     ops.erase(ops.begin(),
               ops.begin() + std::min<std::size_t>(params.offset.value_or(0), ops.size()));
