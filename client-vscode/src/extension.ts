@@ -8,6 +8,7 @@ import { InlineHistory } from './inlining/InlineHistory';
 import { LitTests } from './lit/LitTests';
 import { MemoryView } from './memory/MemoryView';
 import { NextAccess } from './NextAccess';
+import { adoptLogs, Logs } from './pipeline/Logs';
 import { Pipeline } from './pipeline/Pipeline';
 import { warnOfSecondServer } from './server/secondServer';
 import { Server } from './server/Server';
@@ -18,6 +19,25 @@ import { OpsFromLine } from './sourceLines/OpsFromLine';
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  context.subscriptions.push(adoptLogs());
+  const isOpen = (language: string) =>
+    vscode.workspace.textDocuments.some(({ languageId, uri }) => {
+      return languageId === language && uri.scheme !== 'output';
+    });
+  if (isOpen('mlir') || !isOpen('log')) {
+    start(context);
+    return;
+  }
+  // Any log file activates the extension, but only MLIR is a reason to start a server.
+  const waiting = vscode.workspace.onDidOpenTextDocument(({ languageId }) => {
+    if (languageId !== 'mlir') return;
+    waiting.dispose();
+    start(context);
+  });
+  context.subscriptions.push(waiting);
+}
+
+function start(context: vscode.ExtensionContext): void {
   server = new Server(context.secrets);
   const sources = new Sources();
   const printed = new PrintedIr(server, sources);
@@ -35,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new MemoryView(server, sources, context.extensionUri),
     new InlineHistory(server, sources),
     new AfterInlining(server, sources, printed),
+    new Logs(server, sources, printed),
     new Pipeline(server, sources, printed, context.workspaceState),
     new LitTests(server, sources),
     vscode.workspace.onDidChangeConfiguration((event) => {

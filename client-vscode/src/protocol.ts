@@ -290,3 +290,34 @@ export interface RunPipelineArgument {
   uri: string;
   pipeline: string;
 }
+
+// Logs
+
+export interface LogStep {
+  number: number;
+  pass: string;
+  line: number;
+  on?: string;
+  changed: boolean | null;
+  failed: boolean;
+  functions: string[];
+  ops: Record<string, number>;
+  within?: number;
+  errors?: { message: string }[];
+}
+
+/** The argument of the `irlens.showLogStep` command, from a lens on a function in a dump. */
+export interface LogStepArgument {
+  log: { uri: string };
+  step: number;
+  function?: string;
+}
+
+export const log = method<DocumentParams & { log: { uri: string } }, { steps: LogStep[] }>(
+  'irlens/log',
+);
+
+export const logStep = method<
+  DocumentParams & LogStepArgument & { sides: true },
+  { step: LogStep } & Record<'before' | 'after', { text: string; lines: number[] }>
+>('irlens/logStep');

@@ -29,6 +29,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makePipelineCommand());
   commands.push_back(makeDiffCommand());
   commands.push_back(makeTestCommand());
+  commands.push_back(makeLogCommand());
   return commands;
 }
 

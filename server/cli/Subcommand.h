@@ -77,5 +77,6 @@ std::unique_ptr<Subcommand> makeQueryCommand();
 std::unique_ptr<Subcommand> makePipelineCommand();
 std::unique_ptr<Subcommand> makeDiffCommand();
 std::unique_ptr<Subcommand> makeTestCommand();
+std::unique_ptr<Subcommand> makeLogCommand();
 
 } // namespace irlens

@@ -2,6 +2,8 @@
 
 #include "server/text/NameSyntax.h"
 
+#include <algorithm>
+#include <array>
 #include <vector>
 
 namespace irlens::diff {
@@ -44,10 +46,18 @@ const Aliases::Definition *Aliases::find(std::string_view name) const {
   return found == definitions.end() ? nullptr : &found->second;
 }
 
+/// Inside one of LLVM's metadata attributes, another is printed without its name, unless it has an
+/// alias. A dump of a function has no aliases and one of its module has, and they must be equal.
+static bool mayBeStripped(std::string_view token) {
+  return token.starts_with("#llvm.") &&
+         std::ranges::any_of(std::array{"di_", "loop_", "tbaa_", "alias_scope", "access_group"},
+                             [&](const char *start) { return token.substr(6).starts_with(start); });
+}
+
 void Aliases::add(const Token &token, RunHash &run) const {
   if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr)
     run.add(alias->hash);
-  else
+  else if (!mayBeStripped(token.text))
     run.add(token.text);
 }
 

@@ -59,6 +59,10 @@ private:
   }
 
   void add(ChangeKind kind, RowId first, RowId second) {
+    // The module that a chunk does not write comes and goes with its ops.
+    if (kind != ChangeKind::changed &&
+        (first != noRow ? before.rows[first] : after.rows[second]).span.size() == 0)
+      return;
     DiffChange change{kind};
     if (first != noRow) {
       change.before = before.rows[first].line;

@@ -89,6 +89,7 @@ public:
     alignInside(noRow, noRow);
     findMoves(byInputs);
     findMoves(byShape);
+    pairOrphans();
   }
 
 private:
@@ -180,6 +181,33 @@ private:
       if (candidates.empty())
         continue;
       pair(candidates.front(), id, /*isMoved=*/true);
+      alignWaiting();
+    }
+  }
+
+  /// When a loop is lowered, the ops in it get another parent and other operands, but keep their
+  /// order.
+  void pairOrphans() {
+    std::array<std::vector<RowId>, 2> left;
+    std::array<std::vector<Hash>, 2> keys;
+    for (RowId id = 0; id < before.size(); ++id)
+      if (pairing.toAfter[id] == noRow && before[id].scope != noRow) {
+        left[0].push_back(id);
+        keys[0].push_back(mix(beforeKeys[id][byShape], before[id].scope));
+      }
+    for (RowId id = 0; id < after.size(); ++id)
+      if (pairing.toBefore[id] == noRow && after[id].scope != noRow) {
+        left[1].push_back(id);
+        keys[1].push_back(mix(afterKeys[id][byShape], pairing.toBefore[after[id].scope]));
+      }
+    for (const auto &[i, j] : commonSubsequence(keys[0], keys[1])) {
+      const RowId first = left[0][i];
+      const RowId second = left[1][j];
+      if (pairing.toAfter[first] != noRow || pairing.toBefore[second] != noRow ||
+          (pairing.toAfter[before[first].parent] != noRow &&
+           pairing.toBefore[after[second].parent] != noRow))
+        continue;
+      pair(first, second, /*isMoved=*/true);
       alignWaiting();
     }
   }

@@ -5,6 +5,7 @@
 #include "server/features/Uri.h"
 #include "server/features/lit/Lit.h"
 #include "server/features/errors/Clarifier.h"
+#include "server/features/logs/InEditors.h"
 #include "server/ir/Snapshot.h"
 #include "server/ir/foreign/Answers.h"
 
@@ -60,8 +61,8 @@ void addNote(const View &view, const Problem::Note &note, protocol::Diagnostic &
       note.message;
 }
 
-protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::DocumentParams &) {
-  protocol::DiagnosticsResult result{snapshot.client.uri, snapshot.version, {}};
+std::vector<protocol::Diagnostic> diagnosticsOfIr(Snapshot &snapshot) {
+  std::vector<protocol::Diagnostic> result;
   llvm::StringSet<> dialectWarnings;
   for (Problem &problem : problemsToShow(snapshot)) {
     if ((problem.kind == Problem::Kind::unknownDialect ||
@@ -78,7 +79,7 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
       diagnostic.source = problem.source;
     for (const Problem::Note &note : problem.notes)
       addNote(snapshot, note, diagnostic);
-    result.diagnostics.push_back(std::move(diagnostic));
+    result.push_back(std::move(diagnostic));
   }
   if (std::string names = ir::compilersThatAnswered(snapshot); !names.empty())
     result.compiler = std::move(names);
@@ -88,6 +89,11 @@ protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::Docu
                                  [](const auto &other) { return other.range.start.line; }),
         std::move(warning));
   return result;
+}
+
+protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::DocumentParams &) {
+  return {snapshot.client.uri, snapshot.version,
+          logs::diagnosticsWithLog(snapshot, [&] { return diagnosticsOfIr(snapshot); })};
 }
 
 } // namespace

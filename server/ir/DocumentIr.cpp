@@ -1,5 +1,7 @@
 #include "server/ir/DocumentIr.h"
 
+#include "server/log/Latest.h"
+
 namespace irlens::ir {
 
 std::shared_ptr<mlir::MLIRContext> DocumentIr::makeContext() const {
@@ -88,7 +90,7 @@ void DocumentIr::update() {
 std::vector<Problem> DocumentIr::problems(Snapshot::Checkpoint checkpoint) {
   std::vector<Problem> all;
   std::size_t units = 0;
-  for (const auto &each : source.chunks()) {
+  for (const text::Chunk *each : logs::latestChunks(source)) {
     ChunkIr &ir = chunk(*each);
     if (!ir.finish(checkpoint))
       return {};

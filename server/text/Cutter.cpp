@@ -60,6 +60,7 @@ public:
     end = token.span().end;
     if (token.kind == TokenKind::comment) {
       shape.kind = PieceKind::marker;
+      shape.isBanner = token.text.find("IR Dump") != std::string_view::npos;
     } else if (token.kind != TokenKind::end) {
       start(token);
       *current = token;
@@ -122,6 +123,30 @@ private:
     while (at > begin && (text[at - 1] == ' ' || text[at - 1] == '\t'))
       --at;
     return static_cast<std::uint32_t>(token.offset - at);
+  }
+
+  bool followsGap(const Token &token, Offset from) const {
+    const std::string_view gap = text.substr(from, token.offset - from);
+    return gap.ends_with("\n\n") || gap.ends_with("\n\r\n");
+  }
+
+  /// A dump ends with an empty line, and any text may follow. Only outside braces.
+  bool startsOtherText(const Token &token) {
+    const bool mayEndDump = shape.kind == PieceKind::alias || shape.kind == PieceKind::close ||
+                            (shape.kind == PieceKind::function && shape.defines != 0) ||
+                            previous->is('}') || previous->is(')');
+    if (!token.startsLine || nesting != 0 || !mayEndDump || !followsGap(token, end) ||
+        wantsMore(*previous))
+      return false;
+    const Offset lineEnd = std::min(text.find('\n', token.offset), text.size());
+    furthest = std::max(furthest, lineEnd);
+    const std::string_view line = text.substr(token.offset, lineEnd - token.offset);
+    // A diagnostic may start with its location.
+    if (token.isWord("loc"))
+      return line.find("): ") != std::string_view::npos;
+    return line.starts_with("==") ||
+           (!continuesOp(token) && token.text != "->" &&
+            std::string_view("{(:,=").find(line[0]) == std::string_view::npos);
   }
 
   /// After a value: `, %b:2 =`
@@ -235,7 +260,7 @@ private:
       return depth == 0 || (depth == 1 && shape.startsLine && indentOf(token) < shape.indent);
     if (isAliasName(token) && startsAlias(token))
       return true;
-    return startsDefinition(token) || (depth == 0 && startsOp(token));
+    return startsDefinition(token) || (depth == 0 && (startsOp(token) || startsOtherText(token)));
   }
 
   /// Takes the next alias definition into this piece, if the one before is plain. Runs end at
@@ -247,7 +272,7 @@ private:
     if (shape.kind != PieceKind::alias || piece.definitions.back().name % usualLength == 0 ||
         end - begin > maxBytes || piece.nesting > maxNesting || depth != 0 ||
         !piece.symbols.empty() || !isAliasName(token) || !token.startsLine ||
-        indentOf(token) != shape.indent || !peek().is('='))
+        indentOf(token) != shape.indent || followsGap(token, end) || !peek().is('='))
       return false;
     groups = nesting = 0;
     sortLastAliases();
@@ -269,6 +294,7 @@ private:
   void start(const Token &token) {
     shape.startsLine = token.startsLine;
     shape.indent = indentOf(token);
+    shape.followsGap = followsGap(token, begin);
     shape.hasResults = token.kind == TokenKind::value && resultsFollow();
     isGeneric = token.kind == TokenKind::string;
     if (token.is('}')) {

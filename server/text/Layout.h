@@ -11,7 +11,7 @@ struct AliasTable;
 struct Chunk;
 
 enum class UnitKind : std::uint8_t {
-  /// A split marker, or only white space and comments.
+  /// A split marker, white space and comments, or what a log has between its dumps.
   trivia,
   alias,
   metadata,

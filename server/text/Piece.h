@@ -47,6 +47,10 @@ enum class PieceKind : std::uint8_t {
 struct PieceShape {
   PieceKind kind = PieceKind::blank;
   bool startsLine = false;
+  /// Starts in the first column, below an empty line, as whatever follows an IR dump does.
+  bool followsGap = false;
+  /// A marker that is the banner of an IR dump.
+  bool isBanner = false;
   /// Starts with `%name =`.
   bool hasResults = false;
   bool hasValues = false;

@@ -34,9 +34,7 @@ AliasRef Chunk::alias(NameKey name) const {
   return found == aliases->end() ? AliasRef() : found->second;
 }
 
-bool Chunk::isDump() const {
-  return marker && marker->text.find("IR Dump", marker->head) != std::string::npos;
-}
+bool Chunk::isDump() const { return marker && marker->shape.isBanner; }
 
 const Unit *Structure::unit(std::uint64_t id) const {
   const auto found = units.find(id);
@@ -144,7 +142,8 @@ void Structure::update(std::span<const std::unique_ptr<Piece>> pieces, Change *c
     std::unique_ptr<Chunk> &chunk = chunkList.emplace_back(std::move(oldChunks[marker]));
     if (!chunk)
       chunk = std::make_unique<Chunk>(Chunk{.id = nextId++, .marker = marker});
-    fill(*chunk, planChunk({begin, end}), pieces, change);
+    fill(*chunk, planChunk({begin, end}, end != pieces.end() && (*end)->shape.isBanner), pieces,
+         change);
     if (end == pieces.end())
       break;
     begin = end;

@@ -176,15 +176,38 @@ void joinOpsThatShareValues(std::vector<UnitPlan> &units) {
   units = std::move(kept);
 }
 
+/// How many pieces are IR. In a log, diagnostics, reports or a tool's output may follow them.
+std::size_t countIr(std::span<const std::unique_ptr<Piece>> pieces, bool precedesDump) {
+  const bool hasMarker = !pieces.empty() && pieces[0]->shape.kind == PieceKind::marker;
+  if (hasMarker ? !pieces[0]->shape.isBanner : !precedesDump)
+    return pieces.size();
+  int depth = 0;
+  bool hasOp = false;
+  for (std::size_t index = hasMarker ? 1 : 0; index < pieces.size(); ++index) {
+    const PieceShape &shape = pieces[index]->shape;
+    const bool isOther = hasOp ? shape.followsGap && shape.kind != PieceKind::function &&
+                                     shape.kind != PieceKind::metadata
+                               : !hasMarker && shape.kind == PieceKind::op;
+    if (depth <= 0 && isOther)
+      return index;
+    depth += shape.netBraces;
+    hasOp |= shape.kind != PieceKind::alias;
+  }
+  return pieces.size();
+}
+
 } // namespace
 
-ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> pieces) {
+ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> all, bool precedesDump) {
+  const auto pieces = all.first(countIr(all, precedesDump));
   UnitPlanner planner(pieces, /*trustsIndent=*/false);
   if (!planner.run()) {
     planner = UnitPlanner(pieces, /*trustsIndent=*/true);
     planner.run();
   }
   joinOpsThatShareValues(planner.plan.units);
+  for (const std::unique_ptr<Piece> &piece : all.subspan(pieces.size()))
+    planner.plan.units.push_back({UnitKind::trivia, {piece.get()}, std::nullopt});
   return std::move(planner.plan);
 }
 

@@ -25,6 +25,7 @@ struct ChunkPlan {
 
 /// Groups the pieces of one chunk into units. Text whose braces match is read by its braces
 /// alone. Only when they do not is indentation used, to keep the damage inside one function.
-ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> pieces);
+/// In a dump, and ahead of a log's first, the text that is not IR becomes trivia.
+ChunkPlan planChunk(std::span<const std::unique_ptr<Piece>> all, bool precedesDump);
 
 } // namespace irlens::text

@@ -28,6 +28,9 @@ void measureCommands(const Workload &workload, Report &report);
 // ShapeRows.cpp
 void measureShape(const Workload &workload, Report &report);
 
+// LogRows.cpp
+void measureLog(const Workload &workload, Report &report);
+
 // DaemonRows.cpp
 void measureHttp(const Workload &workload, Report &report);
 /// It writes its own small documents.

@@ -12,6 +12,8 @@ import { icon, type Row, Tree } from '../common/Tree';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
 import { failureRows, loweringRows, makeReproducer } from './explanations';
+import { logRows } from './logRows';
+import { isLog } from './Logs';
 import { stepRows } from './rows';
 
 interface Run {
@@ -26,12 +28,17 @@ function paramsOf(pipeline: string, anchor?: Anchor) {
   return { pipeline, range: start && { start, end: { ...start, character: start.character + 1 } } };
 }
 
-/** The passes of one pipeline on one file, rerun as the file changes. */
+/** The passes of one pipeline on one file, rerun as the file changes, or those of a log. */
 export class Pipeline extends Feature {
   private readonly tree = this.own(new Tree('irlens.pipeline'));
   private readonly reports = this.own(vscode.languages.createDiagnosticCollection('irlens passes'));
   private readonly refresher: Refresher;
   private run?: Run;
+  /** Shown while there is no `run`. */
+  private log?: vscode.TextDocument;
+  /** The document that the cursor was last in. */
+  private visited?: vscode.TextDocument;
+  private readonly revealed = new WeakSet<vscode.TextDocument>();
 
   constructor(
     private readonly server: Server,
@@ -53,11 +60,13 @@ export class Pipeline extends Feature {
     });
     this.on(sources.onDidEdit, (edit) => {
       this.run?.only?.anchor.follow(edit);
-      if (edit.document === this.run?.document) this.invalidate();
+      if (edit.document === (this.run?.document ?? this.log)) this.invalidate();
     });
     this.on(vscode.workspace.onDidCloseTextDocument, (document) => {
-      if (document === this.run?.document) void this.setRun(undefined);
+      if (document === (this.run?.document ?? this.log)) void this.setRun(undefined);
     });
+    this.on(sources.onDidMove, () => void this.followLog());
+    void this.followLog();
     this.command('runPipeline', async (lens?: Partial<protocol.RunPipelineArgument>) => {
       const { document } = await sources.target(lens?.uri);
       await this.start({ document }, lens?.pipeline);
@@ -92,11 +101,29 @@ export class Pipeline extends Feature {
     await this.state.update('pipeline', pipeline);
   }
 
-  private async setRun(run: Run | undefined): Promise<void> {
+  /** Going to a log shows it. The first time, that opens the view too. */
+  private async followLog(): Promise<void> {
+    const document = this.sources.cursor?.document;
+    const isNew = document !== this.visited;
+    this.visited = document;
+    if (!document || !isNew || document === this.log || !isLog(document)) return;
+    await this.setRun(undefined, document);
+    if (this.revealed.has(document)) return;
+    this.revealed.add(document);
+    await vscode.commands.executeCommand('setContext', 'irlens.active', true);
+    await vscode.commands.executeCommand('irlens.pipeline.focus', { preserveFocus: true });
+  }
+
+  private async setRun(run: Run | undefined, log?: vscode.TextDocument): Promise<void> {
     this.run = run;
+    this.log = log;
     this.show([]);
     this.refresher.schedule(0);
-    await vscode.commands.executeCommand('setContext', 'irlens.hasPipeline', run !== undefined);
+    await vscode.commands.executeCommand(
+      'setContext',
+      'irlens.hasPipeline',
+      (run ?? log) !== undefined,
+    );
   }
 
   private invalidate(): void {
@@ -106,6 +133,7 @@ export class Pipeline extends Feature {
   }
 
   private async load(token: vscode.CancellationToken): Promise<void> {
+    if (this.log) return this.loadLog(this.log, token);
     if (!this.run) return;
     const { document, pipeline, only } = this.run;
     const params = paramsOf(pipeline, only?.anchor);
@@ -125,6 +153,19 @@ export class Pipeline extends Feature {
     this.reports.set(document.uri, this.server.asDiagnostics(result.diagnostics.filter(fromPass)));
     const left = broken ? [] : await loweringRows(this.server, document, params, result, token);
     if (left.length > 0) this.tree.show([headingRow(this.run), ...left, ...rows]);
+  }
+
+  private async loadLog(log: vscode.TextDocument, token: vscode.CancellationToken): Promise<void> {
+    const uri = log.uri.toString();
+    const { steps } = await this.tree.whileBusy(
+      this.server.ask(protocol.log, log, { log: { uri } }, token),
+    );
+    const heading = {
+      id: 'log',
+      label: path.posix.basename(log.uri.path),
+      iconPath: icon('output'),
+    };
+    this.tree.show([heading, ...logRows(steps, uri)]);
   }
 
   private show(steps: Row[], message?: string): void {

@@ -39,6 +39,13 @@ function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row
   return { ...row, description, iconPath: icon('diff', 'charts.blue') };
 }
 
+/** One closed row for all of `rows`, if there are any. */
+export function folded(rows: Row[], what: string): Row[] {
+  const label = `${counted(rows.length, 'pass', 'passes')} ${what}`;
+  const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+  return rows.length > 0 ? [{ id: what, label, collapsibleState, children: () => rows }] : [];
+}
+
 /** The passes that did something, and then the others, folded away. */
 export function stepRows(result: PipelineResult): Row[] {
   const notable: Row[] = [];
@@ -48,10 +55,5 @@ export function stepRows(result: PipelineResult): Row[] {
     const quiet = step.status === 'ran' ? idle : skipped;
     (step.changed || failures[step.status] ? notable : quiet).push(stepRow(step, index, result));
   });
-  const folded = (rows: Row[], what: string): Row[] => {
-    const label = `${counted(rows.length, 'pass', 'passes')} ${what}`;
-    const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
-    return rows.length > 0 ? [{ id: what, label, collapsibleState, children: () => rows }] : [];
-  };
   return [...notable, ...folded(idle, 'changed nothing'), ...folded(skipped, 'did not run')];
 }

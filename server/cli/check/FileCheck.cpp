@@ -3,7 +3,9 @@
 #include "passes/common/Names.h"
 #include "protocol/Fixes.h"
 #include "server/cli/OtherFiles.h"
+#include "server/cli/Timeline.h"
 #include "server/cli/check/Replace.h"
+#include "server/log/Latest.h"
 #include "server/text/Functions.h"
 
 #include <algorithm>
@@ -64,11 +66,13 @@ void FileCheck::start(std::function<void()> onChange) {
 
 std::vector<Range> FileCheck::functionRanges() {
   const text::Source &source = client.source(report.uri);
+  const std::vector<text::Span> latest = logs::latestSpans(source);
   std::vector<Range> ranges;
   for (const std::string &name : scope.functions) {
     const FunctionMatch &match = functionMatches[name] = matchFunction(source, name);
     for (const text::Span span : match.definitions)
-      ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
+      if (std::ranges::any_of(latest, [&](text::Span run) { return run.contains(span.begin); }))
+        ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
   }
   std::ranges::sort(ranges);
   ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
@@ -86,7 +90,7 @@ void FileCheck::onDiagnostics(std::vector<protocol::Diagnostic> diagnostics,
         return range.start <= diagnostic.range.start && diagnostic.range.start <= range.end;
       });
     });
-  report.diagnostics = std::move(diagnostics);
+  report.diagnostics.insert(report.diagnostics.begin(), diagnostics.begin(), diagnostics.end());
 }
 
 /// One round of fixes, each of which can bring about another.
@@ -143,12 +147,40 @@ void FileCheck::ask() {
                                   scope.kinds,
                                   report.lacksDetails ? protocol::Importance::remark
                                                       : protocol::Importance::detail};
-  if (ranges.empty())
+  if (ranges.empty() && logs::hasDumps(client.source(report.uri)))
+    askAboutLog(params);
+  else if (ranges.empty())
     askFindings(params);
   for (const Range range : ranges) {
     params.range = range;
     askFindings(params);
   }
+}
+
+/// The earlier dumps of a log would only repeat the findings of the latest.
+void FileCheck::askAboutLog(protocol::FindingsParams params) {
+  const text::Source &source = client.source(report.uri);
+  for (const text::Span span : logs::latestSpans(source)) {
+    params.range = {source.position(span.begin, bytes), source.position(span.end, bytes)};
+    askFindings(params);
+  }
+  ++pending;
+  client.ask<protocol::LogResult>(
+      "irlens/log", protocol::LogParams{{report.uri}}, [this](const auto &log) {
+        // A comment that only looks like a banner makes no log.
+        if (log && log->steps.size() > 1) {
+          const protocol::Position start{log->steps[0].line - 1, 0};
+          report.diagnostics.push_back(
+              {.range = {start, start},
+               .severity = protocol::Severity::information,
+               .code = "log",
+               .message = "a log of " + summariseSteps(*log) +
+                          ". Only the latest dump of each function is checked; `irlens log` "
+                          "shows what each pass did"});
+        }
+        --pending;
+        changed();
+      });
 }
 
 void FileCheck::askFindings(const protocol::FindingsParams &params) {

@@ -50,6 +50,7 @@ private:
   void fix();
   void applyFixes(std::vector<text::Edit> edits);
   void ask();
+  void askAboutLog(protocol::FindingsParams params);
   void askFindings(const protocol::FindingsParams &params);
   void giveUp(const std::optional<protocol::Range> &range, const std::string &why);
   std::vector<protocol::Range> functionRanges();

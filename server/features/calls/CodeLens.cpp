@@ -6,6 +6,7 @@
 #include "server/features/Wording.h"
 #include "server/features/calls/DocumentGraph.h"
 #include "server/features/calls/Verdicts.h"
+#include "server/features/logs/InEditors.h"
 #include "server/features/pipeline/RunLines.h"
 #include "server/text/Functions.h"
 
@@ -73,7 +74,8 @@ protocol::LazyCodeLens resolve(Snapshot &snapshot, const protocol::UnresolvedLen
 void addFunctionLenses(Snapshot &snapshot, std::vector<protocol::LazyCodeLens> &lenses) {
   const bool isEager = snapshot.source.size() <= largestEagerDocument;
   for (const std::unique_ptr<text::Piece> &piece : snapshot.source.pieces()) {
-    if (piece->shape.kind != text::PieceKind::function || piece->shape.defines == 0)
+    if (piece->shape.kind != text::PieceKind::function || piece->shape.defines == 0 ||
+        piece->unit->kind == text::UnitKind::trivia)
       continue;
     const text::Offset head = snapshot.source.start(*piece) + piece->head;
     const protocol::Position start = snapshot.position(head);
@@ -98,6 +100,8 @@ std::vector<protocol::LazyCodeLens> codeLenses(Snapshot &snapshot,
   if (settings.runLines.value_or(true))
     for (protocol::CodeLens &lens : runLineLenses(snapshot))
       lenses.push_back({lens.range, std::move(lens.command)});
+  for (protocol::CodeLens &lens : logs::changeLenses(snapshot))
+    lenses.push_back({lens.range, std::move(lens.command)});
   if (settings.callGraph.value_or(true))
     addFunctionLenses(snapshot, lenses);
   return lenses;

@@ -11,8 +11,10 @@
 #include "server/features/editor/Typing.h"
 #include "server/features/source/SourceFiles.h"
 #include "server/features/source/SourceLocations.h"
+#include "server/features/logs/InEditors.h"
 
 #include <memory>
+#include <sstream>
 
 namespace irlens {
 namespace {
@@ -109,6 +111,11 @@ public:
     protocol::FindingsParams wanted;
     wanted.textDocument = params.textDocument;
     wanted.position = params.position;
+    // The analyser answers in order, so this comes ahead of the findings.
+    if (const View view = call.view();
+        view.source.pieceAt(view.offset(params.position)).unit->chunk->isDump())
+      call.ask(Lane::analyser, logs::blameTextMethod, protocol::encode(params),
+               [self](const MethodTable::Result &result) { self->takeBlame(result); });
     call.ask(Lane::analyser, "irlens/findings", protocol::encode(wanted),
              [self](const MethodTable::Result &result) { self->takeFindings(result); });
   }
@@ -118,7 +125,7 @@ public:
     std::string text = findings;
     if (source)
       text += (text.empty() ? "" : "\n\n") + render(*source, isMarkdown);
-    for (const std::string *part : {&description, &documentation})
+    for (const std::string *part : {&blame, &description, &documentation})
       text += (text.empty() || part->empty() ? "" : "\n\n---\n\n") + *part;
     if (text.empty())
       return call.reply(protocol::RawJson());
@@ -144,6 +151,13 @@ private:
     if (answer && !answer->markdown.empty())
       description = answer->markdown;
     replyIfComplete();
+  }
+
+  void takeBlame(const MethodTable::Result &result) {
+    const auto answer = result ? protocol::decodeText<std::string>(result->text) : std::string();
+    std::istringstream lines(answer ? *answer : "");
+    for (std::string line; std::getline(lines, line);)
+      blame += (blame.empty() ? "**Log:** " : "\n- ") + markdown::escape(line) + '\n';
   }
 
   void takeFindings(const MethodTable::Result &result) {
@@ -176,6 +190,7 @@ private:
   bool isMarkdown;
   protocol::Range range;
   std::string description;
+  std::string blame;
   std::string findings = "*The analysis is still running.*";
   std::string documentation;
   bool isDocumented = true;

@@ -1,0 +1,16 @@
+/// What terminals and CI services add to the lines of a log.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace irlens::logs {
+
+/// Removes colour codes, and whatever stands ahead of a banner and of the lines after it, such as
+/// a timestamp. Every line keeps its number. True if the lines had such a prefix.
+bool stripDecoration(std::string &text);
+
+/// The line starts as `2026-03-02T10:15:41` does, perhaps after a `[`.
+bool startsWithTimestamp(std::string_view line);
+
+} // namespace irlens::logs

@@ -1,0 +1,240 @@
+#include "server/log/History.h"
+
+#include <algorithm>
+
+namespace irlens::logs {
+
+using ChildKey = std::pair<std::string, Index>;
+
+/// Only modules without a name can share one.
+static std::vector<ChildKey> keysOf(const std::vector<Part> &parts) {
+  std::vector<ChildKey> keys;
+  keys.reserve(parts.size());
+  std::unordered_map<Index, Index> nameless;
+  for (const Part &part : parts)
+    keys.emplace_back(part.name, part.name.empty() ? nameless[part.parent]++ : 0);
+  return keys;
+}
+
+/// How many of the symbols directly in the first part a module has too, less those that it lacks
+/// and those that only it has. Nothing if both have symbols and share none.
+static std::optional<std::int64_t> likeness(const Symbol &module, const std::vector<Part> &parts) {
+  const auto own = std::ranges::count_if(module.children,
+                                         [](const auto &child) { return child.second->isAlive(); });
+  std::int64_t shared = 0;
+  std::int64_t dumped = 0;
+  for (const Part &part : parts) {
+    if (part.parent != 0)
+      continue;
+    ++dumped;
+    const auto found = module.children.find({part.name, 0});
+    shared += found != module.children.end() && found->second->isAlive() ? 1 : 0;
+  }
+  if (shared == 0 && own > 0 && dumped > 0)
+    return std::nullopt;
+  return (3 * shared) - own - dumped;
+}
+
+/// A dump does not say where in the program its op is, and two modules may have the same names.
+Symbol *History::identify(const std::vector<Part> &parts) {
+  const Part &top = parts[0];
+  std::vector<Symbol *> best;
+  std::int64_t bestScore = INT64_MIN;
+  for (Symbol *symbol : current[top.name]) {
+    if (!symbol->isAlive() || symbol->latest->part.isModule != top.isModule)
+      continue;
+    const std::optional<std::int64_t> score = top.isModule ? likeness(*symbol, parts) : 0;
+    if (!score || *score < bestScore)
+      continue;
+    if (*score > std::exchange(bestScore, *score))
+      best.clear();
+    best.push_back(symbol);
+  }
+  if (best.size() <= 1)
+    return best.empty() ? &create(top) : best[0];
+  const Summary *summary = &summaries.of(top);
+  const auto isEqual = [&](const Symbol *symbol) {
+    return !symbol->isInDoubt && symbol->latest->summary == summary;
+  };
+  // Of those that are equal, each has its turn.
+  std::ranges::stable_sort(best, {}, &Symbol::lastSeen);
+  if (const auto equal = std::ranges::find_if(best, isEqual); equal != best.end() && !top.isModule)
+    return *equal;
+  for (Symbol *symbol : best) {
+    symbol->isInDoubt = true;
+    for (const auto &[key, child] : symbol->children)
+      child->isInDoubt = true;
+  }
+  return nullptr;
+}
+
+Symbol &History::create(const Part &part) {
+  Symbol &symbol = symbols.emplace_back();
+  byName[part.name].push_back(&symbol);
+  current[part.name].push_back(&symbol);
+  if (part.parent == none)
+    tops.push_back(&symbol);
+  return symbol;
+}
+
+/// The symbol that was dumped by itself earlier, and that a module now turns out to hold.
+Symbol *History::adopt(const Part &part, std::size_t namesakes, const Symbol &outermost) {
+  const auto found = current.find(part.name);
+  if (found == current.end() || part.name.empty())
+    return nullptr;
+  for (Symbol *symbol : found->second)
+    if (symbol->parent == nullptr && symbol->isAlive() && symbol != &outermost &&
+        symbol->latest->part.isModule == part.isModule) {
+      symbol->isInDoubt |= namesakes > 1;
+      return symbol;
+    }
+  return nullptr;
+}
+
+/// A function that its module lacked, and that is now dumped by itself, can only have been made by
+/// the pass that the module is waiting for.
+Index History::creatorOfStray() const {
+  return credited == none && lastModule != nullptr ? lastModule->awaited : none;
+}
+
+void History::settle(Symbol &symbol) {
+  if (const Index step = std::exchange(symbol.awaited, none); step != none)
+    effects[step].unknown.push_back(symbol.latest->part.name);
+}
+
+/// `creator` is the step to credit if the symbol is new.
+void History::see(Symbol &symbol, const Part &part, const Summary *summary, Index creator) {
+  if (credited != none && symbol.awaited != credited && symbol.isAlive() &&
+      symbol.latest->summary != summary)
+    settle(symbol);
+  Index step = credited != none ? credited : symbol.awaited;
+  symbol.awaited = none;
+  symbol.lastSeen = part.dump;
+  // MLIR prints invalid IR in generic form, whose tokens cannot be compared with the custom ones.
+  bool isKnown =
+      !std::exchange(symbol.isInDoubt, false) &&
+      (!symbol.isAlive() || symbol.latest->part.isGeneric == part.isGeneric || summary == nullptr);
+  if (!symbol.isAlive()) {
+    isKnown = creator != none;
+    step = isKnown ? creator : step;
+  }
+  if (!isKnown && step != none)
+    effects[step].unknown.push_back(part.name);
+  if (symbol.latest != nullptr && symbol.latest->summary == summary)
+    return;
+  symbol.latest =
+      &versions.emplace_back(Version{part, summary, isKnown ? step : none, symbol.latest});
+  symbol.versions.push_back(symbol.latest);
+  if (isKnown && step != none)
+    effects[step].changes.push_back(symbol.latest);
+}
+
+/// With `isWhole` the symbol goes too, and not only the unseen ones in it.
+void History::removeUnseen(Symbol &symbol, const Part &top, bool isWhole) {
+  for (std::vector<Symbol *> left{&symbol}; !left.empty();) {
+    Symbol &next = *left.back();
+    left.pop_back();
+    if (!next.isAlive())
+      continue;
+    for (const auto &[key, child] : next.children)
+      left.push_back(child);
+    if (next.lastSeen == top.dump || (&next == &symbol && !isWhole))
+      continue;
+    Part gone = next.latest->part;
+    gone.dump = top.dump;
+    see(next, gone, nullptr, none);
+  }
+}
+
+Symbol *History::observe(const std::vector<Part> &parts, Index step, bool isAfter) {
+  credited = isAfter ? step : none;
+  Symbol *top = parts.empty() ? nullptr : identify(parts);
+  if (top == nullptr) {
+    effects[step].unknown.emplace_back(parts.empty() ? "" : parts[0].name);
+    return nullptr;
+  }
+  const Symbol *outermost = top;
+  while (outermost->parent != nullptr)
+    outermost = outermost->parent;
+  const bool isNewModule = parts[0].isModule && top->latest == nullptr;
+  const std::vector<ChildKey> keys = keysOf(parts);
+  std::unordered_map<std::string_view, std::size_t> namesakes;
+  for (const Part &part : parts)
+    ++namesakes[part.name];
+  std::vector<Symbol *> found{top};
+  /// For each part, the step that made the symbols that are new in it.
+  std::vector<Index> creators;
+  bool hasAdopted = false;
+  for (Index index = 0; index < parts.size(); ++index) {
+    const Part &part = parts[index];
+    if (index > 0) {
+      Symbol *&child = found[part.parent]->children[keys[index]];
+      if (Symbol *stray = child == nullptr || !child->isAlive()
+                              ? adopt(part, namesakes[part.name], *outermost)
+                              : nullptr) {
+        child = stray;
+        hasAdopted = true;
+      } else if (child == nullptr) {
+        child = &create(part);
+      }
+      child->parent = found[part.parent];
+      found.push_back(child);
+    }
+    const Symbol &symbol = *found[index];
+    const Index outer =
+        index == 0 ? (part.isModule ? none : creatorOfStray()) : creators[part.parent];
+    const Index own = credited != none ? credited : symbol.awaited;
+    creators.push_back(symbol.isAlive() ? (symbol.isInDoubt ? none : own) : outer);
+    found[index]->lastSeen = part.dump;
+    if (index > 0)
+      see(*found[index], part, &summaries.of(part), outer);
+  }
+  removeUnseen(*top, parts[0], /*isWhole=*/false);
+  // The functions that were dumped by themselves were in the first module that has any of them.
+  if (parts[0].op.ends_with("module") && top->parent == nullptr && (hasAdopted || !isNewModule) &&
+      parts[0].op != "gpu.module" && parts[0].isModule) {
+    for (Symbol *stray : tops)
+      if (stray->parent == nullptr && stray != top && !stray->latest->part.isModule)
+        removeUnseen(*stray, parts[0], /*isWhole=*/true);
+    std::erase_if(tops, [&](Symbol *stray) {
+      return stray != top && (stray->parent != nullptr || !stray->isAlive());
+    });
+  }
+  see(*top, parts[0], &summaries.of(parts[0]), parts[0].isModule ? none : creatorOfStray());
+  if (parts[0].isModule)
+    lastModule = top;
+  for (Symbol *symbol : found)
+    symbol->awaited = isAfter ? none : step;
+  return top;
+}
+
+void History::doubtModule() {
+  if (lastModule != nullptr)
+    lastModule->isInDoubt = true;
+}
+
+void History::forget() {
+  for (const auto &[name, list] : std::exchange(current, {}))
+    for (Symbol *symbol : list)
+      settle(*symbol);
+  tops.clear();
+  lastModule = nullptr;
+}
+
+std::vector<const Symbol *> History::symbolsOf(const Symbol &top, const std::vector<Part> &parts) {
+  const std::vector<ChildKey> keys = keysOf(parts);
+  std::vector<const Symbol *> found{&top};
+  for (Index index = 1; index < parts.size(); ++index) {
+    const Symbol *parent = found[parts[index].parent];
+    const bool isKnown = parent != nullptr && parent->children.contains(keys[index]);
+    found.push_back(isKnown ? parent->children.at(keys[index]) : nullptr);
+  }
+  return found;
+}
+
+std::span<Symbol *const> History::named(const std::string &name) const {
+  const auto found = byName.find(name);
+  return found == byName.end() ? std::span<Symbol *const>() : found->second;
+}
+
+} // namespace irlens::logs

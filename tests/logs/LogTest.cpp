@@ -1,0 +1,204 @@
+#include "tests/support/LspClient.h"
+#include "tests/support/Test.h"
+
+#include <algorithm>
+
+namespace irlens::test {
+namespace {
+
+std::string caseText(const std::string &name) {
+  return readFile(sourceFolder() / "tests/logs/cases" / name);
+}
+
+std::string logOfScale(CommandLine flags) {
+  flags.emplace_back(
+      "-pass-pipeline=builtin.module(cse,inline,func.func(loop-invariant-code-motion,"
+      "lower-affine),symbol-dce)");
+  return runMlirOpt(flags, readFile(sourceFolder() / "docs/examples/scale.mlir")).err;
+}
+
+const std::string &scaleLog() {
+  static const std::string log = logOfScale({"-mlir-print-ir-after-all"});
+  return log;
+}
+
+Json ask(const std::string &log, CommandLine arguments = {}) {
+  arguments.insert(arguments.begin(), {"log", "-", "--format", "json"});
+  const Outcome outcome = runIrlens(arguments, {.input = log});
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  return Json::parse(outcome.out);
+}
+
+Json stepOf(const Json &log, const std::string &pass) {
+  for (const Json &step : log["steps"])
+    if (step["pass"] == pass)
+      return step;
+  return {};
+}
+
+/// From 1.
+std::uint32_t lastLineWith(const std::string &text, std::string_view part) {
+  return std::ranges::count(text.substr(0, text.rfind(part)), '\n') + 1;
+}
+
+std::string withEachLine(const std::string &text, const std::string &start,
+                         const std::string &end) {
+  std::string result;
+  int number = 0;
+  for (const std::string_view line : split(text))
+    result.append(start.empty() ? "" : start + std::to_string(++number) + "Z ")
+        .append(line)
+        .append(end);
+  return result;
+}
+
+TEST_CASE("the inliner's own dumps count for the inliner") {
+  const Json log = ask(scaleLog());
+  CHECK(stepOf(log, "cse")["changed"].is_null());
+  CHECK(stepOf(log, "inline")["ops"] ==
+        Json{{"func.call", -1}, {"func.func", -1}, {"func.return", -1}});
+  CHECK(stepOf(log, "canonicalize")["within"] == stepOf(log, "inline")["number"]);
+  CHECK(stepOf(log, "loop-invariant-code-motion")["functions"] == Json{"scale"});
+  CHECK(stepOf(log, "symbol-dce")["changed"] == false);
+}
+
+TEST_CASE("timestamps, colours and line ends make no difference") {
+  const Json clean = ask(scaleLog());
+  CHECK(ask(withEachLine(scaleLog(), "2026-03-02T10:15:41.", "\n")) == clean);
+  CHECK(ask(withEachLine(scaleLog(), "build\tRun tests\t\033[36;1m2026-03-02T10:15:41.",
+                         "\033[0m\r\n")) == clean);
+  CHECK(ask(withEachLine(scaleLog(), "", "\r\n")) == clean);
+}
+
+TEST_CASE("one op, one function and one step can be followed") {
+  const Json lowering = stepOf(ask(scaleLog(), {"--op", "affine.load"}), "lower-affine");
+  CHECK(lowering["count"] == Json{{"before", 1}, {"after", 0}});
+  const Json twice = ask(scaleLog(), {"--function", "@twice"});
+  CHECK(stepOf(twice, "lower-affine").is_null());
+  CHECK(stepOf(twice, "inline")["ops"]["arith.addf"] == -1);
+  const Json hoist = stepOf(ask(scaleLog()), "loop-invariant-code-motion");
+  const Json changes = ask(scaleLog(), {"--step", hoist["number"].dump()})["changes"];
+  REQUIRE(changes.size() == 1);
+  CHECK(changes[0]["op"] == "arith.addf");
+  CHECK(changes[0]["moved"] == true);
+  for (const CommandLine &wrong : {CommandLine{"log", "-", "--step", "99"},
+                                   {"log", "-", "--function", "none"},
+                                   {"log", "-", "--blame", "1"}})
+    CHECK(runIrlens(wrong, {.input = scaleLog()}).status == 2);
+  CHECK(contains(runIrlens({"log", "-"}, {.input = "module {}"}).err, "no IR dump"));
+}
+
+TEST_CASE("blame names the pass that brought an op in, and what it came from") {
+  for (const std::string &log :
+       {scaleLog(), logOfScale({"-mlir-print-ir-before-all", "-mlir-print-debuginfo"})}) {
+    const auto blame = [&](std::string_view op) {
+      return ask(log, {"--blame", std::to_string(lastLineWith(log, op))});
+    };
+    const Json load = blame("memref.load");
+    CHECK(load["pass"] == "lower-affine");
+    CHECK(load["from"].at(0)["name"] == "affine.load");
+    const Json sum = blame("arith.addf");
+    CHECK(sum["pass"] == "inline");
+    CHECK(sum["from"].at(0)["name"] == "func.call");
+    CHECK(sum["changes"].at(0)["pass"] == "loop-invariant-code-motion");
+    CHECK_FALSE(blame("arith.mulf").contains("pass"));
+  }
+}
+
+TEST_CASE("a folder of dumps is a log") {
+  const TempFolder folder;
+  logOfScale({"-mlir-print-ir-after-all", "-mlir-print-ir-tree-dir=" + folder.path().string()});
+  const Json log = Json::parse(runIrlens({"log", folder.path(), "--format", "json"}).out);
+  const Json lowering = stepOf(log, "lower-affine");
+  CHECK(lowering["ops"] == stepOf(ask(scaleLog()), "lower-affine")["ops"]);
+  const Path file = folder.path() / lowering["file"].get<std::string>();
+  const std::string line = std::to_string(lastLineWith(readFile(file), "memref.load"));
+  CHECK(contains(runIrlens({"log", folder.path(), "--blame", file.string() + ":" + line}).out,
+                 "brought in by lower-affine"));
+}
+
+TEST_CASE("the log's own error is shown on the pass that failed") {
+  const std::string text = caseText("log_failed_pass.log");
+  const Json failed = stepOf(ask(text), "one-shot-bufferize");
+  CHECK(failed["failed"] == true);
+  CHECK(contains(failed["errors"].at(0).dump(), "Yield operand #0"));
+  const Outcome check = runIrlens({"check", "-"}, {.input = text});
+  CHECK(check.status == 1);
+  CHECK(contains(check.out, "one-shot-bufferize failed: grow.mlir:6:5: error: Yield"));
+  CHECK(contains(check.out, "\n1 error,"));
+
+  const std::string crashed = caseText("log_newer_banners.mlir") + "\nLLVM ERROR: out of luck\n";
+  CHECK(ask(crashed)["steps"].back()["failed"] == true);
+}
+
+TEST_CASE("MLIR 23's banners are read") {
+  const Json steps = ask(caseText("log_newer_banners.mlir"))["steps"];
+  REQUIRE(steps.size() == 3);
+  CHECK(steps[0]["pass"] == "canonicalize");
+  CHECK(steps[0]["ops"] == Json{{"arith.addi", -1}, {"arith.constant", -1}});
+  CHECK(steps[1]["changed"] == false);
+  CHECK(steps[2]["changed"].is_null());
+}
+
+TEST_CASE("the text between dumps is no error") {
+  const std::string banner = "// -----// IR Dump After CSE (cse) //----- //\n";
+  const std::string function = "func.func @f() {\n  return\n}\n";
+  std::vector<std::string> logs{caseText("log_timing_report.log"),
+                                caseText("log_newer_banners.mlir")};
+  const std::string noise = "<stdin>:1:1: remark: see\nfunc.func @f() {\n^\nTraceback (most recent";
+  for (const std::string &dump :
+       {function, "module {\n" + function + "}\n", std::string("func.func private @g()\n"),
+        std::string("module {\n} loc(#loc)\n#loc = loc(unknown)\n")})
+    logs.push_back("Running 3 tests {\n" + banner + dump + "\n" + noise);
+  const std::string aliased = "#map = affine_map<(d0) -> (d0)>\nmodule {\n}\n\n";
+  logs.push_back(banner + aliased + aliased);
+  for (const std::string &log : logs) {
+    const Outcome check = runIrlens({"check", "-"}, {.input = log});
+    CHECK_MESSAGE(check.status == 0, log, check.out, check.err);
+  }
+}
+
+TEST_CASE("timestamps get one message") {
+  const Outcome check = runIrlens({"check", "-"}, {.input = caseText("log_ci_timestamps.mlir")});
+  CHECK(contains(check.out, "strip them"));
+  CHECK(contains(check.out, "\n1 error,"));
+  LspClient client;
+  CHECK(contains(
+      client.query("textDocument/documentSymbol", client.open(caseText("log_ci_timestamps.mlir")))
+          .dump(),
+      "fill_ones"));
+  CHECK(runIrlens({"check", "-"}, {.input = withEachLine(scaleLog(), "2026-03-02T10:15:41.", "\n")})
+            .status == 0);
+}
+
+TEST_CASE("check sums a log up, and reports on its latest dumps alone") {
+  std::string log;
+  for (int index = 0; index < 50; ++index)
+    log += "// -----// IR Dump After CSE (cse) //----- //\nfunc.func @f() {\n"
+           "  %0 = arith.constant 1 : i8\n  return\n}\n\n";
+  const Json file =
+      Json::parse(runIrlens({"check", "--only", "cse", "--format", "json", "-"}, {.input = log})
+                      .out)["files"][0];
+  CHECK(file["findings"].size() == 1);
+  CHECK(contains(file["diagnostics"].dump(), "50 steps: 49 changed nothing"));
+}
+
+TEST_CASE("editors get the blame on hover, and lenses that lead to a function's changes") {
+  LspClient client;
+  const std::string uri = client.open(scaleLog());
+  const std::uint32_t line = lastLineWith(scaleLog(), "memref.load") - 1;
+  CHECK(contains(client.at("textDocument/hover", uri, {line, 14}).dump(),
+                 "brought in by lower-affine"));
+  Json params;
+  for (const Json &lens : client.query("textDocument/codeLens", uri))
+    if (lens.contains("command") && lens["command"]["title"] == "next change: lower-affine")
+      params = lens["command"]["arguments"][0];
+  REQUIRE(params.is_object());
+  params["sides"] = true;
+  const Json step = client.reply(client.send("irlens/logStep", params))["result"];
+  CHECK(contains(step["before"]["text"].dump(), "affine.load"));
+  CHECK(contains(step["after"]["text"].dump(), "memref.load"));
+}
+
+} // namespace
+} // namespace irlens::test
