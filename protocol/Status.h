@@ -8,8 +8,12 @@ struct DocumentStats {
   std::uint64_t parsedUnits = 0;
   std::uint64_t verifiedUnits = 0;
   std::uint64_t reusedUnits = 0;
+  /// Of the edited units among those parsed: how many were spliced, and the rest by cause.
+  std::uint64_t splices = 0;
+  std::map<std::string, std::uint64_t> fallbacks;
   /// Counted by the analyser: units parsed, and guarded steps of analysis run.
   std::uint64_t analyserParsedUnits = 0;
+  std::uint64_t analyserSplices = 0;
   std::uint64_t analysisSteps = 0;
   std::uint64_t workerRestarts = 0;
   /// Resident in its workers.
@@ -18,8 +22,9 @@ struct DocumentStats {
   std::vector<int> workerPids;
 };
 BOOST_DESCRIBE_STRUCT(DocumentStats, (),
-                      (parsedUnits, verifiedUnits, reusedUnits, analyserParsedUnits, analysisSteps,
-                       workerRestarts, workerBytes, pendingRequests, workerPids))
+                      (parsedUnits, verifiedUnits, reusedUnits, splices, fallbacks,
+                       analyserParsedUnits, analyserSplices, analysisSteps, workerRestarts,
+                       workerBytes, pendingRequests, workerPids))
 
 struct DocumentStatus : DocumentStats {
   /// Left out for a document that another connection has opened.

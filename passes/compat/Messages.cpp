@@ -43,6 +43,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {wrongLinalgArity, "ods-gen generated region expects"},
     {needsFloats, "must be floating-point-like"},
     {needsFloats, "unsupported non numeric type", 21},
+    {aboutLaterText, "in pretty dialect name|reference to an undefined block"},
 
     {badMemrefElement, "invalid memref element type"},
     {wrongKindForOpenDialect, "^custom op '(acc|bufferization|omp|ptr|transform|ub|xegpu)\\..* "

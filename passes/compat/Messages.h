@@ -31,6 +31,7 @@ enum class Message : std::uint8_t {
   wrongKindOfType,
   wrongLinalgArity,
   needsFloats,
+  aboutLaterText,
 
   // The parser asks a type or an attribute for an interface.
   badMemrefElement,

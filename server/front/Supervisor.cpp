@@ -285,17 +285,25 @@ void Supervisor::count(const StatusPage &status, DocumentStats &stats) const {
     stats.parsedUnits += status.parsedUnits;
     stats.verifiedUnits += status.verifiedUnits;
     stats.reusedUnits += status.reusedUnits;
+    stats.splices += status.splices;
+    for (const auto [cause, times] : llvm::enumerate(status.fallbacks))
+      if (times > 0)
+        stats.fallbacks[std::string(protocol::nameOf(static_cast<Fallback>(cause)))] += times;
   } else if (lane == Lane::analyser) {
     stats.analyserParsedUnits += status.parsedUnits;
+    stats.analyserSplices += status.splices;
     stats.analysisSteps += status.analysisSteps;
   }
 }
 
 void Supervisor::addTo(DocumentStats &stats) const {
   for (const auto counter : {&DocumentStats::parsedUnits, &DocumentStats::verifiedUnits,
-                             &DocumentStats::reusedUnits, &DocumentStats::analyserParsedUnits,
+                             &DocumentStats::reusedUnits, &DocumentStats::splices,
+                             &DocumentStats::analyserSplices, &DocumentStats::analyserParsedUnits,
                              &DocumentStats::analysisSteps, &DocumentStats::workerRestarts})
     stats.*counter += past.*counter;
+  for (const auto &[cause, times] : past.fallbacks)
+    stats.fallbacks[cause] += times;
   stats.pendingRequests +=
       static_cast<std::uint64_t>(std::ranges::count_if(journal, &Entry::isRequest));
   if (!worker || worker->pid() < 0)

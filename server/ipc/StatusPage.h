@@ -1,5 +1,7 @@
 #pragma once
 
+#include "server/ipc/Fallback.h"
+
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -34,6 +36,9 @@ struct StatusPage {
   std::uint64_t verifiedUnits = 0;
   std::uint64_t reusedUnits = 0;
   std::uint64_t analysisSteps = 0;
+  /// Of the edited units that were parsed: how many were spliced, and why the others were not.
+  std::uint64_t splices = 0;
+  std::array<std::uint64_t, fallbackCount> fallbacks{};
 };
 
 } // namespace irlens

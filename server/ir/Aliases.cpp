@@ -31,7 +31,18 @@ void forEachNameIn(text::AliasRef definition, Visit visit) {
     llvm::for_each(piece->aliases, visit);
 }
 
+bool comesTooLate(const Aliases::Use &use) {
+  return use.isLater && use.alias->value &&
+         !llvm::isa_and_present<mlir::LocationAttr>(use.alias->value.attribute);
+}
+
 } // namespace
+
+void defineAliases(ParseInput &input, llvm::ArrayRef<Aliases::Use> uses, bool later) {
+  for (const Aliases::Use &use : uses)
+    if (use.isLater == later && use.alias->value)
+      input.define(use.alias->definition.nameToken(), use.alias->value);
+}
 
 Aliases::Alias &Aliases::add(text::AliasRef definition, std::vector<Job> &jobs) {
   const text::Unit &unit = *definition.piece->unit;
@@ -57,24 +68,36 @@ Aliases::Alias *Aliases::find(text::NameKey name, std::vector<Job> &jobs) {
   return definition ? &add(definition, jobs) : nullptr;
 }
 
+void Aliases::addUses(llvm::ArrayRef<text::NameKey> names, const text::Unit &unit,
+                      std::vector<Use> &uses, std::vector<Job> &jobs) {
+  for (const text::NameKey name : names)
+    if (const Alias *alias = find(name, jobs))
+      uses.push_back({alias, alias->definition.piece->index > unit.first().index});
+}
+
 std::vector<std::vector<Aliases::Use>> Aliases::usedBy(llvm::ArrayRef<const text::Unit *> units) {
   std::vector<Job> jobs;
   std::vector<std::vector<Use>> all(units.size());
   for (const auto [unit, uses] : llvm::zip(units, all)) {
-    llvm::SmallDenseSet<const Alias *> seen;
     for (const text::Piece *piece : unit->pieces)
-      for (const text::NameKey name : piece->aliases)
-        if (const Alias *alias = find(name, jobs);
-            alias && (unit->pieces.size() == 1 || seen.insert(alias).second))
-          uses.push_back({alias, alias->definition.piece->index > unit->first().index});
+      addUses(piece->aliases, *unit, uses, jobs);
+    if (llvm::SmallDenseSet<const Alias *> seen; unit->pieces.size() > 1)
+      std::erase_if(uses, [&](const Use &use) { return !seen.insert(use.alias).second; });
   }
   resolve(std::move(jobs));
   for (std::vector<Use> &uses : all)
-    std::erase_if(uses, [](const Use &use) {
-      return use.isLater && use.alias->value &&
-             !llvm::isa_and_present<mlir::LocationAttr>(use.alias->value.attribute);
-    });
+    std::erase_if(uses, comesTooLate);
   return all;
+}
+
+std::vector<Aliases::Use> Aliases::named(llvm::ArrayRef<text::NameKey> names,
+                                         const text::Unit &unit) {
+  std::vector<Job> jobs;
+  std::vector<Use> uses;
+  addUses(names, unit, uses, jobs);
+  resolve(std::move(jobs));
+  std::erase_if(uses, comesTooLate);
+  return uses;
 }
 
 void Aliases::define(llvm::ArrayRef<const text::Unit *> units) {

@@ -34,6 +34,8 @@ public:
   /// The aliases that each unit names and may use. Good until the next `forget`.
   std::vector<std::vector<Use>> usedBy(llvm::ArrayRef<const text::Unit *> units);
   std::vector<Use> usedBy(const text::Unit &unit) { return std::move(usedBy(&unit).front()); }
+  /// The same for some of the names in a unit, each given once.
+  std::vector<Use> named(llvm::ArrayRef<text::NameKey> names, const text::Unit &unit);
   /// Parses all that these units define, if it is not yet.
   void define(llvm::ArrayRef<const text::Unit *> units);
 
@@ -54,6 +56,8 @@ private:
     bool looksAhead = false;
   };
 
+  void addUses(llvm::ArrayRef<text::NameKey> names, const text::Unit &unit, std::vector<Use> &uses,
+               std::vector<Job> &jobs);
   /// The first definition of a name. If it is not yet parsed, it is added to `jobs`.
   Alias *find(text::NameKey name, std::vector<Job> &jobs);
   Alias &add(text::AliasRef definition, std::vector<Job> &jobs);
@@ -68,5 +72,8 @@ private:
   /// By the id of their unit.
   llvm::DenseMap<std::uint64_t, std::vector<Alias>> runs;
 };
+
+/// Gives a parse those of the aliases that come before its body, or those that come after.
+void defineAliases(ParseInput &input, llvm::ArrayRef<Aliases::Use> uses, bool later);
 
 } // namespace irlens::ir

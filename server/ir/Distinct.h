@@ -25,6 +25,7 @@ public:
   mlir::Attribute get(std::uint64_t number, mlir::Attribute referenced);
   /// Any thread.
   void record(std::uint64_t unitId, const Use &use);
+  std::vector<Use> usesIn(std::uint64_t unitId) const { return uses.lookup(unitId); }
   void forget(std::uint64_t unitId) { uses.erase(unitId); }
 
   /// The recorded uses that give a number another attribute than its first does. In the document's

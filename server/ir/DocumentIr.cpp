@@ -40,8 +40,21 @@ ChunkIr &DocumentIr::chunkOf(mlir::Operation *op) {
   return *byImplicitModule.lookup(op);
 }
 
+void DocumentIr::willEdit(text::Span replaced, std::size_t newSize) {
+  follower.reset();
+  const text::Unit &unit = *source.pieceAt(replaced.begin).unit;
+  if (const auto found = chunks.find(unit.chunk->id);
+      found != chunks.end() && found->second->resident.willEdit(unit, replaced, newSize))
+    follower = {unit.id, source.start(unit.first())};
+}
+
 void DocumentIr::note(const text::Change &change) {
   for (const auto &[chunk, unit] : change.units) {
+    if (const auto found = chunks.find(chunk); found != chunks.end()) {
+      const text::Unit *alive = source.unit(unit);
+      found->second->resident.didEdit(
+          unit, alive && follower == std::pair(unit, source.start(alive->first())));
+    }
     edits[chunk].units.push_back(unit);
     edits[chunk].layoutChanged |= change.layoutChanged;
   }

@@ -11,7 +11,8 @@ public:
              bool keepPositions)
       : registry(registry), guard(guard), source(source), keepPositions(keepPositions) {}
 
-  /// Call after each edit of the source, and `update` before the next use.
+  /// Call these before and after each edit of the source, and `update` before the next use.
+  void willEdit(text::Span replaced, std::size_t newSize);
   void note(const text::Change &change);
   void update();
   /// Some chunk cannot be trusted until the next `update`.
@@ -41,6 +42,8 @@ private:
   std::unordered_map<std::uint64_t, std::unique_ptr<ChunkIr>> chunks;
   llvm::DenseMap<mlir::Operation *, ChunkIr *> byImplicitModule;
   std::unordered_map<std::uint64_t, ChunkEdits> edits;
+  /// The id of the unit that follows the edit that is being made, and where that unit starts.
+  std::optional<std::pair<std::uint64_t, text::Offset>> follower;
   /// `parsedUnits` when problems were last reported.
   std::uint64_t parsedBefore = 0;
   bool hasReported = false;

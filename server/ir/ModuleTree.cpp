@@ -32,7 +32,7 @@ void ModuleTree::insert(UnitIr &unit) {
     scopes[unit.id].body = &unit.ops[0]->getRegion(0).front();
 }
 
-void ModuleTree::erase(UnitIr &unit) {
+void ModuleTree::remove(UnitIr &unit) {
   scopes.erase(unit.id);
   if (!unit.place)
     return;
@@ -42,8 +42,15 @@ void ModuleTree::erase(UnitIr &unit) {
     owners.erase(op);
     if (const mlir::StringAttr name = symbolName(op))
       llvm::erase(scope.symbols[name], op);
-    op->dropAllReferences();
+    op->remove();
   }
+  unit.place.reset();
+}
+
+void ModuleTree::erase(UnitIr &unit) {
+  remove(unit);
+  for (mlir::Operation *op : unit.ops)
+    op->dropAllReferences();
   for (mlir::Operation *op : std::exchange(unit.ops, {}))
     op->erase();
 }

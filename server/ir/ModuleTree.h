@@ -15,6 +15,8 @@ public:
 
   /// The unit's own module must be in the tree.
   void insert(UnitIr &unit);
+  /// Leaves its ops in no block.
+  void remove(UnitIr &unit);
   /// Destroys its ops. A module must be empty.
   void erase(UnitIr &unit);
 

@@ -35,6 +35,11 @@ std::string messageOf(const mlir::Diagnostic &diagnostic) {
 
 } // namespace
 
+bool isPlaceInInput(mlir::Location location) {
+  const auto file = llvm::dyn_cast<mlir::FileLineColLoc>(location);
+  return file && file.getFilename() == bufferName;
+}
+
 std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
                                             llvm::function_ref<void()> work) {
   std::vector<mlir::Diagnostic> diagnostics;
@@ -102,9 +107,9 @@ std::vector<DistinctAttributes::Use> ParseInput::distinctUses() const {
 }
 
 std::optional<text::Span> ParseInput::locate(mlir::Location location) const {
-  const auto file = llvm::dyn_cast<mlir::FileLineColLoc>(location);
-  if (!file || file.getFilename() != bufferName)
+  if (!isPlaceInInput(location))
     return std::nullopt;
+  const auto file = llvm::cast<mlir::FileLineColLoc>(location);
   text::Offset offset = 0;
   for (unsigned line = 1; line < file.getLine() && offset < text.size(); ++line)
     offset = std::min(text.find('\n', offset), text.size() - 1) + 1;

@@ -32,6 +32,9 @@ public:
   ParseInput(mlir::MLIRContext &context, DistinctAttributes &distinct)
       : context(context), carryOver(context, distinct) {}
 
+  /// As the locations of ops count lines.
+  static constexpr unsigned firstLineOfBody = 2;
+
   /// `name` has its sigil. Those given before `startBody` precede the body.
   void define(std::string_view name, AliasValue value);
   /// Append the body to the returned text, then call `endBody`.
@@ -54,6 +57,9 @@ private:
   std::string text;
   text::Span bodySpan;
 };
+
+/// Whether the parser has made this location up, for what was written without `loc`.
+bool isPlaceInInput(mlir::Location location);
 
 /// What MLIR reports on this thread during `work`.
 std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,

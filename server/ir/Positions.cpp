@@ -64,6 +64,10 @@ Positions::Positions(llvm::ArrayRef<mlir::Operation *> roots,
       }
     }
   }
+  sort();
+}
+
+void Positions::sort() {
   std::ranges::sort(ops, {}, [](const auto &entry) { return entry.first; });
   ops.shrink_to_fit();
 }
@@ -85,13 +89,55 @@ std::optional<text::Offset> Positions::findName(const void *key) const {
   return found == names.end() ? std::nullopt : std::optional<text::Offset>(found->second);
 }
 
-mlir::Operation *Positions::opAt(text::Offset offset) const {
-  const std::pair<mlir::Operation *, OpText> *innermost = nullptr;
-  for (const auto &entry : ops)
-    if (entry.second.begin <= offset && offset < entry.second.end &&
-        (!innermost || entry.second.begin > innermost->second.begin))
-      innermost = &entry;
-  return innermost ? innermost->first : nullptr;
+Positions::Near Positions::opsNear(text::Offset offset) const {
+  Near near;
+  std::uint32_t latestBegin = 0;
+  std::uint32_t latestEnd = 0;
+  for (const auto &[op, written] : ops) {
+    if (written.end > latestEnd && written.end <= offset) {
+      near.lastEnded = op;
+      latestEnd = written.end;
+    } else if (offset - written.begin < written.end - written.begin &&
+               written.begin >= latestBegin) {
+      near.around = op;
+      latestBegin = written.begin;
+    }
+  }
+  return near;
+}
+
+text::Offset Positions::endOf(mlir::Operation *op) const {
+  for (; op; op = op->getParentOp())
+    if (const OpText *written = find(op))
+      return written->end;
+  return 0;
+}
+
+void Positions::replace(text::Span old, std::size_t newSize, const Positions &added) {
+  const auto growth = static_cast<std::uint32_t>(newSize - old.size());
+  const auto start = static_cast<std::uint32_t>(old.begin);
+  const auto shifted = [](OpText text, std::uint32_t head, std::uint32_t end) {
+    return OpText{text.begin + head, text.nameBegin + head, text.nameEnd + head, text.end + end};
+  };
+  auto kept = ops.begin();
+  for (const auto &[op, text] : ops)
+    if (!old.contains(text.begin))
+      *kept++ = {op, shifted(text, growth * (text.begin >= old.end), growth * (text.end > start))};
+  ops.erase(kept, ops.end());
+  const auto keptCount = static_cast<std::ptrdiff_t>(ops.size());
+  for (const auto &[op, text] : added.ops)
+    ops.emplace_back(op, shifted(text, start, start));
+  std::ranges::inplace_merge(ops, ops.begin() + keptCount, {},
+                             [](const auto &entry) { return entry.first; });
+
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    if (old.contains(name->second))
+      names.erase(name);
+    else
+      name->second += growth * (name->second >= old.end);
+  }
+  for (const auto &[key, offset] : added.names)
+    names[key] = start + offset;
 }
 
 } // namespace irlens::ir

@@ -22,6 +22,7 @@ public:
     std::uint32_t nameBegin = 0;
     std::uint32_t nameEnd = 0;
     std::uint32_t end = 0;
+    bool operator==(const OpText &) const = default;
   };
 
   /// `state` describes `parsed`, which has the same structure as `roots` or is the same. Pointers
@@ -32,6 +33,12 @@ public:
   Positions(std::vector<std::pair<mlir::Operation *, OpText>> ops,
             llvm::DenseMap<const void *, std::uint32_t> names);
   Positions() = default;
+  /// For an op just as the parser made it from `text`. Nothing if its locations do not tell.
+  static std::optional<Positions> fromLocations(mlir::Operation *root, std::string_view text);
+
+  /// Follows a splice. The offsets of `added` count from the start of `old`.
+  void replace(text::Span old, std::size_t newSize, const Positions &added);
+  bool operator==(const Positions &) const = default;
 
   const OpText *find(mlir::Operation *op) const;
   /// The start of the name of a block or of a block's argument.
@@ -40,9 +47,19 @@ public:
     return findName(argument.getAsOpaquePointer());
   }
   /// The innermost op around `offset`.
-  mlir::Operation *opAt(text::Offset offset) const;
+  mlir::Operation *opAt(text::Offset offset) const { return opsNear(offset).around; }
+  struct Near {
+    mlir::Operation *around = nullptr;
+    /// The last op that ends at or before the offset.
+    mlir::Operation *lastEnded = nullptr;
+  };
+  Near opsNear(text::Offset offset) const;
+  /// Of the op, or of its nearest ancestor that has text.
+  text::Offset endOf(mlir::Operation *op) const;
 
 private:
+  class Reader;
+  void sort();
   std::optional<text::Offset> findName(const void *key) const;
 
   /// Sorted by address.

@@ -45,8 +45,11 @@ struct UnitIr {
   std::uint64_t scope;
   UnitText text;
   std::uint64_t fingerprint = 0;
-  /// The symbols that the unit names, itself or through aliases. Sorted.
+  /// The symbols that the unit names, itself or through aliases, and after a splice perhaps some
+  /// that it no longer does. Sorted.
   std::vector<text::NameKey> symbols;
+  /// Whether the text has `llvm.blocktag`, once that has been looked for.
+  std::optional<bool> hasBlockTag;
 
   /// Owned. A module that does not parse has a stand-in, to hold the units inside it.
   llvm::SmallVector<mlir::Operation *, 1> ops;
@@ -66,6 +69,10 @@ struct UnitIr {
     std::vector<Problem> problems;
     /// For each of `symbols`, the hash of the signature that it was checked against.
     std::vector<std::uint64_t> against;
+    /// The verifier stopped at an op that names a broken symbol.
+    bool wasExcused = false;
+
+    bool isFlawless() const { return passed && problems.empty() && !wasExcused; }
   };
   /// One for each stage that has run. A stage passes only if those before it did.
   llvm::SmallVector<Outcome, 3> outcomes;

@@ -1,5 +1,6 @@
 #include "server/ir/UnitParser.h"
 
+#include "passes/common/Assert.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
 #include "server/ir/UnknownDialects.h"
@@ -45,26 +46,20 @@ void explain(const UnitIr &unit, Problem &problem) {
 void UnitParser::compose(ParseInput &input, const text::Unit &unit,
                          llvm::ArrayRef<Aliases::Use> uses,
                          std::span<const text::Edit> edits) const {
-  const auto define = [&](bool later) {
-    for (const Aliases::Use &use : uses)
-      if (use.isLater == later && use.alias->value)
-        input.define(use.alias->definition.nameToken(), use.alias->value);
-  };
-  define(/*later=*/false);
+  defineAliases(input, uses, /*later=*/false);
   std::string &text = input.startBody();
   UnitText(site.source, unit).appendTo(text, edits);
   if (isUnclosedModule(unit))
     text += isGeneric(unit) ? "}) : () -> ()" : "}";
   input.endBody();
-  define(/*later=*/true);
+  defineAliases(input, uses, /*later=*/true);
   // An edit below the unit defines more location aliases for it.
   for (const text::Edit &edit : edits)
     if (edit.span.begin > site.source.span(unit).end)
       text += edit.text;
 }
 
-bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
-  unit.outcomes.resize(1);
+void UnitParser::summarise(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
   unit.fingerprint = unit.text.fingerprint();
   for (const text::Piece *piece : unit.unit.pieces)
     llvm::append_range(unit.symbols, piece->symbols);
@@ -74,7 +69,11 @@ bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
   }
   std::ranges::sort(unit.symbols);
   unit.symbols.erase(llvm::unique(unit.symbols), unit.symbols.end());
+}
 
+bool UnitParser::prepare(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses) {
+  unit.outcomes.resize(1);
+  summarise(unit, uses);
   if (std::optional<Problem> refusal = site.refusal(unit.unit)) {
     unit.outcomes[0].problems.push_back(std::move(*refusal));
     return false;
@@ -214,6 +213,13 @@ const Positions &UnitParser::positions(UnitIr &unit) {
     return *unit.positions;
   if (!unit.passed(UnitIr::Stage::parsed))
     return unit.positions.emplace();
+  if (unit.ops.size() == 1 && unit.unit.pieces.size() == 1)
+    unit.positions = Positions::fromLocations(unit.ops[0], unit.unit.first().text);
+  IRLENS_ASSERT(!unit.positions || *unit.positions == parseAgain(unit));
+  return unit.positions ? *unit.positions : unit.positions.emplace(parseAgain(unit));
+}
+
+Positions UnitParser::parseAgain(const UnitIr &unit) {
   const std::vector<Aliases::Use> uses = aliases.usedBy(unit.unit);
   ParseInput input(site.context, site.distinct);
   compose(input, unit.unit, uses);
@@ -221,7 +227,7 @@ const Positions &UnitParser::positions(UnitIr &unit) {
   mlir::AsmParserState state;
   site.guard.run({"parsing with positions", unit.fingerprint, unit.text.size()},
                  [&] { input.parse(twin, &state); });
-  return unit.positions.emplace(unit.ops, opsOf(twin), state, input.body());
+  return {unit.ops, opsOf(twin), state, input.body()};
 }
 
 void UnitParser::complete(const text::Unit &unit, text::Offset cursor, MakeCompletion makeContext) {

@@ -12,7 +12,11 @@ public:
 
   /// Fills in everything that comes of parsing. The ops are in no block.
   void parse(llvm::ArrayRef<UnitIr *> units, bool keepPositions);
-  /// Parses again, if the positions were not kept.
+  /// The first and the last step of that: the fingerprint and the symbols, and the problems that
+  /// are ours to add or to excuse.
+  static void summarise(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses);
+  void conclude(UnitIr &unit);
+  /// Parses again, if the positions were not kept and the locations do not give them.
   const Positions &positions(UnitIr &unit);
 
   using MakeCompletion = llvm::function_ref<std::unique_ptr<mlir::AsmParserCodeCompleteContext>(
@@ -36,7 +40,7 @@ private:
   /// Gives back those that have to be parsed alone.
   std::vector<Ready> parseOnAllCores(std::vector<Ready> ready, bool keepPositions);
   void parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
-  void conclude(UnitIr &unit);
+  Positions parseAgain(const UnitIr &unit);
   /// Any thread.
   void parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool keepPositions);
   void parseResources(UnitIr &unit);

@@ -29,7 +29,7 @@ std::uint64_t headerHash(mlir::Operation *op) {
 }
 
 /// What the verifiers of other units can see of this one.
-std::uint64_t interfaceHash(const UnitIr &unit) {
+std::uint64_t interfaceHash(UnitIr &unit) {
   mlir::Operation *op = unit.ops[0];
   if (unit.unit.kind == text::UnitKind::module)
     return headerHash(op);
@@ -38,10 +38,12 @@ std::uint64_t interfaceHash(const UnitIr &unit) {
   const auto hasBlockTag = [](const text::Piece *piece) {
     return platform::findBytes(piece->text, "llvm.blocktag") != std::string_view::npos;
   };
-  if (!function || unit.ops.size() > 1 || op->getNumRegions() != 1 ||
-      llvm::any_of(unit.unit.pieces, hasBlockTag))
+  if (!function || unit.ops.size() > 1 || op->getNumRegions() != 1)
     return unit.fingerprint;
-  return mix(headerHash(op), op->getRegion(0).empty() ? 0 : 1);
+  if (!unit.hasBlockTag)
+    unit.hasBlockTag = llvm::any_of(unit.unit.pieces, hasBlockTag);
+  return *unit.hasBlockTag ? unit.fingerprint
+                           : mix(headerHash(op), op->getRegion(0).empty() ? 0 : 1);
 }
 
 /// Inside a symbol table such as `llvm.comdat`, a name that it defines does not mean the function
@@ -86,7 +88,8 @@ UnitIr &Units::parse(const text::Unit &unit) {
     parse(*unit.parent);
   UnitIr &parsed = units.try_emplace(unit.id, site.source, unit).first->second;
   const bool isModule = unit.kind == text::UnitKind::module;
-  parser.parse(&parsed, keepPositions && !isModule);
+  if (!edited.parse(parsed))
+    parser.parse(&parsed, keepPositions && !isModule);
   foreign.readThoseNeeded(&parsed);
   admit(parsed);
   if (isModule)
@@ -95,6 +98,8 @@ UnitIr &Units::parse(const text::Unit &unit) {
 }
 
 void Units::admit(UnitIr &unit) {
+  if (unit.foreign)
+    edited.forget(unit.id);
   forgetInnerSymbols(unit);
   tree.insert(unit);
   if (unit.unit.kind == text::UnitKind::module && isGeneric(unit.unit))
@@ -112,7 +117,11 @@ void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
   for (const text::Unit *unit : batch)
     if (unit->kind == text::UnitKind::ops && !units.contains(unit->id))
       fresh.push_back(&units.try_emplace(unit->id, site.source, *unit).first->second);
-  parser.parse(fresh, keepPositions);
+  std::vector<UnitIr *> whole;
+  for (UnitIr *unit : fresh)
+    if (!edited.parse(*unit))
+      whole.push_back(unit);
+  parser.parse(whole, keepPositions);
   foreign.readThoseNeeded(fresh);
   for (UnitIr *unit : fresh)
     admit(*unit);
@@ -123,7 +132,7 @@ void Units::verifyTogether(llvm::ArrayRef<const text::Unit *> batch) {
   Jobs jobs{{"verification of several units"}};
   for (const text::Unit *each : batch) {
     UnitIr *unit = each->kind == text::UnitKind::ops ? &parse(*each) : nullptr;
-    if (!unit || unit->reached(Stage::verified) || unit->ops.size() != 1)
+    if (!unit || unit->reached(Stage::verified) || unit->ops.size() != 1 || edited.find(unit->id))
       continue;
     ready.push_back(unit);
     std::uint64_t fingerprint = unit->fingerprint;
@@ -189,7 +198,7 @@ Signature Units::signature(text::NameKey symbol, Stage seen) {
   const std::vector<const text::Piece *> definers = site.chunk.definers(symbol);
   Signature result{0, !definers.empty()};
   for (const text::Piece *definer : definers) {
-    const UnitIr &unit = advance(*definer->unit, seen);
+    UnitIr &unit = advance(*definer->unit, seen);
     result.hash = mix(result.hash, unit.id);
     result.fingerprint = mix(result.fingerprint, unit.fingerprint);
     if (unit.passed(seen)) {
@@ -212,7 +221,7 @@ void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
       outcome.against.push_back(seen.hash);
       step.fingerprint = mix(step.fingerprint, seen.fingerprint);
     }
-    const auto verify = [&] { outcome.problems = runVerifier(unit, stage); };
+    const auto verify = [&] { outcome.problems = runVerifier(unit, stage, outcome.wasExcused); };
     if (const auto stepFailure = isKnownToPass ? std::nullopt : site.guard.run(step, verify))
       outcome.problems.push_back(toProblem(*stepFailure, unit.text.head()));
     outcome.passed = llvm::none_of(outcome.problems, [](const Problem &problem) {
@@ -227,17 +236,34 @@ void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
   track(unit);
 }
 
-std::vector<Problem> Units::runVerifier(UnitIr &unit, Stage stage) {
+const Suspects *Units::suspectsOf(const UnitIr &unit, Stage stage) {
+  const EditableUnit *editable = edited.find(unit.id);
+  if (!editable)
+    return nullptr;
+  const auto &since = editable->sincePassing[static_cast<std::size_t>(before(stage))];
+  const auto isSame = [&](const std::pair<text::NameKey, std::uint64_t> &symbol) {
+    const std::uint64_t hash = mix(0, signature(symbol.first, Stage::parsed).hash);
+    return symbol.second == (stage == Stage::verified
+                                 ? hash
+                                 : mix(hash, signature(symbol.first, Stage::verified).hash));
+  };
+  return since && llvm::all_of(since->against, isSame) ? &since->suspects : nullptr;
+}
+
+std::vector<Problem> Units::runVerifier(UnitIr &unit, Stage stage, bool &wasExcused) {
   Verifier verifier(tree, *this);
+  const Suspects *suspects = suspectsOf(unit, stage);
   if (stage == Stage::linked) {
     ++site.guard.status.verifiedUnits;
-    return verifier.verifySymbols(unit);
+    return verifier.verifySymbols(unit, suspects);
   }
-  std::vector<Problem> problems = verifier.verifyOps(unit);
+  std::vector<Problem> problems =
+      verifier.verifyOps(unit, suspects, suspects ? &edited.find(unit.id)->dominance : nullptr);
+  wasExcused = verifier.hasExcused;
   if (site.chunk.isDump() && !unit.unit.parent)
-    std::erase_if(problems, [](const Problem &problem) {
-      return compat::says(problem.message, compat::Message::wrongParent);
-    });
+    wasExcused |= std::erase_if(problems, [](const Problem &problem) {
+                    return compat::says(problem.message, compat::Message::wrongParent);
+                  }) > 0;
   return problems;
 }
 
@@ -291,6 +317,11 @@ void Units::willRedo(const text::Unit &unit) {
       changedSymbols.insert(piece->shape.defines);
 }
 
+bool Units::willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize) {
+  const auto found = units.find(unit.id);
+  return edited.willEdit(unit, found == units.end() ? nullptr : &found->second, replaced, newSize);
+}
+
 void Units::drop(std::uint64_t id) {
   if (const text::Unit *alive = site.source.unit(id))
     willRedo(*alive);
@@ -299,9 +330,13 @@ void Units::drop(std::uint64_t id) {
   const auto found = units.find(id);
   if (found == units.end())
     return;
+  if (!found->second.ops.empty() && tree.scopeOf(found->second.ops[0]))
+    edited.forgetAllIn(id);
   for (const UnitIr *child : tree.unitsIn(id))
     drop(child->id);
   found->second.sound.reset();
+  tree.remove(found->second);
+  edited.shelve(found->second);
   tree.erase(found->second);
   troubled.erase(id);
   inspecting.erase(id);
@@ -365,9 +400,13 @@ void Units::recheckUsers(text::NameKey symbol, Stage stage) {
 
 std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
   changedSymbols = std::move(edits.symbols);
-  if (!edits.aliases.empty())
-    for (const text::Unit *user : aliases.usersOf(edits.aliases))
+  if (!edits.aliases.empty()) {
+    edited.forgetUnspliced();
+    for (const text::Unit *user : aliases.usersOf(edits.aliases)) {
       edits.units.push_back(user->id);
+      edited.forget(user->id);
+    }
+  }
   foreign.addOutdated(edits.units, changedSymbols, !edits.aliases.empty());
   std::ranges::sort(edits.units);
   edits.units.erase(llvm::unique(edits.units), edits.units.end());

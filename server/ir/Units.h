@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/ir/UnitParser.h"
+#include "server/ir/EditedUnits.h"
 #include "server/ir/Verifier.h"
 #include "server/ir/foreign/ForeignUnits.h"
 
@@ -29,6 +29,11 @@ public:
   UnitIr &advance(const text::Unit &unit, Stage stage);
   /// The same on all cores. Quickest if they are all at the stage before.
   void advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage);
+  /// Before and after each edit of the source, as in `EditedUnits`.
+  bool willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize);
+  void didEdit(std::uint64_t id, bool wasFollowed) {
+    edited.didEdit(id, units.contains(id), wasFollowed);
+  }
   /// Gives the ids of the units that have stages to redo.
   std::vector<std::uint64_t> update(ChunkEdits edits);
 
@@ -53,7 +58,9 @@ private:
   void verifyTogether(llvm::ArrayRef<const text::Unit *> batch);
   void check(UnitIr &unit, Stage stage, bool isKnownToPass = false);
   void askCompiler(UnitIr &unit);
-  std::vector<Problem> runVerifier(UnitIr &unit, Stage stage);
+  std::vector<Problem> runVerifier(UnitIr &unit, Stage stage, bool &wasExcused);
+  /// Null unless the unit passed the stage before some splices, against the same symbols.
+  const Suspects *suspectsOf(const UnitIr &unit, Stage stage);
   /// What the stage after `seen` may rely on.
   Signature signature(text::NameKey symbol, Stage seen);
 
@@ -66,6 +73,7 @@ private:
   ParseSite &site;
   bool keepPositions;
   std::unordered_map<std::uint64_t, UnitIr> units;
+  EditedUnits edited{site, aliases, parser, keepPositions};
   /// By the stage that was seen.
   std::array<std::unordered_map<text::NameKey, Signature>, 2> signatures;
   /// The units that have problems, and the modules whose attributes look at their contents.

@@ -280,9 +280,11 @@ void excuseUnknownDialects(const ParseSite &site, const text::Unit &unit,
                            std::vector<Problem> &problems) {
   if (!hasError(problems))
     return;
-  std::string text;
-  for (const text::Piece *piece : unit.pieces)
-    text += piece->text;
+  std::string joined;
+  if (unit.pieces.size() > 1)
+    for (const text::Piece *piece : unit.pieces)
+      joined += piece->text;
+  const std::string_view text = joined.empty() ? unit.first().text : joined;
   if (std::vector<Problem> warnings = parserExcuses(site, text, problems); !warnings.empty())
     problems = std::move(warnings);
 }

@@ -12,11 +12,9 @@ namespace {
 
 using Stage = UnitIr::Stage;
 
-const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
-  if (unit.symbolUsers)
-    return *unit.symbolUsers;
-  std::vector<mlir::Operation *> &users = unit.symbolUsers.emplace();
-  for (mlir::Operation *root : unit.ops) {
+std::vector<mlir::Operation *> symbolUsersIn(llvm::ArrayRef<mlir::Operation *> roots) {
+  std::vector<mlir::Operation *> users;
+  for (mlir::Operation *root : roots) {
     // A nested symbol table has checked what is inside it.
     root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
       if (compat::usesSymbols(op))
@@ -26,6 +24,10 @@ const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
     });
   }
   return users;
+}
+
+const std::vector<mlir::Operation *> &symbolUsersOf(UnitIr &unit) {
+  return unit.symbolUsers ? *unit.symbolUsers : unit.symbolUsers.emplace(symbolUsersIn(unit.ops));
 }
 
 /// The module attributes of these dialects are verified by themselves, but for the one that
@@ -180,19 +182,38 @@ void Verifier::anticipate(const UnitIr &unit, TemporaryMoves &moves) {
   }
 }
 
-std::vector<Problem> Verifier::verifyOps(UnitIr &unit) {
+std::optional<Verifier::Failure> Verifier::verifySuspects(UnitIr &unit, const Suspects &suspects,
+                                                          const mlir::DominanceInfo &dominance) {
+  const std::vector<Suspects::Check> checks = suspects.checks(unit.ops[0], *unit.positions);
+  auto failed = checks.end();
+  Failure failure = run(unit.ops, [&] {
+    failed = llvm::find_if(checks, [](const auto &check) { return mlir::failed(check.run()); });
+    return mlir::success(failed == checks.end());
+  });
+  // MLIR leaves dominance and isolated ops for last, so an op with regions may not fail first.
+  const bool isSure = failed == checks.end() ? !failure.op && suspects.areDominated(dominance)
+                                             : failed->op->getNumRegions() == 0;
+  return isSure ? std::optional(std::move(failure)) : std::nullopt;
+}
+
+std::vector<Problem> Verifier::verifyOps(UnitIr &unit, const Suspects *suspects,
+                                         const mlir::DominanceInfo *dominance) {
   TemporaryMoves moves;
   anticipate(unit, moves);
   std::vector<Problem> problems;
   for (mlir::Operation *op : unit.ops) {
-    Failure failure = run(op, [&] { return mlir::verify(op); });
-    if (failure.op && !namesBrokenSymbol(failure.op, Stage::parsed))
-      llvm::append_range(problems, failure.problems);
+    std::optional<Failure> failure;
+    if (!suspects || !(failure = verifySuspects(unit, *suspects, *dominance)))
+      failure = run(op, [&] { return mlir::verify(op); });
+    if (failure->op && namesBrokenSymbol(failure->op, Stage::parsed))
+      hasExcused = true;
+    else
+      llvm::append_range(problems, failure->problems);
   }
   return problems;
 }
 
-std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
+std::vector<Problem> Verifier::verifySymbols(UnitIr &unit, const Suspects *suspects) {
   std::vector<Problem> problems;
   for (mlir::Operation *root : unit.ops) {
     const mlir::StringAttr name = symbolName(root);
@@ -210,7 +231,7 @@ std::vector<Problem> Verifier::verifySymbols(UnitIr &unit) {
     sawBroken |= found.notParsed;
     return found.op;
   };
-  for (mlir::Operation *op : symbolUsersOf(unit)) {
+  for (mlir::Operation *op : suspects ? symbolUsersIn(suspects->newOps()) : symbolUsersOf(unit)) {
     sawBroken = false;
     Failure failure = run(op, [&] { return compat::verifySymbolUses(op, find); });
     if (failure.op && !sawBroken && !namesBrokenSymbol(op, Stage::verified))

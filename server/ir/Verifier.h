@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/ir/ModuleTree.h"
+#include "server/ir/Suspects.h"
 #include "server/ir/TemporaryMoves.h"
 
 namespace irlens::ir {
@@ -24,17 +25,22 @@ class Verifier {
 public:
   Verifier(const ModuleTree &tree, UnitLookup &otherUnits) : tree(tree), otherUnits(otherUnits) {}
 
-  /// The ops' own verifiers. Of a module, which must still be empty, just its header.
-  std::vector<Problem> verifyOps(UnitIr &unit);
+  /// The ops' own verifiers. Of a module, which must still be empty, just its header. With
+  /// `suspects`, and the unit's `dominance`, the other ops are known to pass.
+  std::vector<Problem> verifyOps(UnitIr &unit, const Suspects *suspects,
+                                 const mlir::DominanceInfo *dominance);
   /// A quick look that gives no reasons. Any thread, after `anticipate`.
   static bool isFlawless(UnitIr &unit);
   void anticipate(const UnitIr &unit, TemporaryMoves &moves);
   /// What the module's symbol table would check: unique names and valid references.
-  std::vector<Problem> verifySymbols(UnitIr &unit);
+  std::vector<Problem> verifySymbols(UnitIr &unit, const Suspects *suspects);
   /// Attributes such as `transform.with_named_sequence`, which look at all that a module holds. The
   /// problems are in the document's offsets.
   std::vector<Problem> verifyContents(UnitIr &module);
   static bool inspectsContents(mlir::Operation *module);
+
+  /// `verifyOps` has left out an error, and so has not seen all ops.
+  bool hasExcused = false;
 
 private:
   struct Failure {
@@ -44,6 +50,9 @@ private:
   };
   Failure run(llvm::ArrayRef<mlir::Operation *> roots,
               llvm::function_ref<mlir::LogicalResult()> check);
+  /// Nothing unless that is what verifying the whole unit gives.
+  std::optional<Failure> verifySuspects(UnitIr &unit, const Suspects &suspects,
+                                        const mlir::DominanceInfo &dominance);
   std::vector<Problem> verifyLaunches(UnitIr &unit);
   bool namesBrokenSymbol(mlir::Operation *op, UnitIr::Stage stage);
   text::Span spanOf(mlir::Operation *op);

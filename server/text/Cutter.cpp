@@ -84,12 +84,8 @@ public:
     return std::move(piece);
   }
 
-  /// The `(` and `[` left open in the last stretch inside braces. Nothing unless that stretch is
-  /// still open, and plain.
-  std::optional<int> groupsInPlainStretch() const {
-    return depth > 0 && stretches == 1 && isPlain && !closedTooMuch ? std::optional(groups)
-                                                                    : std::nullopt;
-  }
+  /// The first stretch inside braces is still open, and plain.
+  bool isInPlainStretch() const { return depth > 0 && stretches == 1 && isPlain; }
 
 private:
   enum class Body : std::uint8_t { ahead, open, closed };
@@ -349,11 +345,14 @@ private:
 
   void startStretch(Offset at) {
     stretchStart = at;
+    groupsBeforeStretch = groups;
     isPlain = shape.kind == PieceKind::function || shape.kind == PieceKind::op;
     ++stretches;
   }
 
+  /// A `(` that is left open ends with its braces, so that typing one changes no cut.
   void endStretch(Offset at) {
+    groups = groupsBeforeStretch;
     if (isPlain && at - stretchStart > piece.plainBody.size())
       piece.plainBody = {relative(stretchStart), relative(at)};
   }
@@ -388,7 +387,6 @@ private:
       break;
     case ')':
     case ']':
-      closedTooMuch |= groups == 0;
       groups = std::max(groups - 1, 0);
       [[fallthrough]];
     case '>':
@@ -456,7 +454,7 @@ private:
   Offset stretchStart = 0;
   bool isPlain = false;
   int stretches = 0;
-  bool closedTooMuch = false;
+  int groupsBeforeStretch = 0;
   bool isGeneric = false;
   bool mayDefineSymbol = false;
   std::vector<std::string_view> dialects;
@@ -466,16 +464,16 @@ private:
 
 Piece cutPiece(std::string_view text, Offset begin) { return Cutter(text, begin).cut(); }
 
-std::optional<PlainLines> cutPlainLines(std::string_view lines) {
+std::optional<Piece> cutPlainLines(std::string_view lines) {
   constexpr std::string_view opening = "op {\n";
+  static_assert(opening.size() == plainLinesStart);
   // The last word makes sure that nothing in the lines ends the piece.
   const std::string text = std::string(opening).append(lines).append("\nend");
   Cutter cutter(text, 0);
   Piece piece = cutter.cut();
-  const std::optional<int> groups = cutter.groupsInPlainStretch();
-  if (!groups || piece.text.size() != text.size())
+  if (!cutter.isInPlainStretch() || piece.text.size() != text.size())
     return std::nullopt;
-  return PlainLines{std::move(piece), *groups};
+  return piece;
 }
 
 } // namespace irlens::text

@@ -38,9 +38,10 @@ struct Source::State {
         mentions->emplace(symbol, &piece);
   }
 
-  void removeMentions(const Piece &piece) {
+  void removeMentions(const Piece &piece) { removeMentions(piece, piece.symbols); }
+  void removeMentions(const Piece &piece, const std::vector<NameKey> &symbols) {
     if (mentions)
-      for (const NameKey symbol : piece.symbols)
+      for (const NameKey symbol : symbols)
         mentions->erase({symbol, &piece});
   }
 
@@ -156,8 +157,13 @@ Change Source::edit(Span replaced, std::string_view replacement) {
   IRLENS_ASSERT(replaced.begin <= replaced.end && replaced.end <= size());
   const std::size_t touched = pieceAt(replaced.begin).index;
   Piece &around = *state->pieces[touched];
+  const std::vector<NameKey> named = state->mentions ? around.symbols : std::vector<NameKey>();
   if (patchPiece(around, {replaced.begin - start(around), replaced.end - start(around)},
                  replacement)) {
+    if (state->mentions && named != around.symbols) {
+      state->removeMentions(around, named);
+      state->addMentions(around);
+    }
     state->remeasure(around);
     Change change;
     Structure::note(*around.unit, change);

@@ -42,7 +42,9 @@ public:
       queue.pop_front();
       ++status.heartbeat;
       if (message.header.kind == Kind::edit) {
-        document->note(source.edit({message.header.first, message.header.second}, message.body));
+        const text::Span replaced{message.header.first, message.header.second};
+        document->willEdit(replaced, message.body.size());
+        document->note(source.edit(replaced, message.body));
         version = static_cast<std::int64_t>(message.header.id);
         meter.noteEdit();
       } else {

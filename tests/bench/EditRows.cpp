@@ -38,33 +38,82 @@ double startUpToDiagnostics(const Workload &workload, Server server) {
 
 Samples typeWithHints(Editor &editor) {
   editor.open().untilDiagnostics();
-  return {100, 30s, [&] {
+  return {100, 8s, [&] {
             editor.edit();
             editor.untilAnswer("textDocument/inlayHint", {{"range", editor.view()}});
             return editor.untilDiagnostics();
           }};
 }
 
+/// Such as `9 of 300 (firstEdit 8, size 1)`.
+std::string fallbacksOf(Editor &editor) {
+  const Json status = editor.client.request("irlens/status").at("perDocument").at(0);
+  int total = 0;
+  std::string causes;
+  for (const auto &[cause, count] : status.at("fallbacks").items()) {
+    total += count.get<int>();
+    causes += (causes.empty() ? " (" : ", ") + cause + " " + count.dump();
+  }
+  const int all = total + status.at("splices").get<int>();
+  return std::to_string(total) + " of " + std::to_string(all) + causes + (total > 0 ? ")" : "");
+}
+
 const std::string pipeline = "builtin.module(any(canonicalize,cse))";
 
 } // namespace
 
+void measureRoundTrip(const Workload &, Report &report) {
+  LspClient client;
+  const std::string uri = client.open("// A comment.\n");
+  client.diagnostics(uri);
+  report.add({"A round trip with no work", Samples(1000, 1s, [&] {
+                                             client.change(uri, {{0, 3}, {0, 4}}, "A");
+                                             client.diagnostics(uri);
+                                             return millisecondsBetween(client.sentAt(),
+                                                                        client.receivedAt());
+                                           }).median()});
+}
+
 void measureEdits(const Workload &workload, Report &report) {
-  const Samples edits = typeInto(workload).edits;
-  report.add(
-      {"Edit to diagnostics, median", edits.median(), withUpstreamEdit(workload, timesLess(100))});
-  report.add({"Edit to diagnostics, p95", edits.percentile(95),
-              withUpstreamEdit(workload, timesLess(30))});
+  const Upstream &upstream = upstreamOn(workload);
+  const bool isHuge = workload.group == "huge";
+  const std::string where = isHuge ? " in one huge function" : "";
+  for (const bool isTyped : {false, true}) {
+    Editor editor(workload, Server::irlens);
+    editor.open().untilDiagnostics();
+    const Samples times(isTyped ? 600 : 300, 4s, [&] {
+      return (isTyped ? editor.press() : editor.edit()).untilDiagnostics();
+    });
+    const std::string what = isTyped ? "Key" : "Edit";
+    const auto against = [&](Goal goal) {
+      return isTyped ? Comparison{"upstream's key", upstream.key, goal}
+                     : withUpstreamEdit(workload, goal);
+    };
+    report.add({what + " to diagnostics" + where + ", median", times.median(),
+                against(isHuge ? timesLess(30).aimingFor(100) : timesLess(300).aimingFor(1000))});
+    const std::string slow = what + " to diagnostics" + where + ", p95";
+    if (isHuge)
+      report.add({slow, times.percentile(95)});
+    else
+      report.add({slow, times.percentile(95), against(timesLess(100).aimingFor(300))});
+    report.addRemark(what + "s that fall back", fallbacksOf(editor));
+    if (!isTyped)
+      editor.checkThatItSeesErrors();
+  }
 }
 
 void measureHints(const Workload &workload, Report &report) {
   const Upstream &upstream = upstreamOn(workload);
+  const bool isHuge = workload.group == "huge";
   Editor editor(workload, Server::irlens);
   const Samples edits = typeWithHints(editor);
-  report.add({"Edit to diagnostics and hints, median", edits.median(),
-              withUpstreamEdit(workload, timesLess(30))});
-  report.add({"Memory after " + std::to_string(edits.values.size()) + " edits with hints",
-              editor.memory(), Comparison{"upstream", upstream.memory, atMostTimes(1)}, "MB"});
+  report.add({std::string("Edit to diagnostics and hints") +
+                  (isHuge ? " in one huge function" : "") + ", median",
+              edits.median(),
+              withUpstreamEdit(workload, isHuge ? timesLess(5).aimingFor(20)
+                                                : timesLess(60).aimingFor(150))});
+  report.add({"Memory after up to 100 edits with hints", editor.memory(),
+              Comparison{"upstream", upstream.memory, atMostTimes(0.67).aimingFor(0.5)}, "MB"});
 }
 
 void measureShortcut(const Workload &workload, Report &report) {
@@ -91,11 +140,11 @@ void measureOpening(const Workload &workload, Report &report) {
     });
   };
   report.add({"Open to first hover", hover(Server::irlens),
-              Comparison{"upstream", hover(Server::upstream), timesLess(5)}});
+              Comparison{"upstream", hover(Server::upstream), timesLess(8).aimingFor(15)}});
   report.add({"Open to all diagnostics", medianOfFew([&] {
                 return Editor(workload, Server::irlens).open().untilDiagnostics();
               }),
-              Comparison{"upstream", upstreamOn(workload).open, timesLess(1.3)}});
+              Comparison{"upstream", upstreamOn(workload).open, timesLess(2).aimingFor(3)}});
 }
 
 void measureStartUp(const Workload &workload, Report &report) {
@@ -123,13 +172,10 @@ void measureTenTimes(const Workload &workload, Report &report) {
 }
 
 void measureHugeFunction(const Workload &workload, Report &report) {
-  const Comparison noSlower = withUpstreamEdit(workload, atMostTimes(1));
   Editor editor(workload, Server::irlens);
   editor.open().untilDiagnostics();
-  const double edit = Samples(15, 2s, [&] { return editor.edit().untilDiagnostics(); }).median();
-  report.add({"One huge function: edit", edit, noSlower});
 
-  // Merged, a burst costs the reparse that is under way and one more.
+  // Edits that are far apart and come at once cost a reparse of the function.
   const double burst = medianOfFew([&] {
     const auto start = Clock::now();
     for (int keystroke = 0; keystroke < 20; ++keystroke)
@@ -138,7 +184,7 @@ void measureHugeFunction(const Workload &workload, Report &report) {
     return millisecondsBetween(start, editor.client.receivedAt());
   });
   report.add(
-      {"One huge function: 20 edits at once", burst, Comparison{"one edit", edit, atMostTimes(3)}});
+      {"One huge function: 20 edits at once", burst, withUpstreamEdit(workload, atMostTimes(2))});
 
   for (const std::string method : {"hover", "definition"}) {
     const double answer = medianOfFew([&] {
@@ -148,7 +194,7 @@ void measureHugeFunction(const Workload &workload, Report &report) {
       editor.untilDiagnostics();
       return time;
     });
-    report.add({"One huge function: " + method + " during a reparse", answer,
+    report.add({"One huge function: " + method + " after an edit", answer,
                 withUpstreamEdit(workload, timesLess(10))});
   }
 }

@@ -30,6 +30,14 @@ void Editor::send(const Edit &edit) {
     client.replaceAll(uri, text.text());
   changedAt = client.sentAt();
   editedLine = edit.range.start.line;
+  expectsError = edit.leavesError;
+}
+
+Editor &Editor::press(int unsent) {
+  for (; unsent > 0; --unsent)
+    text.nextKey();
+  send(text.nextKey());
+  return *this;
 }
 
 Editor &Editor::edit() {
@@ -38,9 +46,10 @@ Editor &Editor::edit() {
 }
 
 double Editor::untilDiagnostics() {
-  for (const Json &diagnostic : client.diagnostics(uri))
-    if (isError(diagnostic))
-      throw std::runtime_error("an error in valid IR: " + diagnostic.dump());
+  const Json diagnostics = client.diagnostics(uri);
+  if (expectsError == !std::ranges::any_of(diagnostics, isError))
+    throw std::runtime_error(*expectsError ? "no error in broken IR"
+                                           : "an error in valid IR: " + diagnostics.dump());
   return elapsed();
 }
 
@@ -70,11 +79,17 @@ const Upstream &upstreamOn(const Workload &workload) {
         medianOfFew([&] { return Editor(workload, Server::upstream).open().untilDiagnostics(); });
     Editor editor(workload, Server::upstream);
     editor.open().untilDiagnostics();
-    const Samples edits(9, std::chrono::seconds(6),
+    const Samples edits(9, std::chrono::seconds(4),
                         [&] { return editor.edit().untilDiagnostics(); });
     const double memory = editor.memory();
+    // Its time depends on how far it parses before an error, so its few keys are spread out.
+    const Samples keys(9, std::chrono::seconds(4),
+                       [&] { return editor.press(/*unsent=*/36).untilDiagnostics(); });
+    while (editor.text.isMidway())
+      editor.text.nextKey();
     editor.checkThatItSeesErrors();
-    known[workload.name] = {.open = open, .edit = edits.median(), .memory = memory};
+    known[workload.name] = {
+        .open = open, .edit = edits.median(), .key = keys.median(), .memory = memory};
   }
   return known[workload.name];
 }

@@ -18,7 +18,9 @@ public:
   Editor &open();
   /// Sends the next random edit, in the form of sync that the server advertises.
   Editor &edit();
-  /// Throws if they hold an error, as no edit here makes one.
+  /// Sends the next key, after `unsent` keys that only a server which takes whole texts can miss.
+  Editor &press(int unsent = 0);
+  /// Throws unless they hold an error just when the edit leaves one.
   double untilDiagnostics();
   /// Throws if the result is null.
   double untilAnswer(std::string_view method, Json params = Json::object());
@@ -47,12 +49,14 @@ private:
 
   Clock::time_point changedAt;
   std::uint32_t editedLine = 0;
+  std::optional<bool> expectsError = false;
 };
 
 /// What upstream's server does with a workload. Measured once, when first asked for.
 struct Upstream {
   double open;
   double edit;
+  double key;
   double memory;
 };
 const Upstream &upstreamOn(const Workload &workload);

@@ -19,12 +19,15 @@ struct Row {
 };
 
 const std::vector<Row> rows = {
-    {"edit", "edit to diagnostics", {"real", "further"}, measureEdits},
-    {"hints", "edit to inlay hints, and memory", {"real", "further"}, measureHints},
+    {"trip", "a round trip with no work", {"small"}, measureRoundTrip},
+    {"edit", "edit or key to diagnostics", {"real", "further", "huge"}, measureEdits},
+    {"hints", "edit to inlay hints, and memory", {"real", "further", "huge"}, measureHints},
     {"shortcut", "what hints gain from the inliner's shortcut", {"real"}, measureShortcut},
     {"open", "open to first hover and to diagnostics", {"real", "further"}, measureOpening},
     {"access", "next access from cold", {"real"}, measureNextAccess},
     {"cse", "CSE candidates from cold", {"real", "further"}, measureCse},
+    {"first", "a first pipeline on a whole module", {"real", "further"}, measureFirstPipeline},
+    {"folder", "check on many small files", {"small"}, measureFolder},
     {"inline", "inline history from cold", {"real"}, measureInlining},
     {"pipeline", "edit to a function's pipeline output", {"real"}, measurePipeline},
     {"kept", "what a whole pipeline output gains from kept text", {"real"}, measureKeptOutput},
@@ -78,6 +81,10 @@ void describeOptions(CLI::App &app, Selection &selection) {
       ->check(CLI::IsMember(workloadNames).description(""));
   app.add_option("-f,--file", selection.files, "Files of your own, as workloads")
       ->check(CLI::ExistingFile);
+  app.add_flag_callback(
+      "--goals",
+      [&] { selection.rows = {"trip", "edit", "hints", "open", "cse", "first", "folder"}; },
+      "Only the rows of the main goals");
   app.add_flag("--generate", selection.generateOnly,
                "Only write the workloads, and print their paths");
 }

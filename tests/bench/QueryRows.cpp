@@ -111,7 +111,40 @@ void measureNextAccess(const Workload &workload, Report &report) {
 void measureCse(const Workload &workload, Report &report) {
   report.add({"CSE candidates, whole file, cold",
               ColdQuery(workload, "irlens/cseCandidates", "candidates").time(),
-              withOpt(workload, "--cse", timesLess(1))});
+              withOpt(workload, "--cse", timesLess(1.5).aimingFor(2))});
+}
+
+void measureFirstPipeline(const Workload &workload, Report &report) {
+  const std::string pipeline = "builtin.module(canonicalize,cse)";
+  const double first = medianOfFew([&] {
+    const auto start = Clock::now();
+    LspClient client({.command = workload.irlens({"lsp"})});
+    const Json result =
+        client.query("irlens/runPipeline", fileUri(workload.path()), {{"pipeline", pipeline}});
+    if (!result.at("diagnostics").empty())
+      throw std::runtime_error("the pipeline failed: " + result.at("diagnostics").dump());
+    return millisecondsBetween(start, client.receivedAt());
+  });
+  const double opt =
+      medianOfFew([&] { return timeOf(workload.upstreamOpt("--pass-pipeline=" + pipeline)); });
+  report.add({"A first whole-module pipeline", first,
+              Comparison{"`mlir-opt`", opt, timesLess(1).aimingFor(1.5)}});
+}
+
+void measureFolder(const Workload &workload, Report &report) {
+  constexpr int count = 1000;
+  const TempFolder folder;
+  std::vector<Path> files;
+  files.reserve(count);
+  for (int number = 0; number < count; ++number)
+    files.push_back(folder.write(std::to_string(number) + ".mlir", smallText(number)));
+  const double check =
+      medianOfFew([&] { return timeOf(workload.irlens({"check", files.front().parent_path()})); });
+  double opt = 0;
+  for (const Path &file : files)
+    opt += timeOf({llvmTool("mlir-opt"), file, "-o", "/dev/null"});
+  report.add({"`check` on a folder of 1,000 small files", check,
+              Comparison{"`mlir-opt` on each", opt, timesLess(12).aimingFor(30)}});
 }
 
 void measureInlining(const Workload &workload, Report &report) {

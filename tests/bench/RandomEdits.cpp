@@ -52,26 +52,83 @@ std::uint32_t RandomEdits::pickLine(const std::function<bool(const std::string &
   throw std::runtime_error("the workload has no line of the kind that this row needs");
 }
 
-Edit RandomEdits::next() {
-  const bool adds = ++count % 4 == 0;
-  const std::uint32_t number = pickLine(
-      [&](const std::string &line) { return changed(line) && (!adds || hasResult(line)); });
+/// An edit is within one line, or adds or deletes a whole one.
+Edit RandomEdits::apply(Edit edit) {
+  const auto [start, end] = edit.range;
+  if (end.line > start.line)
+    lines.erase(lines.begin() + start.line);
+  else if (edit.text.ends_with('\n'))
+    lines.insert(lines.begin() + start.line, edit.text.substr(0, edit.text.size() - 1));
+  else
+    lines[start.line].replace(start.character, end.character - start.character, edit.text);
+  return edit;
+}
+
+/// A line's number, and an op that may go before it.
+std::pair<std::uint32_t, std::string> RandomEdits::newOp() {
+  const std::uint32_t number =
+      pickLine([](const std::string &line) { return changed(line) && hasResult(line); });
   std::string line = changed(lines[number]).value();
-  if (adds) {
-    const std::size_t name = line.find('%');
-    line.replace(name, line.find(' ', name) - name, "%added" + std::to_string(count));
-    lines.insert(lines.begin() + number, line);
-    return {{at(number, 0), at(number, 0)}, line + "\n"};
+  const std::size_t name = line.find('%');
+  line.replace(name, line.find(' ', name) - name, "%added" + std::to_string(count));
+  return {number, line};
+}
+
+Edit RandomEdits::next() {
+  if (++count % 4 == 0) {
+    const auto [number, line] = newOp();
+    return apply({{at(number, 0), at(number, 0)}, line + "\n"});
   }
-  const protocol::Range whole{at(number, 0), at(number, lines[number].size())};
-  lines[number] = line;
-  return {whole, line};
+  if (count % 8 == 7) {
+    const auto added = std::ranges::find_if(
+        lines, [](const std::string &line) { return line.find("%added") < 200; });
+    const std::size_t number = added - lines.begin();
+    return apply({{at(number, 0), at(number + 1, 0)}, ""});
+  }
+  const std::uint32_t number =
+      pickLine([](const std::string &line) { return changed(line).has_value(); });
+  return apply({{at(number, 0), at(number, lines[number].size())}, changed(lines[number]).value()});
+}
+
+void RandomEdits::planKeys() {
+  const auto insert = [&](protocol::Position place, std::string text, std::optional<bool> breaks) {
+    keys.push_back({{place, place}, std::move(text), breaks});
+  };
+  // A new op takes as many keys as ten of the others.
+  if (rounds++ % 16 == 0) {
+    ++count;
+    const auto [number, line] = newOp();
+    const std::size_t indent = line.find('%');
+    insert(at(number, 0), line.substr(0, indent) + "\n", false);
+    for (std::size_t column = indent; column < line.size(); ++column)
+      insert(at(number, column), line.substr(column, 1), std::nullopt);
+    keys.back().leavesError = false;
+    return;
+  }
+  const Cursor op = cursor();
+  const std::uint32_t number = op.onName.line;
+  if (rounds % 3 == 0) {
+    keys.push_back({{at(number, 0), at(number + 1, 0)}, "", std::nullopt});
+    insert(at(number, 0), lines[number] + "\n", false);
+    return;
+  }
+  const protocol::Position place =
+      rounds % 3 == 1 ? op.onOperand : at(number, lines[number].find('.', op.onName.character) + 1);
+  insert(place, "q", true);
+  keys.push_back({{place, at(number, place.character + 1)}, ""});
+}
+
+Edit RandomEdits::nextKey() {
+  if (keys.empty())
+    planKeys();
+  Edit key = std::move(keys.front());
+  keys.pop_front();
+  return apply(std::move(key));
 }
 
 Edit RandomEdits::breakAnOp() {
   const protocol::Position name = cursor().onOperand;
-  lines[name.line].insert(name.character, "undefined");
-  return {{name, name}, "undefined"};
+  return apply({{name, name}, "undefined", true});
 }
 
 Cursor RandomEdits::cursor() {

@@ -7,6 +7,7 @@
 namespace irlens::bench {
 
 // EditRows.cpp
+void measureRoundTrip(const Workload &workload, Report &report);
 void measureEdits(const Workload &workload, Report &report);
 void measureHints(const Workload &workload, Report &report);
 void measureShortcut(const Workload &workload, Report &report);
@@ -20,6 +21,8 @@ void measureKeptOutput(const Workload &workload, Report &report);
 // QueryRows.cpp
 void measureNextAccess(const Workload &workload, Report &report);
 void measureCse(const Workload &workload, Report &report);
+void measureFirstPipeline(const Workload &workload, Report &report);
+void measureFolder(const Workload &workload, Report &report);
 void measureInlining(const Workload &workload, Report &report);
 void measureGrowth(const Workload &workload, Report &report);
 void measureMethods(const Workload &workload, Report &report);

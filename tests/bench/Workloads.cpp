@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 Path inputsFolder() { return sourceFolder() / "tests/bench/inputs"; }
 
 /// What clang's front end makes of a source, before any optimisation.
-std::string imported(const std::string &source, bool debugInfo = false) {
+std::string imported(const Path &source, bool debugInfo = false) {
   const std::string llvmIr =
       outputOf({llvmTool("clang"), "-O1", debugInfo ? "-g" : "-g0", "-Xclang",
                 "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", inputsFolder() / source});
@@ -45,6 +45,14 @@ std::string loopsText(int count) {
 std::string gpuText(int count) {
   return "module attributes {gpu.container_module} {\n" + instances("gpu.mlir.in", 1, count) +
          "}\n";
+}
+
+/// One C function of many blocks, as a generated lexer or an interpreter is.
+std::string branchesText() {
+  const TempFolder folder;
+  return imported(folder.write("branches.c", "int run(int *state, int x, int y) {\n" +
+                                                 instances("branches.c.in", 1, 400) +
+                                                 "  return x;\n}\n"));
 }
 
 std::string genericText() {
@@ -132,6 +140,7 @@ static std::vector<Workload> allWorkloads() {
       {"c-debug", "real", [] { return imported("images.c", true); }},
       {"cpp", "real", [] { return imported("json.cpp"); }},
       {"c-audio", "further", [] { return imported("audio.c"); }},
+      {"c-tools", "further", [] { return imported("tools.c"); }},
       {"cpp-format", "further", [] { return imported("format.cpp"); }},
       {"cpp-debug", "further", [] { return imported("format.cpp", true); }},
       {"fortran", "further", fortranText, "fir", firPluginArguments()},
@@ -139,6 +148,8 @@ static std::vector<Workload> allWorkloads() {
       {"gpu", "further", [] { return gpuText(2000); }},
       {"generic", "further", genericText},
       {"model", "huge", [] { return modelText(1000, true); }},
+      {"model-100k", "huge", [] { return modelText(7700, false); }},
+      {"branches", "huge", branchesText},
       {"deepseek", "huge",
        [] {
          return fromCorpus("buddy-mlir/examples/BuddyDeepSeekR1/subgraph0_decode_bufferize.mlir");
@@ -172,6 +183,10 @@ std::string modelText(int layers, bool weights) {
     text += "  " + name + " = arith.constant dense<\"0x" + digits + "\"> : tensor<262144xf32>\n";
   }
   return text + instances("layer.mlir.in", 1, layers) + "  return\n}\n";
+}
+
+std::string smallText(int number) {
+  return number % 2 == 0 ? gpuText(1 + (number % 3)) : modelText(1 + (number % 5), false);
 }
 
 Workload repeated(const Workload &base, int times) {

@@ -40,6 +40,9 @@ std::span<const Workload> workloads();
 /// A model dump: one function of 14 lines a layer. Without `weights` its constants are splats.
 std::string modelText(int layers, bool weights);
 
+/// One of many small files, which differ in their names and their dialects.
+std::string smallText(int number);
+
 /// `base` with the contents of its module repeated under new symbol names.
 Workload repeated(const Workload &base, int times);
 

@@ -293,3 +293,7 @@ func.func @negf(%x: f32) {
 }
 // -----
 module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4xi32>>} {}
+// -----
+func.func @f() {
+  cf.br ^nowhere
+}

@@ -223,6 +223,7 @@ TEST_CASE("a named struct can be given another body") {
 
 TEST_CASE("after any edits, every diagnostic and answer equals that of a fresh open") {
   LspClient client;
+  std::int64_t splices = 0;
   for (int round = 0; round < scaled(12); ++round) {
     CAPTURE(round);
     RandomEditor editor((seed() * 100000) + round);
@@ -246,6 +247,8 @@ TEST_CASE("after any edits, every diagnostic and answer equals that of a fresh o
       }
       client.close(fresh);
     }
+    splices += client.request("irlens/status")["perDocument"][0]["splices"].get<std::int64_t>();
     client.close(buffer.uri);
   }
+  CHECK(splices > scaled(12));
 }

@@ -25,7 +25,7 @@ struct Expectation {
 };
 
 void addOps(Completer &completer, mlir::MLIRContext &context, llvm::StringRef dialect) {
-  if (!context.getOrLoadDialect(dialect))
+  if (dialect == "irlens" || !context.getOrLoadDialect(dialect))
     return;
   for (const mlir::RegisteredOperationName op : context.getRegisteredOperations())
     if (op.getDialectNamespace() == dialect)

@@ -2,6 +2,8 @@
 
 #include "passes/compat/OpNames.h"
 #include "server/features/errors/Tables.h"
+#include "server/platform/Search.h"
+#include "server/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -41,6 +43,18 @@ bool isBeside(const text::Source &source, text::Span error, text::Span text) {
           StringRef(source.text({error.end, text.begin})).trim().empty());
 }
 
+/// Each placeholder has one of a few parts, and a huge function is searched for just those.
+bool mayHavePlaceholder(std::string_view text) {
+  const auto has = [&](std::string_view part) {
+    return platform::findBytes(text, part) != std::string_view::npos;
+  };
+  static constexpr std::array<std::string_view, 4> parts{"<<NULL", "<<UN", "INVALID", "{...}"};
+  static_assert(std::ranges::all_of(placeholders, [](const Placeholder &each) {
+    return std::ranges::any_of(parts, [&](auto part) { return each.text.find(part) < 3; });
+  }));
+  return llvm::any_of(parts, has);
+}
+
 /// Keeps MLIR's words, which are what people search for and what `expected-error` has to match.
 void reword(Problem &problem, text::Span span, const std::string &explanation) {
   std::string message = explanation;
@@ -76,7 +90,7 @@ std::vector<Clarifier::Explanation> Clarifier::findPlaceholders(const text::Unit
   std::vector<Explanation> found;
   for (const text::Piece *piece : unit.pieces) {
     const StringRef text = piece->text;
-    if (llvm::none_of(placeholders, [&](const auto &each) { return text.contains(each.text); }))
+    if (!mayHavePlaceholder(text))
       continue;
     text::Lexer lexer(text);
     for (text::Token token = lexer.nextCode(); !token.text.empty(); token = lexer.nextCode())
@@ -133,8 +147,19 @@ std::optional<Clarifier::Explanation> Clarifier::clarifyOpName(const Problem &pr
 /// The op at fault, or after a crash, which has no place, all that are known to cause one.
 std::vector<Clarifier::Op> Clarifier::suspects(const Problem &problem) {
   const text::Unit &unit = unitOf(problem);
-  if (std::exchange(scannedUnit, &unit) != &unit)
+  if (const text::Span all = source.span(unit);
+      all.size() > 8 * reach && problem.kind != Problem::Kind::crashed) {
+    // Scanning a huge function would cost far more than finding its error did.
+    const auto lineAt = [&](text::Offset at) {
+      return source.line(source.position(at, protocol::Encoding::utf8).line);
+    };
+    const text::Offset at = problem.span.begin;
+    scopes = std::make_shared<text::Scopes>(text::scanExcerpt(
+        source, unit, {lineAt(at - std::min(at, reach)).begin, lineAt(at + reach).end}));
+    scannedUnit = nullptr;
+  } else if (std::exchange(scannedUnit, &unit) != &unit) {
     scopes = text::scopesOf(source, unit);
+  }
   const text::Offset base = source.start(unit.first());
   std::vector<Op> found;
   const auto add = [&](const text::WrittenOp &op) {

@@ -1,0 +1,331 @@
+#include "tests/documents/Buffer.h"
+
+#include <random>
+
+using namespace irlens::test;
+
+namespace {
+
+const std::string structured = R"(#map = affine_map<(d0) -> (d0)>
+!cell = memref<4xi32>
+func.func private @ext(!cell, i32) -> i32
+func.func private @two(%x: i32) -> (i32, i32) {
+  return %x, %x : i32, i32
+}
+func.func @main(%m: !cell, %x: i32, %c: i1) -> i32 {
+  %i = arith.constant 0 : index
+  %n = arith.constant 4 : index
+  %local = memref.alloca() : !cell
+  // A comment with é in it.
+  %a = arith.addi %x, %x : i32
+  %pair:2 = call @two(%a) : (i32) -> (i32, i32)
+  %sum = scf.for %k = %i to %n step %n iter_args(%t = %pair#1) -> (i32) {
+    %v = memref.load %m[%k] : !cell
+    %w = arith.muli %v, %t {a.b = distinct[0]<1>} : i32
+    scf.if %c {
+      memref.store %w, %local[%k] : !cell
+      %u = func.call @ext(%local, %w) : (!cell, i32) -> i32
+    } else {
+      %u = arith.addi %x, %x : i32
+      memref.store %u, %m[%i] : !cell
+    }
+    scf.yield %w : i32
+  }
+  affine.for %k = 0 to 4 {
+    %j = affine.apply #map(%k)
+    %l = affine.apply #map(%j)
+    %v = affine.load %local[%l] : !cell
+    affine.store %v, %m[%k] : !cell
+  }
+  linalg.generic {indexing_maps = [#map, #map], iterator_types = ["parallel"]} ins(%m : !cell) outs(%local : !cell) {
+  ^bb0(%in: i32, %out: i32):
+    %v = arith.addi %in, %pair#0 : i32
+    %w = arith.addi %v, %a : i32
+    linalg.yield %w : i32
+  }
+  %b = memref.load %local[%i] : !cell
+  %r = arith.subi %sum, %b : i32
+  return %r : i32
+}
+)";
+
+const std::string branching = R"(module {
+  llvm.func @ext(!llvm.ptr) -> i32
+  llvm.func @main(%p: !llvm.ptr, %x: i32, %c: i1) -> i32 {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %slot = llvm.alloca %one x i32 {alignment = 4 : i64} : (i32) -> !llvm.ptr
+    llvm.store %x, %slot : i32, !llvm.ptr
+    llvm.cond_br %c, ^left, ^right(%x : i32)
+  ^left:  // pred: ^bb0
+    %a = llvm.load %slot : !llvm.ptr -> i32
+    %b = llvm.add %a, %one overflow<nsw> : i32
+    %d = llvm.call @ext(%slot) : (!llvm.ptr) -> i32
+    llvm.br ^join(%b : i32)
+  ^right(%y: i32):
+    %e = llvm.load %p : !llvm.ptr -> i32
+    %f = llvm.mul %e, %y : i32
+    llvm.store %f, %slot : i32, !llvm.ptr
+    llvm.cond_br %c, ^right(%f : i32), ^join(%e : i32)
+  ^join(%z: i32):
+    %g = llvm.load %slot : !llvm.ptr -> i32
+    %h = llvm.add %z, %g : i32
+    llvm.return %h : i32
+  }
+}
+)";
+
+/// A name is used ahead of its definition, in a block that comes later.
+const std::string outOfOrder = R"(func.func @main(%x: i32, %c: i1) -> i32 {
+  %a = arith.addi %x, %x : i32
+  cf.br ^second
+^third:
+  %b = arith.muli %late, %a : i32
+  scf.if %c {
+    %inner = arith.addi %b, %x : i32
+  }
+  return %b : i32
+^second:
+  %d = arith.addi %x, %x : i32
+  %late = arith.subi %d, %a : i32
+  cf.br ^third
+}
+)";
+
+std::string printed(const std::string &text, const std::string &flag) {
+  const auto run = runMlirOpt({flag, "--allow-unregistered-dialect"}, text);
+  REQUIRE(run.status == 0);
+  return run.out;
+}
+
+Json statusOf(LspClient &client, const std::string &uri) {
+  const Json status = client.request("irlens/status");
+  for (const Json &document : status["perDocument"])
+    if (document["uri"] == uri)
+      return document;
+  return nullptr;
+}
+
+/// Someone who edits the ops of a function, mostly a key at a time, and undoes what stays broken.
+class Typist {
+public:
+  Typist(Buffer &buffer, std::uint32_t seed) : buffer(buffer), random(seed) {}
+
+  /// Makes one change, and calls `check` after each of its edits.
+  void work(const std::function<void()> &check) {
+    const auto replace = [&](std::size_t at, std::size_t size, const std::string &with) {
+      undo.push_back({at, with.size(), buffer.text.substr(at, size)});
+      buffer.replace(at, size, with);
+      check();
+    };
+    const auto [begin, line] = anyLine();
+    const std::string other = anyLine().second;
+    const auto [word, size] = anyWord(line);
+    switch (pick(8)) {
+    case 0: {
+      const std::string op = renamed(other);
+      replace(begin, 0, op.substr(op.find_last_not_of("\r\n") + 1));
+      for (std::size_t at = 0, keys = 0; at < op.find_first_of("\r\n"); at += keys) {
+        keys = std::min(1 + pick(8), op.find_first_of("\r\n") - at);
+        replace(begin + at, 0, op.substr(at, keys));
+      }
+      break;
+    }
+    case 1:
+      replace(begin, 0, pick(2) == 0 ? other : renamed(other));
+      break;
+    case 2:
+      replace(begin, line.size(), "");
+      break;
+    case 3:
+    case 4:
+      replace(begin + word, size, likeWord(line.substr(word, size)));
+      break;
+    case 5:
+      replace(begin + pick(line.size() - 2), 1, "");
+      break;
+    case 6:
+      replace(begin + word + (pick(2) * size), 0, typos[pick(typos.size())]);
+      break;
+    default:
+      replace(begin, line.size(), renamed(other));
+    }
+  }
+
+  void keep() { undo.clear(); }
+  void takeBack() {
+    for (; !undo.empty(); undo.pop_back())
+      buffer.replace(undo.back().offset, undo.back().size, undo.back().text);
+  }
+  std::size_t pick(std::size_t count) { return random() % count; }
+
+private:
+  /// An indented line of ASCII, with its line end.
+  std::pair<std::size_t, std::string> anyLine() {
+    const std::string &text = buffer.text;
+    while (true) {
+      const std::size_t begin = text.rfind('\n', pick(text.size())) + 1;
+      const std::string line = text.substr(begin, text.find('\n', begin) + 1 - begin);
+      if (line.size() > 4 && line[0] == ' ' && !contains(line, "é") && !contains(line, ".func"))
+        return {begin, line};
+    }
+  }
+
+  std::pair<std::size_t, std::size_t> anyWord(const std::string &text) {
+    const char *gaps = " \r\n,()[]{}<>:\"";
+    const std::size_t begin = text.find_last_of(gaps, pick(text.size())) + 1;
+    const std::size_t at =
+        std::min(text.find_first_not_of(gaps, begin), text.find_first_of("\r\n"));
+    return {at, text.find_first_of(gaps, at) - at};
+  }
+
+  /// Another word of the text that starts as this one does.
+  std::string likeWord(const std::string &word) {
+    for (int tries = 0; tries < 100; ++tries) {
+      const std::string line = anyLine().second;
+      const auto [at, size] = anyWord(line);
+      if (line[at] == word[0])
+        return line.substr(at, size);
+    }
+    return "i64";
+  }
+
+  std::string renamed(std::string line) {
+    if (const std::size_t name = line.find_first_not_of(' '); line[name] == '%')
+      line.insert(name + 1, "n" + std::to_string(++names) + "_");
+    return line;
+  }
+
+  struct Replacement {
+    std::size_t offset;
+    std::size_t size;
+    std::string text;
+  };
+  const std::vector<std::string> typos{"{",  "}", "(",         "<",        "\"",   "//",
+                                       "\n", ",", "%",         "#1",       "^bb7", ":",
+                                       "x",  "é", "\n^new:\n", " loc(#no)"};
+  Buffer &buffer;
+  std::mt19937 random;
+  std::vector<Replacement> undo;
+  int names = 0;
+};
+
+/// What came of an edit: `spliced`, or the cause of the fallback.
+std::string fateOf(LspClient &client, Buffer &buffer, const std::string &old,
+                   const std::string &replacement) {
+  const Json before = statusOf(client, buffer.uri);
+  buffer.edit(old, replacement);
+  const Json after = statusOf(client, buffer.uri);
+  client.close(openAndCompare(client, buffer, /*asksMlir=*/false));
+  for (const auto &[cause, count] : after["fallbacks"].items())
+    if (count != before["fallbacks"].value(cause, 0))
+      return cause;
+  return after["splices"] > before["splices"] ? "spliced" : "nothing";
+}
+
+} // namespace
+
+TEST_CASE("an edit to an op is spliced, whether it keeps, breaks or mends the function") {
+  const std::vector<std::array<std::string, 3>> edits{
+      {structured, "arith.muli", "arith.subi"},
+      {structured, "arith.muli", "arith.mulf"},
+      {structured, "arith.muli", "arith.mul"},
+      {structured, "%v, %t", "%v, %nothing"},
+      {structured, "%v, %t", "%v, %k"},
+      {structured, "%v, %t", "%v,"},
+      {structured, "%pair#0", "%pair#2"},
+      {structured, "[0]<1>", "[1]<2>"},
+      {structured, "@ext(%local", "@missing(%local"},
+      {structured, "  %b = memref.load %local[%i] : !cell\n", ""},
+      {structured, "%b = memref.load %local[%i] : !cell", "%b = arith.constant 1 : i8"},
+      {structured, "  return %r", "  %a = arith.constant 1 : i8\n  return %r"},
+      {structured, "affine.apply #map(%k)", "arith.index_cast %v : i32 to index"},
+      {structured, "%j = affine.apply #map(%k)", "%j = arith.addi %k, %k : index"},
+      {structured, "scf.yield %w", "scf.yield %v"},
+      {structured, "      memref.store %u, %m[%i] : !cell\n", ""},
+      {branching, "%z, %g", "%z, %a"},
+      {branching, "^join(%b : i32)", "^right(%b : i32)"},
+      {branching, "^join(%b : i32)", "^nowhere(%b : i32)"},
+      {branching, "    llvm.br ^join(%b : i32)\n", ""},
+      {branching, "alignment = 4", "alignment = {4"},
+  };
+  LspClient client;
+  for (const auto &[text, old, replacement] : edits) {
+    const std::string change = old + " -> " + replacement;
+    CAPTURE(change);
+    Buffer buffer(client, text);
+    const std::string fate = fateOf(client, buffer, old, replacement);
+    if (!contains(replacement, "index_cast") && !contains(replacement, "{"))
+      CHECK(fate == "spliced");
+    const Json before = statusOf(client, buffer.uri);
+    buffer.replace(text.find(old), replacement.size(), old);
+    CHECK(client.diagnostics(buffer.uri).empty());
+    CHECK(statusOf(client, buffer.uri)["fallbacks"] == before["fallbacks"]);
+    client.close(buffer.uri);
+  }
+}
+
+TEST_CASE("an edit that is not spliced is counted by its cause") {
+  const std::vector<std::array<std::string, 4>> edits{
+      {structured, "%c: i1", "%c: i1, %more: i8", "outsideBody"},
+      {branching, "^join(%z: i32)", "^join(%z: i32, %more: i8)", "structure"},
+      {branching, "%a, %one", "%a, %h", "laterName"},
+      {outOfOrder, "%d, %a", "%a, %d", "laterName"},
+      {branching, "overflow<nsw>", "{a = #a.b<}", "laterText"},
+      {"func.func @f() {\n  arith.frob\n}\n", "arith.frob", "return", "hadErrors"},
+      {"func.func @f() {\n  return loc(unknown)\n}\n", "return", "func.return", "firstEdit"},
+  };
+  LspClient client;
+  for (const auto &[text, old, replacement, cause] : edits) {
+    Buffer buffer(client, text);
+    CHECK(fateOf(client, buffer, old, replacement) == std::string(cause));
+    client.close(buffer.uri);
+  }
+}
+
+TEST_CASE("after any typing in a function, every answer equals that of a fresh open") {
+  std::string withCrLf;
+  for (const std::string_view line : split(branching))
+    (withCrLf += line) += "\r\n";
+  const std::vector<std::string> texts{structured,
+                                       branching,
+                                       outOfOrder,
+                                       withCrLf,
+                                       printed(structured, "--mlir-print-op-generic"),
+                                       printed(structured, "--mlir-print-debuginfo")};
+  LspClient client;
+  std::int64_t splices = 0;
+  std::int64_t analyserSplices = 0;
+  std::int64_t edits = 0;
+  for (int round = 0; round < scaled(6); ++round) {
+    CAPTURE(round);
+    Buffer buffer(client, texts[round % texts.size()]);
+    REQUIRE(client.diagnostics(buffer.uri).empty());
+    Typist typist(buffer, (seed() * 100000) + round);
+    const auto check = [&] {
+      CAPTURE(buffer.text);
+      ++edits;
+      const std::string fresh = openAndCompare(client, buffer, /*asksMlir=*/false);
+      if (client.diagnostics(fresh).empty() || typist.pick(8) == 0)
+        for (const std::string method : {"irlens/findings", "irlens/nextAccess"})
+          REQUIRE(comparable(client.query(method, buffer.uri), buffer.uri) ==
+                  comparable(client.query(method, fresh), fresh));
+      client.close(fresh);
+    };
+    for (int step = 0; step < 25; ++step) {
+      typist.work(check);
+      if (typist.pick(4) == 0)
+        typist.work(check);
+      if (!client.diagnostics(buffer.uri).empty()) {
+        typist.takeBack();
+        check();
+      }
+      typist.keep();
+    }
+    const Json status = statusOf(client, buffer.uri);
+    splices += status["splices"].get<std::int64_t>();
+    analyserSplices += status["analyserSplices"].get<std::int64_t>();
+    client.close(buffer.uri);
+  }
+  CHECK(splices > edits / 2);
+  CHECK(analyserSplices > edits / 10);
+}
