@@ -30,6 +30,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makeDiffCommand());
   commands.push_back(makeTestCommand());
   commands.push_back(makeLogCommand());
+  commands.push_back(makeFormatCommand());
   return commands;
 }
 

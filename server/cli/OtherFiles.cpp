@@ -40,8 +40,8 @@ bool isOtherText(const std::string &path, const text::Source &source,
 /// Compilers name the same text after their own dialects. client-vscode/package.json has these too.
 bool isMlirPath(const std::string &path) {
   static const std::set<std::filesystem::path> extensions = {".mlir",  ".mlirbc",    ".ttir",
-                                                ".ttgir", ".ttcir",     ".ttsharedir",
-                                                ".glir",  ".stablehlo", ".mhlo"};
+                                                             ".ttgir", ".ttcir",     ".ttsharedir",
+                                                             ".glir",  ".stablehlo", ".mhlo"};
   return extensions.contains(std::filesystem::path(path).extension());
 }
 

@@ -78,5 +78,6 @@ std::unique_ptr<Subcommand> makePipelineCommand();
 std::unique_ptr<Subcommand> makeDiffCommand();
 std::unique_ptr<Subcommand> makeTestCommand();
 std::unique_ptr<Subcommand> makeLogCommand();
+std::unique_ptr<Subcommand> makeFormatCommand();
 
 } // namespace irlens

@@ -4,8 +4,9 @@ namespace irlens {
 
 std::span<const Analysis> analyses() {
   static const std::array all = {
-      inliningAnalysis(),   callGraphAnalysis(), cseAnalysis(),      allocaAnalysis(),
-      nextAccessAnalysis(), misuseAnalysis(),    lifetimeAnalysis(), bufferizationAnalysis(), loopInvariantAnalysis(),
+      inliningAnalysis(), callGraphAnalysis(),     cseAnalysis(),
+      allocaAnalysis(),   nextAccessAnalysis(),    misuseAnalysis(),
+      lifetimeAnalysis(), bufferizationAnalysis(), loopInvariantAnalysis(),
   };
   return all;
 }
@@ -30,6 +31,7 @@ MethodTable makeMethodTable() {
   addFolding(methods);
   addDocumentLinks(methods);
   addCompletion(methods);
+  addFormatting(methods);
   addBytecode(methods);
   addLlvmImport(methods);
 

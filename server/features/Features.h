@@ -33,6 +33,7 @@ void addOutline(MethodTable &methods);
 void addFolding(MethodTable &methods);
 void addDocumentLinks(MethodTable &methods);
 void addCompletion(MethodTable &methods);
+void addFormatting(MethodTable &methods);
 void addBytecode(MethodTable &methods);
 void addLlvmImport(MethodTable &methods);
 

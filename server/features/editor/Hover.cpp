@@ -4,14 +4,14 @@
 #include "protocol/Display.h"
 #include "protocol/Findings.h"
 #include "server/features/Features.h"
-#include "server/features/docs/Rendering.h"
 #include "server/features/Uri.h"
+#include "server/features/docs/Rendering.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
 #include "server/features/editor/Typing.h"
+#include "server/features/logs/InEditors.h"
 #include "server/features/source/SourceFiles.h"
 #include "server/features/source/SourceLocations.h"
-#include "server/features/logs/InEditors.h"
 
 #include <memory>
 #include <sstream>
