@@ -33,7 +33,7 @@ public:
   }
 
   int run(const Toolkit & /*toolkit*/) override {
-    const check::Paths paths = check::expand(arguments);
+    const check::Paths paths = check::expand(arguments, check::Wanted::mlir);
     int exitCode = exitClean;
     for (const std::string &complaint : paths.complaints)
       exitCode = complain(complaint);

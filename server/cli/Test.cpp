@@ -79,7 +79,7 @@ public:
   double defaultOptToolSeconds() const override { return timeout > 0 ? timeout : INFINITY; }
 
   int run(const Toolkit &toolkit) override {
-    const check::Paths found = check::expand(paths);
+    const check::Paths found = check::expand(paths, check::Wanted::mlir);
     for (const std::string &complaint : found.complaints)
       complain(complaint);
     for (const std::string &path : found.files)

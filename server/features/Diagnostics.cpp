@@ -81,19 +81,21 @@ std::vector<protocol::Diagnostic> diagnosticsOfIr(Snapshot &snapshot) {
       addNote(snapshot, note, diagnostic);
     result.push_back(std::move(diagnostic));
   }
-  if (std::string names = ir::compilersThatAnswered(snapshot); !names.empty())
-    result.compiler = std::move(names);
-  for (protocol::Diagnostic &warning : lit::warningsOf(snapshot, result.diagnostics))
-    result.diagnostics.insert(
-        std::ranges::upper_bound(result.diagnostics, warning.range.start.line, {},
+  for (protocol::Diagnostic &warning : lit::warningsOf(snapshot, result))
+    result.insert(
+        std::ranges::upper_bound(result, warning.range.start.line, {},
                                  [](const auto &other) { return other.range.start.line; }),
         std::move(warning));
   return result;
 }
 
 protocol::DiagnosticsResult diagnostics(Snapshot &snapshot, const protocol::DocumentParams &) {
-  return {snapshot.client.uri, snapshot.version,
-          logs::diagnosticsWithLog(snapshot, [&] { return diagnosticsOfIr(snapshot); })};
+  protocol::DiagnosticsResult result{
+      snapshot.client.uri, snapshot.version,
+      logs::diagnosticsWithLog(snapshot, [&] { return diagnosticsOfIr(snapshot); })};
+  if (std::string names = ir::compilersThatAnswered(snapshot); !names.empty())
+    result.compiler = std::move(names);
+  return result;
 }
 
 } // namespace
