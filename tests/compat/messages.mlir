@@ -297,3 +297,5 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4
 func.func @f() {
   cf.br ^nowhere
 }
+// -----
+"acme.op"() {a = #acme.t<(]>} : () -> ()

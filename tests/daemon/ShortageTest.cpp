@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <regex>
 #include <thread>
 
 namespace irlens::test {
@@ -148,6 +149,9 @@ TEST_CASE("under any limit, a command gives its usual output or names the limit"
   const Launch launch{.input = manyFunctions(2000) + "func.func @g() { %dead = arith.constant 1 "
                                                      ": i8\nreturn }",
                       .folder = "/"};
+  const auto withoutTimes = [](const std::string &text) {
+    return std::regex_replace(text, std::regex(R"( +\d+\.\d+ )"), " ");
+  };
   for (const CommandLine &arguments :
        {CommandLine{"check", "--only=cse", "-"}, CommandLine{"graph", "-"},
         CommandLine{"pipeline", "-p", "cse", "-"}}) {
@@ -159,7 +163,7 @@ TEST_CASE("under any limit, a command gives its usual output or names the limit"
       // The IR is good, so 1 would be a wrong verdict.
       CHECK((outcome.status == 0 || outcome.status == 2));
       if (outcome.status == 0 || limit == "--nproc=3" || limit == "--nofile=12")
-        CHECK(outcome.out == usual);
+        CHECK(withoutTimes(outcome.out) == withoutTimes(usual));
       else
         CHECK(
             contains(outcome.err, limit.starts_with("--nproc") ? "many processes" : "open files"));
