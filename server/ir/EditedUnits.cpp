@@ -11,14 +11,16 @@ using Stage = UnitIr::Stage;
 EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit) const {
   if (unit.foreign)
     return {nullptr, Fallback::foreign};
-  // In IR that verifies, a name means what its scope says, which a splice relies on.
-  if (!unit.reached(Stage::verified) || !unit.outcome(Stage::verified).isFlawless() ||
+  if (!unit.passed(Stage::parsed) ||
       llvm::any_of(unit.outcome(Stage::parsed).problems, [](const Problem &problem) {
         return problem.kind != Problem::Kind::unknownDialect;
       }))
     return {nullptr, Fallback::hadErrors};
   if (unit.ops.size() != 1 || unit.ops[0]->getNumRegions() == 0)
     return {nullptr, Fallback::outsideBody};
+  const bool verifies = unit.reached(Stage::verified) && unit.outcome(Stage::verified).isFlawless();
+  if (!verifies && !namesKeepToScopes(unit.ops[0]))
+    return {nullptr, Fallback::hadErrors};
   if (unit.unit.pieces.size() != 1)
     return {nullptr, Fallback::nested};
   const std::string_view text = unit.unit.first().text;

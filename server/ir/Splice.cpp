@@ -28,6 +28,22 @@ bool passesErrorsOn(Operation *op) {
 
 bool isTerminator(Operation *op) { return op->hasTrait<mlir::OpTrait::IsTerminator>(); }
 
+/// The parser lets a use take a name that is defined later, even in another region.
+bool usesValueEarly(const StandIn &parsed) {
+  const auto check = [&](Operation *user) {
+    const Positions::OpText *written = parsed.positions.find(user);
+    for (mlir::Value operand : user->getOperands()) {
+      const Positions::OpText *definer = parsed.positions.find(operand.getDefiningOp());
+      if (written && definer && definer->end >= written->end)
+        return mlir::WalkResult::interrupt();
+    }
+    return mlir::WalkResult::advance();
+  };
+  return llvm::any_of(parsed.ops, [&](Operation *op) {
+    return !namesKeepToScopes(op) || op->walk(check).wasInterrupted();
+  });
+}
+
 /// One try at one run. `Fallback::structure`, `nested` and `laterText` may not hold for a wider
 /// one.
 class Attempt {
@@ -303,6 +319,8 @@ private:
       return Fallback::structure;
     if (!parsed.problems.empty())
       return findNameErrors(parsed);
+    if (usesValueEarly(parsed))
+      return Fallback::laterName;
     graft(editable, run, parsed, text);
     std::erase_if(editable.distinctUses,
                   [&](const auto &use) { return run.oldSpan.contains(use.offset); });
@@ -343,6 +361,16 @@ private:
 };
 
 } // namespace
+
+bool namesKeepToScopes(Operation *root) {
+  const auto check = [](Operation *user) {
+    for (mlir::Value operand : user->getOperands())
+      if (!operand.getParentRegion()->isAncestor(user->getParentRegion()))
+        return mlir::WalkResult::interrupt();
+    return mlir::WalkResult::advance();
+  };
+  return !root->walk(check).wasInterrupted();
+}
 
 Result splice(ParseSite &site, Aliases &aliases, const text::Unit &unit, EditableUnit &editable) {
   const std::string_view text = unit.first().text;

@@ -60,23 +60,18 @@ public:
           ops[op->getLoc()].push_back(op);
       });
   }
-  ~UniqueLocations() {
+
+  /// Does nothing if no ops share a location.
+  void during(llvm::function_ref<void()> work) const {
+    if (llvm::none_of(ops, [](const auto &entry) { return entry.second.size() > 1; }))
+      return;
+    for (const auto &[location, sharing] : ops)
+      for (mlir::Operation *op : sharing)
+        op->setLoc(mlir::OpaqueLoc::get(op, location));
+    work();
     for (const auto &[location, sharing] : ops)
       for (mlir::Operation *op : sharing)
         op->setLoc(location);
-  }
-  UniqueLocations(const UniqueLocations &) = delete;
-  UniqueLocations &operator=(const UniqueLocations &) = delete;
-
-  /// False if there was no need.
-  bool apply() {
-    bool isAmbiguous = false;
-    for (const auto &[location, sharing] : ops) {
-      isAmbiguous |= sharing.size() > 1;
-      for (mlir::Operation *op : sharing)
-        op->setLoc(mlir::OpaqueLoc::get(op, location));
-    }
-    return isAmbiguous;
   }
 
   mlir::Operation *opAt(mlir::Location location) const {
@@ -128,13 +123,13 @@ Verifier::Failure Verifier::run(llvm::ArrayRef<mlir::Operation *> roots,
     for (const mlir::Diagnostic &note : diagnostic.getNotes())
       wanted.insert(note.getLocation());
   }
-  UniqueLocations locations(roots, wanted);
-  if (locations.apply()) {
+  const UniqueLocations locations(roots, wanted);
+  locations.during([&] {
     // A verifier that looks at locations may now say something else.
     std::vector<mlir::Diagnostic> again = complaintsOf(roots[0], check);
     if (again.size() == diagnostics.size() && again[0].str() == diagnostics[0].str())
       diagnostics = std::move(again);
-  }
+  });
 
   Failure failure{{}, locations.opAt(diagnostics[0].getLocation())};
   if (!failure.op)
