@@ -1,5 +1,7 @@
 #include "passes/cse/Candidates.h"
 
+#include "passes/common/Effects.h"
+#include "passes/common/Foreign.h"
 #include "passes/cse/Hazards.h"
 #include "passes/cse/NearMisses.h"
 #include "passes/nextaccess/Aliasing.h"
@@ -9,6 +11,7 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/CSE.h"
 
@@ -128,6 +131,30 @@ void prepare(ParsedUnit &unit) {
     accessPreparation.run(unit);
 }
 
+/// Gives up once it has looked at `budget` ops.
+bool callWritesNothing(Program &program, Operation *call, int &budget) {
+  const mlir::SymbolRefAttr name = calledSymbol(call);
+  Operation *callee = name ? program.lookup(call, name).op : nullptr;
+  if (!callee || callee->getNumRegions() != 1 || callee->getRegion(0).empty())
+    return false;
+  const auto check = [&](Operation *op) {
+    const bool writesNothing =
+        --budget > 0 && (llvm::isa<mlir::CallOpInterface>(op)
+                             ? callWritesNothing(program, op, budget)
+                             : op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
+                                   mlir::isMemoryEffectFree(op) || isRead(op));
+    return writesNothing ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+  };
+  return !callee->getRegion(0).walk<mlir::WalkOrder::PreOrder>(check).wasInterrupted();
+}
+
+/// CSE stops at such an op, yet any other write explains better why two reads must both stay.
+bool isUnlikelyWrite(Program &program, Operation *op) {
+  if (int budget = 500; llvm::isa<mlir::CallOpInterface>(op))
+    return callWritesNothing(program, op, budget);
+  return isForeign(op) && effectsOf(op).opaque;
+}
+
 } // namespace
 
 const Preparation csePreparation{"CSE of several functions", isDue, prepare};
@@ -170,10 +197,16 @@ std::vector<CseCandidate> deferTo(const llvm::DenseSet<Operation *> &erased, con
 }
 
 WriteVerdict judgeWrites(Program &program, const CseCandidate &miss) {
-  for (Operation *write : miss.writes)
-    if (!write || !touchDifferentMemory(program, miss.op, write))
-      return {write ? write : miss.blocker, false};
-  return {miss.blocker, true};
+  Operation *unproven = nullptr;
+  for (Operation *write : miss.writes) {
+    if (write && touchDifferentMemory(program, miss.op, write))
+      continue;
+    if (write && !isUnlikelyWrite(program, write))
+      return {write, false};
+    if (!unproven)
+      unproven = write ? write : miss.blocker;
+  }
+  return {unproven ? unproven : miss.blocker, unproven == nullptr};
 }
 
 } // namespace irlens::passes

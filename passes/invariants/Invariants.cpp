@@ -1,6 +1,8 @@
 /// The verdicts are MLIR's own, from a run on a copy. The causes are read from what is left.
 #include "passes/invariants/Invariants.h"
 
+#include "passes/common/Foreign.h"
+
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/ExtensibleDialect.h"
 #include "mlir/IR/IRMapping.h"
@@ -19,7 +21,7 @@ using mlir::Operation;
 using mlir::Value;
 
 /// The compiler that defines such an op may know it to be pure.
-bool isForeign(Operation *op) {
+bool isUndescribed(Operation *op) {
   return !op->isRegistered() || llvm::isa<mlir::DynamicDialect>(op->getDialect());
 }
 
@@ -152,7 +154,9 @@ private:
       operand = *input;
       blamed = operand.getDefiningOp();
     }
-    if (isForeign(op) || isForeign(blamed))
+    // Of a compiler's op, only its reads, writes and allocations are known to hold it back.
+    const bool isGuess = cause == StayCause::unknownEffects || cause == StayCause::notSpeculatable;
+    if (isUndescribed(op) || isUndescribed(blamed) || (isGuess && isForeign(blamed)))
       return;
     // What writes or allocates may give something new each time, and so may all that uses it.
     if (changesNothing(culpritIn(op, changesNothing)))

@@ -213,7 +213,8 @@ private:
   bool declaresLeadingSymbol() {
     if (const Id parent = scopes.parent(level().op); parent != noId) {
       const WrittenOp &around = scopes.ops[parent];
-      if (!around.isModule() && (around.symbol == noId || around.isFunction()))
+      const bool holdsSymbols = around.isModule() || around.name.ends_with(".circuit");
+      if (!holdsSymbols && (around.symbol == noId || around.isFunction()))
         return false;
     }
     return !usesLeadingSymbol(op().name) &&
@@ -337,7 +338,8 @@ private:
     if (level().op != noId && level().brackets.empty() &&
         std::exchange(level().mayNameSymbol, false) && token.text.size() > 1) {
       level().leadingSymbol = name;
-      op().hasSignature = peek().is('(');
+      // A module of hardware may have parameters before its ports.
+      op().hasSignature = peek().is('(') || (peek().is('<') && op().name == "hw.module");
     }
   }
 

@@ -29,7 +29,7 @@ inline const std::string jaxText = R"(func.func private @twice(%a: tensor<f32>) 
 }
 func.func @main(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f32> {
   %p = stablehlo.multiply %x, %y : tensor<f32>
-  %q = stablehlo.multiply %y, %x : tensor<f32> loc(callsite("f"("m.py":3:4) at "m.py":9:1))
+  %q = stablehlo.multiply %x, %y : tensor<f32> loc(callsite("f"("m.py":3:4) at "m.py":9:1))
   %unused = stablehlo.negate %x : tensor<f32>
   %s = stablehlo.subtract %p, %q : tensor<f32>
   %r = call @twice(%s) : (tensor<f32>) -> tensor<f32>

@@ -67,6 +67,7 @@ void routeThroughCompiler(MethodTable &methods) {
   divert(methods, "irlens/runPipeline", steps::runPipeline);
   divert(methods, "irlens/pipelineStep", steps::pipelineStep);
   divert(methods, "irlens/traceOp", steps::traceOp);
+  addForeignBytecode(methods);
 }
 
 } // namespace irlens

@@ -8,4 +8,6 @@ class MethodTable;
 /// every method is in the table, and the compilers are configured.
 void routeThroughCompiler(MethodTable &methods);
 
+void addForeignBytecode(MethodTable &methods);
+
 } // namespace irlens

@@ -71,8 +71,11 @@ text::Offset Chunk::offsetOf(std::uint32_t line, std::uint32_t column) const {
 llvm::DenseMap<text::Offset, text::Span> Chunk::opSpans() const {
   llvm::DenseMap<text::Offset, text::Span> spans;
   const auto add = [&](mlir::Operation *op) {
-    if (snapshot.isWritten(op))
-      spans.try_emplace(snapshot.nameSpan(op).begin, snapshot.span(op));
+    if (!snapshot.isWritten(op))
+      return;
+    // A custom parser may place its op behind the name.
+    for (const text::Offset place : {snapshot.nameSpan(op).begin, snapshot.nameSpan(op).end})
+      spans.try_emplace(place, snapshot.span(op));
   };
   snapshot.forEachUnit(extent, [&](passes::Program &, passes::ParsedUnit &unit) {
     for (mlir::Operation *root : unit.ops)

@@ -1,6 +1,7 @@
 #include "server/features/docs/OpDocs.h"
 
 #include "server/features/Uri.h"
+#include "server/features/docs/Docstrings.h"
 #include "server/features/editor/Typing.h"
 
 #include <algorithm>
@@ -11,11 +12,6 @@ namespace {
 
 constexpr std::chrono::milliseconds pollInterval{2};
 
-CompilerSource &compilerSource() {
-  static CompilerSource source;
-  return source;
-}
-
 void await(MethodCall &call, const std::string &dialect, const td::PendingDialect &pending,
            const std::function<void(const DialectDocs &)> &then) {
   // Less than a hover waits in all, so that it can still show what there is.
@@ -25,9 +21,9 @@ void await(MethodCall &call, const std::string &dialect, const td::PendingDialec
   const bool isComplete = pending.isComplete();
   const DialectDocs found{pending.definitions(), isComplete};
   const auto hasOps = [](const auto &source) { return !source->ops.empty(); };
-  if (!compilerSource() || std::ranges::any_of(found.sources, hasOps))
+  if (std::ranges::any_of(found.sources, hasOps))
     return then(found);
-  compilerSource()(call, dialect, [found, then](std::shared_ptr<const td::Dialect> records) {
+  askForDocstrings(call, dialect, [found, then](std::shared_ptr<const td::Dialect> records) {
     DialectDocs all = found;
     if (records)
       all.sources.push_back(std::move(records));
@@ -43,8 +39,6 @@ const td::OpRecord *DialectDocs::find(std::string_view op) const {
       return &found->second;
   return nullptr;
 }
-
-void setCompilerSource(CompilerSource source) { compilerSource() = std::move(source); }
 
 void lookUp(MethodCall &call, const std::string &dialect,
             const std::function<void(const DialectDocs &)> &then) {

@@ -19,14 +19,6 @@ struct DialectDocs {
   const td::OpRecord *find(std::string_view op) const;
 };
 
-/// Gives a compiler's records of a dialect, or null, by calling `then` once. A record needs no more
-/// than a name and a description.
-using CompilerSource =
-    std::function<void(MethodCall &call, const std::string &dialect,
-                       const std::function<void(std::shared_ptr<const td::Dialect>)> &then)>;
-/// It is asked about the dialects that no `.td` file defines.
-void setCompilerSource(CompilerSource source);
-
 /// Calls `then` once, perhaps at once. What is slow to read is left out until it is there.
 void lookUp(MethodCall &call, const std::string &dialect,
             const std::function<void(const DialectDocs &)> &then);

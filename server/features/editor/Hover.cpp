@@ -5,6 +5,7 @@
 #include "protocol/Findings.h"
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
+#include "server/features/docs/Docstrings.h"
 #include "server/features/docs/Rendering.h"
 #include "server/features/editor/Describe.h"
 #include "server/features/editor/Markdown.h"
@@ -237,6 +238,7 @@ void hover(MethodCall &call, const protocol::PositionParams &params) {
 void addHover(MethodTable &methods) {
   methods.addAsync<protocol::PositionParams>("textDocument/hover", hover);
   methods.addPart(describeMethod, describeFromIr);
+  docs::addDocstrings(methods);
   methods.offer("hoverProvider", "true");
 }
 

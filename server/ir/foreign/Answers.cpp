@@ -28,6 +28,11 @@ compiler::Compiler *compilerOf(Snapshot &snapshot, mlir::Operation *op) {
   return compiler::choose(use.unknown, use.known, units.foreign.proceed()).compiler;
 }
 
+compiler::Compiler *compilerWith(Snapshot &snapshot, const compiler::Dialects &dialects) {
+  const Units &units = unitsOf(snapshot.program(*snapshot.source.chunks().front()));
+  return compiler::choose(dialects, {}, units.foreign.proceed()).compiler;
+}
+
 std::string compilersThatAnswered(Snapshot &snapshot) {
   std::set<std::string> names;
   for (const auto &chunk : snapshot.source.chunks())

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/inlining/Options.h"
-#include "server/compiler/Compiler.h"
+#include "server/compiler/Compilers.h"
 #include "server/ir/Snapshot.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -15,6 +15,8 @@ compiler::Compiler *compilerOf(Snapshot &snapshot, const text::Chunk &chunk);
 bool hasUnknownDialects(Snapshot &snapshot);
 /// The compiler that read the unit around a resident op; null if irlens did.
 compiler::Compiler *compilerOf(Snapshot &snapshot, mlir::Operation *op);
+/// The compiler for dialects that irlens lacks, whatever the document has; null if there is none.
+compiler::Compiler *compilerWith(Snapshot &snapshot, const compiler::Dialects &dialects);
 /// Names those that have read some of the document; empty if none has.
 std::string compilersThatAnswered(Snapshot &snapshot);
 

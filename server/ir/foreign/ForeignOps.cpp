@@ -65,7 +65,7 @@ private:
   }
 };
 
-class AnyOp : public View<AnyOp, mlir::MemoryEffectOpInterface::Trait,
+class AnyOp : public View<AnyOp, mlir::MemoryEffectOpInterface::Trait, mlir::ConditionallySpeculatable::Trait,
                           mlir::SymbolOpInterface::Trait, mlir::RegionKindInterface::Trait> {
 public:
   using View::View;
@@ -82,6 +82,10 @@ public:
       else
         effects.emplace_back(kind, resource);
     }
+  }
+
+  static mlir::Speculation::Speculatability getSpeculatability() {
+    return mlir::Speculation::Speculatable;
   }
 
   static mlir::RegionKind getRegionKind(unsigned) { return mlir::RegionKind::Graph; }
@@ -137,6 +141,8 @@ mlir::detail::InterfaceMap interfacesFor(const OpTraits &traits) {
   mlir::detail::InterfaceMap interfaces;
   if (traits.effects)
     interfaces.insertModels<mlir::MemoryEffectOpInterface::Model<AnyOp>>();
+  if (traits.isSpeculatable)
+    interfaces.insertModels<mlir::ConditionallySpeculatable::Model<AnyOp>>();
   if (traits.hasGraphRegions)
     interfaces.insertModels<mlir::RegionKindInterface::Model<AnyOp>>();
   if (traits.isFunction) {

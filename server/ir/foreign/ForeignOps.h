@@ -26,6 +26,8 @@ struct OpTraits {
   std::optional<std::vector<Effect>> effects;
   bool hasEffectsOfRegions = false;
   bool isCommutative = false;
+  /// False if that is not known.
+  bool isSpeculatable = false;
   bool isTerminator = false;
   bool returns = false;
   bool isIsolated = false;

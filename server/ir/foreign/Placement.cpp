@@ -2,7 +2,7 @@
 
 #include "server/compiler/Listing.h"
 #include "server/ir/foreign/GenericForm.h"
-#include "server/text/Lexer.h"
+#include "server/text/NameSyntax.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -18,6 +18,14 @@ bool isOneOf(const Token &token, std::string_view characters) {
          characters.find(token.text[0]) != std::string_view::npos;
 }
 
+/// The text may leave out the dialect.
+bool isNameOf(const Token &token, Operation *op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  const llvm::StringRef written = text::opName(token);
+  return (token.kind == TokenKind::word || token.kind == TokenKind::string) &&
+         (written == name || written == name.split('.').second);
+}
+
 /// Finds where each op ends, given where its name is.
 class Scan {
 public:
@@ -26,22 +34,22 @@ public:
       const CompilerInput::Place place = placeOf(location, input);
       return place.unit == &unit.unit ? std::optional(place.offset) : std::nullopt;
     };
+    text::Lexer lexer(text);
+    for (Token token = lexer.nextCode(); token.kind != TokenKind::end; token = lexer.nextCode())
+      tokens.push_back(token);
     // What a parser adds, such as a terminator, has its parent's place and comes after it.
     for (Operation *root : unit.ops)
       for (Operation *op : inPreOrder(root)) {
         if (const auto offset = offsetOf(op->getLoc()))
-          opAt.try_emplace(*offset, op);
+          opAt.try_emplace(nameOffsetOf(op, *offset), op);
         for (mlir::Region &region : op->getRegions())
           for (mlir::Block &block : region)
             for (const mlir::BlockArgument argument : block.getArguments())
               if (const auto offset = offsetOf(argument.getLoc()))
-                argumentAt.try_emplace(*offset, argument);
+                argumentsAt[*offset].push_back(argument);
       }
     for (const text::Span location : compiler::trailingLocations(text))
       locationAt[location.begin] = location;
-    text::Lexer lexer(text);
-    for (Token token = lexer.nextCode(); token.kind != TokenKind::end; token = lexer.nextCode())
-      tokens.push_back(token);
     for (std::size_t index = 0; index < tokens.size(); ++index)
       visit(index);
     depth = 0;
@@ -55,6 +63,19 @@ public:
   std::vector<std::pair<mlir::BlockArgument, text::Span>> argumentLocations;
 
 private:
+  /// A custom parser may place its op at a later token, as that of `stablehlo.reduce` does.
+  text::Offset nameOffsetOf(Operation *op, text::Offset place) const {
+    constexpr std::ptrdiff_t farthest = 256;
+    const auto end = std::ranges::upper_bound(tokens, place, {}, &Token::offset);
+    for (auto token = end; token != tokens.begin() && end - token < farthest;) {
+      if (opAt.contains((--token)->offset))
+        break;
+      if (isNameOf(*token, op))
+        return token->offset;
+    }
+    return place;
+  }
+
   void visit(std::size_t index) {
     const Token &token = tokens[index];
     const bool followsEquals = index > 0 && tokens[index - 1].is('=');
@@ -64,13 +85,13 @@ private:
     if (token.kind == TokenKind::value) {
       if (index == 0 || !tokens[index - 1].is(','))
         firstValue = index;
-      const mlir::BlockArgument argument = argumentAt.lookup(token.offset);
-      if (argument)
+      const auto arguments = argumentsAt.lookup(token.offset);
+      for (const mlir::BlockArgument argument : arguments)
         names[argument.getAsOpaquePointer()] = token.offset;
-      lastArgument = nextIs(':') ? argument : nullptr;
+      lastArgument = nextIs(':') && !arguments.empty() ? arguments.front() : nullptr;
     } else if (Operation *op = opAt.lookup(token.offset);
                op && (token.kind == TokenKind::word || token.kind == TokenKind::string) &&
-               (followsEquals || op->use_empty())) {
+               (followsEquals || (op->use_empty() && isNameOf(token, op)))) {
       startOp(op, followsEquals ? firstValue : index, token);
     } else if (isLabel(index)) {
       endOpsBefore(index);
@@ -116,7 +137,8 @@ private:
   }
 
   llvm::DenseMap<text::Offset, Operation *> opAt;
-  llvm::DenseMap<text::Offset, mlir::BlockArgument> argumentAt;
+  /// One name may serve several regions, as in `stablehlo.while`.
+  llvm::DenseMap<text::Offset, llvm::SmallVector<mlir::BlockArgument, 1>> argumentsAt;
   llvm::DenseMap<text::Offset, text::Span> locationAt;
   std::vector<Token> tokens;
   /// Indices of `ops`, each with the depth of brackets that it started at.

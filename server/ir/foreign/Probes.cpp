@@ -282,6 +282,28 @@ void runProbes(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunC
   prober.askAboutWrites();
 }
 
+static std::vector<std::size_t> depthsIn(const Listing &listing) {
+  std::vector<std::size_t> depths;
+  depths.reserve(listing.ops.size());
+  for (const ListedOp &op : listing.ops)
+    depths.push_back(op.parent ? depths[*op.parent] + 1 : 0);
+  return depths;
+}
+
+std::vector<bool> hoisted(const Listing &before, const Listing &after) {
+  std::map<std::pair<std::string_view, std::vector<compiler::Place>>, std::size_t> deepest;
+  for (const auto [op, depth] : llvm::zip(after.ops, depthsIn(after))) {
+    std::size_t &known = deepest[{op.name, op.places}];
+    known = std::max(known, depth);
+  }
+  std::vector<bool> moved;
+  for (const auto [op, depth] : llvm::zip(before.ops, depthsIn(before))) {
+    const auto found = deepest.find({op.name, op.places});
+    moved.push_back(found != deepest.end() && found->second < depth);
+  }
+  return moved;
+}
+
 std::optional<std::vector<bool>> survivors(const Listing &before, const Listing &after) {
   // CSE neither adds nor moves ops, so `after` is a subsequence.
   std::vector<std::optional<std::size_t>> same(before.ops.size());

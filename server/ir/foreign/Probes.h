@@ -40,6 +40,9 @@ using RunCse = llvm::function_ref<compiler::Output(std::string_view text)>;
 /// `listing` is of generic form. A probe that the compiler will not have stays unanswered.
 void runProbes(const compiler::Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse);
 
+/// For each op of `before`, whether it is nested less deeply in `after`.
+std::vector<bool> hoisted(const compiler::Listing &before, const compiler::Listing &after);
+
 /// For each op of `before`, whether it is still in `after`, which is that text after CSE. Nothing
 /// if the pass did more than erase ops.
 std::optional<std::vector<bool>> survivors(const compiler::Listing &before,

@@ -8,6 +8,8 @@
 #include "server/text/Functions.h"
 #include "server/text/Lexer.h"
 
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
 namespace irlens::ir {
 namespace {
 
@@ -72,6 +74,12 @@ std::optional<std::string> parse(mlir::MLIRContext &context, const Output &outpu
   if (seen.size() != units.size())
     return "its locations are not places in its input";
   return std::nullopt;
+}
+
+bool hasForeignOpInLoop(const Printed &printed) {
+  return llvm::any_of(printed.foreign, [&](std::size_t index) {
+    return printed.ops[index]->getParentOfType<mlir::LoopLikeOpInterface>() != nullptr;
+  });
 }
 
 } // namespace
@@ -164,8 +172,14 @@ bool ForeignUnits::Reading::adopt(llvm::ArrayRef<UnitIr *> units, const Compiler
     return units.size() == 1;
 
   const auto cse = [&](std::string_view text) { return run(text, "cse"); };
-  const std::vector<OpTraits> traits =
+  std::vector<OpTraits> traits =
       learnTraits(listing, printed.ops, printed.foreign, stays ? RunCse(cse) : RunCse());
+  if (stays && hasForeignOpInLoop(printed))
+    if (const Output moved = run(output.ir, "loop-invariant-code-motion"); moved.succeeded()) {
+      const std::vector<bool> isHoisted = hoisted(listing, compiler::Listing(moved.ir));
+      for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
+        learnt.isSpeculatable = isHoisted[index];
+    }
   for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
     printed.ops[index] = makeForeign(printed.ops[index], listing.ops[index].name, learnt);
 

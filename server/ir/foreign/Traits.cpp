@@ -1,6 +1,7 @@
 #include "server/ir/foreign/Traits.h"
 
 #include "server/ir/ModuleTree.h"
+#include "server/ir/foreign/KnownAccesses.h"
 #include "server/ir/foreign/Records.h"
 
 #include "mlir/IR/BuiltinTypes.h"
@@ -144,8 +145,10 @@ std::vector<OpTraits> learnTraits(const compiler::Listing &listing, llvm::ArrayR
     if (const auto region = ofRegion.find(listing.ops[index].name); region != ofRegion.end())
       traits.isIsolated = probes[region->second].isIsolated;
   }
-  for (const auto [index, traits] : llvm::zip(wanted, all))
+  for (const auto [index, traits] : llvm::zip(wanted, all)) {
     addFromRecord(ops[index], listing.ops[index].name, traits);
+    addKnownAccess(ops[index], listing.ops[index].name, traits);
+  }
   return all;
 }
 
