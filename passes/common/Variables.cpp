@@ -1,6 +1,7 @@
 #include "passes/common/Variables.h"
 
 #include "passes/common/Clip.h"
+#include "passes/common/Foreign.h"
 #include "passes/common/Names.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -92,7 +93,7 @@ private:
   }
 
   static std::string fortranVariableOf(mlir::Operation *op) {
-    if (!op->getName().getDialectNamespace().ends_with("fir"))
+    if (!dialectOf(op).ends_with("fir"))
       return {};
     const auto symbol = op->getAttrOfType<mlir::StringAttr>("uniq_name");
     const std::string name = symbol ? demangledName(symbol).value_or("") : "";

@@ -47,7 +47,8 @@ Fields answer(const Fields &request, Broker::Choose choose) {
   const Chosen chosen = choose(dialectsIn(unknown), dialectsIn(known), {});
   if (!chosen.compiler || form.empty())
     return {chosen.compiler ? chosen.compiler->name() : "", "", chosen.failure};
-  const bool isOurs = llvm::is_contained({"", "cse", "inline", "canonicalize", "loop-invariant-code-motion"}, passes);
+  const bool isOurs = llvm::is_contained(
+      {"", "cse", "inline", "canonicalize", "loop-invariant-code-motion"}, passes);
   const auto printed = static_cast<Form>(std::min<int>(form[0] & 3, static_cast<int>(Form::plain)));
   Output output = chosen.compiler->run({text, passes, printed, !isOurs});
   return {chosen.compiler->name(), std::string(1, static_cast<char>(output.end)),

@@ -47,7 +47,9 @@ Task loadText(Server &server, std::function<Expected<std::string>()> read,
   load->step = server.loop.offload<Expected<std::string>>(
       std::move(read), [&server, &load = *load](Expected<std::string> bytes) {
         if (bytes && isBytecode(*bytes))
-          convert(server, load, compiler::isConfigured() ? printForeignBytecodeMethod : printBytecodeMethod, text::Source(*bytes));
+          convert(server, load,
+                  compiler::isConfigured() ? printForeignBytecodeMethod : printBytecodeMethod,
+                  text::Source(*bytes));
         else if (bytes && isLlvmIr(*bytes))
           convert(server, load, importLlvmMethod, text::Source(*bytes));
         else

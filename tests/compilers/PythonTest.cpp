@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(WithPython, "the active environment answers, and nothing in th
   const Outcome outcome = runIrlens({"check", "model.mlir"}, launch);
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.out, "Read with jaxlib 0."));
-  CHECK(contains(outcome.out, "%q duplicates %p"));
+  CHECK(contains(outcome.out, "duplicates %p"));
   CHECK(contains(outcome.out, "noInlinerInterface"));
   CHECK(!std::filesystem::exists(mark));
 

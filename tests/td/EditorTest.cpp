@@ -107,6 +107,8 @@ TEST_CASE("each op that MLIR registers has its record") {
     CHECK(list["items"].size() > 10);
     // The two DMA ops of `affine` are written in C++ alone.
     for (const Json &item : list["items"])
-      CHECK_MESSAGE((item.contains("documentation") || contains(item.dump(), "test") || (dialect == "affine" && contains(item.dump(), "dma_"))), item.dump());
+      CHECK_MESSAGE((item.contains("documentation") || contains(item.dump(), "test") ||
+                     (dialect == "affine" && contains(item.dump(), "dma_"))),
+                    item.dump());
   }
 }

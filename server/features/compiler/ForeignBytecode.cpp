@@ -42,7 +42,8 @@ struct Cursor {
     const std::uint64_t size = number();
     if ((kind & isAligned) != 0)
       if (const std::uint64_t alignment = number(); alignment != 0)
-        take((alignment - (static_cast<std::uint64_t>(rest.data() - start) % alignment)) % alignment);
+        take((alignment - (static_cast<std::uint64_t>(rest.data() - start) % alignment)) %
+             alignment);
     return {kind & ~isAligned, take(size)};
   }
 
@@ -105,9 +106,10 @@ protocol::Expected<protocol::ConversionResult> print(Snapshot &snapshot,
   if (output.succeeded())
     return protocol::ConversionResult{std::move(output.ir)};
   const compiler::Message *error = output.firstError();
-  return protocol::Error{protocol::ErrorCode::requestFailed,
-                         "reading bytecode failed: " +
-                             (error ? compiler->name() + " reports: " + error->text : output.failure)};
+  return protocol::Error{
+      protocol::ErrorCode::requestFailed,
+      "reading bytecode failed: " +
+          (error ? compiler->name() + " reports: " + error->text : output.failure)};
 }
 
 } // namespace

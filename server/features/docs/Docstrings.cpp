@@ -54,7 +54,8 @@ void askForDocstrings(MethodCall &call, const std::string &dialect,
   call.ask(Lane::checker, docstringsMethod, protocol::encode(Question{dialect}),
            [dialect, then](const MethodTable::Result &result) {
              const auto docstrings =
-                 result ? protocol::decodeText<std::vector<Docstring>>(result->text) : result.error();
+                 result ? protocol::decodeText<std::vector<Docstring>>(result->text)
+                        : result.error();
              if (known.size() >= maxDialectsKept)
                known.clear();
              then(docstrings ? known[dialect] = toRecords(*docstrings) : nullptr);

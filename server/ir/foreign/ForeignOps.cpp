@@ -8,6 +8,7 @@
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
 
@@ -65,8 +66,9 @@ private:
   }
 };
 
-class AnyOp : public View<AnyOp, mlir::MemoryEffectOpInterface::Trait, mlir::ConditionallySpeculatable::Trait,
-                          mlir::SymbolOpInterface::Trait, mlir::RegionKindInterface::Trait> {
+class AnyOp : public View<AnyOp, mlir::MemoryEffectOpInterface::Trait,
+                          mlir::ConditionallySpeculatable::Trait, mlir::SymbolOpInterface::Trait,
+                          mlir::RegionKindInterface::Trait> {
 public:
   using View::View;
 
@@ -114,6 +116,13 @@ public:
   }
 };
 
+class LoopOp : public View<LoopOp, mlir::LoopLikeOpInterface::Trait> {
+public:
+  using View::View;
+
+  llvm::SmallVector<mlir::Region *> getLoopRegions() { return {&(*this)->getRegion(0)}; }
+};
+
 class FunctionOp : public View<FunctionOp, mlir::SymbolOpInterface::Trait,
                                mlir::CallableOpInterface::Trait, mlir::FunctionOpInterface::Trait> {
 public:
@@ -143,6 +152,8 @@ mlir::detail::InterfaceMap interfacesFor(const OpTraits &traits) {
     interfaces.insertModels<mlir::MemoryEffectOpInterface::Model<AnyOp>>();
   if (traits.isSpeculatable)
     interfaces.insertModels<mlir::ConditionallySpeculatable::Model<AnyOp>>();
+  if (traits.isLoop)
+    interfaces.insertModels<mlir::LoopLikeOpInterface::Model<LoopOp>>();
   if (traits.hasGraphRegions)
     interfaces.insertModels<mlir::RegionKindInterface::Model<AnyOp>>();
   if (traits.isFunction) {

@@ -36,6 +36,8 @@ struct OpTraits {
   bool isSymbolTable = false;
   bool isFunction = false;
   bool isCall = false;
+  /// Its one region is the body of a loop.
+  bool isLoop = false;
   auto operator<=>(const OpTraits &) const = default;
 };
 

@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <deque>
 #include <map>
 #include <numeric>
 #include <set>
@@ -108,6 +109,10 @@ public:
                   copy);
   }
 
+  std::string freshOperands(const OpText &op) {
+    return op.operands.empty() ? "" : fresh(op.operands.count(',') + 1, op.operandTypes);
+  }
+
   std::string suffix;
 
 private:
@@ -118,7 +123,10 @@ private:
 class Prober {
 public:
   Prober(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse)
-      : listing(listing), probes(probes), cse(cse) {}
+      : listing(listing), probes(probes), cse(cse) {
+    for (const Probe &probe : probes)
+      sites.push_back(probe.op);
+  }
 
   void askAboutEffects() {
     std::vector<std::size_t> all(probes.size());
@@ -159,10 +167,14 @@ private:
   using Additions = std::map<std::uint32_t, std::string>;
   using Write = void (Prober::*)(std::size_t, Additions &) const;
 
+  std::string operandsAtSite(std::size_t index, const OpText &op, Writer &writer) const {
+    return sites[index] == probes[index].op ? op.operands.str() : writer.freshOperands(op);
+  }
+
   void writeEffects(std::size_t index, Additions &additions) const {
     const Probe &probe = probes[index];
     const ListedOp &listed = listing.ops[probe.op];
-    Writer writer(additions[listed.line], index);
+    Writer writer(additions[listing.ops[sites[index]].line], index);
     if (probe.isOfRegion) {
       writer.use(writer.fresh(1, "i1", Copy::first), "(i1)");
       Writer inner(additions[listing.ops[probe.op + 1].line], index);
@@ -171,11 +183,12 @@ private:
       return;
     }
     const OpText op(listing, listed);
-    writer.copy(op, op.operands.str(), probe.results, Copy::unused);
+    const std::string operands = operandsAtSite(index, op, writer);
+    writer.copy(op, operands, probe.results, Copy::unused);
     if (probe.results == 0)
       return;
-    writer.copy(op, op.operands.str(), probe.results, Copy::first);
-    writer.copy(op, op.operands.str(), probe.results, Copy::adjacent);
+    writer.copy(op, operands, probe.results, Copy::first);
+    writer.copy(op, operands, probe.results, Copy::adjacent);
     if (probe.canSwap) {
       // The text may have the op with its own operands in either order.
       const std::string pair = writer.fresh(2, op.operandTypes);
@@ -184,48 +197,63 @@ private:
       writer.copy(op, (right + ", " + left).str(), probe.results, Copy::swapped);
     }
     writer.add(barrier);
-    writer.copy(op, op.operands.str(), probe.results, Copy::apart);
+    writer.copy(op, operands, probe.results, Copy::apart);
   }
 
   void writeBetweenReads(std::size_t index, Additions &additions) const {
     const ListedOp &listed = listing.ops[probes[index].op];
     const OpText op(listing, listed);
     const OpText reader(listing, listing.ops[read->op]);
-    Writer writer(additions[listed.line], index);
-    const std::string operands =
-        reader.operands.empty() ? ""
-                                : writer.fresh(reader.operands.count(',') + 1, reader.operandTypes);
+    Writer writer(additions[listing.ops[sites[index]].line], index);
+    const std::string operands = writer.freshOperands(reader);
     writer.copy(reader, operands, read->results, Copy::first);
-    writer.copy(op, op.operands.str(), probes[index].results, Copy::unused);
+    writer.copy(op, operandsAtSite(index, op, writer), probes[index].results, Copy::unused);
     writer.copy(reader, operands, read->results, Copy::apart);
   }
 
-  /// Gives the probes that were answered.
-  std::vector<std::size_t> ask(std::vector<std::size_t> asked, Write write) {
-    constexpr int mostRuns = 16;
-    for (int run = 0; run < mostRuns && !asked.empty(); ++run) {
-      Additions additions;
-      for (const std::size_t index : asked)
-        (this->*write)(index, additions);
-      std::string text;
-      for (const auto [number, line] : llvm::enumerate(listing.lines)) {
-        if (const auto added = additions.find(number); added != additions.end())
-          text += added->second;
-        (text += line) += '\n';
-      }
-      const compiler::Output output = cse(text);
+  std::string textWith(llvm::ArrayRef<std::size_t> asked, Write write) const {
+    Additions additions;
+    for (const std::size_t index : asked)
+      (this->*write)(index, additions);
+    std::string text;
+    for (const auto [number, line] : llvm::enumerate(listing.lines)) {
+      if (const auto added = additions.find(number); added != additions.end())
+        text += added->second;
+      (text += line) += '\n';
+    }
+    return text;
+  }
+
+  /// Gives the probes that were answered. Where a failure names no culprit, they go in halves.
+  std::vector<std::size_t> ask(std::vector<std::size_t> all, Write write) {
+    constexpr int mostRuns = 48;
+    staying.clear();
+    std::vector<std::size_t> answered;
+    std::deque<std::vector<std::size_t>> groups{std::move(all)};
+    for (int runs = 0; runs < mostRuns && !groups.empty(); groups.pop_front()) {
+      std::vector<std::size_t> &asked = groups.front();
+      if (asked.empty())
+        continue;
+      ++runs;
+      const compiler::Output output = cse(textWith(asked, write));
+      const auto middle = asked.begin() + (std::ssize(asked) / 2);
       if (output.succeeded()) {
         noteWhatStays(Listing(output.ir));
-        return asked;
-      }
-      if (!output.firstError() || !dropBlamed(output, asked))
+        llvm::append_range(answered, asked);
+      } else if (output.end != compiler::Output::End::failed &&
+                 output.end != compiler::Output::End::crashed) {
         break;
+      } else if (output.firstError() && avoidBlamed(output, asked)) {
+        groups.push_back(std::move(asked));
+      } else if (asked.size() > 1) {
+        groups.emplace_back(asked.begin(), middle);
+        groups.emplace_back(middle, asked.end());
+      }
     }
-    return {};
+    return answered;
   }
 
   void noteWhatStays(const Listing &after) {
-    staying.clear();
     for (const ListedOp &op : after.ops)
       if (!op.places.empty() && op.places[0].file == probeFile)
         staying.insert({op.places[0].line - 1, op.places[0].column});
@@ -235,41 +263,60 @@ private:
     return staying.contains({index, static_cast<std::uint32_t>(copy)});
   }
 
-  /// The name of the op that a probe adds ops to.
-  std::string_view hostOf(const Probe &probe) const {
-    const ListedOp &op = listing.ops[probe.op];
-    return probe.isOfRegion || !op.parent ? op.name : listing.ops[*op.parent].name;
+  /// Whether the probe adds ops directly to an op of one of these names.
+  bool isHostedBy(std::size_t index, const std::set<std::string_view> &names) const {
+    const ListedOp &site = listing.ops[sites[index]];
+    return (probes[index].isOfRegion && names.contains(site.name)) ||
+           (site.parent && names.contains(listing.ops[*site.parent].name));
+  }
+
+  /// Puts the probe before the op that it was in. False if it cannot be written there.
+  bool moveOut(std::size_t index) {
+    const ListedOp &op = listing.ops[probes[index].op];
+    const std::optional<std::size_t> host = listing.ops[sites[index]].parent;
+    const std::optional<std::size_t> outer = host ? listing.ops[*host].parent : std::nullopt;
+    if (op.line != op.lastLine || !outer || listing.ops[*outer].name.ends_with("module"))
+      return false;
+    sites[index] = *host;
+    return true;
   }
 
   /// An error is about a copy, or about an op that has rules for what is in it or for who uses its
-  /// results. All probes of that kind go.
-  bool dropBlamed(const compiler::Output &output, std::vector<std::size_t> &asked) const {
-    std::set<std::string_view> blamed;
+  /// results. All probes of that kind move or go. False if there are none.
+  bool avoidBlamed(const compiler::Output &output, std::vector<std::size_t> &asked) {
+    std::set<std::string_view> copied;
+    std::set<compiler::Place> places;
     for (const compiler::Message &error : output.messages) {
       if (error.level != compiler::Message::Level::error)
         continue;
       if (error.file == probeFile && error.line - 1 < probes.size())
-        blamed.insert(listing.ops[probes[error.line - 1].op].name);
-      for (const ListedOp &op : listing.ops)
-        if (!op.places.empty() &&
-            op.places[0] == compiler::Place{error.file, error.line, error.column})
-          blamed.insert(op.name);
+        copied.insert(listing.ops[probes[error.line - 1].op].name);
+      places.insert({error.file, error.line, error.column});
     }
-    const auto drop = [&](auto nameOf) {
-      return std::erase_if(asked, [&](std::size_t index) {
-               return blamed.contains(nameOf(probes[index]));
-             }) != 0;
+    std::set<std::string_view> blamed;
+    for (const ListedOp &op : listing.ops)
+      if (!op.places.empty() && places.contains(op.places[0]))
+        blamed.insert(op.name);
+
+    bool isChanged = false;
+    std::erase_if(asked, [&](std::size_t index) {
+      const bool isHosted = isHostedBy(index, blamed);
+      isChanged = isChanged || isHosted;
+      return isHosted && !moveOut(index);
+    });
+    if (!isChanged)
+      copied.merge(blamed);
+    const auto isCopied = [&](std::size_t index) {
+      return copied.contains(listing.ops[probes[index].op].name);
     };
-    const auto ownName = [&](const Probe &probe) { return listing.ops[probe.op].name; };
-    const auto hostName = [&](const Probe &probe) { return hostOf(probe); };
-    if (output.firstError()->file == probeFile)
-      return drop(ownName);
-    return drop(hostName) || drop(ownName);
+    return std::erase_if(asked, isCopied) != 0 || isChanged;
   }
 
   const Listing &listing;
   llvm::MutableArrayRef<Probe> probes;
   RunCse cse;
+  /// For each probe, the op that it is written before.
+  std::vector<std::size_t> sites;
   const Probe *read = nullptr;
   llvm::DenseSet<std::pair<std::size_t, std::uint32_t>> staying;
 };

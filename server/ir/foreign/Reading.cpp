@@ -174,7 +174,8 @@ bool ForeignUnits::Reading::adopt(llvm::ArrayRef<UnitIr *> units, const Compiler
   const auto cse = [&](std::string_view text) { return run(text, "cse"); };
   std::vector<OpTraits> traits =
       learnTraits(listing, printed.ops, printed.foreign, stays ? RunCse(cse) : RunCse());
-  if (stays && hasForeignOpInLoop(printed))
+  if (stays &&
+      (llvm::any_of(traits, std::mem_fn(&OpTraits::isLoop)) || hasForeignOpInLoop(printed)))
     if (const Output moved = run(output.ir, "loop-invariant-code-motion"); moved.succeeded()) {
       const std::vector<bool> isHoisted = hoisted(listing, compiler::Listing(moved.ir));
       for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
