@@ -31,6 +31,7 @@ static std::vector<std::unique_ptr<Subcommand>> makeCommands() {
   commands.push_back(makeTestCommand());
   commands.push_back(makeLogCommand());
   commands.push_back(makeFormatCommand());
+  commands.push_back(makeMcpCommand());
   return commands;
 }
 

@@ -1,7 +1,8 @@
 /// `irlens memory`: each function's peak, and the largest buffers.
 
+#include "server/cli/Memory.h"
+
 #include "passes/common/Names.h"
-#include "protocol/Buffers.h"
 #include "server/cli/FileQuestion.h"
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
@@ -44,6 +45,49 @@ std::string describe(const Buffer &buffer) {
   return buffer.inLoop ? text + ", allocated in a loop" : text;
 }
 
+struct MemoryPrinter {
+  void print(FunctionBuffers &function) const {
+    out << printable(placeOf(path, function.range.start) + passes::mention(function.name))
+        << ": peak " << irlens::describe(function) << '\n';
+    std::ranges::stable_sort(function.buffers, std::greater(), [](const Buffer &buffer) {
+      return static_cast<double>(buffer.bytes.value_or(0)) *
+             static_cast<double>(buffer.copies.value_or(1));
+    });
+    std::vector<std::string> spaces, live, others, unknown, copies;
+    for (const protocol::SpacePeak &space : function.spaces)
+      if (function.spaces.size() > 1)
+        spaces.push_back(space.space + ": " + irlens::describe(space));
+    if (function.calleeBytes != 0)
+      live.push_back("in the callee: " + byteCount(function.calleeBytes));
+    for (const Buffer &buffer : function.buffers)
+      (buffer.liveAtPeak ? live : others).push_back(irlens::describe(buffer));
+    for (const protocol::Reason &reason : function.unknown)
+      unknown.push_back(reason.message);
+    for (const protocol::Range &copy : function.copiesInLoops)
+      copies.push_back(lineOf(copy));
+    printList("By memory space", spaces);
+    printList("Live at the peak", live);
+    printList(live.empty() ? "Largest" : "Largest of the others", others);
+    printList("Not known", unknown);
+    printList("Copies in loops", copies);
+    printList("Not counted, having no body", function.notCounted);
+  }
+
+  void printList(std::string_view title, const std::vector<std::string> &lines) const {
+    if (lines.empty() || top == 0)
+      return;
+    out << "  " << title << ":\n";
+    for (std::size_t at = 0; at < lines.size() && at < top; ++at)
+      out << "    " << printable(lines[at]) << '\n';
+    if (lines.size() > top)
+      out << "    and " << lines.size() - top << " more\n";
+  }
+
+  std::ostream &out;
+  const std::string &path;
+  std::size_t top;
+};
+
 class MemoryCommand : public Subcommand {
 public:
   Description describe() override {
@@ -75,55 +119,8 @@ private:
       return;
     }
     auto result = protocol::decodeText<protocol::BuffersResult>(json.text);
-    const std::size_t idle = std::erase_if(result->functions, [](const FunctionBuffers &function) {
-      return function.peakBytes == 0 && function.buffers.empty();
-    });
-    std::ranges::stable_sort(result->functions, std::greater(), &FunctionBuffers::knownBytes);
-    for (FunctionBuffers &function : result->functions)
-      print(function);
-    if (idle != 0)
-      std::cout << counted(idle, "function") << (idle == 1 ? " allocates" : " allocate")
-                << " nothing.\n";
-    else if (result->functions.empty() && result->undecided.empty())
-      std::cout << "There is no function with a body.\n";
+    printMemory(std::cout, path, *result, top);
     complainOf(path, result->undecided);
-  }
-
-  void print(FunctionBuffers &function) const {
-    std::cout << printable(placeOf(path, function.range.start) + passes::mention(function.name))
-              << ": peak " << irlens::describe(function) << '\n';
-    std::ranges::stable_sort(function.buffers, std::greater(), [](const Buffer &buffer) {
-      return static_cast<double>(buffer.bytes.value_or(0)) *
-             static_cast<double>(buffer.copies.value_or(1));
-    });
-    std::vector<std::string> spaces, live, others, unknown, copies;
-    for (const protocol::SpacePeak &space : function.spaces)
-      if (function.spaces.size() > 1)
-        spaces.push_back(space.space + ": " + irlens::describe(space));
-    if (function.calleeBytes != 0)
-      live.push_back("in the callee: " + byteCount(function.calleeBytes));
-    for (const Buffer &buffer : function.buffers)
-      (buffer.liveAtPeak ? live : others).push_back(irlens::describe(buffer));
-    for (const protocol::Reason &reason : function.unknown)
-      unknown.push_back(reason.message);
-    for (const protocol::Range &copy : function.copiesInLoops)
-      copies.push_back(lineOf(copy));
-    printList("By memory space", spaces);
-    printList("Live at the peak", live);
-    printList(live.empty() ? "Largest" : "Largest of the others", others);
-    printList("Not known", unknown);
-    printList("Copies in loops", copies);
-    printList("Not counted, having no body", function.notCounted);
-  }
-
-  void printList(std::string_view title, const std::vector<std::string> &lines) const {
-    if (lines.empty() || top == 0)
-      return;
-    std::cout << "  " << title << ":\n";
-    for (std::size_t at = 0; at < lines.size() && at < top; ++at)
-      std::cout << "    " << printable(lines[at]) << '\n';
-    if (lines.size() > top)
-      std::cout << "    and " << lines.size() - top << " more\n";
   }
 
   std::string path;
@@ -132,6 +129,20 @@ private:
 };
 
 } // namespace
+
+void printMemory(std::ostream &out, const std::string &path, protocol::BuffersResult result,
+                 std::size_t top) {
+  const std::size_t idle = std::erase_if(result.functions, [](const FunctionBuffers &function) {
+    return function.peakBytes == 0 && function.buffers.empty();
+  });
+  std::ranges::stable_sort(result.functions, std::greater(), &FunctionBuffers::knownBytes);
+  for (FunctionBuffers &function : result.functions)
+    MemoryPrinter{out, path, top}.print(function);
+  if (idle != 0)
+    out << counted(idle, "function") << (idle == 1 ? " allocates" : " allocate") << " nothing.\n";
+  else if (result.functions.empty() && result.undecided.empty())
+    out << "There is no function with a body.\n";
+}
 
 std::unique_ptr<Subcommand> makeMemoryCommand() { return std::make_unique<MemoryCommand>(); }
 

@@ -55,6 +55,10 @@ std::optional<std::string> complaintIfBinary(const std::string &path, std::strin
   return std::nullopt;
 }
 
+std::optional<std::string> complaintIfBinary(const std::string &path, const text::Source &source) {
+  return complaintIfBinary(path, source.text({0, std::min(source.size(), sampleBytes)}));
+}
+
 std::optional<std::string>
 complaintIfOtherText(const std::string &path, const text::Source &source,
                      const std::vector<protocol::Diagnostic> &diagnostics) {

@@ -79,5 +79,6 @@ std::unique_ptr<Subcommand> makeDiffCommand();
 std::unique_ptr<Subcommand> makeTestCommand();
 std::unique_ptr<Subcommand> makeLogCommand();
 std::unique_ptr<Subcommand> makeFormatCommand();
+std::unique_ptr<Subcommand> makeMcpCommand();
 
 } // namespace irlens

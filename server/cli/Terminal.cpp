@@ -16,9 +16,14 @@ static bool isCapableTerminal(int descriptor) {
   return platform::isTerminal(descriptor) && (!kind || std::string_view(kind) != "dumb");
 }
 
+static bool isColourForbidden = false;
+
+void forbidColour() { isColourForbidden = true; }
+
 bool wantsColour() {
   const char *noColour = std::getenv("NO_COLOR");
-  return (!noColour || *noColour == 0) && isCapableTerminal(platform::standardOutput);
+  return !isColourForbidden && (!noColour || *noColour == 0) &&
+         isCapableTerminal(platform::standardOutput);
 }
 
 std::string printable(std::string_view text) {

@@ -11,6 +11,8 @@ namespace irlens {
 
 /// Standard output is a terminal, and `NO_COLOR` is not set.
 bool wantsColour();
+/// For a command whose text goes into a protocol.
+void forbidColour();
 
 /// `text` with each control character and invalid byte replaced, so that it cannot drive a
 /// terminal.

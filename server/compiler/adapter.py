@@ -8,6 +8,7 @@ import sys
 
 # The interpreter has put its working folder first.
 sys.path[:] = [folder for folder in sys.path if folder]
+sys.dont_write_bytecode = True
 
 import contextlib
 import ctypes

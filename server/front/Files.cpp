@@ -73,7 +73,7 @@ Expected<std::shared_ptr<FoundFile>> Roots::find(const std::string &uri) const {
   const std::optional<std::string> path = pathOfUri(uri);
   if (!path)
     return cannotRead(uri, "it is not open, came with no text, and is not a file on this machine");
-  Error outside = cannotRead(uri, "it is outside every --root of the daemon");
+  Error outside = cannotRead(uri, "it is outside every --root");
 
   // Asking where the descriptor leads, and not the path, leaves no moment in which to swap a link.
   std::error_code error;

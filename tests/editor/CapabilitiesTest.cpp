@@ -47,7 +47,7 @@ TEST_CASE("capabilities: a hover is plain text for a client that prefers it") {
   do
     text = file.at("hover", file.point())["contents"]["value"];
   while (contains(text, "still running"));
-  CHECK_MESSAGE(contains(text, "\nCSE: "), text);
+  CHECK_MESSAGE(text.starts_with("CSE: "), text);
   CHECK_MESSAGE(contains(text, "\n- line 2: "), text);
   CHECK_MESSAGE(text.find_first_of("`*\\") == std::string::npos, text);
 }

@@ -42,7 +42,12 @@ std::set<std::string> places(const Json &locations, bool byLine) {
 
 void collectSymbols(const Json &symbols, const std::string &path, std::set<std::string> &found) {
   for (const Json &symbol : symbols) {
-    const std::string name = path + '/' + symbol["name"].get<std::string>();
+    // Where irlens shows a demangled name, the symbol is at the end of the detail.
+    const std::string detail = symbol.value("detail", "");
+    const std::size_t mangled = detail.find(" @");
+    const std::string name = path + '/' +
+                             (mangled == std::string::npos ? symbol["name"].get<std::string>()
+                                                           : detail.substr(mangled + 2));
     found.insert(name);
     collectSymbols(symbol.value("children", Json::array()), name, found);
   }

@@ -118,8 +118,8 @@ TEST_CASE("a value is named after a variable only where that is what the name is
     const std::string uri =
         sharedClient().open("func.func @f(%x: i8) { " + value + " = arith.addi %x, %x : i8 loc(" +
                             location + ")\nreturn }");
-    const std::string message =
-        sharedClient().query("irlens/findings", uri)["findings"][0]["message"];
+    const std::string message = sharedClient().query(
+        "irlens/findings", uri, {{"kinds", {"cse"}}})["findings"][0]["message"];
     return message.substr(0, message.find(" is never"));
   };
   CHECK(messageFor("%7", R"(callsite("acc"("k.py":1:1) at "k.py":2:1))") == "'acc' (%7)");

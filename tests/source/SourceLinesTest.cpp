@@ -94,10 +94,10 @@ TEST_CASE("a function's report has remarks, and details only when they are asked
 
 TEST_CASE("a source line is reported once, however many copies of it there are") {
   const Project project;
-  project.write("a.cpp", "int log(int), exp(int);\n"
+  project.write("a.cpp", "int up(int x) { return x + 1; } int down(int x) { return x - 1; }\n"
                          "template <class T> T twice(T x) { /*é*/ return x + x; }\n"
                          "int f() { return twice(1) + twice(2L) + twice('c'); }\n"
-                         "int g() { return log(1) + exp(2); }\n");
+                         "int g() { return up(1) + down(2); }\n");
   project.compile("a.cpp");
   const std::string text = project.irlens({"check", "--source", "a.ll"}).out;
   CHECK(countOf(text, R"(a\.cpp:2:\d+: remark: .*cse\.duplicate)") == 1);
@@ -172,17 +172,18 @@ TEST_CASE("a source that moved with its IR is found, and one that is newer is sa
 
 TEST_CASE("an op's source is the user's own innermost line, in any form of location") {
   const Project project;
-  project.write("a.mlir",
-                "#in = loc(\"k.py\":3:1 to :9)\n" +
-                    deadOpsAt({"callsite(\"/x/site-packages/t.py\":1:1 at #call)",
-                               "fused<\"m.py\">[unknown, \"k.py\":0:0, \"k.py\":5:2]",
-                               "\"/usr/include/a.h\":7:1", "unknown", "\"<stdin>\":1:1"}) +
-                    "#call = loc(\"name\"(callsite(#in at\n\"k.py\":4:1)))\n");
+  project.write(
+      "a.mlir",
+      "#in = loc(\"k.py\":3:1 to :9) #call = loc(\"name\"(callsite(#in at \"k.py\":4:1)))\n" +
+          deadOpsAt({"callsite(\"/x/site-packages/t.py\":1:1 at #call)",
+                     "fused<\"m.py\">[unknown, \"k.py\":0:0, \"k.py\":5:2]",
+                     "\"/usr/include/a.h\":7:1", "#later", "\"<stdin>\":1:1"}) +
+          "#later = loc(callsite(unknown at\n\"k.py\":9:1))\n");
   const Json report = project.json({"check", "--only", "cse", "a.mlir"});
   std::vector<int> lines;
   for (const Json &finding : report["files"][0]["findings"])
     lines.push_back(finding.contains("source") ? finding["source"]["line"].get<int>() : 0);
-  CHECK(lines == std::vector{3, 5, 7, 0, 0});
+  CHECK(lines == std::vector{3, 5, 7, 9, 0});
   CHECK(project.json({"explain", "k.py:4", "a.mlir"})["ops"].at(0)["line"] == 3);
   CHECK(project.json({"explain", "a.mlir:3"})["ops"].at(0)["via"].at(0)["line"] == 4);
 }

@@ -1,7 +1,6 @@
 #include "server/cli/check/BySource.h"
 
 #include "server/features/source/SourceFiles.h"
-#include "server/front/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -12,7 +11,7 @@ namespace irlens::check {
 
 using protocol::Finding;
 
-void findMovedSources(FileReport &report) {
+void findMovedSources(FileReport &report, const Roots &roots) {
   std::map<std::string, std::string> found;
   const auto update = [&](std::optional<protocol::SourcePlace> &place) {
     if (!place)
@@ -20,8 +19,8 @@ void findMovedSources(FileReport &report) {
     const auto [known, isNew] = found.try_emplace(place->path, place->path);
     if (isNew) {
       const std::vector<std::string> paths = whereToLook(report.uri, place->path);
-      const auto path = std::ranges::find_if(paths, [](const std::string &candidate) {
-        return Roots::everywhere().find(uriOfPath(candidate)).has_value();
+      const auto path = std::ranges::find_if(paths, [&](const std::string &candidate) {
+        return roots.find(uriOfPath(candidate)).has_value();
       });
       if (path != paths.end())
         known->second = *path;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "server/cli/check/Report.h"
+#include "server/front/Files.h"
 
 namespace irlens::check {
 
 /// Where a source file is not at its recorded path, but is beside the IR, names that one.
-void findMovedSources(FileReport &report);
+void findMovedSources(FileReport &report, const Roots &roots);
 
 /// Leaves one finding for each thing that there is to say about a source line, however many ops and
 /// copies the line became, and makes messages speak of source lines. They come in the order of the

@@ -6,8 +6,6 @@
 #include "server/features/Analysis.h"
 #include "server/features/Wording.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <algorithm>
 #include <deque>
 #include <set>
@@ -30,21 +28,13 @@ public:
     printer.finish();
     for (const std::string &name : scope.functions)
       if (!functionsFound.contains(name))
-        fail("there is no function @" + name + suggestionsFor(name), exitMisuse);
+        fail(noSuchFunction(name, similarNames[name]), exitMisuse);
     return exitCode;
   }
 
 private:
   void fail(const std::string &message, int code) {
     exitCode = std::max(exitCode, complain(message, code));
-  }
-
-  std::string suggestionsFor(const std::string &name) {
-    constexpr std::size_t most = 5;
-    std::vector<std::string> names(similarNames[name].begin(), similarNames[name].end());
-    std::ranges::stable_sort(names, {}, &std::string::size);
-    names.resize(std::min(names.size(), most));
-    return names.empty() ? "" : "; similar names: " + llvm::join(names, ", ");
   }
 
   void startMore() {
@@ -96,7 +86,7 @@ private:
     if (check.fixed > 0 && !check.refusal && isWhole)
       complain("fixed " + counted(check.fixed, "op") + " in " + check.report.path);
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
-    findMovedSources(check.report);
+    findMovedSources(check.report, Roots::everywhere());
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
     else if (isInScope && (isWhole || hasContent))
@@ -206,8 +196,7 @@ private:
     CheckScope scope{.bySource = bySource, .detailsFunctions = format == "sarif", .fixes = fixes};
     scope.kinds = only.empty() ? findingKinds() : only;
     std::erase(scope.kinds, "errors");
-    for (const std::string &name : functions)
-      scope.functions.push_back(name.substr(name.starts_with('@') ? 1 : 0));
+    scope.functions = functions;
     if (showsAll || format == "json" || (format == "text" && !only.empty()))
       scope.maxDetailedLines = UINT32_MAX;
     else if (format == "text" && files == 1)

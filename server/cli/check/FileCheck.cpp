@@ -66,13 +66,11 @@ void FileCheck::start(std::function<void()> onChange) {
 
 std::vector<Range> FileCheck::functionRanges() {
   const text::Source &source = client.source(report.uri);
-  const std::vector<text::Span> latest = logs::latestSpans(source);
   std::vector<Range> ranges;
   for (const std::string &name : scope.functions) {
     const FunctionMatch &match = functionMatches[name] = matchFunction(source, name);
-    for (const text::Span span : match.definitions)
-      if (std::ranges::any_of(latest, [&](text::Span run) { return run.contains(span.begin); }))
-        ranges.push_back({source.position(span.begin, bytes), source.position(span.end, bytes)});
+    for (const auto &[range, symbol] : match.definitions)
+      ranges.push_back(range);
   }
   std::ranges::sort(ranges);
   ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
@@ -161,7 +159,7 @@ void FileCheck::ask() {
 void FileCheck::askAboutLog(protocol::FindingsParams params) {
   const text::Source &source = client.source(report.uri);
   for (const text::Span span : logs::latestSpans(source)) {
-    params.range = {source.position(span.begin, bytes), source.position(span.end, bytes)};
+    params.range = rangeInBytes(source, span);
     askFindings(params);
   }
   ++pending;
@@ -185,13 +183,7 @@ void FileCheck::askAboutLog(protocol::FindingsParams params) {
 
 void FileCheck::askFindings(const protocol::FindingsParams &params) {
   request<protocol::FindingsResult>(
-      "irlens/findings", params,
-      [this](auto result) {
-        std::ranges::move(result.findings, std::back_inserter(report.findings));
-        std::ranges::move(result.undecided, std::back_inserter(report.undecided));
-        report.functions.total += result.functions.total;
-        report.functions.analysed += result.functions.analysed;
-      },
+      "irlens/findings", params, [this](auto result) { report.add(std::move(result)); },
       [this, range = params.range](const std::string &why) { giveUp(range, why); });
 }
 

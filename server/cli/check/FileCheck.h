@@ -11,7 +11,7 @@ namespace irlens::check {
 struct CheckScope {
   /// Empty for errors alone.
   std::vector<std::string> kinds;
-  /// Without `@`. Empty for the whole file.
+  /// Empty for the whole file.
   std::vector<std::string> functions;
   /// Details are wanted for files of at most this many lines.
   std::uint32_t maxDetailedLines = 0;

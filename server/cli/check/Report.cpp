@@ -1,6 +1,15 @@
 #include "server/cli/check/Report.h"
 
+#include <algorithm>
+
 namespace irlens::check {
+
+void FileReport::add(protocol::FindingsResult result) {
+  std::ranges::move(result.findings, std::back_inserter(findings));
+  std::ranges::move(result.undecided, std::back_inserter(undecided));
+  functions.total += result.functions.total;
+  functions.analysed += result.functions.analysed;
+}
 
 protocol::Position inUtf16(const text::Source &source, protocol::Position position) {
   return source.position(source.line(position.line).begin + position.character,

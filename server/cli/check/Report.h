@@ -25,6 +25,8 @@ struct FileReport {
   bool isImported = false;
   /// Findings that have a source are to be shown there, and not in the IR.
   bool isBySource = false;
+
+  void add(protocol::FindingsResult result);
 };
 
 /// Prints reports on standard output, in one of the formats.

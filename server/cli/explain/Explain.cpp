@@ -6,10 +6,10 @@
 #include "server/cli/Terminal.h"
 #include "server/cli/check/Report.h"
 #include "server/cli/explain/Question.h"
+#include "server/cli/explain/Text.h"
 #include "server/features/Wording.h"
 
-#include "llvm/ADT/StringExtras.h"
-
+#include <algorithm>
 #include <iostream>
 
 namespace irlens::explain {
@@ -19,70 +19,25 @@ using protocol::Expected;
 using protocol::ExplainedOp;
 using protocol::ExplainResult;
 
-std::string lineName(const protocol::SourcePlace &place) {
-  return shortPath(place.path) + ":" + std::to_string(place.line);
-}
-
-std::string quoted(const protocol::QuotedPlace &place) {
-  return lineName(place) + (place.text ? ": " + *place.text : "");
-}
-
 void printLine(const std::string &text) { std::cout << printable(text) << '\n'; }
 
-void print(const protocol::ExplainedFinding &finding) {
-  const bool isDetail = finding.importance == protocol::Importance::detail;
-  printLine("  " + std::string(isDetail ? "info" : protocol::nameOf(finding.importance)) + ": " +
-            finding.message + " [" + check::sortOf(finding) + "]");
-  for (const protocol::ExplainedLink &link : finding.links)
-    printLine("    line " + std::to_string(link.line) +
-              (link.source ? " (" + lineName(*link.source) + ")" : "") + ": " + link.message);
-  if (finding.moreLinks)
-    printLine("    and " + std::to_string(*finding.moreLinks) + " more");
-}
-
-std::string factsOf(const ExplainedOp &op) {
-  std::vector<std::string> facts;
-  if (op.variable)
-    facts.push_back("variable '" + *op.variable + "'");
-  if (op.type)
-    facts.push_back(*op.type);
-  if (op.uses)
-    facts.push_back(counted(*op.uses, "use"));
-  if (op.function)
-    facts.push_back(op.displayName ? "in '" + *op.displayName + "'" : "in @" + *op.function);
-  return llvm::join(facts, ", ");
-}
-
-void print(const ExplainResult &result, const std::string &document) {
+void print(const ExplainResult &result, const std::string &document, const std::string &path) {
   if (result.source)
     printLine(quoted(*result.source));
   for (const ExplainedOp &op : result.ops) {
-    printLine(document + ":" + std::to_string(op.line) + ": " + op.text);
-    const bool isFromThere = result.source && op.source && op.source->line == result.source->line &&
-                             op.source->path == result.source->path;
-    if (op.source && !isFromThere)
-      printLine("  from " + quoted(*op.source));
-    if (op.via && !result.source)
-      printLine("  via " + llvm::join(llvm::map_range(*op.via, lineName), ", "));
-    for (const protocol::ExplainedFinding &finding : op.findings)
-      print(finding);
-    if (const std::string facts = factsOf(op); !result.source && !facts.empty())
-      printLine("  " + facts);
+    std::vector<std::string> lines = linesOf(op, result);
+    lines.front().insert(0, document + ":");
+    std::ranges::for_each(lines, printLine);
   }
   for (const protocol::Undecided &undecided : result.undecided)
     printLine(undecided.message + " [" + undecided.code + "]");
-  if (result.total > result.examined)
-    printLine("Only the first " + std::to_string(result.examined) + " of " +
-              counted(result.total, "op") + " were looked at.");
   const std::size_t shown = result.ops.size();
   if (result.examined > shown)
     printLine("--all shows " + counted(result.examined - shown, "more op") +
               (result.remarkable > shown
                    ? ", " + std::to_string(result.remarkable - shown) + " with a remark."
                    : "."));
-  else if (result.undecided.empty() &&
-           llvm::all_of(result.ops, [](const ExplainedOp &op) { return op.findings.empty(); }))
-    printLine("No analysis has anything to say.");
+  std::ranges::for_each(notesOn(result, path), printLine);
 }
 
 class ExplainCommand : public Subcommand {
@@ -133,15 +88,12 @@ public:
       return complain(path + ": " + result.error().message);
 
     const std::string document = documentName(path, client.isImported(*uri));
-    if (format == "json") {
+    if (format == "json")
       printJson(*result, client.source(*uri));
-    } else if (!result->whyNone) {
-      print(*result, document);
-    }
-    const auto &source =
-        result->ops.empty() || result->source ? result->source : result->ops[0].source;
-    if (format == "text" && source)
-      std::cout << noteIfNewer(source->path, path);
+    else if (!result->whyNone)
+      print(*result, document, path);
+    else if (result->source)
+      std::cout << noteIfNewer(result->source->path, path);
     return result->whyNone ? complain(document + ": " + result->whyNone->message, exitFailure)
                            : exitClean;
   }

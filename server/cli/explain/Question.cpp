@@ -1,7 +1,6 @@
 #include "server/cli/explain/Question.h"
 
 #include "server/cli/OtherFiles.h"
-#include "server/front/Files.h"
 #include "server/front/Limits.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,12 +12,6 @@ namespace irlens::explain {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct FileLine {
-  std::string path;
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
-};
 
 std::optional<FileLine> readFileLine(llvm::StringRef argument) {
   argument.consume_back(":");
@@ -49,7 +42,7 @@ bool isSourcePath(const fs::path &path) {
 
 /// Of the IR files in the source's folder and the working one that have its name in them, the
 /// newest, and first of all one that is named like it.
-std::optional<std::string> findIrOf(const fs::path &source) {
+std::optional<std::string> findIrOf(const fs::path &source, const Roots &roots) {
   std::vector<std::tuple<bool, fs::file_time_type, std::string>> candidates;
   std::error_code error;
   for (const fs::path &folder : {source.parent_path(), fs::path()})
@@ -60,7 +53,7 @@ std::optional<std::string> findIrOf(const fs::path &source) {
                                 entry->last_write_time(ignored), folder / entry->path().filename());
   std::ranges::sort(candidates, std::greater());
   for (const auto &[isNamedAlike, time, path] : candidates) {
-    const auto bytes = Roots::everywhere().read(path, Limits().messageBytes);
+    const auto bytes = roots.read(path, Limits().messageBytes);
     const std::string name = source.filename();
     if (bytes && (isNamedAlike || bytes->find('/' + name) != std::string::npos ||
                   bytes->find('"' + name) != std::string::npos))
@@ -75,39 +68,42 @@ protocol::Error misuse(std::string message) {
 
 } // namespace
 
+protocol::Expected<Question> makeQuestion(const FileLine &place, std::optional<std::string> ir,
+                                          bool isSourceLine, const Roots &roots) {
+  if (place.line == 0)
+    return misuse("lines count from 1");
+  Question question{place.path};
+  const bool isIr = place.path == "-" || isIrPath(place.path);
+  if (!ir && isSourceLine && isIr) {
+    question.params.source = {.line = place.line};
+  } else if (ir || isSourceLine || isSourcePath(place.path)) {
+    if (!ir)
+      ir = findIrOf(place.path, roots);
+    if (!ir)
+      return misuse("found no IR of " + place.path +
+                    " beside it or in the working folder; name the IR too");
+    question.irPath = *ir;
+    // A name that is not of a file here is the end of a path in the IR.
+    std::error_code ignored;
+    question.params.source = {
+        roots.find(uriOfPath(place.path)) ? fs::absolute(place.path, ignored).string() : place.path,
+        place.line};
+  } else if (place.column != 0) {
+    question.params.position = {place.line - 1, place.column - 1};
+  } else {
+    question.params.line = place.line;
+  }
+  return question;
+}
+
 protocol::Expected<Question> readQuestion(std::vector<std::string> arguments, bool isSourceLine) {
   if (arguments.size() == 2 && !readFileLine(arguments[0]))
     std::swap(arguments[0], arguments[1]);
   const std::optional<FileLine> place = readFileLine(arguments.at(0));
   if (!place || arguments.size() > 2)
     return misuse("give one FILE:LINE, as in: irlens explain a.mlir:12, or a.c:7 a.ll");
-  if (place->line == 0)
-    return misuse("lines count from 1");
-
-  Question question{place->path};
-  const bool isIr = place->path == "-" || isIrPath(place->path);
-  if (arguments.size() == 1 && isSourceLine && isIr) {
-    question.params.source = {.line = place->line};
-  } else if (arguments.size() == 2 || isSourceLine || isSourcePath(place->path)) {
-    const std::optional<std::string> ir =
-        arguments.size() == 2 ? arguments[1] : findIrOf(place->path);
-    if (!ir)
-      return misuse("found no IR of " + place->path +
-                    " beside it or in this folder; name it, as in: irlens explain " + arguments[0] +
-                    " FILE.mlir");
-    question.irPath = *ir;
-    // A name that is not of a file here is the end of a path in the IR.
-    std::error_code ignored;
-    question.params.source = {fs::exists(place->path, ignored)
-                                  ? fs::absolute(place->path, ignored).string()
-                                  : place->path,
-                              place->line};
-  } else if (place->column != 0) {
-    question.params.position = {place->line - 1, place->column - 1};
-  } else {
-    question.params.line = place->line;
-  }
-  return question;
+  return makeQuestion(*place, arguments.size() == 2 ? std::optional(arguments[1]) : std::nullopt,
+                      isSourceLine, Roots::everywhere());
 }
 
 } // namespace irlens::explain

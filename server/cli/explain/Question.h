@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/Explain.h"
+#include "server/front/Files.h"
 
 namespace irlens::explain {
 
@@ -10,6 +11,17 @@ struct Question {
   /// Without their document.
   protocol::ExplainParams params;
 };
+
+struct FileLine {
+  std::string path;
+  std::uint32_t line = 0;
+  /// 0 for the whole line.
+  std::uint32_t column = 0;
+};
+
+/// If `place` is a line of a source file and `ir` is not given, the IR is looked for under `roots`.
+protocol::Expected<Question> makeQuestion(const FileLine &place, std::optional<std::string> ir,
+                                          bool isSourceLine, const Roots &roots);
 
 /// One argument is `FILE:LINE`, or `FILE:LINE:COLUMN` as reports print it. If that is a line of a
 /// source file, the other is its IR, which by default is looked for beside it.

@@ -89,7 +89,9 @@ bool isLlvmIr(std::string_view bytes) {
   constexpr std::size_t longestStart = 1000;
   if (isBitcode(bytes))
     return true;
-  llvm::StringRef text = llvm::StringRef(bytes).ltrim();
+  llvm::StringRef text = bytes;
+  text.consume_front("\xEF\xBB\xBF");
+  text = text.ltrim();
   while (text.starts_with(";"))
     text = text.drop_until([](char c) { return c == '\n' || c == '\r'; }).ltrim();
   static const llvm::Regex start(

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "server/cli/mcp/Tool.h"
+
+namespace irlens::mcp {
+
+/// One client's conversation in the Model Context Protocol. It speaks the revisions that start with
+/// `initialize`, and the later one in which each request carries its version.
+class Session {
+public:
+  struct Link {
+    std::function<void(std::string)> send;
+    /// Called when a tool's call has ended. It must not destroy the session.
+    std::function<void()> onChange;
+  };
+  /// Relative paths start at `folder`.
+  Session(Server &server, std::string folder, Link link);
+
+  /// Takes a message or a batch.
+  void receive(std::string_view text);
+  bool isIdle() const { return calls.empty(); }
+
+private:
+  /// Gets the response to one message; nothing if none is due.
+  using Respond = std::function<void(std::optional<std::string>)>;
+  struct Running {
+    std::unique_ptr<ToolCall> call;
+    Respond respond;
+  };
+
+  void handle(const protocol::Message &message, const Respond &respond);
+  protocol::Expected<protocol::RawJson> answer(const protocol::Message &request) const;
+  void callTool(const protocol::Message &request, const Respond &respond);
+  void end(const std::string &id, std::optional<std::string> response);
+
+  Server &server;
+  std::string folder;
+  Link link;
+  std::vector<Tool> tools;
+  /// By the JSON of their requests' ids.
+  std::map<std::string, Running> calls;
+};
+
+} // namespace irlens::mcp
