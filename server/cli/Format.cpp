@@ -72,14 +72,14 @@ private:
   void report(const std::string &path, std::string_view text,
               const format::Formatting &formatting) const {
     const bool namesChange = onlyChecks && !formatting.changes.empty();
-    if (formatting.unmatched.empty() && !namesChange)
+    if (formatting.obstacles.empty() && !namesChange)
       return;
     const text::Source source(text);
     const auto placeAt = [&](text::Offset offset) {
       return placeOf(path, source.position(offset, protocol::Encoding::utf8));
     };
-    for (const text::Offset bracket : formatting.unmatched)
-      complain(placeAt(bracket) + "this bracket has no partner, so its chunk is left as it is");
+    for (const auto &[offset, why] : formatting.obstacles)
+      complain(placeAt(offset) + std::string(why) + ", so its chunk is left as it is");
     if (namesChange)
       std::cout << placeAt(formatting.changes.front().span.begin) << "not formatted\n";
   }

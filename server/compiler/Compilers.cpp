@@ -52,6 +52,8 @@ bool isConfigured() {
 
 bool isNamed() { return isConfigured() && (configured().optTool || configured().isPythonNamed); }
 
+OptTool *configuredOptTool() { return configured().optTool ? &*configured().optTool : nullptr; }
+
 Chosen choose(const Dialects &unknown, const Dialects &known,
               const std::function<bool()> &proceed) {
   if (!isConfigured())

@@ -11,33 +11,59 @@ namespace irlens::compiler {
 
 std::string OptTool::name() const { return llvm::sys::path::filename(program).str(); }
 
-Output OptTool::run(const Job &job) {
-  const std::string subject = "the --opt-tool '" + program + "'";
+static std::string subjectOf(const std::string &program) {
+  return "the --opt-tool '" + program + "'";
+}
+
+Output OptTool::execute(std::vector<std::string> flags, const Job &job, bool joinsStreams) {
+  const std::string subject = subjectOf(program);
   const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(program);
   if (!path || !llvm::sys::fs::can_execute(*path))
     return unusable(subject, "there is no such executable file");
-
-  std::vector<std::string> command{*path};
-  if (job.form == Form::generic)
-    command.emplace_back("--mlir-print-op-generic");
-  if (job.form != Form::plain)
-    command.emplace_back("--mlir-print-debuginfo");
-  // A client's words only ever go inside this one argument, never into the name of a flag.
-  command.insert(command.end(), {"--pass-pipeline=builtin.module(" + job.passes + ")",
-                                 "--allow-unregistered-dialect", "--mlir-disable-threading",
-                                 "--mlir-print-op-on-diagnostic=false", "-"});
+  flags.insert(flags.begin(), *path);
   platform::Subprocess process;
-  if (const std::error_code error = process.start(std::move(command), job.text, job.sandboxed))
+  process.joinsStreams = joinsStreams;
+  if (const std::error_code error = process.start(std::move(flags), job.text, job.sandboxed))
     return unusable(subject, platform::explainShortage(error.value()));
 
   Output output;
   watch(process, timeLimit, job.proceed, {}, subject, output);
   output.ir = std::move(process.out);
   conclude(process, subject, output);
+  return output;
+}
+
+Output OptTool::run(const Job &job) {
+  std::vector<std::string> flags;
+  if (job.form == Form::generic)
+    flags.emplace_back("--mlir-print-op-generic");
+  if (job.form != Form::plain)
+    flags.emplace_back("--mlir-print-debuginfo");
+  // A client's words only ever go inside this one argument, never into the name of a flag.
+  flags.insert(flags.end(), {"--pass-pipeline=builtin.module(" + job.passes + ")",
+                             "--allow-unregistered-dialect", "--mlir-disable-threading",
+                             "--mlir-print-op-on-diagnostic=false", "-"});
+  Output output = execute(std::move(flags), job, /*joinsStreams=*/false);
   if (output.succeeded() && job.form == Form::generic &&
       output.ir.find("\"builtin.module\"(") == std::string::npos)
-    return {.end = Output::End::unusable, .failure = subject + " printed no IR in generic form"};
+    return {.end = Output::End::unusable,
+            .failure = subjectOf(program) + " printed no IR in generic form"};
   return output;
+}
+
+Output OptTool::runWithFlags(std::vector<std::string> flags, Job job, bool joinsStreams) {
+  job.sandboxed = true;
+  flags.emplace_back("-");
+  return execute(std::move(flags), job, joinsStreams);
+}
+
+bool OptTool::hasPass(std::string_view name) {
+  // The program's own flags are indented by two spaces, and the options of passes by eight.
+  const std::string entry = "\n      --" + std::string(name) + ' ';
+  // The program may have been built anew since.
+  if (help.find(entry) == std::string::npos)
+    help = execute({"--help"}, {.sandboxed = true}, /*joinsStreams=*/false).ir;
+  return help.find(entry) != std::string::npos;
 }
 
 } // namespace irlens::compiler

@@ -89,7 +89,8 @@ std::error_code Subprocess::start(std::vector<std::string> command,
   const pid_t parent = getpid();
   pid = fork();
   if (pid == 0)
-    execute(*this, command, {file->get(), writing[0].get(), writing[1].get()}, sandboxed, parent);
+    execute(*this, command, {file->get(), writing[0].get(), writing[joinsStreams ? 0 : 1].get()},
+            sandboxed, parent);
   return pid < 0 ? lastError() : std::error_code();
 }
 

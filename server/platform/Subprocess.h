@@ -41,6 +41,8 @@ public:
   /// For `start`: the working folder, if not this process's, and variables to set.
   std::string folder;
   std::vector<std::pair<std::string, std::string>> environment;
+  /// For `start`: standard error goes to `out` too.
+  bool joinsStreams = false;
 
   int pid = -1;
   std::string unsent;

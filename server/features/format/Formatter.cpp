@@ -21,6 +21,9 @@ constexpr int deepest = 1000 * level;
 /// The most that a printer leaves, where two parts in a row are absent.
 constexpr std::size_t mostStraySpaces = 3;
 
+constexpr std::string_view unmatched = "this bracket has no partner";
+constexpr std::string_view foreign = "this is not MLIR";
+
 /// The op that is being read in a region.
 struct Op {
   int writtenIndent = 0;
@@ -28,6 +31,8 @@ struct Op {
   bool isRegular = true;
   bool isFunction = false;
   bool isLabel = false;
+  /// XeGPU's printers leave out spaces that all others put in.
+  bool isTight = false;
 };
 
 struct Bracket {
@@ -107,13 +112,40 @@ private:
     return blanks;
   }
 
+  void giveUp(Offset offset, std::string_view why) {
+    if (!obstacle)
+      obstacle = {offset, why};
+  }
+
+  /// Whether a line outside all brackets is prose or another language, as between a log's dumps.
+  bool isForeignLine() const {
+    for (std::size_t index = 1; index + 1 < line.size(); ++index)
+      if (line[index - 1].is(':') && line[index + 1].is(':') &&
+          isAmong(line[index].text, "error warning remark note"))
+        return true;
+    if (previous.kind != Kind::end && !previous.is('}'))
+      return false;
+    const Token &first = line.front();
+    const bool startsItem =
+        first.kind == Kind::word
+            ? first.text.find('.') != std::string_view::npos || isRegularOp(first) ||
+                  at(1).kind == Kind::symbol
+            : first.kind == Kind::value || first.kind == Kind::block ||
+                  first.kind == Kind::metadataBegin ||
+                  (first.kind == Kind::string && at(1).is('(')) ||
+                  ((first.kind == Kind::attribute || first.kind == Kind::type) && at(1).is('='));
+    const bool continuesOp =
+        previous.is('}') && (isAmong(first.text, ": -> , ( { loc ins outs") || line.back().is('{'));
+    return !startsItem && !continuesOp;
+  }
+
   void endChunk() {
     indentComments(0);
-    if (!unmatched && brackets.size() > 1)
-      unmatched = top().offset;
-    if (unmatched) {
+    if (brackets.size() > 1)
+      giveUp(top().offset, unmatched);
+    if (obstacle) {
       result.changes.resize(firstOfChunk);
-      result.unmatched.push_back(*std::exchange(unmatched, std::nullopt));
+      result.obstacles.push_back(*std::exchange(obstacle, std::nullopt));
     }
     firstOfChunk = result.changes.size();
     brackets.assign(1, {});
@@ -142,6 +174,8 @@ private:
 
   /// Gives where the line's trailing blanks end.
   Offset takeCode(Span lead) {
+    if (brackets.size() == 1 && isForeignLine())
+      giveUp(line.front().offset, foreign);
     isLabel = startsLabel();
     if (top().nest != Nest::verbatim) {
       const int indent = indentOfLine(widthOf(lead));
@@ -212,14 +246,20 @@ private:
       return around.op->indent;
     }
     if (const Token name = nameOfOp(); startsOp(written, name)) {
-      around.op = {written, std::min(around.indent + level, deepest), isRegularOp(name),
-                   name.text.ends_with("func")};
+      around.op = {written,
+                   std::min(around.indent + level, deepest),
+                   isRegularOp(name),
+                   name.text.ends_with("func"),
+                   false,
+                   name.text.starts_with("xegpu.")};
       return around.op->indent;
     }
     // A line that continues an op moves with it.
     const Op op = around.op.value_or(Op());
     int offset = written - op.writtenIndent;
-    if (offset <= 0)
+    // Some printers do not indent such lines, so under an op that is in place they stay.
+    const bool stays = !op.isRegular && op.writtenIndent == op.indent && offset == 0;
+    if (offset <= 0 && !stays)
       offset = closes(line.front()) || line.front().is('{') || line.front().is('>') ? 0 : level;
     // `linalg.reduce` and `linalg.map` start a line with their region's arguments.
     if (around.nest == Nest::region && line.front().is('(') && at(1).kind == Kind::value &&
@@ -253,18 +293,26 @@ private:
 
   bool endsAngle(const Token &token) { return token.is('>') && top().closer == '>'; }
 
+  /// `<=`, or the `<-` of `omp.tile`. In a dialect's type or attribute, MLIR counts every `<`.
+  bool isOperator(const Token &token) {
+    return top().nest != Nest::verbatim &&
+           (text.substr(token.offset, 2) == "<=" ||
+            (text.substr(token.offset, 2) == "<-" && previous.is(')')));
+  }
+
   void trackBrackets(const Token &token) {
     if (closes(token)) {
       // A `<` that is still open was a comparison.
       brackets.resize(top().solid + 1);
       if (top().closer == token.text[0])
         brackets.pop_back();
-      else if (!unmatched)
-        unmatched = brackets.size() > 1 ? top().offset : token.offset;
+      else
+        giveUp(brackets.size() > 1 ? top().offset : token.offset, unmatched);
     } else if (endsAngle(token)) {
       brackets.pop_back();
-    } else if (const char closer = closerOf(token);
-               closer != 0 && !text.substr(token.offset).starts_with("<=")) {
+    } else if (top().nest != Nest::verbatim && isAmong(token.text, "; ' ` \\ & ~")) {
+      giveUp(token.offset, foreign);
+    } else if (const char closer = closerOf(token); closer != 0 && !isOperator(token)) {
       Bracket opened = top();
       opened.nest = nestOf(token);
       opened.closer = closer;
@@ -288,6 +336,7 @@ private:
 
   Offset spaceLine() {
     const bool isRegular = isLabel || top().op.value_or(Op{.isRegular = false}).isRegular;
+    const bool isTight = top().op && top().op->isTight;
     const std::size_t firstChange = result.changes.size();
     // Changes that no printer would need. Without one, an irregular op keeps its stray spaces.
     bool isHandWritten = isRegular;
@@ -308,7 +357,7 @@ private:
         const bool wantsSpace =
             gap == Gap::one || (isWide && (gap == Gap::either || !canJoin(line[index - 1], token)));
         if (differs(blanks, wantsSpace ? 1 : 0))
-          isHandWritten |= isAmongResults || !wantsSpace || !isStray(blanks);
+          isHandWritten |= isAmongResults || !wantsSpace || (isWide ? !isStray(blanks) : !isTight);
         respace(blanks, wantsSpace ? 1 : 0);
         isAmongResults &= !line[index - 1].is('=');
       }
@@ -334,7 +383,7 @@ private:
   std::string_view text;
   Formatting result;
   std::size_t firstOfChunk = 0;
-  std::optional<Offset> unmatched;
+  std::optional<Obstacle> obstacle;
   std::vector<Bracket> brackets = {{}};
   /// The indentation of comment lines that wait for the next line of code.
   std::vector<Span> comments;

@@ -15,11 +15,17 @@ struct Respacing {
   std::size_t spaces = 0;
 };
 
+/// Why a chunk was left alone.
+struct Obstacle {
+  text::Offset offset = 0;
+  /// Such as `this bracket has no partner`.
+  std::string_view why;
+};
+
 struct Formatting {
   /// In text order.
   std::vector<Respacing> changes;
-  /// For each chunk that was left alone, a bracket that has no partner.
-  std::vector<text::Offset> unmatched;
+  std::vector<Obstacle> obstacles;
 };
 
 Formatting formatText(std::string_view text);

@@ -22,7 +22,7 @@ Gap oneIf(bool isCertain) { return isCertain ? Gap::one : Gap::either; }
 Gap noneIf(bool isCertain) { return isCertain ? Gap::none : Gap::either; }
 
 Gap beforeColon(const Neighbours &at) {
-  if (at.isLabel)
+  if (at.isLabel && (at.nest == Nest::region || at.nest == Nest::parameters))
     return Gap::none;
   if (at.afterRight.is(':') || at.left.is(':'))
     return Gap::either;
@@ -85,6 +85,14 @@ std::optional<Gap> bySeparators(const Neighbours &at) {
     return oneIf(!left.is(']') || !at.afterRight.is('['));
   if (isArrow(left))
     return oneIf(!at.beforeLeft.is(']') || !right.is('['));
+  // Printers write `kind=#linalg.elementwise_kind<add>`, `[map_idx=0]` and `gang({num=%n : i64})`.
+  if (const bool isBefore = right.is('='); !at.isRegular && (isBefore || left.is('='))) {
+    const auto &[key, value] =
+        isBefore ? std::tie(left, at.afterRight) : std::tie(at.beforeLeft, right);
+    if (key.kind == Kind::word && key.span().end + 1 == value.offset &&
+        (at.nest != Nest::dictionary || value.kind == Kind::value))
+      return Gap::either;
+  }
   // The halves of `>=` and `==` are tokens of their own.
   if (right.is('='))
     return oneIf(left.kind != Kind::punctuation || closesLeft(at));

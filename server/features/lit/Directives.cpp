@@ -2,12 +2,36 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/StringSaver.h"
 
 #include <array>
 
 namespace irlens::lit {
 
 using llvm::StringRef;
+
+/// lit hands this variable on to FileCheck.
+static std::vector<std::string> argumentsOf(const Stage &stage) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(llvm::sys::Process::GetEnv("FILECHECK_OPTS").value_or(""), saver,
+                                   words);
+  std::vector<std::string> arguments(words.begin(), words.end());
+  llvm::append_range(arguments, stage.arguments);
+  return arguments;
+}
+
+/// Whether FileCheck takes this for one of the flags that shape its report.
+static bool isDumpFlag(StringRef name, StringRef value) {
+  if (name == "dump-input")
+    return llvm::is_contained({"always", "fail", "never"}, value);
+  if (name == "dump-input-filter")
+    return llvm::is_contained({"all", "annotation-full", "annotation", "error"}, value);
+  return name == "dump-input-context" && !value.empty() && llvm::all_of(value, llvm::isDigit);
+}
 
 CheckOptions::CheckOptions(const Stage &stage) {
   constexpr std::array knownSwitches = {"strict-whitespace",
@@ -20,7 +44,7 @@ CheckOptions::CheckOptions(const Stage &stage) {
                                         "v",
                                         "vv",
                                         "color"};
-  const std::vector<std::string> &arguments = stage.arguments;
+  const std::vector<std::string> arguments = argumentsOf(stage);
   std::vector<StringRef> files;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Flag flag(arguments[i]);
@@ -41,14 +65,17 @@ CheckOptions::CheckOptions(const Stage &stage) {
       implicitNots.push_back(value().str());
     else if (flag.name == "input-file")
       inputFile = value().str();
-    else if (flag.name.starts_with("D"))
+    else if (flag.name.starts_with("D") && flag.name != "D" && flag.value)
       defines.push_back(StringRef(arguments[i]).ltrim('-').drop_front().str());
-    else if (flag.name.starts_with("dump-input"))
-      value();
-    else if (!llvm::is_contained(knownSwitches, flag.name))
-      obstacle = "FileCheck has no flag " + arguments[i];
+    else if (flag.name.starts_with("dump-input") && isDumpFlag(flag.name, value()))
+      continue;
+    else if (!llvm::is_contained(knownSwitches, flag.name) ||
+             !llvm::is_contained({"1", "0", "true", "false"}, flag.value.value_or("1").lower()))
+      obstacle = "FileCheck does not take " + arguments[i];
     else if (flag.isOn())
       switches.push_back(flag.name.str());
+    else
+      std::erase(switches, flag.name.str());
   }
   if (files.size() != 1 || files.front() != "%s")
     obstacle = "FileCheck does not take its checks from this file";
@@ -129,10 +156,11 @@ std::vector<Place> mentionsOf(const Directive &directive, StringRef symbol) {
                         (before.empty() || before.back() == ' ') &&
                         (after.empty() || after.front() == '(');
     const auto column = static_cast<std::uint32_t>(directive.patternColumn + at);
-    if ((isBare || before.ends_with("@") || before.ends_with("sym_name = \"")) &&
-        (after.empty() || !isInName(after.front())))
-      places.push_back(
-          {directive.place.line, column, static_cast<std::uint32_t>(column + symbol.size())});
+    const auto end = static_cast<std::uint32_t>(column + symbol.size());
+    if (after.starts_with("\"") && (before.ends_with("@\"") || before.ends_with("sym_name = \"")))
+      places.push_back({directive.place.line, column - 1, end + 1});
+    else if ((isBare || before.ends_with("@")) && (after.empty() || !isInName(after.front())))
+      places.push_back({directive.place.line, column, end});
   }
   return places;
 }

@@ -45,7 +45,8 @@ struct Directive {
 /// In text order.
 std::vector<Directive> directivesOf(const Lines &lines, const std::vector<CheckOptions> &checks);
 
-/// Where a directive names the symbol, without the `@`. A label may leave that out.
+/// Where a directive names the symbol, with any quotes but without the `@`. A label may leave that
+/// out.
 std::vector<Place> mentionsOf(const Directive &directive, llvm::StringRef symbol);
 /// The function of `chunk` whose head the directive matches, by its name.
 const Function *functionOpenedBy(const Directive &directive, const Chunk &chunk);

@@ -2,7 +2,7 @@
 #include "server/features/lit/Directives.h"
 #include "server/features/lit/Lit.h"
 #include "server/features/lit/Variables.h"
-#include "server/features/pipeline/Methods.h"
+#include "server/features/lit/Writer.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -109,8 +109,8 @@ void resolveCheckAction(MethodCall &call, const protocol::CodeAction &action) {
   params.textDocument.uri = view.client.uri;
   params.position = view.position(std::min<text::Offset>(action.data->offset, view.source.size()));
   params.wholeChunk = !action.data->wholeFunction;
-  pipeline::ask<protocol::WriteChecksResult>(
-      call, "irlens/writeChecks", params, [&call, action, outdated](auto written) {
+  askForRun<protocol::WriteChecksResult>(
+      call, writeChecksMethod, params, [&call, action, outdated](auto written) {
         if (!written || written->version != call.view().version)
           return call.reply(written ? outdated : written.error());
         protocol::CodeAction resolved = action;

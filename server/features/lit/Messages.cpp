@@ -1,5 +1,8 @@
 #include "server/features/lit/Programs.h"
 
+#include "passes/compat/Messages.h"
+#include "server/text/Lexer.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 namespace irlens::lit {
@@ -51,6 +54,45 @@ std::vector<Message> messagesIn(StringRef printed) {
             isCaret(index + 1) ? std::nullopt : messageOn(lines[index]))
       messages.push_back(std::move(*message));
   return messages;
+}
+
+static bool anyError(const Exit &exit, llvm::function_ref<bool(StringRef)> matches) {
+  return exit.kind == Exit::Kind::failed &&
+         llvm::any_of(messagesIn(exit.err + exit.out), [&](const Message &message) {
+           return message.level == "error" && matches(message.text);
+         });
+}
+
+bool lacksSomething(const Exit &exit) {
+  return anyError(exit, [](StringRef text) {
+    // `--verify-diagnostics` puts words before the error's own.
+    text.consume_front("unexpected error: ");
+    return compat::says(text, compat::Message::unknownDialect) ||
+           compat::says(text, compat::Message::unknownCustomOp) ||
+           compat::says(text, compat::Message::unknownGenericOp) ||
+           compat::says(text, compat::Message::unknownTransformType) ||
+           text.contains("unregistered dialect") ||
+           text.contains("does not refer to a registered pass");
+  });
+}
+
+std::optional<std::string> whyConfined(const Exit &exit) {
+  if (anyError(exit, [](StringRef text) { return text.contains("Operation not permitted"); }))
+    return "a pass needs a file or a program, which passes may not use here";
+  return std::nullopt;
+}
+
+bool isOnlyIr(StringRef printed) {
+  return messagesIn(printed).empty() &&
+         llvm::all_of(llvm::split(printed, "// -----\n"), [](StringRef part) {
+           text::Lexer lexer(part);
+           const text::Token first = lexer.next();
+           const text::Token second = lexer.next();
+           if (first.kind == text::TokenKind::word)
+             return first.text == "module" || StringRef(first.text).drop_back().contains('.');
+           return first.kind == text::TokenKind::end || first.kind == text::TokenKind::value ||
+                  second.is(first.kind == text::TokenKind::string ? '(' : '=');
+         });
 }
 
 } // namespace irlens::lit

@@ -1,10 +1,10 @@
 /// `mlir-opt`'s own driver, run in this process with the dialects and passes that irlens has.
-#include "passes/compat/Messages.h"
 #include "passes/compat/Support.h"
 #include "passes/pipeline/Flags.h"
 #include "passes/pipeline/Plan.h"
 #include "server/features/lit/Programs.h"
 #include "server/features/pipeline/PassTimer.h"
+#include "server/ir/foreign/DialectUse.h"
 #include "server/platform/StandardStreams.h"
 
 #include "mlir/IR/AsmState.h"
@@ -84,19 +84,19 @@ Exit drive(const OptJob &job, mlir::DialectRegistry &registry) {
           output.errorText()};
 }
 
-/// Why a failure says nothing of how the real program would do.
-std::optional<std::string> whyUntelling(const OptJob &job, const Exit &exit) {
-  for (const Message &message : messagesIn(exit.err + exit.out)) {
-    if (message.level != "error")
-      continue;
-    if (StringRef(message.text).contains("Operation not permitted"))
-      return "a pass needs a file or a program, which passes may not use here";
-    if (job.program != "mlir-opt" && (compat::says(message.text, compat::Message::unknownDialect) ||
-                                      StringRef(message.text).contains("unregistered dialect") ||
-                                      compat::says(message.text, compat::Message::unknownCustomOp)))
-      return "it needs a dialect of " + job.program + "; name that with --opt-tool";
-  }
-  return std::nullopt;
+Exit needsTool(const std::string &what, const OptJob &job) {
+  Exit exit =
+      Exit::notRun("irlens lacks " + what + "; name your " + job.program + " with --opt-tool");
+  exit.needsTool = true;
+  return exit;
+}
+
+/// Ops that are unregistered here may have a verifier, folders and a syntax in the real program.
+std::optional<std::string> findForeignDialect(const OptJob &job, const Snapshot &snapshot) {
+  ir::DialectUse use;
+  if (llvm::is_contained(job.flags, "--allow-unregistered-dialect"))
+    use.add(job.input, snapshot.registry());
+  return use.unknown.empty() ? std::nullopt : std::optional(*use.unknown.begin());
 }
 
 } // namespace
@@ -130,11 +130,15 @@ Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout
   if (job.program == "xdsl-opt" || job.program == "scair-opt")
     return Exit::notRun("irlens cannot stand in for " + job.program);
   mlir::DialectRegistry &registry = prepareDriver(snapshot);
-  if (const std::optional<std::string> unknown = findUnknown(job))
-    return Exit::notRun(passes::pipeline::isDriverFlag(StringRef(*unknown).ltrim('-'))
-                            ? "irlens does not pass on " + *unknown
-                            : "irlens lacks " + *unknown + "; name your " + job.program +
-                                  " with --opt-tool");
+  if (const std::optional<std::string> unknown = findUnknown(job)) {
+    Exit exit = needsTool(*unknown, job);
+    if (passes::pipeline::isDriverFlag(Flag(*unknown).name))
+      exit.reason = "irlens does not pass on " + *unknown;
+    return exit;
+  }
+  const bool standsIn = job.program != "mlir-opt";
+  if (const auto dialect = standsIn ? findForeignDialect(job, snapshot) : std::nullopt)
+    return needsTool("the dialect " + *dialect, job);
   Exit exit;
   const std::uint64_t fingerprint =
       llvm::xxh3_64bits(job.input) ^ llvm::xxh3_64bits(llvm::join(job.flags, "\n"));
@@ -146,8 +150,13 @@ Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout
             {},
             {},
             failure->message};
-  const auto why = exit.kind == Exit::Kind::failed ? whyUntelling(job, exit) : std::nullopt;
-  return why ? Exit::notRun(*why) : exit;
+  if (const std::optional<std::string> why = whyConfined(exit))
+    return Exit::notRun(*why);
+  if (standsIn && lacksSomething(exit))
+    return needsTool("a dialect or an op that it uses", job);
+  // `mlir-opt` fails just so, unless the user has a build with more in it.
+  exit.needsTool = lacksSomething(exit);
+  return exit;
 }
 
 } // namespace irlens::lit

@@ -8,6 +8,9 @@
 
 namespace irlens {
 class Snapshot;
+namespace compiler {
+class OptTool;
+} // namespace compiler
 } // namespace irlens
 
 namespace irlens::lit {
@@ -20,6 +23,8 @@ struct Exit {
   std::string err;
   /// For the last two kinds.
   std::string reason;
+  /// It lacked a pass or a dialect, which the user's tool may have.
+  bool needsTool = false;
 
   static Exit notRun(std::string reason) { return {Kind::notRun, {}, {}, std::move(reason)}; }
 };
@@ -41,8 +46,14 @@ struct OptJob {
 /// A flag of `mlir-opt`'s own that reads and writes no file, and loads no code.
 bool isHarmlessDriverFlag(llvm::StringRef name);
 
-/// Runs the job with the configured compiler. In a worker, as is `runFileCheck`.
+/// Runs the job with the MLIR in irlens. In a worker in the sandbox.
 Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout);
+/// Runs the job with the user's tool. In a worker outside the sandbox.
+Exit runTool(Snapshot &snapshot, const OptJob &job, compiler::OptTool &tool);
+/// Whether a program failed for want of a dialect or a pass.
+bool lacksSomething(const Exit &exit);
+/// Why a failure is the sandbox's doing, if it is.
+std::optional<std::string> whyConfined(const Exit &exit);
 
 /// Its messages call the two texts `testName` and `<stdin>`. Adds the lines of the directives that
 /// matched, from 0, to `matched`.
@@ -60,6 +71,8 @@ struct Message {
   std::string text;
 };
 std::vector<Message> messagesIn(llvm::StringRef printed);
+/// Whether each chunk of a program's output is IR, and not a report.
+bool isOnlyIr(llvm::StringRef printed);
 /// Before MLIR 22, the lines of a chunk count from its marker, and the file's name says where that
 /// is. This gives the plain name, and makes `line` count from the top.
 llvm::StringRef unsplit(llvm::StringRef file, std::uint32_t &line);

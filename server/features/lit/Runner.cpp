@@ -13,17 +13,25 @@ using protocol::TestStatus;
 
 constexpr StringRef standardInput = "<stdin>";
 
-bool isTemporary(StringRef word) { return word.starts_with("%t"); }
+bool isTemporary(StringRef word) { return word.starts_with("%t") && !word.contains('/'); }
 
-/// lit's substitutions that lead to other files, or that only its configuration defines.
+/// Any substitution but `%s` and `%%`: it leads to other files, or lit's configuration defines it.
 bool needsLit(StringRef word) {
-  for (std::size_t at = 0; (at = word.find('%', at)) != StringRef::npos; at += 2) {
-    const StringRef name = word.substr(at + 1).take_while(llvm::isAlpha);
-    if (word.substr(at).starts_with("%{") || name == "S" || name == "p" || name == "T" ||
-        name == "if")
+  for (std::size_t at = 0; (at = word.find('%', at)) < word.size() - 1 && at != StringRef::npos;
+       at += 2) {
+    const StringRef name =
+        word.substr(at + 1).take_while([](char c) { return llvm::isAlpha(c) || c == '_'; });
+    if (StringRef("{/:").contains(word[at + 1]) || (!name.empty() && name != "s"))
       return true;
   }
   return false;
+}
+
+/// Such as `%t.mlir`, `-o=%t` or `--input-file=%t`.
+bool namesTemporary(StringRef argument) {
+  const Flag flag(argument);
+  return isTemporary(flag.name == "o" || flag.name == "input-file" ? flag.value.value_or("")
+                                                                   : argument);
 }
 
 std::optional<std::string> obstacleOf(const Command &command) {
@@ -35,8 +43,11 @@ std::optional<std::string> obstacleOf(const Command &command) {
         return stage.program.empty() ? "a part of the pipe names no program"
                                      : "irlens does not run " + stage.program;
       for (const std::string &argument : stage.arguments)
-        if (needsLit(argument))
+        if (needsLit(argument) && !namesTemporary(argument))
           return "only lit can tell what " + argument + " stands for";
+      if (stage.isFileCheck() && (&stage != &pipe.back() || stage.output || stage.errors) &&
+          stage.output != "/dev/null" && stage.errors != "/dev/null")
+        return "irlens does not print FileCheck's report as the program does";
       if (const auto obstacle = stage.isFileCheck() ? CheckOptions(stage).obstacle : std::nullopt)
         return obstacle;
     }
@@ -58,8 +69,7 @@ public:
     result = {};
     result.reason = obstacleOf(next);
     for (const Pipe &pipe : next.pipes)
-      if (!result.reason && result.failures.empty())
-        runPipe(pipe);
+      result.isComplete = !result.reason && result.failures.empty() && runPipe(pipe);
     if (!result.failures.empty()) {
       result.status = TestStatus::failed;
       result.reason.reset();
@@ -72,21 +82,25 @@ public:
   }
 
 private:
-  /// As in lit, a pipe fails if any of its programs does.
-  void runPipe(const Pipe &pipe) {
+  /// As in lit, a pipe fails if any of its programs does. Gives whether all of them ran.
+  bool runPipe(const Pipe &pipe) {
     flow = {};
     for (const Stage &stage : pipe) {
       if (stage.input && !read(*stage.input))
-        return;
+        return false;
       if (!result.failures.empty() && flow.text.empty())
-        return;
+        return false;
+      // The shell empties the file before the program reads it.
+      if (stage.output && files.contains(*stage.output))
+        files[*stage.output].clear();
       Exit exit = stage.isOpt() ? opt(stage) : stage.isFileCheck() ? fileCheck(stage) : cat(stage);
-      if (exit.kind == Exit::Kind::notRun) {
+      result.needsTool |= exit.needsTool;
+      if (exit.kind == Exit::Kind::notRun)
         result.reason = result.reason.value_or(exit.reason);
-        return;
-      }
-      if (exit.kind == Exit::Kind::crashed)
-        return fail(exit.reason);
+      else if (exit.kind == Exit::Kind::crashed)
+        fail(exit.reason);
+      if (exit.kind == Exit::Kind::notRun || exit.kind == Exit::Kind::crashed)
+        return false;
       if (stage.isNegated && exit.kind == Exit::Kind::succeeded)
         fail(stage.program + " succeeds, but 'not' expects it to fail");
       else if (!stage.isNegated && exit.kind == Exit::Kind::failed)
@@ -95,10 +109,11 @@ private:
       if (stage.errors == "/dev/stdout")
         flow.text += exit.err;
       else if (stage.errors && !write(*stage.errors, std::move(exit.err)))
-        return;
+        return false;
       if (stage.output && !write(*stage.output, std::move(exit.out)))
-        return;
+        return false;
     }
+    return true;
   }
 
   bool read(const std::string &file) {
@@ -142,10 +157,14 @@ private:
   Exit opt(const Stage &stage) {
     OptJob job{stage.program, runner.moreFlags, {}, standardInput.str()};
     std::optional<std::string> output;
+    bool hasInput = false;
     const std::vector<std::string> &arguments = stage.arguments;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       Flag flag(arguments[i]);
       if (flag.name.empty()) {
+        if (std::exchange(hasInput, true))
+          return Exit::notRun(stage.program + " takes one input, and '" + arguments[i] +
+                              "' is a second");
         if (!read(arguments[i]))
           return Exit::notRun("");
         job.inputName = arguments[i] == "-" ? job.inputName : expand(arguments[i]);
@@ -156,8 +175,10 @@ private:
           flag.name == "o" || flag.name == "pass-pipeline" || flag.name.ends_with("-if-larger");
       if (takesValue && !flag.value && i + 1 < arguments.size())
         flag.value = arguments[++i];
+      if (takesValue && !flag.value)
+        return Exit::notRun(arguments[i] + " has no value");
       if (flag.name == "o")
-        output = flag.value.value_or("-").str();
+        output = flag.value->str();
       else
         job.flags.push_back("--" + flag.name.str() + (flag.value ? '=' + expand(*flag.value) : ""));
     }
@@ -165,9 +186,13 @@ private:
     job.file = output && output != "-" ? &written : nullptr;
     job.input = flow.text;
     job.errorsToOutput = stage.errorsToOutput;
-    Exit exit = runOpt(runner.snapshot, job, runner.timeout);
+    Exit exit = runner.tool ? runTool(runner.snapshot, job, *runner.tool)
+                            : runOpt(runner.snapshot, job, runner.timeout);
     if (job.file && !write(*output, std::move(written)))
       return Exit::notRun("");
+    // A program that fails removes its output.
+    if (job.file && exit.kind != Exit::Kind::succeeded)
+      files.erase(*output);
     return exit;
   }
 
@@ -183,6 +208,7 @@ private:
                                              checked.matched)
                               : Exit();
     checked.passed = exit.kind == Exit::Kind::succeeded;
+    checked.isIr = !flow.isTest && isOnlyIr(flow.text);
     if (!stage.isNegated)
       result.checked.push_back(std::move(checked));
     if (stage.errorsToOutput)

@@ -21,6 +21,8 @@ struct Checked {
   std::vector<std::string> prefixes;
   std::string input;
   bool passed = false;
+  /// The input is the IR that a compiler printed, with no report or diagnostics.
+  bool isIr = false;
   /// The lines of the directives that matched.
   std::set<std::uint32_t> matched;
 };
@@ -31,11 +33,17 @@ struct CommandResult {
   std::optional<std::string> reason;
   std::vector<Failure> failures;
   std::vector<Checked> checked;
+  /// Every program of the command had its turn.
+  bool isComplete = false;
+  /// As in `Exit`.
+  bool needsTool = false;
 };
 
 struct Runner {
   Snapshot &snapshot;
   std::optional<double> timeout;
+  /// Runs the `*-opt` programs in place of the MLIR in irlens, unless it is null.
+  compiler::OptTool *tool = nullptr;
   /// For each run of the compiler.
   std::vector<std::string> moreFlags;
   /// If false, FileCheck only takes its input.

@@ -1,9 +1,11 @@
 #include "server/features/lit/Script.h"
 
+#include "server/features/lit/Condition.h"
+
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 #include <array>
-#include <map>
 
 namespace irlens::lit {
 namespace {
@@ -24,18 +26,20 @@ public:
       } else if (rest.consume_front("2>&1")) {
         // After `>`, both go to that file; before it, standard error alone goes to the pipe.
         stage.errorsToOutput = true;
+        stage.errors.reset();
       } else if (rest.starts_with("||") || rest.starts_with(";") || rest.starts_with("&") ||
                  rest.starts_with(">>") || rest.starts_with("<<") || rest.starts_with("<(") ||
-                 rest.starts_with(">&") || rest.starts_with("1>&")) {
+                 rest.starts_with(">&") || rest.starts_with("1>&") || rest.starts_with("|&") ||
+                 rest.starts_with("2>>") || rest.starts_with("2>&")) {
         refuse("'" + rest.take_front(2).trim().str() + "' takes a shell");
         rest = rest.drop_front();
         command.pipes.emplace_back(1);
       } else if (rest.consume_front("|")) {
-        stage.errorsToOutput |= rest.consume_front("&");
         command.pipes.back().emplace_back();
       } else if (rest.consume_front("<")) {
         stage.input = word();
       } else if (rest.consume_front("2>")) {
+        stage.errorsToOutput = false;
         stage.errors = word();
       } else if (rest.consume_front(">") || rest.consume_front("1>")) {
         if (std::exchange(stage.errorsToOutput, false))
@@ -54,15 +58,17 @@ private:
   }
 
   void add(Stage &stage, std::string next) {
-    const StringRef name = StringRef(next).substr(StringRef(next).rfind('/') + 1);
+    std::string name = programNamed(next);
     if (!stage.program.empty())
       stage.arguments.push_back(std::move(next));
     else if (name == "not")
       stage.isNegated = !stage.isNegated;
     else if (name == "--crash")
       refuse("what a program prints as it crashes is lost");
+    else if (StringRef(next).contains('='))
+      refuse("irlens does not set variables, as in " + next);
     else
-      stage.program = name;
+      stage.program = std::move(name);
   }
 
   char take() {
@@ -88,6 +94,8 @@ private:
         text += next;
       if (quote != '\'' && (next == '`' || (next == '$' && rest.starts_with("("))))
         refuse("a command inside a command takes a shell");
+      if (quote != '\'' && next == '$' && rest.starts_with("{"))
+        refuse("a variable takes a shell");
     }
     if (quote != 0)
       refuse("a quote is not closed");
@@ -98,78 +106,56 @@ private:
   StringRef rest;
 };
 
-/// A condition on lit's features, of which irlens knows only the system.
-class Condition {
-public:
-  explicit Condition(StringRef text) : rest(text) {}
+/// Puts in `%(line)`, `%(line+1)` and `%(line-1)`. Lines count from 1.
+std::string withLineNumbers(StringRef line, std::int64_t number) {
+  static const llvm::Regex pattern(R"(%\(line( *([+-]) *([0-9]{1,9}))?\))");
+  std::string result;
+  for (llvm::SmallVector<StringRef> parts; line.contains("%(") && pattern.match(line, &parts);) {
+    const std::int64_t distance = parts[3].empty() ? 0 : std::stoll((parts[2] + parts[3]).str());
+    result += std::string(line.begin(), parts[0].begin()) + std::to_string(number + distance);
+    line = line.drop_front(parts[0].end() - line.begin());
+  }
+  return result + line.str();
+}
 
-  /// Whether any, or all, of a list of them hold.
-  bool holds(bool all) {
-    bool result = either();
-    while (take(",") && !rest.trim().empty()) {
-      const bool next = either();
-      result = all ? result && next : result || next;
-    }
-    return result;
+/// The substitutions of `DEFINE:` lines.
+class Definitions {
+public:
+  /// False where lit would reject the line, or needs its configuration for it.
+  bool add(StringRef line, bool isNew) {
+    static const llvm::Regex wellFormed("^%[{][_a-zA-Z][-_:0-9a-zA-Z]*[}]$");
+    const std::string name = line.split('=').first.trim().str();
+    const auto found = std::ranges::find(all, name, &Definition::first);
+    if (!line.contains('=') || !wellFormed.match(name) || isNew != (found == all.end()))
+      return false;
+    (isNew ? all.emplace_back() : *found) = {name, line.split('=').second.trim().str()};
+    return true;
+  }
+
+  /// Each is applied once, the latest first, so it can name only those before it.
+  std::string apply(std::string text) const {
+    constexpr std::size_t longest = std::size_t{1} << 20;
+    for (const auto &[name, value] : llvm::reverse(all))
+      if (const std::size_t uses = StringRef(text).count(name);
+          uses > 0 && text.size() + (uses * value.size()) < longest)
+        text = llvm::join(llvm::split(text, name), value);
+    return text;
   }
 
 private:
-  bool take(StringRef token) {
-    rest = rest.ltrim();
-    return rest.consume_front(token);
-  }
-  bool either() {
-    bool result = both();
-    while (take("||"))
-      result |= both();
-    return result;
-  }
-  bool both() {
-    bool result = single();
-    while (take("&&"))
-      result &= single();
-    return result;
-  }
-  bool single() {
-    constexpr int deepest = 64;
-    bool isNegated = false;
-    while (take("!"))
-      isNegated = !isNegated;
-    if (depth < deepest && take("(")) {
-      ++depth;
-      const bool result = either();
-      --depth;
-      take(")");
-      return result != isNegated;
-    }
-    const StringRef start = rest;
-    while (!rest.empty() && !StringRef(" \t,&|()").contains(rest[0]))
-      rest = rest.starts_with("{{") ? rest.split("}}").second : rest.drop_front();
-    const StringRef feature = start.take_front(start.size() - rest.size());
-    return (feature == "*" || feature == "true" || feature == "system-linux") != isNegated;
-  }
-
-  StringRef rest;
-  int depth = 0;
+  using Definition = std::pair<std::string, std::string>;
+  std::vector<Definition> all;
 };
 
-using Definitions = std::map<std::string, std::string, std::less<>>;
+/// A line with one of lit's keywords, and those that continue it.
+struct Entry {
+  StringRef keyword;
+  Place place;
+  std::string text;
 
-std::string substitute(std::string text, const Definitions &definitions) {
-  // Definitions may name each other, or themselves.
-  constexpr std::size_t longest = std::size_t{1} << 20;
-  constexpr int mostUses = 1000;
-  int uses = 0;
-  for (std::size_t at = 0; (at = text.find("%{", at)) != std::string::npos;) {
-    const std::size_t size = text.find('}', at) - at + 1;
-    const auto found = definitions.find(std::string_view(text).substr(at, size));
-    if (found == definitions.end() || text.size() > longest || ++uses > mostUses)
-      ++at;
-    else
-      text.replace(at, size, found->second);
-  }
-  return text;
-}
+  bool isCondition() const { return keyword != "RUN:" && !keyword.ends_with("DEFINE:"); }
+  bool continues() const { return text.ends_with('\\'); }
+};
 
 /// The first of lit's keywords on a line, and where it starts.
 std::pair<StringRef, std::size_t> keywordIn(StringRef line) {
@@ -182,10 +168,69 @@ std::pair<StringRef, std::size_t> keywordIn(StringRef line) {
   return first;
 }
 
+std::vector<Entry> entriesOf(const Lines &lines) {
+  std::vector<Entry> entries;
+  for (const auto [index, whole] : llvm::enumerate(lines)) {
+    const auto [keyword, at] = keywordIn(whole);
+    if (keyword.empty())
+      continue;
+    const StringRef line = StringRef(whole).substr(at + keyword.size()).rtrim();
+    if (keyword == "END." && line.empty())
+      break;
+    if (keyword == "END.")
+      continue;
+    Entry entry{keyword, restOfLine(lines, index),
+                withLineNumbers(line, static_cast<std::int64_t>(index) + 1)};
+    // A condition may stand between the lines of a command.
+    const auto last = llvm::find_if(llvm::reverse(entries), [&](const Entry &other) {
+      return other.isCondition() == entry.isCondition();
+    });
+    if (last == entries.rend() || last->keyword != keyword || !last->continues()) {
+      entries.push_back(std::move(entry));
+      continue;
+    }
+    last->text.pop_back();
+    last->text = keyword == "RUN:"
+                     ? last->text + entry.text
+                     : (StringRef(last->text).rtrim() + " " + StringRef(entry.text).ltrim()).str();
+  }
+  return entries;
+}
+
+/// Gives why the conditions of `entry` leave the test without a verdict, if they do.
+std::optional<std::string> readConditions(const Entry &entry, bool isOwnBuild, Script &script) {
+  std::optional<std::string> why;
+  for (StringRef part : llvm::split(entry.text, ',')) {
+    if ((part = part.trim()).empty())
+      continue;
+    const std::string quoted = "'" + entry.keyword.str() + ' ' + part.str() + "'";
+    const std::optional<Truth> truth =
+        part == "*" && entry.keyword != "REQUIRES:" ? Truth::yes : evaluate(part, isOwnBuild);
+    if (!truth)
+      return "lit cannot read " + quoted;
+    if (truth == Truth::unknown)
+      why = "only lit's configuration can tell whether " + quoted + " applies";
+    else if (entry.keyword == "XFAIL:" && truth == Truth::yes)
+      script.expectedFailure = entry.place;
+    else if (entry.keyword != "XFAIL:" &&
+             (truth == Truth::yes) == (entry.keyword == "UNSUPPORTED:"))
+      return "lit skips it, for " + quoted;
+  }
+  return entry.keyword == "XFAIL:" && script.expectedFailure ? std::nullopt : why;
+}
+
 } // namespace
 
+std::string programNamed(StringRef path) {
+  const StringRef name = path.substr(path.rfind('/') + 1);
+  StringRef stem = name.rtrim("0123456789");
+  return (stem.consume_back("-") ? stem : name).str();
+}
+
+bool Stage::isOpt() const { return program.ends_with("-opt") && !program.starts_with('-'); }
+
 bool Stage::isFileCheck() const {
-  return StringRef(program).rtrim("0123456789").rtrim('-').equals_insensitive("FileCheck");
+  return StringRef(program).ltrim('%').equals_insensitive("FileCheck");
 }
 
 Flag::Flag(StringRef argument) {
@@ -196,40 +241,26 @@ Flag::Flag(StringRef argument) {
     value = argument.split('=').second;
 }
 
-Script::Script(const Lines &lines) {
+Script::Script(const Lines &lines, bool isOwnBuild) {
   Definitions definitions;
-  std::string text;
-  std::optional<Place> start;
-  for (const auto [index, whole] : llvm::enumerate(lines)) {
-    const auto [keyword, at] = keywordIn(whole);
-    if (keyword.empty())
-      continue;
-    StringRef line = StringRef(whole).substr(at + keyword.size()).trim();
-    if (keyword == "END." && line.empty())
-      break;
-    if (keyword == "END.")
-      continue;
-    start = start.value_or(restOfLine(lines, index));
-    const bool continues = line.consume_back("\\");
-    text += line.str() + ' ';
-    if (continues)
-      continue;
-    line = StringRef(text).trim();
-    if (keyword == "RUN:")
-      commands.push_back({*start, substitute(line.str(), definitions)});
-    else if (keyword.ends_with("DEFINE:"))
-      definitions[line.split('=').first.trim().str()] = line.split('=').second.trim();
-    else if (keyword == "XFAIL:" && Condition(line).holds(/*all=*/false))
-      expectedFailure = start;
-    else if (keyword == "REQUIRES:" && !Condition(line).holds(/*all=*/true))
-      unsupported = "it requires " + line.str() + ", which only lit's configuration can tell";
-    else if (keyword == "UNSUPPORTED:" && Condition(line).holds(/*all=*/false))
-      unsupported = "it is marked as unsupported";
-    text.clear();
-    start.reset();
+  for (const Entry &entry : entriesOf(lines)) {
+    const auto where = [&] {
+      return "the " + entry.keyword.drop_back().str() + " on line " +
+             std::to_string(entry.place.line + 1);
+    };
+    std::optional<std::string> why;
+    if (entry.keyword == "RUN:")
+      commands.push_back({entry.place, definitions.apply(StringRef(entry.text).trim().str())});
+    if (entry.continues())
+      why = where() + " ends in '\\', and nothing continues it";
+    else if (entry.isCondition())
+      why = readConditions(entry, isOwnBuild, *this);
+    else if (entry.keyword != "RUN:" && !definitions.add(entry.text, entry.keyword == "DEFINE:"))
+      why = where() + " does not give a value to a " +
+            (entry.keyword == "DEFINE:" ? "new %{name}" : "%{name} that the test defines");
+    if (!unsupported)
+      unsupported = std::move(why);
   }
-  if (start)
-    commands.push_back({*start, text, {}, "its last line ends in '\\'"});
   std::erase_if(commands, [](const Command &command) { return command.text.empty(); });
   for (Command &command : commands)
     Splitter(command).split();

@@ -9,9 +9,12 @@
 
 namespace irlens::lit {
 
+/// Without a directory, and without a version as in `mlir-opt-22`.
+std::string programNamed(llvm::StringRef path);
+
 /// One program of a pipe.
 struct Stage {
-  /// Without a directory, and without the `not`s before it.
+  /// As `programNamed` gives it, and without the `not`s before it.
   std::string program;
   std::vector<std::string> arguments;
   /// It should fail.
@@ -22,7 +25,7 @@ struct Stage {
   std::optional<std::string> errors;
   bool errorsToOutput = false;
 
-  bool isOpt() const { return program.ends_with("-opt"); }
+  bool isOpt() const;
   bool isFileCheck() const;
 };
 using Pipe = std::vector<Stage>;
@@ -40,10 +43,11 @@ struct Command {
 };
 
 struct Script {
-  explicit Script(const Lines &lines);
+  /// `isOwnBuild`: the test runs on the MLIR in irlens, and not on the user's tool.
+  explicit Script(const Lines &lines, bool isOwnBuild = true);
 
   std::vector<Command> commands;
-  /// Why lit would not run the test, by its `REQUIRES:` and `UNSUPPORTED:` lines.
+  /// Why lit would not run the test, or why only its configuration can tell the verdict.
   std::optional<std::string> unsupported;
   /// The `XFAIL:` line that applies.
   std::optional<Place> expectedFailure;

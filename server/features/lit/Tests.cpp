@@ -31,7 +31,7 @@ namespace {
 using llvm::StringRef;
 using protocol::TestStatus;
 
-constexpr const char *verdictPart = "irlens/runTests/verdict";
+constexpr const char *runTestsMethod = "irlens/runTests";
 /// Each costs a run of the passes.
 constexpr std::size_t mostSuspects = 24;
 constexpr std::size_t mostSuspectsOfOneCheck = 4;
@@ -54,10 +54,12 @@ std::vector<protocol::TestChunk> listTests(const View &view, const protocol::Doc
 
 class Judge {
 public:
-  Judge(Snapshot &snapshot, const protocol::TestParams &params)
-      : snapshot(snapshot), lines(linesOf(snapshot.source)), script(lines),
+  explicit Judge(const Runner &runner)
+      : snapshot(runner.snapshot), lines(linesOf(snapshot.source)), script(lines, !runner.tool),
         chunks(chunksOf(snapshot.source)), directives(directivesOf(lines, checksOf(script))),
-        results(Runner{snapshot, params.timeout}.run(lines, script)) {}
+        results(runner.run(lines, script)) {}
+
+  bool needsTool() const { return llvm::any_of(results, std::mem_fn(&CommandResult::needsTool)); }
 
   Verdict judge() {
     protocol::TestResult &result = verdict.result;
@@ -170,7 +172,7 @@ private:
       const auto isOnRunLine = [&](const Failure &failure) {
         return failure.place == command.place;
       };
-      if (ran.reason || llvm::any_of(ran.failures, isOnRunLine) ||
+      if (!ran.isComplete || llvm::any_of(ran.failures, isOnRunLine) ||
           llvm::any_of(ran.checked, isUnchecked))
         return TestStatus::notRun;
     }
@@ -186,8 +188,9 @@ private:
   Verdict verdict;
 };
 
-Verdict judge(Snapshot &snapshot, const protocol::TestParams &params) {
-  return Judge(snapshot, params).judge();
+Attempt<Verdict> judge(const Runner &runner, const protocol::TestParams &) {
+  Judge judged(runner);
+  return {judged.judge(), "", judged.needsTool()};
 }
 
 /// The event that tells best why a pattern no longer matches: the op's end, or else its first
@@ -224,7 +227,7 @@ void blame(MethodCall &call, const protocol::TestParams &params,
 }
 
 void runTests(MethodCall &call, const protocol::TestParams &params) {
-  pipeline::ask<Verdict>(call, verdictPart, params, [&call, params](auto verdict) {
+  askForRun<Verdict>(call, runTestsMethod, params, [&call, params](auto verdict) {
     if (verdict)
       blame(call, params, std::make_shared<Verdict>(std::move(*verdict)), 0);
     else
@@ -232,12 +235,19 @@ void runTests(MethodCall &call, const protocol::TestParams &params) {
   });
 }
 
+void answerWriteChecks(MethodCall &call, const protocol::WriteChecksParams &params) {
+  askForRun<protocol::WriteChecksResult>(
+      call, writeChecksMethod, params,
+      [&call](const auto &written) { call.reply(MethodTable::toResult(written)); });
+}
+
 } // namespace
 } // namespace irlens::lit
 
 void irlens::addLitTests(MethodTable &methods) {
   methods.add("irlens/listTests", lit::listTests);
-  methods.addPart(lit::verdictPart, lit::judge, Sandboxing::always);
-  methods.addAsync<protocol::TestParams>("irlens/runTests", lit::runTests);
-  methods.add("irlens/writeChecks", Lane::pipeline, lit::writeChecks);
+  lit::addRunParts<lit::judge, protocol::TestParams>(methods, lit::runTestsMethod);
+  methods.addAsync<protocol::TestParams>(lit::runTestsMethod, lit::runTests);
+  lit::addRunParts<lit::writeChecks, protocol::WriteChecksParams>(methods, lit::writeChecksMethod);
+  methods.addAsync<protocol::WriteChecksParams>(lit::writeChecksMethod, lit::answerWriteChecks);
 }

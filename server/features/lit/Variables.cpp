@@ -216,11 +216,31 @@ std::vector<protocol::TextEdit> renameInChecks(const View &view, text::Offset of
   };
   // Checks may stand far from their function, but other chunks may have one of the same name.
   const bool isUnique = defines(own) && llvm::count_if(chunks, defines) == 1;
+  // So may other modules of the chunk. Then the lines up to a function's end are its own.
+  const std::uint32_t line = lineOf(view.source, offset);
+  Chunk scope{own.firstLine, own.endLine};
+  for (const Function &function : own.functions)
+    if (function.name == name && function.lastLine < line)
+      scope.firstLine = function.lastLine + 1;
+  const auto isTwin = [&](const Function &each) {
+    return each.name == name && each.firstLine > line;
+  };
+  if (llvm::any_of(own.functions, isTwin))
+    scope.endLine =
+        llvm::find_if(own.functions, [&](const Function &each) { return each.lastLine >= line; })
+            ->lastLine +
+        1;
   std::vector<protocol::TextEdit> edits;
   for (const Directive &directive : variables.directives)
-    if (own.contains(directive.place.line) || (isUnique && directive.isLabel()))
-      for (const Place place : mentionsOf(directive, name))
-        edits.push_back({view.range(spanOf(view.source, place)), std::string(newName)});
+    if (scope.contains(directive.place.line) ||
+        (isUnique && directive.isLabel() && !own.contains(directive.place.line)))
+      for (const Place place : mentionsOf(directive, name)) {
+        const bool isString =
+            StringRef(variables.lines[place.line]).take_front(place.begin).ends_with("= ");
+        const bool addsQuotes = isString && !newName.starts_with('"');
+        edits.push_back({view.range(spanOf(view.source, place)),
+                         addsQuotes ? '"' + std::string(newName) + '"' : std::string(newName)});
+      }
   return edits;
 }
 

@@ -3,6 +3,7 @@
 #include "server/features/lit/Patterns.h"
 #include "server/features/lit/Runner.h"
 #include "server/ir/Snapshot.h"
+#include "server/text/Lexer.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -93,12 +94,16 @@ std::vector<StringRef> partsOf(StringRef output) {
 
 class Writer {
 public:
-  Writer(Snapshot &snapshot, const protocol::WriteChecksParams &params)
-      : snapshot(snapshot), params(params), runner{snapshot, params.timeout},
-        lines(linesOf(snapshot.source)), script(lines), chunks(chunksOf(snapshot.source)),
+  Writer(const Runner &runner, const protocol::WriteChecksParams &params)
+      : snapshot(runner.snapshot), params(params), runner(runner), lines(linesOf(snapshot.source)),
+        script(lines, !runner.tool), chunks(chunksOf(snapshot.source)),
         directives(directivesOf(lines, checksOf(script))) {}
 
+  bool needsTool() const { return llvm::any_of(before, std::mem_fn(&CommandResult::needsTool)); }
+
   Expected<protocol::WriteChecksResult> write() {
+    if (script.expectedFailure)
+      return refusal("the test is marked as one that fails");
     if (checksOf(script).empty())
       return refusal("no RUN line pipes into FileCheck %s");
     if (const std::optional<protocol::Error> error = readOutputs())
@@ -120,8 +125,11 @@ public:
 private:
   std::optional<protocol::Error> readOutputs() {
     before = runner.run(lines, script);
-    const Runner locating{
-        snapshot, params.timeout, {"--mlir-print-debuginfo", "--mlir-print-local-scope"}, false};
+    const Runner locating{snapshot,
+                          params.timeout,
+                          runner.tool,
+                          {"--mlir-print-debuginfo", "--mlir-print-local-scope"},
+                          false};
     const std::vector<CommandResult> located = locating.run(lines, script);
     for (const auto [command, result, other] : llvm::zip(script.commands, before, located)) {
       const std::string where = "the RUN line on line " + std::to_string(command.place.line + 1);
@@ -133,6 +141,10 @@ private:
       if (hasChecks && result.checked.empty() && !result.failures.empty())
         return refusal(where + " fails: " + result.failures.front().message);
       for (const auto [index, checked] : llvm::enumerate(result.checked)) {
+        if (!checked.isIr) {
+          keptPrefixes.insert(checked.prefixes.begin(), checked.prefixes.end());
+          continue;
+        }
         const std::vector<StringRef> parts = partsOf(checked.input);
         std::vector<StringRef> locatedParts =
             partsOf(index < other.checked.size() ? StringRef(other.checked[index].input) : "");
@@ -144,7 +156,19 @@ private:
           output.chunks = distribute(output.chunks);
       }
     }
+    if (llvm::none_of(directives,
+                      [&](const Directive &each) { return isRewritten(each.prefix); }) &&
+        llvm::none_of(outputs,
+                      [&](const Output &each) { return isRewritten(each.prefixes.back()); }))
+      return refusal("FileCheck reads a report or diagnostics here, and not just IR");
     return std::nullopt;
+  }
+
+  /// The lines for diagnostics, for reports and for `not FileCheck` stay as they are.
+  bool isRewritten(const std::string &prefix) const {
+    return !keptPrefixes.contains(prefix) && llvm::any_of(outputs, [&](const Output &each) {
+      return llvm::is_contained(each.prefixes, prefix);
+    });
   }
 
   /// Without `--split-input-file`, the functions of all chunks come out as one module.
@@ -175,7 +199,7 @@ private:
     std::map<std::string, const Function *> opened;
     std::set<const Function *> labelled;
     for (const Directive &directive : directives)
-      if (chunk.contains(directive.place.line))
+      if (chunk.contains(directive.place.line) && isRewritten(directive.prefix))
         labelled.insert(owners.emplace_back(&directive, functionOpenedBy(directive, chunk)).second);
     for (auto &[directive, owner] : owners) {
       const std::uint32_t line = directive->place.line;
@@ -251,10 +275,18 @@ private:
     const auto owners = ownersIn(chunk);
     for (const auto &[directive, owner] : owners)
       if (!only || owner == only) {
-        const StringRef line = lines[directive->place.line];
-        const std::size_t comment = line.take_front(directive->place.begin).rfind("//");
+        const StringRef lead =
+            StringRef(lines[directive->place.line]).take_front(directive->place.begin);
+        text::Lexer lexer(lead);
+        text::Token token = lexer.next();
+        while (token.kind != text::TokenKind::end && token.kind != text::TokenKind::comment)
+          token = lexer.next();
+        if (token.kind == text::TokenKind::end)
+          return refusal("on line " + std::to_string(directive->place.line + 1) + ", " +
+                         directive->prefix + " is not in a comment");
+        // Code and prose before the directive stay.
         rewrite.cut[directive->place.line] =
-            comment == StringRef::npos ? 0 : line.take_front(comment).rtrim().size();
+            lead.ltrim(" \t/").empty() ? 0 : lead.rtrim(" \t/").size();
       }
     std::vector<bool> isDone(outputs.size());
     for (std::size_t index = 0; index < outputs.size(); ++index) {
@@ -267,9 +299,9 @@ private:
         return llvm::is_contained(outputs[other].prefixes, prefix);
       };
       const auto prefix = llvm::find_if(prefixes, [&](const std::string &each) {
-        return llvm::all_of(llvm::seq(outputs.size()), [&](std::size_t other) {
-          return !reads(other, each) || (!isDone[other] && wanted[other] == wanted[index]);
-        });
+        return isRewritten(each) && llvm::all_of(llvm::seq(outputs.size()), [&](std::size_t other) {
+                 return !reads(other, each) || (!isDone[other] && wanted[other] == wanted[index]);
+               });
       });
       if (prefix == prefixes.end())
         return refusal("RUN lines with different output share the prefix " + prefixes.front());
@@ -336,7 +368,7 @@ private:
   std::optional<protocol::Error> verify() const {
     std::vector<std::optional<std::uint32_t>> was;
     const Lines changed = rewrite.apply(lines, was);
-    const Script changedScript(changed);
+    const Script changedScript(changed, !runner.tool);
     const std::vector<Directive> all = directivesOf(changed, checksOf(changedScript));
     const std::vector<CommandResult> after = runner.run(changed, changedScript);
     for (const auto [old, now] : llvm::zip(before, after)) {
@@ -355,11 +387,12 @@ private:
         const auto isSame = [&](const Failure &other) {
           return other.place.line == line && other.code == failure.code;
         };
-        const bool isOld =
-            line && (llvm::any_of(old.failures, isSame) ||
-                     (failure.code == "check" && llvm::none_of(old.checked, hadMatched)));
-        const bool isFromFileCheck = failure.code == "check" || failure.code == "run";
-        if (!isOld || (missesNewLine && isFromFileCheck))
+        // What fails on a RUN line, such as `--implicit-check-not`, may well be about the new
+        // lines.
+        const bool isOld = line && failure.code != "run" &&
+                           (llvm::any_of(old.failures, isSame) ||
+                            (failure.code == "check" && llvm::none_of(old.checked, hadMatched)));
+        if (!isOld || (missesNewLine && failure.code == "check"))
           return refusal("with them, " +
                          (line ? "line " + std::to_string(*line + 1)
                                : "'" + StringRef(changed[failure.place.line]).trim().str() + "'") +
@@ -380,14 +413,19 @@ private:
   const std::vector<Directive> directives;
   std::vector<CommandResult> before;
   std::vector<Output> outputs;
+  std::set<std::string> keptPrefixes;
   Rewrite rewrite;
 };
 
 } // namespace
 
-Expected<protocol::WriteChecksResult> writeChecks(Snapshot &snapshot,
-                                                  const protocol::WriteChecksParams &params) {
-  return Writer(snapshot, params).write();
+Attempt<protocol::WriteChecksResult> writeChecks(const Runner &runner,
+                                                 const protocol::WriteChecksParams &params) {
+  Writer writer(runner, params);
+  Expected<protocol::WriteChecksResult> written = writer.write();
+  if (!written)
+    return {std::nullopt, written.error().message, writer.needsTool()};
+  return {std::move(*written), "", writer.needsTool()};
 }
 
 } // namespace irlens::lit

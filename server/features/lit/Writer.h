@@ -1,15 +1,13 @@
 #pragma once
 
-#include "protocol/Lit.h"
-
-namespace irlens {
-class Snapshot;
-} // namespace irlens
+#include "server/features/lit/Route.h"
 
 namespace irlens::lit {
 
+constexpr const char *writeChecksMethod = "irlens/writeChecks";
+
 /// Writes CHECK lines from the output of the RUN lines, and runs the test on the result.
-protocol::Expected<protocol::WriteChecksResult>
-writeChecks(Snapshot &snapshot, const protocol::WriteChecksParams &params);
+Attempt<protocol::WriteChecksResult> writeChecks(const Runner &runner,
+                                                 const protocol::WriteChecksParams &params);
 
 } // namespace irlens::lit
