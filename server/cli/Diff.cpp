@@ -51,7 +51,9 @@ std::string renderDiff(const protocol::DiffResult &diff) {
     if (change.before)
       addLine("31", numbered('-', *change.before, *change.beforeText));
     if (change.after)
-      addLine("32", numbered('+', *change.after, *change.afterText));
+      addLine("32", numbered('+', *change.after, *change.afterText) +
+                        (change.beforeText == change.afterText ? "  // with other values or aliases"
+                                                               : ""));
   }
   return text;
 }

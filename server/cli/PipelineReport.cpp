@@ -1,6 +1,7 @@
 #include "server/cli/PipelineReport.h"
 
 #include "server/cli/Terminal.h"
+#include "server/diff/Diff.h"
 #include "server/features/Wording.h"
 #include "server/features/pipeline/Leftovers.h"
 #include "server/features/pipeline/PrintedOps.h"
@@ -23,19 +24,6 @@ std::string_view nameOf(protocol::Severity severity) {
   if (severity == protocol::Severity::error)
     return "error";
   return severity == protocol::Severity::warning ? "warning" : "remark";
-}
-
-/// Such as `-2 arith.addi, +1 arith.muli`, the largest first.
-std::string largestOf(const pipeline::OpCounts &changes) {
-  std::vector<std::pair<std::string, std::int64_t>> sorted(changes.begin(), changes.end());
-  std::ranges::stable_sort(sorted, std::greater(),
-                           [](const auto &entry) { return std::abs(entry.second); });
-  std::vector<std::string> parts;
-  for (const auto &[name, count] : llvm::ArrayRef(sorted).take_front(mostOpsInRow))
-    parts.push_back((count > 0 ? "+" : "") + std::to_string(count) + ' ' + name);
-  if (sorted.size() > mostOpsInRow)
-    parts.push_back(std::to_string(sorted.size() - mostOpsInRow) + " more");
-  return llvm::join(parts, ", ");
 }
 
 void printLines(std::ostream &out, StringRef text) {
@@ -71,7 +59,7 @@ void printSummary(std::ostream &out, const std::vector<protocol::PipelineStep> &
     row("", "(input)", "", std::to_string(before), "");
   }
   for (const auto [index, step] : llvm::enumerate(steps)) {
-    const std::string changes = step.ops ? largestOf(*step.ops) : "";
+    const std::string changes = step.ops ? diff::describeCounts(*step.ops, mostOpsInRow) : "";
     row(std::to_string(index + 1), step.pass,
         step.seconds ? llvm::formatv("{0:f1}", *step.seconds * 1000).str() : "",
         step.opCount ? std::to_string(*step.opCount) : "",

@@ -81,7 +81,7 @@ std::string describeEffect(const Group &group, const std::optional<std::string> 
   if (op)
     text += std::to_string(count.before) + " -> " + std::to_string(count.after) + " " + *op;
   else
-    text += ops.empty() ? "as many ops of each kind" : diff::describeCounts(ops, 4);
+    text += ops.empty() ? "no op came or went" : diff::describeCounts(ops, 4);
   return group[0]->partial ? text + " (as far as the log shows)" : text;
 }
 
@@ -90,7 +90,7 @@ std::string describeEffect(const Group &group, const std::optional<std::string> 
 std::string summariseSteps(const protocol::LogResult &log) {
   std::array<std::size_t, 5> counts{};
   constexpr std::array words{" failed", " changed the IR", " changed nothing",
-                             " not shown both before and after", " inside the inliner"};
+                             " not shown both before and after", " inside another pass"};
   for (const LogStep &step : log.steps) {
     if (step.failed || step.within)
       ++counts[step.failed ? 0 : 4];

@@ -12,9 +12,18 @@ using text::Lexer;
 using text::Token;
 using text::TokenKind;
 
+/// An op's own syntax may have `loc(%value)`.
+static bool opensLocation(Lexer rest) {
+  return rest.nextCode().is('(') && rest.nextCode().kind != TokenKind::value;
+}
+
+static bool isDistinct(const Token &token) {
+  return token.kind == TokenKind::word && token.text.ends_with(']');
+}
+
 Token MeaningLexer::next() {
   Token token = lexer.nextCode();
-  while (token.isWord("loc") && Lexer(lexer).nextCode().is('(')) {
+  while (token.isWord("loc") && opensLocation(lexer)) {
     int depth = 0;
     do {
       token = lexer.nextCode();
@@ -23,8 +32,12 @@ Token MeaningLexer::next() {
     token = lexer.nextCode();
   }
   if (Lexer ahead = lexer; token.isWord("distinct") && ahead.nextCode().is('[') &&
-                           ahead.nextCode().kind == TokenKind::number && ahead.nextCode().is(']'))
-    lexer = ahead;
+                           ahead.nextCode().kind == TokenKind::number) {
+    if (const Token close = ahead.nextCode(); close.is(']')) {
+      token.text = {token.text.begin(), close.text.end()};
+      lexer = ahead;
+    }
+  }
   return token;
 }
 
@@ -35,10 +48,12 @@ void Aliases::define(std::string_view definition) {
   Definition defined{definition.substr(lexer.nextCode().offset)};
   if (!defined.text.starts_with("loc(")) {
     MeaningLexer tokens(defined.text, {0, defined.text.size()});
-    for (Token token = tokens.next(); token.kind != TokenKind::end; token = tokens.next())
+    for (Token token = tokens.next(); token.kind != TokenKind::end; token = tokens.next()) {
       add(token, defined.hash);
+      addDistincts(token, defined.distincts);
+    }
   }
-  definitions[name.text] = defined;
+  definitions[name.text] = std::move(defined);
 }
 
 const Aliases::Definition *Aliases::find(std::string_view name) const {
@@ -54,9 +69,37 @@ static bool mayBeStripped(std::string_view token) {
                              [&](const char *start) { return token.substr(6).starts_with(start); });
 }
 
+/// `4x8xf32` is one token, but must equal `4x8x!element` and `4 x 8 x f32`.
+static void addShape(std::string_view text, RunHash &run) {
+  for (std::size_t digits = 0;
+       (digits = text.find_first_not_of("0123456789")) < text.size() && text[digits] == 'x';
+       text.remove_prefix(digits + 1)) {
+    if (digits > 0)
+      run.add(text.substr(0, digits));
+    run.add("x");
+  }
+  if (!text.empty())
+    run.add(text);
+}
+
+void Aliases::addDistincts(const Token &token, std::vector<std::string_view> &distincts) const {
+  // Aliases of debug info expand to any size.
+  constexpr std::size_t most = 64;
+  if (isDistinct(token) && distincts.size() < most)
+    distincts.push_back(token.text);
+  else if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr)
+    std::copy_n(alias->distincts.begin(),
+                std::min(alias->distincts.size(), most - distincts.size()),
+                std::back_inserter(distincts));
+}
+
 void Aliases::add(const Token &token, RunHash &run) const {
   if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr)
     run.add(alias->hash);
+  else if (isDistinct(token))
+    run.add("distinct");
+  else if (token.kind == TokenKind::number || token.text.starts_with('x'))
+    addShape(token.text, run);
   else if (!mayBeStripped(token.text))
     run.add(token.text);
 }

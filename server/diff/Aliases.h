@@ -4,11 +4,11 @@
 #include "server/text/Lexer.h"
 
 #include <unordered_map>
+#include <vector>
 
 namespace irlens::diff {
 
-/// The tokens that bear on what IR means: no comments, no `loc(...)`, and no number in
-/// `distinct[0]`, which printers choose.
+/// The tokens that bear on what IR means: no comments and no `loc(...)`. `distinct[0]` is one word.
 class MeaningLexer {
 public:
   MeaningLexer(std::string_view text, text::Span span)
@@ -25,6 +25,7 @@ public:
   struct Definition {
     std::string_view text;
     RunHash hash;
+    std::vector<std::string_view> distincts;
   };
 
   /// Takes `#name = ...`. Only locations may use a later alias, so text order is enough.
@@ -33,6 +34,8 @@ public:
   const Definition *find(std::string_view name) const;
   /// Adds a token to a run, or what it stands for.
   void add(const text::Token &token, RunHash &run) const;
+  /// Adds the `distinct[N]` that a token is or stands for, up to a limit.
+  void addDistincts(const text::Token &token, std::vector<std::string_view> &distincts) const;
   /// The first `file:line:column` in a location, through its aliases. Empty if it has none.
   std::string sourceOf(std::string_view location) const;
 

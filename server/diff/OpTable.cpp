@@ -57,6 +57,7 @@ private:
     text::Offset end = 0;
     text::Offset nameOffset = 0;
     RunHash hash;
+    std::vector<std::string_view> distincts;
     std::uint32_t slots = 0;
     std::uint32_t regions = 0;
     /// For a label, how many parentheses are open.
@@ -83,8 +84,15 @@ private:
   }
 
   void pop() {
-    rows[open.back().row].shape = mix(open.back().hash.value, open.back().slots);
-    rows[open.back().row].end = rows.size();
+    Row &row = rows[open.back().row];
+    row.slots = open.back().slots;
+    row.shape = mix(open.back().hash.value, row.slots);
+    row.end = rows.size();
+    for (const std::string_view written : open.back().distincts) {
+      const auto [entry, isNew] = distincts.try_emplace(written, table.distinctCount);
+      table.distinctCount += isNew ? 1 : 0;
+      row.distincts.push_back(entry->second);
+    }
     open.pop_back();
   }
 
@@ -179,6 +187,7 @@ private:
       uses.back().number = numberIn(token.text.substr(1));
     } else {
       aliases.add(token, current.hash);
+      aliases.addDistincts(token, current.distincts);
     }
     if (!row.name.empty())
       return;
@@ -195,6 +204,7 @@ private:
   /// For each name that defines a value or a block.
   std::vector<Operand> places;
   std::unordered_map<std::string_view, Id> undefined;
+  std::unordered_map<std::string_view, std::uint32_t> distincts;
   std::vector<Use> uses;
   std::vector<OpenRow> open;
   Token previous;
@@ -292,8 +302,6 @@ std::string OpTable::describe(RowId id) const {
     if (token.is('}') && result.ends_with('{') && token.offset > rows[id].regions.begin &&
         token.offset < rows[id].regions.end)
       result += "...";
-    else if (gap.starts_with('['))
-      result += gap.substr(0, gap.find(']') + 1);
     else if (!gap.empty() && !token.is(',') && !token.is(')'))
       result += ' ';
     // Cut between characters.
@@ -335,6 +343,8 @@ Hash OpTable::fingerprint() const {
     hash = mix(mix(hash, row.shape), mix(row.parent, row.region));
     for (const Operand operand : row.operands)
       hash = mix(hash, mix(operand.row, operand.slot));
+    for (const std::uint32_t distinct : row.distincts)
+      hash = mix(hash, distinct);
   }
   return hash;
 }

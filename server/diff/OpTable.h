@@ -34,6 +34,10 @@ struct Row {
   /// Of its own tokens, in which all values look alike.
   Hash shape = 0;
   std::vector<Operand> operands;
+  /// Its `distinct` attributes, numbered in the order in which the table has them first.
+  std::vector<std::uint32_t> distincts;
+  /// How many values and blocks it defines.
+  std::uint32_t slots = 0;
   RowId parent = noRow;
   /// One past the last row inside it.
   RowId end = 0;
@@ -84,6 +88,7 @@ private:
   std::vector<std::shared_ptr<const Aliases>> aliasTables;
   /// The names that had their dialect left out.
   std::unordered_map<Hash, std::unique_ptr<std::string>> fullNames;
+  std::uint32_t distinctCount = 0;
   std::uint32_t line = 1;
   text::Offset counted = 0;
 };

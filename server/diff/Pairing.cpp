@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <list>
 
 namespace irlens::diff {
@@ -80,12 +81,14 @@ std::vector<RowId> rowsIn(const OpTable &table, RowId parent) {
 
 class Pairer {
 public:
-  explicit Pairer(Pairing &pairing)
-      : pairing(pairing), before(pairing.before.rows), after(pairing.after.rows),
-        beforeKeys(keysOf(pairing.before)), afterKeys(keysOf(pairing.after)) {}
+  Pairer(Pairing &pairing, Level strictest)
+      : pairing(pairing), strictest(strictest), before(pairing.before.rows),
+        after(pairing.after.rows), beforeKeys(keysOf(pairing.before)),
+        afterKeys(keysOf(pairing.after)) {}
 
   void run() {
-    reserveTwins();
+    if (strictest == inContext)
+      reserveTwins();
     alignInside(noRow, noRow);
     findMoves(byInputs);
     findMoves(byShape);
@@ -125,10 +128,14 @@ private:
     while (!waiting.empty()) {
       std::vector<RowId> first = rowsIn(pairing.before, waiting.back().first);
       std::vector<RowId> second = rowsIn(pairing.after, waiting.back().second);
+      // Chunks and symbols are told apart in the same way by each method.
+      const bool holdsSymbols =
+          waiting.back().first == noRow ||
+          std::ranges::any_of(first, [&](RowId id) { return !before[id].symbol.empty(); });
       waiting.pop_back();
       std::erase_if(first, [&](RowId id) { return pairing.toAfter[id] != noRow; });
       std::erase_if(second, [&](RowId id) { return pairing.toBefore[id] != noRow; });
-      align(first, second, inContext);
+      align(first, second, holdsSymbols ? inContext : strictest);
     }
   }
 
@@ -213,6 +220,7 @@ private:
   }
 
   Pairing &pairing;
+  const Level strictest;
   const std::vector<Row> &before;
   const std::vector<Row> &after;
   std::vector<Keys> beforeKeys;
@@ -223,17 +231,62 @@ private:
 
 } // namespace
 
-Pairing::Pairing(const OpTable &before, const OpTable &after)
+Pairing::Pairing(const OpTable &before, const OpTable &after, Method method)
     : before(before), after(after), toAfter(before.rows.size(), noRow),
       toBefore(after.rows.size(), noRow), isMoved(after.rows.size()) {
-  Pairer(*this).run();
+  Pairer(*this, method == Method::dataFlow ? inContext : byShape).run();
+  heirs = Heirs(*this);
+}
+
+/// One edit changes the keys of all that is computed from it, which misleads the data flow where a
+/// function computes something twice. So each function gets the method that finds less in it.
+Pairing::Pairing(const OpTable &before, const OpTable &after)
+    : Pairing(before, after, Method::dataFlow) {
+  const Pairing other(before, after, Method::text);
+  std::vector<bool> holdsSymbols(after.rows.size());
+  for (const Row &row : after.rows)
+    if (!row.symbol.empty() && row.scope != noRow)
+      holdsSymbols[row.scope] = true;
+  for (RowId id = 0; id < after.rows.size(); ++id) {
+    const Row &row = after.rows[id];
+    const RowId partner = toBefore[id];
+    if ((row.symbol.empty() && row.parent != noRow) || holdsSymbols[id] || partner == noRow ||
+        other.toBefore[id] != partner || other.costInside(id) >= costInside(id))
+      continue;
+    for (RowId inner = partner + 1; inner < before.rows[partner].end; ++inner)
+      toAfter[inner] = other.toAfter[inner];
+    for (RowId inner = id + 1; inner < row.end; ++inner) {
+      toBefore[inner] = other.toBefore[inner];
+      isMoved[inner] = other.isMoved[inner];
+    }
+  }
+  heirs = Heirs(*this);
+}
+
+/// A changed row costs as much as one removed and one added, so pairing strangers gains nothing.
+std::size_t Pairing::costInside(RowId afterRow) const {
+  const RowId partner = toBefore[afterRow];
+  std::size_t cost =
+      std::count(toAfter.begin() + partner, toAfter.begin() + before.rows[partner].end, noRow);
+  for (RowId id = afterRow + 1; id < after.rows[afterRow].end; ++id)
+    if (toBefore[id] != noRow && !isSame(id))
+      cost += 2;
+    else if (toBefore[id] == noRow || isMoved[id])
+      ++cost;
+  return cost;
 }
 
 bool Pairing::hasSameOperands(RowId afterRow) const {
-  return std::ranges::equal(before.rows[toBefore[afterRow]].operands, after.rows[afterRow].operands,
-                            [&](Operand first, Operand second) {
-                              return toAfter[first.row] == second.row && first.slot == second.slot;
-                            });
+  const Row &old = before.rows[toBefore[afterRow]];
+  const Row &now = after.rows[afterRow];
+  const auto isSameValue = [&](Operand first, Operand second) {
+    const bool keepsSlots = toAfter[first.row] == second.row &&
+                            before.rows[first.row].slots == after.rows[second.row].slots;
+    return keepsSlots ? first.slot == second.slot : heirs.ofValue(first, second);
+  };
+  return std::ranges::equal(old.operands, now.operands, isSameValue) &&
+         std::ranges::equal(old.distincts, now.distincts,
+                            std::bind_front(&Heirs::ofDistinct, &heirs));
 }
 
 bool Pairing::isSame(RowId afterRow) const {

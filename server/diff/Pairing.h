@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/diff/OpTable.h"
+#include "server/diff/Heirs.h"
 
 namespace irlens::diff {
 
@@ -9,7 +9,7 @@ namespace irlens::diff {
 struct Pairing {
   Pairing(const OpTable &before, const OpTable &after);
 
-  /// The row has the shape of its partner, and uses the partners of its partner's operands.
+  /// The row has the shape of its partner, and uses what stands for its partner's operands.
   bool isSame(RowId afterRow) const;
   bool hasSameOperands(RowId afterRow) const;
 
@@ -20,6 +20,15 @@ struct Pairing {
   std::vector<RowId> toBefore;
   /// For each row of `after`: it has another parent, region or place in the order.
   std::vector<bool> isMoved;
+
+private:
+  /// What rows are first aligned by: how they are computed and used, or their text alone.
+  enum class Method : std::uint8_t { dataFlow, text };
+  Pairing(const OpTable &before, const OpTable &after, Method method);
+  /// How much is reported inside a row of `after` and its partner.
+  std::size_t costInside(RowId afterRow) const;
+
+  Heirs heirs;
 };
 
 } // namespace irlens::diff

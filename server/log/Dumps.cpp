@@ -158,6 +158,13 @@ std::shared_ptr<const diff::Aliases> Dumps::aliasesOf(const Dump &dump) const {
   return aliases;
 }
 
+std::string Dumps::folderAround(const Dump &dump) const {
+  // With module scope, each file shows the whole program.
+  if (!dump.banner.scopeOp.empty())
+    return {};
+  return std::filesystem::path(paths[dump.file]).parent_path().parent_path().filename();
+}
+
 std::optional<std::string> Dumps::fileOf(const Dump &dump) const {
   return paths[dump.file].empty() ? std::nullopt : std::optional(paths[dump.file]);
 }

@@ -40,6 +40,8 @@ struct Dumps {
   std::shared_ptr<const diff::Aliases> aliasesOf(const Dump &dump) const;
   /// Nothing unless the log is a folder.
   std::optional<std::string> fileOf(const Dump &dump) const;
+  /// In a folder, the name of the one for the op around the dump's, such as `gpu_module_kernels`.
+  std::string folderAround(const Dump &dump) const;
 
   /// Without decoration.
   std::string text;

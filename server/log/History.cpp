@@ -1,6 +1,7 @@
 #include "server/log/History.h"
 
 #include <algorithm>
+#include <set>
 
 namespace irlens::logs {
 
@@ -16,15 +17,18 @@ static std::vector<ChildKey> keysOf(const std::vector<Part> &parts) {
   return keys;
 }
 
-/// How many of the symbols directly in the first part a module has too, less those that it lacks
+/// How many of the symbols directly in a part a module has too, less those that it lacks
 /// and those that only it has. Nothing if both have symbols and share none.
-static std::optional<std::int64_t> likeness(const Symbol &module, const std::vector<Part> &parts) {
+static std::optional<std::int64_t> likeness(const Symbol &module, const std::vector<Part> &parts,
+                                            Index index) {
   const auto own = std::ranges::count_if(module.children,
                                          [](const auto &child) { return child.second->isAlive(); });
   std::int64_t shared = 0;
   std::int64_t dumped = 0;
-  for (const Part &part : parts) {
-    if (part.parent != 0)
+  for (const Part &part : std::span(parts).subspan(index + 1)) {
+    if (part.line > parts[index].lastLine)
+      break;
+    if (part.parent != index)
       continue;
     ++dumped;
     const auto found = module.children.find({part.name, 0});
@@ -35,23 +39,53 @@ static std::optional<std::int64_t> likeness(const Symbol &module, const std::vec
   return (3 * shared) - own - dumped;
 }
 
+/// A folder is named after its op and then its symbol.
+static bool isFolderOf(std::string_view folder, const Part &module) {
+  return folder.ends_with("_" + (module.name.empty() ? "no-symbol-name" : module.name));
+}
+
+static bool isIn(const Symbol &symbol, const std::string &folder) {
+  return symbol.parent != nullptr ? isFolderOf(folder, symbol.parent->latest->part)
+                                  : symbol.folderAround == folder;
+}
+
+/// A function of the module is in the dump under another name.
+bool History::hasRenamed(const Symbol &module, const std::vector<Part> &parts) {
+  std::set<protocol::OpCounts> bodies;
+  for (const auto &[key, child] : module.children)
+    if (child->isAlive() && child->latest->summary->ops.size() > 1)
+      bodies.insert(child->latest->summary->ops);
+  return std::ranges::any_of(parts, [&](const Part &part) {
+    return part.parent == 0 && bodies.contains(summaries.of(part).ops);
+  });
+}
+
 /// A dump does not say where in the program its op is, and two modules may have the same names.
-Symbol *History::identify(const std::vector<Part> &parts) {
+Symbol *History::identify(const std::vector<Part> &parts, const Occasion &occasion) {
   const Part &top = parts[0];
   std::vector<Symbol *> best;
   std::int64_t bestScore = INT64_MIN;
   for (Symbol *symbol : current[top.name]) {
     if (!symbol->isAlive() || symbol->latest->part.isModule != top.isModule)
       continue;
-    const std::optional<std::int64_t> score = top.isModule ? likeness(*symbol, parts) : 0;
+    if (symbol->parent == nullptr && symbol->folderAround != occasion.folderAround)
+      continue;
+    std::optional<std::int64_t> score = top.isModule ? likeness(*symbol, parts, 0) : 0;
+    if (!score && !occasion.isFirstPass && hasRenamed(*symbol, parts))
+      score = INT32_MIN;
     if (!score || *score < bestScore)
       continue;
     if (*score > std::exchange(bestScore, *score))
       best.clear();
     best.push_back(symbol);
   }
-  if (best.size() <= 1)
-    return best.empty() ? &create(top) : best[0];
+  const auto isThere = [&](const Symbol *symbol) { return isIn(*symbol, occasion.folderAround); };
+  if (!occasion.folderAround.empty() && std::ranges::any_of(best, isThere))
+    std::erase_if(best, std::not_fn(isThere));
+  if (best.empty())
+    best.emplace_back(&create(top))->folderAround = occasion.folderAround;
+  if (best.size() == 1)
+    return best[0];
   const Summary *summary = &summaries.of(top);
   const auto isEqual = [&](const Symbol *symbol) {
     return !symbol->isInDoubt && symbol->latest->summary == summary;
@@ -78,17 +112,29 @@ Symbol &History::create(const Part &part) {
 }
 
 /// The symbol that was dumped by itself earlier, and that a module now turns out to hold.
-Symbol *History::adopt(const Part &part, std::size_t namesakes, const Symbol &outermost) {
+Symbol *History::adopt(const std::vector<Part> &parts, Index index, std::size_t namesakes,
+                       const Symbol &outermost) {
+  const Part &part = parts[index];
   const auto found = current.find(part.name);
-  if (found == current.end() || part.name.empty())
+  if (found == current.end())
     return nullptr;
+  std::vector<Symbol *> strays;
   for (Symbol *symbol : found->second)
     if (symbol->parent == nullptr && symbol->isAlive() && symbol != &outermost &&
-        symbol->latest->part.isModule == part.isModule) {
-      symbol->isInDoubt |= namesakes > 1;
-      return symbol;
-    }
-  return nullptr;
+        symbol->latest->part.isModule == part.isModule &&
+        (!part.name.empty() || likeness(*symbol, parts, index).value_or(0) > 0))
+      strays.push_back(symbol);
+  if (strays.empty())
+    return nullptr;
+  const auto there = std::ranges::find_if(strays, [&](const Symbol *symbol) {
+    return isFolderOf(symbol->folderAround, parts[part.parent]);
+  });
+  if (there != strays.end() && !parts[part.parent].name.empty())
+    return *there;
+  strays[0]->isInDoubt |= (part.name.empty() ? strays.size() : namesakes) > 1;
+  for (const auto &[key, child] : strays[0]->children)
+    child->isInDoubt |= strays[0]->isInDoubt;
+  return strays[0];
 }
 
 /// A function that its module lacked, and that is now dumped by itself, can only have been made by
@@ -146,9 +192,11 @@ void History::removeUnseen(Symbol &symbol, const Part &top, bool isWhole) {
   }
 }
 
-Symbol *History::observe(const std::vector<Part> &parts, Index step, bool isAfter) {
+Symbol *History::observe(const std::vector<Part> &parts, const Occasion &occasion) {
+  const Index step = occasion.step;
+  const bool isAfter = occasion.isAfter;
   credited = isAfter ? step : none;
-  Symbol *top = parts.empty() ? nullptr : identify(parts);
+  Symbol *top = parts.empty() ? nullptr : identify(parts, occasion);
   if (top == nullptr) {
     effects[step].unknown.emplace_back(parts.empty() ? "" : parts[0].name);
     return nullptr;
@@ -170,7 +218,7 @@ Symbol *History::observe(const std::vector<Part> &parts, Index step, bool isAfte
     if (index > 0) {
       Symbol *&child = found[part.parent]->children[keys[index]];
       if (Symbol *stray = child == nullptr || !child->isAlive()
-                              ? adopt(part, namesakes[part.name], *outermost)
+                              ? adopt(parts, index, namesakes[part.name], *outermost)
                               : nullptr) {
         child = stray;
         hasAdopted = true;

@@ -33,6 +33,8 @@ struct Symbol {
   /// A dump may or may not have been of this symbol, so `latest` cannot be trusted.
   bool isInDoubt = false;
   Index lastSeen = none;
+  /// As the `Occasion` of its first dump has it.
+  std::string folderAround;
 
   bool isAlive() const { return latest != nullptr && latest->summary != nullptr; }
 };
@@ -45,6 +47,15 @@ struct Effect {
   std::vector<std::string> unknown;
 };
 
+/// What is known of a dump beside its text.
+struct Occasion {
+  Index step = none;
+  bool isAfter = false;
+  /// The log starts with this pass, so the dump may be the first of another program.
+  bool isFirstPass = false;
+  std::string folderAround;
+};
+
 class History {
 public:
   /// `effects` has one entry for each step.
@@ -53,7 +64,7 @@ public:
 
   /// Takes the parts of a dump that a step printed before or after it ran. Gives the symbol of the
   /// first, if it can be told.
-  Symbol *observe(const std::vector<Part> &parts, Index step, bool isAfter);
+  Symbol *observe(const std::vector<Part> &parts, const Occasion &occasion);
   /// A pass ran on one of a module's ops that are not symbols, and may have changed it.
   void doubtModule();
   /// What comes next is no continuation of what came before. Call at the end of the log too.
@@ -65,8 +76,10 @@ public:
   std::span<Symbol *const> named(const std::string &name) const;
 
 private:
-  Symbol *identify(const std::vector<Part> &parts);
-  Symbol *adopt(const Part &part, std::size_t namesakes, const Symbol &outermost);
+  Symbol *identify(const std::vector<Part> &parts, const Occasion &occasion);
+  bool hasRenamed(const Symbol &module, const std::vector<Part> &parts);
+  Symbol *adopt(const std::vector<Part> &parts, Index index, std::size_t namesakes,
+                const Symbol &outermost);
   Symbol &create(const Part &part);
   void see(Symbol &symbol, const Part &part, const Summary *summary, Index creator);
   void removeUnseen(Symbol &symbol, const Part &top, bool isWhole);

@@ -127,6 +127,7 @@ const Summary &Summaries::of(const Part &part) {
   known = &summary;
   if (!isNew)
     return summary;
+  summary.head = table.rows.size() > 1 ? table.rows[1].shape : 0;
   summary.ops = diff::countOps(table);
   for (diff::RowId id = 0; id < table.rows.size(); ++id)
     if (table.rows[id].name.ends_with("call"))

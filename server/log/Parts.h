@@ -33,6 +33,8 @@ void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff:
 /// All that a timeline needs of a part.
 struct Summary {
   diff::Hash fingerprint = 0;
+  /// Of its first op alone, such as a function's signature.
+  diff::Hash head = 0;
   /// Of the symbols that its calls name; 0 if there are none.
   diff::Hash callees = 0;
   protocol::OpCounts ops;

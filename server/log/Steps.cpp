@@ -62,6 +62,31 @@ void Steps::assignErrors(const Dumps &dumps) {
   }
 }
 
+void Steps::findInnerRuns(const Dumps &dumps, Summaries &summaries) {
+  findInlinerRuns(dumps, summaries);
+  findCodeGenRuns(dumps);
+}
+
+/// Flang runs a few passes before and after its own conversion, all inside one pass. The nearest
+/// would get the credit for the whole conversion.
+void Steps::findCodeGenRuns(const Dumps &dumps) {
+  const auto passOf = [&](Index step) -> std::string_view {
+    return dumps.dumps[all[step].firstDump()].banner.pass;
+  };
+  const auto isInner = [](std::string_view pass) {
+    return pass.starts_with("convert-math-to-") || pass.starts_with("convert-complex-to-") ||
+           pass == "llvm-add-comdats";
+  };
+  for (Index outer = 0; outer < all.size(); ++outer) {
+    if (passOf(outer) != "fir-to-llvm-ir")
+      continue;
+    const int direction = all[outer].before != none ? 1 : -1;
+    for (Index index = outer + direction; index < all.size() && isInner(passOf(index));
+         index += direction)
+      all[index].within = outer;
+  }
+}
+
 /// The inliner canonicalizes every function once, and again whenever it has inlined into it.
 /// Nothing marks those dumps, so beside a lone dump of the inliner they are told by that pattern.
 void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {

@@ -11,7 +11,7 @@ struct Step {
   /// The symbol that it ran on.
   std::string target;
   bool isOnModule = false;
-  /// The run of the inliner that started it.
+  /// The run of another pass, such as the inliner, that started it.
   Index within = none;
   bool hasFailed = false;
   std::vector<protocol::LogError> errors;
@@ -23,7 +23,7 @@ struct Steps {
   /// Pairs the dumps, and gives each error to the step that failed with it.
   explicit Steps(const Dumps &dumps);
   /// Sets `within`.
-  void findInlinerRuns(const Dumps &dumps, Summaries &summaries);
+  void findInnerRuns(const Dumps &dumps, Summaries &summaries);
 
   /// In the order of their first dumps.
   std::vector<Step> all;
@@ -33,6 +33,8 @@ struct Steps {
 
 private:
   void assignErrors(const Dumps &dumps);
+  void findInlinerRuns(const Dumps &dumps, Summaries &summaries);
+  void findCodeGenRuns(const Dumps &dumps);
 };
 
 } // namespace irlens::logs

@@ -1,6 +1,7 @@
 #include "server/log/Timeline.h"
 
 #include "server/diff/Diff.h"
+#include "server/log/Repeats.h"
 
 #include <algorithm>
 
@@ -14,9 +15,12 @@ static const Summary *summaryBefore(const Version &version) {
   return version.previous == nullptr ? nullptr : version.previous->summary;
 }
 
-Timeline::Timeline(text::Files files) : dumps(std::move(files)), effects(steps.all.size()) {
-  steps.findInlinerRuns(dumps, summaries);
-  follow();
+Timeline::Timeline(text::Files files) : dumps(std::move(files)) {
+  steps.findInnerRuns(dumps, summaries);
+  const std::vector<Index> repeats = findRepeats(dumps, steps);
+  if (!follow(repeats, /*areOtherPrograms=*/false))
+    follow(repeats, /*areOtherPrograms=*/true);
+  compareOwnDumps();
 }
 
 const std::string &Timeline::passOf(Index step) const {
@@ -27,15 +31,18 @@ const std::string &Timeline::passOf(Index step) const {
 /// that is back in the dialect that it began in.
 bool Timeline::startsAnew(const std::vector<Part> &parts, Index step) const {
   return passOf(step) == passOf(0) && std::ranges::any_of(parts, [&](const Part &part) {
-           const std::span<Symbol *const> named = history.named(part.name);
+           const std::span<Symbol *const> named = history->named(part.name);
            return !part.isModule && !named.empty() && named.back()->isAlive() &&
                   named.back()->latest->part.op != part.op &&
                   named.back()->versions[0]->part.op == part.op;
          });
 }
 
-void Timeline::follow() {
-  tops.resize(dumps.dumps.size());
+/// False if the `repeats` turn out to be on other programs after all.
+bool Timeline::follow(const std::vector<Index> &repeats, bool areOtherPrograms) {
+  history.emplace(summaries, effects);
+  effects.assign(steps.all.size(), {});
+  tops.assign(dumps.dumps.size(), nullptr);
   for (Index dump = 0; dump < dumps.dumps.size(); ++dump) {
     const Index index = steps.stepOf[dump];
     if (steps.all[index].within != none)
@@ -43,17 +50,28 @@ void Timeline::follow() {
     const std::vector<Part> parts = partsOf(dumps, dump);
     // Ops without a name, such as initializers, cannot be told apart.
     if (!parts.empty() && parts[0].name.empty() && !parts[0].isModule) {
-      history.doubtModule();
+      history->doubtModule();
       effects[index].unknown.emplace_back();
       continue;
     }
-    if (dump == steps.all[index].firstDump() && startsAnew(parts, index))
-      history.forget();
-    tops[dump] = history.observe(parts, index, dumps.dumps[dump].banner.isAfter);
+    const bool isAfter = dumps.dumps[dump].banner.isAfter;
+    if (dump == steps.all[index].firstDump()) {
+      const Index round = repeats[index];
+      if (round > 0 && !areOtherPrograms &&
+          isOtherProgram(parts, *history, summaries, /*isRerun=*/isAfter || round > 1))
+        return false;
+      if ((round > 0 && areOtherPrograms) || startsAnew(parts, index))
+        history->forget();
+    }
+    tops[dump] = history->observe(
+        parts, {index, isAfter, passOf(index) == passOf(0), dumps.folderAround(dumps.dumps[dump])});
   }
-  history.forget();
+  history->forget();
+  return true;
+}
 
-  // Two dumps of one step say what it did, whatever ran inside it or beside it.
+/// Two dumps of one step say what it did, whatever ran inside it or beside it.
+void Timeline::compareOwnDumps() {
   for (Index index = 0; index < steps.all.size(); ++index) {
     const Step &step = steps.all[index];
     if (step.before == none || step.after == none) {
@@ -63,8 +81,8 @@ void Timeline::follow() {
                !effects[index].unknown.empty()) {
       effects[index] = {};
       History &own = sideHistories.emplace_back(summaries, effects);
-      own.observe(partsOf(dumps, step.before), index, /*isAfter=*/false);
-      own.observe(partsOf(dumps, step.after), index, /*isAfter=*/true);
+      own.observe(partsOf(dumps, step.before), {.step = index});
+      own.observe(partsOf(dumps, step.after), {.step = index, .isAfter = true});
       if (effects[index].changes.empty())
         sideHistories.pop_back();
     }
@@ -75,7 +93,7 @@ std::optional<Error> Timeline::check(const std::optional<std::string> &function)
   if (dumps.dumps.empty())
     return Error{ErrorCode::requestFailed,
                  "there is no IR dump in it; a log is what --mlir-print-ir-after-all prints"};
-  if (function && history.named(*function).empty())
+  if (function && history->named(*function).empty())
     return Error{ErrorCode::invalidParams, "no dump has a function @" + *function};
   return std::nullopt;
 }
@@ -184,12 +202,12 @@ Expected<protocol::LogStepResult> Timeline::show(const protocol::LogStepParams &
 std::vector<const Symbol *> Timeline::symbolsIn(const std::vector<Part> &parts) const {
   if (!parts.empty() && tops[parts[0].dump] != nullptr)
     return History::symbolsOf(*tops[parts[0].dump], parts);
-  // The dumps inside the inliner are no part of the history.
+  // The dumps inside another pass are no part of the history.
   std::vector<const Symbol *> found;
   for (const Part &part : parts) {
     const Symbol *latest = nullptr;
     if (steps.all[steps.stepOf[part.dump]].within != none)
-      for (const Symbol *symbol : history.named(part.name))
+      for (const Symbol *symbol : history->named(part.name))
         latest = versionsUpTo(*symbol, part.dump) > 0 ? symbol : latest;
     found.push_back(latest);
   }

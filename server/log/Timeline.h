@@ -28,7 +28,8 @@ public:
   const std::string &passOf(Index step) const;
 
 private:
-  void follow();
+  bool follow(const std::vector<Index> &repeats, bool areOtherPrograms);
+  void compareOwnDumps();
   bool startsAnew(const std::vector<Part> &parts, Index step) const;
   std::optional<protocol::Error> check(const std::optional<std::string> &function) const;
   std::vector<const Version *> changesOf(Index step,
@@ -43,7 +44,7 @@ private:
   Summaries summaries{dumps};
   Steps steps{dumps};
   std::vector<Effect> effects;
-  History history{summaries, effects};
+  std::optional<History> history;
   /// For the steps that have both dumps, with others between them.
   std::deque<History> sideHistories;
   /// For each dump, the symbol of its first part, if that is known.

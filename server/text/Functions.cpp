@@ -49,6 +49,9 @@ bool hasBody(std::string_view text, bool isGeneric) {
 } // namespace
 
 std::vector<WrittenFunction> functionsIn(const Source &source, const Unit &unit) {
+  // What stands between the dumps of a log is no part of the program.
+  if (unit.kind == UnitKind::trivia)
+    return {};
   if (unit.kind != UnitKind::ops)
     return swallowedFunctions(source, unit);
   const std::shared_ptr<const Scopes> scopes = scopesOf(source, unit);

@@ -86,6 +86,9 @@ bool opensRegion(const Token &previous, Lexer rest, bool inBrackets) {
     return first.startsLine || findResults(first, rest).found;
   case TokenKind::string:
     return second.is('(');
+  case TokenKind::number:
+    // The date that a CI job puts ahead of each line.
+    return first.startsLine && second.is('-') && !inBrackets;
   case TokenKind::word:
     if (second.is('=') || second.is(',') || (inBrackets && !isOpName(first)))
       return false;

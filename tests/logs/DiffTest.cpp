@@ -123,6 +123,47 @@ TEST_CASE("an op that moves is one change, and its users are none") {
                   function("  scf.if %c {\n  } else {\n" + store + "  }\n")) == Lines{"moved 3>4"});
 }
 
+TEST_CASE("an edit to one of two equal computations is one change") {
+  const auto text = [](const std::string &flag) {
+    return function("  %0 = arith.muli %a, %b " + flag +
+                    ": i32\n  %1 = arith.addi %0, %0 : i32\n  %2 = arith.subi %a, %1 : i32\n"
+                    "  %3 = arith.muli %a, %b : i32\n  %4 = arith.addi %3, %3 : i32\n"
+                    "  %5 = arith.ori %4, %2 : i32\n");
+  };
+  CHECK(changesOf(text(""), text("overflow<nsw> ")) == Lines{"2>2"});
+  CHECK(changesOf(text("overflow<nsw> "), text("")) == Lines{"2>2"});
+}
+
+TEST_CASE("the users of a replaced op or a shifted argument are no change, unless they swap") {
+  const auto text = [](const std::string &op, const std::string &operands) {
+    return function("  %0 = " + op + " %a, %a : i32\n  %1 = " + op + " %b, %b : i32\n" +
+                    "  %2 = arith.subi " + operands + " : i32\n");
+  };
+  const std::string before = text("arith.addi", "%0, %1");
+  CHECK(changesOf(before, text("arith.muli", "%0, %1")) == Lines{"-2", "-3", "+2", "+3"});
+  CHECK(changesOf(before, text("arith.muli", "%1, %0")).back() == "4>4");
+  const auto widened = [](std::string narrow) { return narrow.insert(13, "%x: f32, "); };
+  CHECK(changesOf(before, widened(before)) == Lines{"1>1"});
+  CHECK(changesOf(before, widened(text("arith.addi", "%1, %0"))) == Lines{"1>1", "4>4"});
+}
+
+TEST_CASE("distinct attributes may be renumbered, but not exchanged") {
+  const auto text = [](int first, int second, const std::string &last) {
+    return "#a = #x.scope<distinct[" + std::to_string(first) + "]<>>\n#b = #x.scope<distinct[" +
+           std::to_string(second) + "]<>>\nx.load {s = #a}\nx.store {s = #a}\nx.call {s = " + last +
+           "}\n";
+  };
+  CHECK(changesOf(text(0, 1, "#b"), text(7, 3, "#b")) == Lines{});
+  CHECK(changesOf(text(0, 1, "#b"), text(0, 1, "#a")) == Lines{"5>5"});
+  CHECK(changesOf(text(0, 1, "#a"), text(0, 1, "#b")) == Lines{"5>5"});
+}
+
+TEST_CASE("an alias may stand for the element of a shape") {
+  const std::string aliased = "!t = f32\nfunc.func private @f(tensor<4x?x8x!t>)\n";
+  CHECK(changesOf(aliased, printed(aliased)) == Lines{});
+  CHECK(changesOf(aliased, "func.func private @f(tensor<4x?x9xf32>)") == Lines{"2>1"});
+}
+
 TEST_CASE("ops are counted under their full names") {
   CHECK(diff::countOps("module {\n" + function("  call @g() : () -> ()\n") + "}") ==
         protocol::OpCounts{{"func.call", 1}, {"func.func", 1}, {"func.return", 1}});

@@ -131,6 +131,63 @@ TEST_CASE("the log's own error is shown on the pass that failed") {
   CHECK(ask(crashed)["steps"].back()["failed"] == true);
 }
 
+/// Computes `op` twice.
+std::string twice(const std::string &name, const std::string &op) {
+  return "func.func @" + name + "(%a: i32, %b: i32) -> i32 {\n  %0 = " + op +
+         " %a, %b : i32\n  %1 = " + op +
+         " %a, %b : i32\n  %2 = arith.muli %0, %1 : i32\n  return %2 : i32\n}\n";
+}
+
+/// A character for each step: `+` if it changed the IR, `-` if not, and `?` if that is unknown.
+std::string verdictsOf(const Json &log) {
+  std::string verdicts;
+  for (const Json &step : log["steps"])
+    verdicts += step["changed"].is_null() ? "?" : step["changed"] == true ? "+" : "-";
+  return verdicts;
+}
+
+TEST_CASE("no pass is blamed for the difference between two splits of the input") {
+  const std::string input = twice("f", "arith.addi") + "// -----\n" + twice("f", "arith.ori") +
+                            "// -----\n" + twice("f", "arith.xori");
+  const auto verdicts = [&](const std::string &passes, const std::string &mode) {
+    return verdictsOf(
+        ask(runMlirOpt({"-split-input-file", "-pass-pipeline=builtin.module(" + passes + ")", mode},
+                       input)
+                .err));
+  };
+  CHECK(verdicts("sccp,cse,symbol-dce", "-mlir-print-ir-after-all") == "?+-?+-?+-");
+  CHECK(verdicts("sccp,cse,symbol-dce", "-mlir-print-ir-before-all") == "-+?-+?-+?");
+  CHECK(verdicts("func.func(sccp,cse)", "-mlir-print-ir-after-all") == "?+?+?+");
+  CHECK(verdictsOf(ask(runMlirOpt({"-sccp", "-cse", "-sccp", "-cse", "-mlir-print-ir-after-all"},
+                                  twice("f", "arith.addi"))
+                           .err)) == "?+--");
+}
+
+TEST_CASE("functions and modules are told apart without names of their own") {
+  const TempFolder folder;
+  runMlirOpt({"-pass-pipeline=builtin.module(builtin.module(func.func(sccp,cse)),symbol-dce)",
+              "-mlir-print-ir-after-all", "-mlir-print-ir-tree-dir=" + folder.path().string()},
+             "module @a {" + twice("f", "arith.addi") + "}\nmodule @b {" + twice("f", "arith.ori") +
+                 "}");
+  const Json tree = Json::parse(runIrlens({"log", folder.path(), "--format", "json"}).out);
+  CHECK(verdictsOf(tree).starts_with("?+?+"));
+  const Outcome nested = runMlirOpt(
+      {"-pass-pipeline=builtin.module(builtin.module(sccp,cse),symbol-dce)",
+       "-mlir-print-ir-before-all", "-mlir-disable-threading"},
+      "module {" + twice("f", "arith.addi") + "}\nmodule {" + twice("g", "arith.ori") + "}");
+  CHECK(verdictsOf(ask(nested.err)) == "-+-+?");
+}
+
+TEST_CASE("in Flang's log, renaming and conversion go to the passes that did them") {
+  const TempFolder folder;
+  const Json log = ask(
+      run({llvmTool("flang"), "-S", "-emit-llvm", "-o", "-", "-mmlir", "-mlir-print-ir-after-all",
+           folder.write("a.f90", "subroutine s(a)\na = a * 2\nend\n")})
+          .err);
+  CHECK(stepOf(log, "external-name-interop")["changed"] == true);
+  CHECK(stepOf(log, "fir-to-llvm-ir")["ops"]["llvm.func"] == 1);
+}
+
 TEST_CASE("MLIR 23's banners are read") {
   const Json steps = ask(caseText("log_newer_banners.mlir"))["steps"];
   REQUIRE(steps.size() == 3);
@@ -155,6 +212,7 @@ TEST_CASE("the text between dumps is no error") {
   for (const std::string &log : logs) {
     const Outcome check = runIrlens({"check", "-"}, {.input = log});
     CHECK_MESSAGE(check.status == 0, log, check.out, check.err);
+    CHECK_MESSAGE(!contains(check.out, "not analysed"), log, check.out);
   }
 }
 

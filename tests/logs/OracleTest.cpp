@@ -30,6 +30,7 @@ const std::string after = "-mlir-print-ir-after-all";
 const std::string before = "-mlir-print-ir-before-all";
 const std::string oneThread = "-mlir-disable-threading";
 const std::string generic = "-mlir-print-op-generic";
+const std::string anyDialect = "-allow-unregistered-dialect";
 const std::vector<Mode> modes = {
     {{after}},
     {{before}},
@@ -81,6 +82,7 @@ text::Files logOf(const std::string &input, const std::vector<Pass> &passes, con
   for (const Pass &pass : passes)
     pipeline += "," + pass.text();
   CommandLine flags = mode.flags;
+  flags.push_back(anyDialect);
   flags.push_back(pipeline + "," + mode.edge + ")");
   if (mode.isTree)
     flags.push_back("-mlir-print-ir-tree-dir=" + folder.path().string());
@@ -96,7 +98,7 @@ text::Files logOf(const std::string &input, const std::vector<Pass> &passes, con
 int checkLog(const std::string &input, const std::vector<Pass> &passes, const Mode &mode,
              bool mustKnow) {
   const bool isGeneric = mode.flags.back() == generic;
-  const CommandLine form = isGeneric ? CommandLine{generic} : CommandLine{};
+  const CommandLine form = isGeneric ? CommandLine{anyDialect, generic} : CommandLine{anyDialect};
   std::vector<std::string> states{runMlirOpt(form, input).out};
   std::string description = mode.isTree ? "tree " : "";
   for (const Pass &pass : passes) {

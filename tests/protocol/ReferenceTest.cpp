@@ -75,7 +75,7 @@ TEST_CASE("every method gives the same reply over each transport") {
   const Daemon daemon;
   // As a lit test, it gives the methods for those something to answer.
   const std::string kernel = readFile(sourceFolder() / "docs/examples/kernel.mlir") +
-                             "// RUN: mlir-opt %s --cse | FileCheck %s\n// CHECK: return\n";
+                             "// RUN: mlir-opt %s --cse | FileCheck %s\n";
   const std::string uri = fileUri(daemon.root.write("kernel.mlir", kernel));
   const protocol::Range range{{1, 3}, {3, 0}};
   const Json params = {{"textDocument", {{"uri", uri}}},
