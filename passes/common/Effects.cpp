@@ -79,7 +79,7 @@ bool addToOperand(const effects::EffectInstance &effect, OpEffects &result) {
 bool mayPassOnAddress(mlir::Operation *op) {
   return llvm::any_of(op->getOpResults(), [op](mlir::OpResult result) {
     return (isAddress(result.getType()) || llvm::isa<mlir::TensorType>(result.getType())) &&
-           !llvm::isa<mlir::PromotableMemOpInterface>(op) && !allocatedStorage(result);
+           !llvm::isa<mlir::PromotableMemOpInterface>(op) && !has(op, Fact::accessesLastOperand) && !allocatedStorage(result);
   });
 }
 

@@ -149,10 +149,11 @@ bool callWritesNothing(Program &program, Operation *call, int &budget) {
 }
 
 /// CSE stops at such an op, yet any other write explains better why two reads must both stay.
-bool isUnlikelyWrite(Program &program, Operation *op) {
+bool isUnlikelyWrite(Program &program, Operation *read, Operation *op) {
   if (int budget = 500; llvm::isa<mlir::CallOpInterface>(op))
     return callWritesNothing(program, op, budget);
-  return isForeign(op) && effectsOf(op).opaque;
+  // Triton's loads read global memory, and the ops of its GPU dialect fill shared memory.
+  return dialectOf(read) == "tt" && dialectOf(op) == "ttg";
 }
 
 } // namespace
@@ -201,7 +202,7 @@ WriteVerdict judgeWrites(Program &program, const CseCandidate &miss) {
   for (Operation *write : miss.writes) {
     if (write && touchDifferentMemory(program, miss.op, write))
       continue;
-    if (write && !isUnlikelyWrite(program, write))
+    if (write && !isUnlikelyWrite(program, miss.op, write))
       return {write, false};
     if (!unproven)
       unproven = write ? write : miss.blocker;

@@ -1,3 +1,4 @@
+#include "passes/common/Foreign.h"
 #include "passes/common/Clip.h"
 #include "passes/compat/Support.h"
 #include "passes/escape/Links.h"
@@ -148,7 +149,7 @@ private:
 
   static bool isMemory(mlir::Value value) {
     return llvm::isa<mlir::BaseMemRefType>(value.getType()) ||
-           value.getDefiningOp()->getName().getDialectNamespace() == "fir";
+           dialectOf(value.getDefiningOp()) == "fir";
   }
 
   /// By MLIR's convention the caller owns the memref that a function returns.

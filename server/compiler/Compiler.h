@@ -80,6 +80,8 @@ public:
   /// Such as `fir-opt` or `jaxlib 0.9.0`.
   virtual std::string name() const = 0;
   virtual Output run(const Job &job) = 0;
+  /// False if it is known to lack the dialect.
+  virtual bool mayHave(std::string_view /*dialect*/) { return true; }
   /// What the compiler has to say about each op of a dialect, in Markdown, by the op's name.
   virtual std::map<std::string, std::string> documentation(std::string_view /*dialect*/) {
     return {};

@@ -27,7 +27,10 @@ Chosen chooseHere(const Dialects &unknown, const Dialects &known,
   Compiler *optTool = all.optTool ? &*all.optTool : nullptr;
   if (!all.python || (unknown.empty() && (optTool || !all.isPythonNamed)))
     return {optTool};
-  const Python::Choice &choice = all.python->choose(unknown.empty() ? known : unknown, proceed);
+  Dialects wanted = unknown;
+  if (optTool || unknown.empty())
+    wanted.insert(known.begin(), known.end());
+  const Python::Choice &choice = all.python->choose(wanted, proceed);
   if (choice.package && (choice.hasAll || (!optTool && !unknown.empty())))
     return {choice.package};
   return {optTool, optTool || !all.isPythonNamed ? "" : choice.failure};

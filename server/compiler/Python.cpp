@@ -158,6 +158,12 @@ public:
         .output;
   }
 
+  bool mayHave(std::string_view dialect) override {
+    return python.trusted->ask(json::Object{{"do", "has"}, {"package", key}}, dialect, {}, title)
+        .header.getBoolean("has")
+        .value_or(true);
+  }
+
   std::map<std::string, std::string> documentation(std::string_view dialect) override {
     const Adapter::Reply reply =
         python.trusted->ask(json::Object{{"do", "document"}, {"package", key}}, dialect, {}, title);

@@ -308,9 +308,12 @@ def answer(request: dict[str, str], text: bytes) -> tuple[dict[str, object], str
     try:
         if request["do"] == "choose":
             return choose(text.decode().split()), ""
+        loaded = session(request["package"])
+        if request["do"] == "has":
+            return {"has": loaded.package.has(loaded.context, text.decode())}, ""
         if request["do"] == "document":
-            return {"ops": session(request["package"]).package.document(text.decode())}, ""
-        return {}, session(request["package"]).run(text, request["passes"], request["form"])
+            return {"ops": loaded.package.document(text.decode())}, ""
+        return {}, loaded.run(text, request["passes"], request["form"])
     except Exception as error:
         return {"error": str(error).strip().split("\n")[0] or type(error).__name__}, ""
 

@@ -31,6 +31,10 @@ void measureCommands(const Workload &workload, Report &report);
 // ShapeRows.cpp
 void measureShape(const Workload &workload, Report &report);
 
+// CompilerRows.cpp
+/// It writes its own model, with JAX.
+void measureJaxEdits(const Workload &workload, Report &report);
+
 // LogRows.cpp
 void measureLog(const Workload &workload, Report &report);
 

@@ -50,7 +50,7 @@ std::function<bool()> ForeignUnits::proceed() const {
   };
 }
 
-DialectUse ForeignUnits::dialectsOf(const text::Unit &unit, bool isForeign) {
+DialectUse ForeignUnits::dialectsOf(const text::Unit &unit) {
   const mlir::DialectRegistry &registry = site.context.getDialectRegistry();
   DialectUse use;
   use.add(textOf(unit), registry);
@@ -61,20 +61,15 @@ DialectUse ForeignUnits::dialectsOf(const text::Unit &unit, bool isForeign) {
         runs.insert(alias.piece);
   for (const text::Piece *run : runs)
     use.addIfForeign(*run, registry);
-  // A project may add ops to one of MLIR's dialects.
-  if (isForeign && use.unknown.empty())
-    use.unknown = use.known;
   return use;
 }
 
-bool ForeignUnits::needsCompiler(UnitIr &unit, bool &isForeign) {
+bool ForeignUnits::needsCompiler(UnitIr &unit) {
   const UnitIr::Outcome &parse = unit.outcomes[0];
   if (unit.unit.kind != text::UnitKind::ops || (!parse.passed && site.refusal(unit.unit)))
     return false;
-  isForeign = llvm::any_of(parse.problems, isOfUnknownDialect) || hasUnregisteredOp(unit);
-  if (isForeign || parse.passed)
-    return isForeign;
-  return hasLastWord();
+  return llvm::any_of(parse.problems, isOfUnknownDialect) || hasUnregisteredOp(unit) ||
+         (!parse.passed && hasLastWord());
 }
 
 void ForeignUnits::readThoseNeeded(llvm::ArrayRef<UnitIr *> units) {
@@ -82,8 +77,8 @@ void ForeignUnits::readThoseNeeded(llvm::ArrayRef<UnitIr *> units) {
     return;
   std::vector<std::pair<UnitIr *, DialectUse>> needed;
   for (UnitIr *unit : units)
-    if (bool isForeign = false; needsCompiler(*unit, isForeign))
-      needed.emplace_back(unit, dialectsOf(unit->unit, isForeign));
+    if (needsCompiler(*unit))
+      needed.emplace_back(unit, dialectsOf(unit->unit));
   read(needed);
 }
 
@@ -125,7 +120,7 @@ std::optional<UnitIr> ForeignUnits::overrule(const UnitIr &unit) {
   const bool isForeign = llvm::any_of(ours, isOfUnknownDialect);
   if (!isForeign && llvm::none_of(ours, isRejection))
     return std::nullopt;
-  DialectUse use = dialectsOf(unit.unit, isForeign);
+  DialectUse use = dialectsOf(unit.unit);
   if (use.unknown.empty() && !hasLastWord())
     return std::nullopt;
   UnitIr fresh(site.source, unit.unit);

@@ -62,8 +62,8 @@ private:
   class Reading;
   /// Our errors may be those of another version, or follow from an alias that we cannot read.
   bool hasLastWord() { return compiler::isNamed() || isChunkForeign(); }
-  bool needsCompiler(UnitIr &unit, bool &isForeign);
-  DialectUse dialectsOf(const text::Unit &unit, bool isForeign);
+  bool needsCompiler(UnitIr &unit);
+  DialectUse dialectsOf(const text::Unit &unit);
   void read(llvm::ArrayRef<std::pair<UnitIr *, DialectUse>> units);
   std::uint64_t declarationHash(text::NameKey symbol) const;
 

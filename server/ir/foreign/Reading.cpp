@@ -133,8 +133,11 @@ void ForeignUnits::Reading::read(llvm::ArrayRef<UnitIr *> units) {
       (units.size() == 1 || output.end == Output::End::unusable ||
        !(works = works || run("", "").succeeded())))
     return giveUp(units, output.failure);
-  if (units.size() == 1)
-    return reject(*units.front(), input, output);
+  if (units.size() == 1) {
+    const std::string missing = missingDialect(input, *error);
+    return missing.empty() ? reject(*units.front(), input, output)
+                           : standAside(*units.front(), missing);
+  }
 
   std::vector<UnitIr *> rest = units.vec();
   const text::Unit *blamed = error ? input.locate(error->line, error->column).unit : nullptr;
@@ -251,6 +254,37 @@ void ForeignUnits::Reading::reject(UnitIr &unit, const CompilerInput &input, con
                               ", which has an error",
                           unit.text.head()));
   }
+}
+
+std::string ForeignUnits::Reading::missingDialect(const CompilerInput &input,
+                                                  const compiler::Message &error) {
+  llvm::StringRef rest = error.line == 0 ? llvm::StringRef() : input.text;
+  for (std::uint32_t line = 1; line < error.line; ++line)
+    rest = rest.split('\n').second;
+  DialectUse use;
+  use.add(rest.split('\n').first, owner.site.context.getDialectRegistry());
+  for (const std::string &dialect : llvm::concat<const std::string>(use.unknown, use.known))
+    if (!compiler.mayHave(dialect))
+      return dialect;
+  return {};
+}
+
+/// A package that has only some of a unit's dialects is not its compiler, and its errors are false.
+void ForeignUnits::Reading::standAside(UnitIr &unit, const std::string &missing) {
+  unit.foreign.reset();
+  const auto isUnknown = [](const Problem &problem) {
+    return problem.kind == Problem::Kind::unknownDialect;
+  };
+  std::vector<Problem> &problems = unit.outcomes[0].problems;
+  // The advice to find a package would not help with the dialects that this one has.
+  const bool wasInTheWay = std::erase_if(problems, [&](const Problem &problem) {
+    return isUnknown(problem) &&
+           compiler.mayHave(llvm::StringRef(problem.message).split('\'').second.split('\'').first);
+  }) != 0;
+  if (wasInTheWay && llvm::none_of(problems, isUnknown))
+    problems.push_back(compilerFailure(compiler.name() + " lacks the dialect '" + missing +
+                                           "', so only your project's opt tool can read this",
+                                       unit.text.head()));
 }
 
 /// Our own parse stands, with whatever it has made of the units.
