@@ -79,7 +79,8 @@ bool addToOperand(const effects::EffectInstance &effect, OpEffects &result) {
 bool mayPassOnAddress(mlir::Operation *op) {
   return llvm::any_of(op->getOpResults(), [op](mlir::OpResult result) {
     return (isAddress(result.getType()) || llvm::isa<mlir::TensorType>(result.getType())) &&
-           !llvm::isa<mlir::PromotableMemOpInterface>(op) && !has(op, Fact::accessesLastOperand) && !allocatedStorage(result);
+           !llvm::isa<mlir::PromotableMemOpInterface>(op) && !has(op, Fact::accessesLastOperand) &&
+           !allocatedStorage(result);
   });
 }
 

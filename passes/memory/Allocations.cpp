@@ -1,5 +1,5 @@
-#include "passes/common/Foreign.h"
 #include "passes/common/Clip.h"
+#include "passes/common/Foreign.h"
 #include "passes/compat/Support.h"
 #include "passes/escape/Links.h"
 #include "passes/memory/Frees.h"

@@ -21,7 +21,8 @@ bool isSlipFor(StringRef written, StringRef known) {
 
 std::string routes() {
   if (launcher() == Launcher::vscode)
-    return "set irlens.server.python to a Python that has its package, irlens.server.optTool to your "
+    return "set irlens.server.python to a Python that has its package, irlens.server.optTool to "
+           "your "
            "project's opt tool, or irlens.server.dialectPlugins or irlens.server.irdlFiles to "
            "load it";
   const std::string options =

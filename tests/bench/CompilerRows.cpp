@@ -18,7 +18,8 @@ void measureJaxEdits(const Workload &, Report &report) {
   if (!std::filesystem::exists(python))
     return report.addRemark(measure, "skipped: `./dev test compilers` installs JAX");
   const std::string printed =
-      run({python, "-B", sourceFolder() / "tests/bench/inputs/jax_module.py"}, {.timeout = 10min}).out;
+      run({python, "-B", sourceFolder() / "tests/bench/inputs/jax_module.py"}, {.timeout = 10min})
+          .out;
   const std::string text = printed.substr(printed.find('\n') + 1);
   const std::size_t op = text.find("stablehlo.multiply", text.find("func.func private @edited"));
   if (op == std::string::npos)
@@ -36,13 +37,15 @@ void measureJaxEdits(const Workload &, Report &report) {
   std::size_t edits = 0;
   const Samples times(300, 4s, [&] {
     const std::string &name = names[edits++ % names.size()];
-    client.change(uri, {at, {at.line, at.character + static_cast<std::uint32_t>(name.size())}}, name);
+    client.change(uri, {at, {at.line, at.character + static_cast<std::uint32_t>(name.size())}},
+                  name);
     if (client.diagnostics(uri).empty() == (name == names.back()))
       throw std::runtime_error("the diagnostics do not follow the edits");
     return millisecondsBetween(client.sentAt(), client.receivedAt());
   });
   report.workload = std::to_string(std::ranges::count(text, '\n')) + " lines";
-  report.add({measure, times.median(), Comparison{"jaxlib's parse", std::stod(printed), timesLess(20)}});
+  report.add(
+      {measure, times.median(), Comparison{"jaxlib's parse", std::stod(printed), timesLess(20)}});
 }
 
 } // namespace irlens::bench

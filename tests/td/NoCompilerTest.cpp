@@ -123,7 +123,7 @@ TEST_CASE("the warning says what to do in the terms of what is in use") {
   CHECK(contains(warningFor(sharedClient(), "acme.go"), "your editor start irlens with --python"));
   LspClient vscode({.initializationOptions = {{"editor", "vscode"}}});
   const std::string warning = warningFor(vscode, "acme.go");
-  CHECK(contains(warning, "irlens.python"));
+  CHECK(contains(warning, "irlens.server.python"));
   CHECK_FALSE(contains(warning, "--"));
 }
 

@@ -277,10 +277,12 @@ void ForeignUnits::Reading::standAside(UnitIr &unit, const std::string &missing)
   };
   std::vector<Problem> &problems = unit.outcomes[0].problems;
   // The advice to find a package would not help with the dialects that this one has.
-  const bool wasInTheWay = std::erase_if(problems, [&](const Problem &problem) {
-    return isUnknown(problem) &&
-           compiler.mayHave(llvm::StringRef(problem.message).split('\'').second.split('\'').first);
-  }) != 0;
+  const bool wasInTheWay =
+      std::erase_if(problems, [&](const Problem &problem) {
+        return isUnknown(problem) &&
+               compiler.mayHave(
+                   llvm::StringRef(problem.message).split('\'').second.split('\'').first);
+      }) != 0;
   if (wasInTheWay && llvm::none_of(problems, isUnknown))
     problems.push_back(compilerFailure(compiler.name() + " lacks the dialect '" + missing +
                                            "', so only your project's opt tool can read this",

@@ -24,7 +24,7 @@ def edited(x):
 
 
 def model(weights, x):
-    for number in range(1, 121):
+    for number in range(1, 235):
         x = layer(number)(x, weights)
     return edited(x).sum()
 
