@@ -8,13 +8,21 @@
 #include "server/text/Lexer.h"
 #include "server/text/Source.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <algorithm>
 #include <iostream>
 
 namespace irlens {
 namespace {
+
+/// Other languages would take harm, and not all can be told from an unknown dialect.
+bool mayBeMlir(const std::string &path) {
+  return isMlirPath(path) || llvm::is_contained({"", ".fir", ".hlfir", ".ir", ".log", ".txt"},
+                                                llvm::sys::path::extension(path));
+}
 
 class FormatCommand : public Subcommand {
 public:
@@ -52,6 +60,9 @@ private:
     if (isBytecode(bytes) || isLlvmPath(path) || bytes.find('\0') != std::string_view::npos)
       return std::ranges::count(arguments, path) == 0 ? exitClean
                                                       : complain(path + " is not MLIR text");
+    if (!mayBeMlir(path))
+      return complain(path +
+                      " is not named as MLIR is; to format it anyway, use 'irlens format -'");
     const std::size_t mark =
         bytes.starts_with(text::byteOrderMark) ? text::byteOrderMark.size() : 0;
     const std::string before(bytes.substr(mark));

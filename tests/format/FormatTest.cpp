@@ -113,6 +113,13 @@ TEST_CASE("what other projects' printers write stays") {
     stablehlo.return %i : tensor<2xf32>
   }
   %4 = hlfir.designate %3{"x"}   (%c1:%c2:%c1)  shape %s : (f32) -> f32
+  %5 = linalg.elementwise kind=#linalg.elementwise_kind<exp> ins(%a : tensor<2xf32>)
+  %6 = xegpu.load_matrix %m[8, 8]: !xegpu.mem_desc<16x64xf16> -> vector<8x16xf16>
+  acc.parallel gang({num=%n : i64})
+  llvm.indirectbr %p : !llvm.ptr, [
+  ^bb1
+  ]
+^bb1(%m: memref<i32, 2 : i32>):
   %r = linalg.reduce ins(%a : tensor<2xf32>) outs(%b : tensor<f32>) dimensions = [0] )"
                            R"(
     (%in: f32, %init: f32) {
@@ -141,6 +148,36 @@ TEST_CASE("a chunk with a lone bracket is left alone and named, and the others a
   CHECK(contains(outcome.err, "-:1:8: this bracket has no partner"));
 }
 
+TEST_CASE("an arrow to the left opens no bracket") {
+  CHECK(formatted("module {\nomp.tile (%a) <- (%b)\nx.y\n }") ==
+        "module {\n  omp.tile (%a) <- (%b)\n  x.y\n}");
+}
+
+TEST_CASE("text that is not MLIR is left alone") {
+  for (const std::string text :
+       {"def f(a,b):\n    return a\n", "x.y(a,b);\n", "a.mlir:1:2: error: a,b\n   ^\n",
+        "module {\n}\n===---===\n   Total,  Time\n"}) {
+    const Outcome outcome = runIrlens({"format", "-"}, {.input = text});
+    CHECK(outcome.out == text);
+    CHECK(contains(outcome.err, "this is not MLIR"));
+  }
+  const TempFolder folder;
+  CHECK(runIrlens({"format", folder.write("a.f90", "module m\n   end\n")}).status == 2);
+}
+
+TEST_CASE("a link stays a link, and a file keeps its mode") {
+  namespace fs = std::filesystem;
+  const TempFolder folder;
+  const Path file = folder.write("a.mlir", " module {}");
+  const Path link = folder.path() / "b.mlir";
+  fs::permissions(file, fs::perms::owner_all);
+  fs::create_symlink(file, link);
+  CHECK(runIrlens({"format", link}).status == 0);
+  CHECK(fs::is_symlink(link));
+  CHECK(readFile(file) == "module {}");
+  CHECK(fs::status(file).permissions() == fs::perms::owner_all);
+}
+
 TEST_CASE("random tokens are kept, and a second run changes nothing") {
   const std::vector<std::string> parts = {
       "%a", "=",   "arith.addi", "x.y", "case", ",",  ":",  "-",     ">",  "->", "1",     "^bb0",
@@ -149,9 +186,10 @@ TEST_CASE("random tokens are kept, and a second run changes nothing") {
   std::mt19937 random(seed());
   std::string text;
   for (int chunk = 0; chunk < scaled(2000); ++chunk) {
-    std::string closers;
+    text += "module {";
+    std::string closers = "}";
     for (int count = 0; count < 30 || !closers.empty(); ++count) {
-      if (!closers.empty() && (count >= 30 || random() % 5 == 0)) {
+      if (count >= 30 || (closers.size() > 1 && random() % 5 == 0)) {
         text += closers.back();
         closers.pop_back();
         continue;

@@ -78,15 +78,48 @@ TEST_CASE("the CHECK lines of a file pass, and are not written twice") {
            "// RUN: mlir-opt %s --canonicalize | FileCheck %s",
            "// RUN: mlir-opt %s --convert-scf-to-cf | mlir-opt | FileCheck %s --enable-var-scope",
            "// RUN: mlir-opt %s --mlir-print-op-generic | FileCheck %s",
-           "// RUN: mlir-opt %s | FileCheck %s --check-prefixes=CHECK,PLAIN "
-           "--allow-unused-prefixes\n"
-           "// RUN: mlir-opt %s --cse | FileCheck %s --check-prefixes=CHECK,CSE "
-           "--allow-unused-prefixes"}) {
+           "// RUN: mlir-opt %s | FileCheck %s --check-prefixes=CHECK,PLAIN\n"
+           "// RUN: mlir-opt %s --cse | FileCheck %s --check-prefixes=CHECK,CSE"}) {
     const std::string result = written(head + functions);
     INFO(result);
     CHECK(passesInShell(result));
     CHECK(written(result) == result);
   }
+}
+
+TEST_CASE("prose, and the lines for diagnostics and for 'not FileCheck', stay") {
+  const std::string result = written(R"(// RUN: mlir-opt %s -mlir-print-debuginfo | FileCheck %s
+// RUN: mlir-opt %s | not FileCheck %s --check-prefix=NEVER
+// RUN: mlir-opt %s --print-op-stats 2>&1 | FileCheck %s --check-prefix=STATS
+// NEVER: nothing
+// STATS: Operations
+/// CHECK: stale
+// Why this matters. CHECK: stale
+func.func @f(%a: i32) { return }
+)");
+  INFO(result);
+  CHECK(passesInShell(result));
+  CHECK(contains(result, "// NEVER: nothing\n// STATS: Operations\n// Why this matters.\n"));
+}
+
+TEST_CASE("functions of one name in two modules have their own CHECK lines") {
+  const Marked marked(R"(// RUN: mlir-opt %s | FileCheck %s
+module @a {
+  // CHECK-LABEL: func @f(
+  func.func @f() { return }
+}
+module @b {
+  // CHECK-LABEL: func @f(%
+  func.func @‸f(%x: i8) { return }
+})");
+  const std::string result = written(marked.text, {{"position", marked.point()}});
+  CHECK_MESSAGE(contains(result, "func @f(\n  func.func @f()"), result);
+  CHECK(contains(result, "%[[X:[a-z0-9]+]]: i8"));
+  LspClient &client = sharedClient();
+  const std::string uri = client.open(marked.text);
+  CHECK(applied(marked.text, client.at("textDocument/rename", uri, marked.point(),
+                                       {{"newName", "g h"}})["changes"][uri]) ==
+        replaced(marked.text, "@f(%", "@\"g h\"(%"));
 }
 
 TEST_CASE("--update keeps line ends, and the chunks that expect errors") {
@@ -122,6 +155,8 @@ TEST_CASE("CHECK lines that would not pass are not written") {
       "share the prefix CHECK"));
   CHECK(
       contains(refusal("// RUN: mlir-opt %s | FileCheck %s --implicit-check-not=module"), "fails"));
+  CHECK(contains(refusal("// RUN: mlir-opt %s | FileCheck %s\n// XFAIL: *"), "marked"));
+  CHECK(contains(refusal("// RUN: mlir-opt %s -print-op-stats 2>&1 | FileCheck %s"), "a report"));
   CHECK(contains(refusal("// RUN: mlir-opt %s --nope | FileCheck %s"), "cannot be run"));
 }
 

@@ -56,6 +56,9 @@ TEST_CASE("the verdict is that of a shell with mlir-opt and FileCheck") {
                "mlir-opt %s -cse --mlir-print-ir-after-all 2>&1 | FileCheck %s --check-prefix=DUMP",
                "mlir-opt %s -cse --mlir-print-ir-after-all | FileCheck %s --check-prefix=DUMP",
                "mlir-opt %s --canonicalize=nope=1 | FileCheck %s",
+               "mlir-opt %s -c\\\n// RUN:se | FileCheck %s",
+               "mlir-opt %s -cse | FileCheck %s --match-full-lines --match-full-lines=false",
+               "mlir-opt %s > %t && mlir-opt %t > %t && FileCheck %s --check-prefix=TWO < %t",
                "cat %s | mlir-opt --pass-pipeline='func.func(cse)' | FileCheck %s"}) {
     const std::string text = "// RUN: " + line + body;
     const bool passes = passesInShell(text);
@@ -87,21 +90,68 @@ TEST_CASE("so is that of the corpus's tests, as they are and with a CHECK spoile
 TEST_CASE("a line that cannot be run is neither passed nor run") {
   const TempFolder folder;
   const std::string file = folder.path() / "made";
-  for (const std::string &line : Strings{
-           "touch " + file, "mlir-opt %s > " + file, "mlir-opt %s -o " + file,
-           "mlir-opt %s; touch " + file, "mlir-opt %s $(touch " + file + ")",
-           "mlir-opt %s --mlir-generate-reproducer=" + file,
-           "mlir-opt %s --snapshot-op-locations=filename=" + file,
-           "mlir-opt %s --load-pass-plugin=x.so", "mlir-opt %s --my-own-pass", "mlir-opt %s --help",
-           "mlir-opt %S/other.mlir", "mlir-opt %s | mlir-runner", "mlir-opt %s | FileCheck other",
-           "FileCheck %s < %t", "mlir-opt %s\n// REQUIRES: gpu", "mlir-opt %s \\"}) {
+  for (const std::string &line :
+       Strings{"touch " + file,
+               "mlir-opt %s > " + file,
+               "mlir-opt %s -o " + file,
+               "mlir-opt %s; touch " + file,
+               "mlir-opt %s $(touch " + file + ")",
+               "mlir-opt %s --mlir-generate-reproducer=" + file,
+               "mlir-opt %s --snapshot-op-locations=filename=" + file,
+               "mlir-opt %s --load-pass-plugin=x.so",
+               "mlir-opt %s --my-own-pass",
+               "mlir-opt %s --help",
+               "mlir-opt %S/other.mlir",
+               "mlir-opt %s | mlir-runner",
+               "mlir-opt %s | FileCheck other",
+               "FileCheck %s < %t",
+               "mlir-opt %s\n// REQUIRES: gpu",
+               "mlir-opt %s \\",
+               "mlir-opt %s %s",
+               "mlir-opt %s -o",
+               "mlir-opt %s > %t/x",
+               "mlir-opt %s | FileCheck %s -DT",
+               "mlir-opt %s | FileCheck %s -DT=%shlibext",
+               "not mlir-opt %s --transform-preload-library=transform-library-paths=a.mlir",
+               "mlir-opt %s\n// REQUIRES: !asserts",
+               "mlir-opt %s\n// UNSUPPORTED: asserts",
+               "mlir-opt %s\n// XFAIL: asserts",
+               "mlir-opt %s\n// REQUIRES: *",
+               "mlir-opt %s\n// XFAIL: a &&",
+               "mlir-opt %s\n// UNSUPPORTED: system-{{l.*}}",
+               "mlir-opt %s\n// REDEFINE: %{a} = b",
+               "mlir-opt %s\n// DEFINE: %{a} = b\n// DEFINE: %{a} = b"}) {
     const Json result = runTests("// RUN: " + line + body);
     CHECK_MESSAGE(result["status"] == "notRun", line);
     CHECK(!result.value("reason", "").empty());
   }
   CHECK(!std::filesystem::exists(file));
   CHECK(runTests("// RUN: acme-opt %s\nacme.op")["status"] == "notRun");
+  CHECK(
+      runTests(
+          "// RUN: acme-opt %s -allow-unregistered-dialect\n\"acme.op\"() : () -> ()")["status"] ==
+      "notRun");
   CHECK(runTests("// RUN: mlir-opt %s\nacme.op")["status"] == "failed");
+}
+
+TEST_CASE("the named tool runs the lines, with its passes and none of its other flags") {
+  const TempFolder folder;
+  const auto test = [&](const std::string &tool, const std::string &text) {
+    return runIrlens({"test", "--opt-tool", tool, folder.write("a.mlir", "// RUN: " + text)});
+  };
+  const std::string opt = llvmTool("mlir-opt");
+  CHECK(test(opt, "acme-opt %s -cse | FileCheck %s" + body).status == 0);
+  CHECK(test(opt, "acme-opt %s | FileCheck %s" + body).status == 1);
+  CHECK(test(opt, "acme-opt %s\nacme.op").status == 2);
+  CHECK(test(opt, "mlir-opt %s -cse -mlir-print-ir-after-all -o /dev/null 2>&1 | FileCheck %s "
+                  "-check-prefix=DUMP" +
+                      body)
+            .status == 0);
+  CHECK(contains(test(opt, "mlir-opt %s --load-pass-plugin=x.so" + body).out, "is not a pass of"));
+  CHECK(contains(test("no-such-opt", "acme-opt %s -cse" + body).out, "cannot be run"));
+  const Outcome mixed =
+      runIrlens({"test", "--opt-tool", opt, sourceFolder() / "tests/lit/inputs/mixed.mlir"});
+  CHECK(mixed.out == runIrlens({"test", sourceFolder() / "tests/lit/inputs/mixed.mlir"}).out);
 }
 
 TEST_CASE("lit's other keywords count") {
@@ -110,6 +160,10 @@ TEST_CASE("lit's other keywords count") {
   CHECK(runTests(fails + "// XFAIL: system-aix || target={{s390.*}}" + body)["status"] == "failed");
   CHECK(runTests("// RUN: mlir-opt %s\n// XFAIL: !system-aix" + body)["status"] == "failed");
   CHECK(runTests("// RUN: mlir-opt %s\n// END.\n" + fails + body)["status"] == "passed");
+  CHECK(runTests("// RUN: mlir-opt %s\n// REQUIRES: gpu || system-linux" + body)["status"] ==
+        "passed");
+  CHECK(runTests("// RUN: mlir-opt %s | FileCheck %s -check-prefix=TYPE -DT=i%(line+31)" +
+                 body)["status"] == "passed");
   const Json defined = runTests(R"(// DEFINE: %{passes} = --cse
 // DEFINE: %{check} = mlir-opt %s %{passes} \
 // DEFINE:   | FileCheck %s
@@ -154,6 +208,8 @@ TEST_CASE("a chunk that FileCheck does not reach has not passed") {
   };
   CHECK(statuses("b\n// CHECK: nothing") == Strings{"@a passed", "@b failed", "@c passed"});
   CHECK(statuses("gone").back() == "@c notRun");
+  const Json unsplit = runTests("// RUN: mlir-opt %s | FileCheck %s" + body + "// -----\nnonsense");
+  CHECK(unsplit["chunks"][0]["status"] == "notRun");
 }
 
 TEST_CASE("the flags of a RUN line do not outlast it") {

@@ -29,6 +29,9 @@ Gap beforeColon(const Neighbours &at) {
   const bool isValue = at.left.kind == Kind::value;
   if (isValue && at.afterRight.kind == Kind::number)
     return noneIf(at.nest == Nest::region);
+  // Such as `a.mlir:3:7`, which `--mlir-pretty-debuginfo` prints.
+  if (at.afterRight.kind == Kind::number)
+    return Gap::either;
   switch (at.nest) {
   case Nest::parameters:
     return noneIf(isValue && (at.beforeLeft.is('(') || at.beforeLeft.is(',') ||

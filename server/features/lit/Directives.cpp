@@ -171,10 +171,13 @@ const Function *functionOpenedBy(const Directive &directive, const Chunk &chunk)
                       !head.contains('=');
   if (!directive.isLabel() && !isHead)
     return nullptr;
+  // Of several with the name, the one that the directive stands in or above.
+  const Function *found = nullptr;
   for (const Function &function : chunk.functions)
-    if (!mentionsOf(directive, function.name).empty())
-      return &function;
-  return nullptr;
+    if ((!found || (found->name == function.name && found->lastLine < directive.place.line)) &&
+        !mentionsOf(directive, function.name).empty())
+      found = &function;
+  return found;
 }
 
 } // namespace irlens::lit

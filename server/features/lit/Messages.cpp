@@ -76,10 +76,8 @@ bool lacksSomething(const Exit &exit) {
   });
 }
 
-std::optional<std::string> whyConfined(const Exit &exit) {
-  if (anyError(exit, [](StringRef text) { return text.contains("Operation not permitted"); }))
-    return "a pass needs a file or a program, which passes may not use here";
-  return std::nullopt;
+bool wasConfined(const Exit &exit) {
+  return anyError(exit, [](StringRef text) { return text.contains("Operation not permitted"); });
 }
 
 bool isOnlyIr(StringRef printed) {

@@ -91,6 +91,16 @@ Exit needsTool(const std::string &what, const OptJob &job) {
   return exit;
 }
 
+/// In the sandbox such a pass finds no file and no program, and says so in words of its own.
+bool reachesOutside(StringRef argument) {
+  const Flag flag(argument);
+  return llvm::any_of(
+      std::array{"path=", "paths=", "file=", "filename=", "gpu-module-to-binary", "gpu-lower-to-"},
+      [&](StringRef part) {
+        return flag.name.starts_with(part) || flag.value.value_or("").contains(part);
+      });
+}
+
 /// Ops that are unregistered here may have a verifier, folders and a syntax in the real program.
 std::optional<std::string> findForeignDialect(const OptJob &job, const Snapshot &snapshot) {
   ir::DialectUse use;
@@ -150,8 +160,9 @@ Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout
             {},
             {},
             failure->message};
-  if (const std::optional<std::string> why = whyConfined(exit))
-    return Exit::notRun(*why);
+  if (wasConfined(exit) ||
+      (exit.kind == Exit::Kind::failed && llvm::any_of(job.flags, reachesOutside)))
+    return Exit::notRun(confinedReason);
   if (standsIn && lacksSomething(exit))
     return needsTool("a dialect or an op that it uses", job);
   // `mlir-opt` fails just so, unless the user has a build with more in it.

@@ -119,13 +119,18 @@ private:
   std::map<std::pair<std::uint32_t, StringRef>, StringRef> names;
 };
 
-/// `text` as a pattern that matches only itself, but for the test's own path.
+/// `text` as a pattern that matches only itself, but for places in the test.
 std::string literal(StringRef text, StringRef testName) {
   std::string pattern;
   while (!text.empty()) {
     const StringRef brackets = text.take_while([](char c) { return c == '[' || c == '{'; });
     if (text.consume_front(testName)) {
       pattern += "{{.*}}";
+      // The CHECK lines themselves move the lines that locations name.
+      if (text.consume_front("\":")) {
+        text = text.drop_while(llvm::isDigit);
+        pattern += "\":{{[0-9]+}}";
+      }
     } else if (brackets.contains("[[") || brackets.contains("{{")) {
       pattern += "{{";
       for (const char c : brackets)

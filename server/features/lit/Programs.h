@@ -52,8 +52,10 @@ Exit runOpt(Snapshot &snapshot, const OptJob &job, std::optional<double> timeout
 Exit runTool(Snapshot &snapshot, const OptJob &job, compiler::OptTool &tool);
 /// Whether a program failed for want of a dialect or a pass.
 bool lacksSomething(const Exit &exit);
-/// Why a failure is the sandbox's doing, if it is.
-std::optional<std::string> whyConfined(const Exit &exit);
+/// Whether a failure is the sandbox's doing.
+bool wasConfined(const Exit &exit);
+constexpr const char *confinedReason =
+    "a pass needs a file or a program, which passes may not use here";
 
 /// Its messages call the two texts `testName` and `<stdin>`. Adds the lines of the directives that
 /// matched, from 0, to `matched`.

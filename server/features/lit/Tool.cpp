@@ -40,8 +40,8 @@ Exit runTool(Snapshot &snapshot, const OptJob &job, compiler::OptTool &tool) {
   const bool isBytecode = StringRef(output.ir).starts_with("ML\xEFR");
   Exit exit{output.succeeded() ? Exit::Kind::succeeded : Exit::Kind::failed,
             isBytecode ? output.ir : withName(output.ir, job), withName(output.log, job)};
-  if (const std::optional<std::string> why = whyConfined(exit))
-    return Exit::notRun(*why);
+  if (wasConfined(exit))
+    return Exit::notRun(confinedReason);
   if (programNamed(tool.name()) != job.program && lacksSomething(exit))
     return Exit::notRun(tool.name() + " lacks a pass or a dialect that " + job.program +
                         " may have");

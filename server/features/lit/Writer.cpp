@@ -238,7 +238,7 @@ private:
       }
       for (Blocks &blocks : wanted)
         if (only)
-          narrow(blocks, *only);
+          narrow(blocks, chunk, *only);
       if (auto error = planChunk(chunk, only, wanted, prefersShared))
         return error;
     }
@@ -254,10 +254,15 @@ private:
            });
   }
 
-  static void narrow(Blocks &blocks, const Function &function) {
+  static void narrow(Blocks &blocks, const Chunk &chunk, const Function &function) {
     std::erase_if(blocks, [&](const CheckBlock &block) { return block.name != function.name; });
-    if (blocks.empty())
-      blocks.push_back({function.name, {{"-NOT", '@' + function.name + '('}}});
+    // Other modules of the chunk may have a function of that name.
+    const std::size_t twins =
+        std::count_if(chunk.functions.data(), &function,
+                      [&](const Function &each) { return each.name == function.name; });
+    blocks = {twins < blocks.size()
+                  ? blocks[twins]
+                  : CheckBlock{function.name, {{"-NOT", '@' + function.name + '('}}}};
   }
 
   const Function *functionAt(const Chunk &chunk, std::uint32_t line) const {
@@ -288,6 +293,34 @@ private:
         rewrite.cut[directive->place.line] =
             lead.ltrim(" \t/").empty() ? 0 : lead.rtrim(" \t/").size();
       }
+    // Outputs with the same functions can share a prefix for some of them only.
+    const bool isAligned = llvm::all_of(wanted, [&](const Blocks &blocks) {
+      return std::ranges::equal(blocks, wanted.front(), {}, &CheckBlock::name, &CheckBlock::name);
+    });
+    std::vector<std::vector<std::uint32_t>> places;
+    places.reserve(wanted.size());
+    for (const Blocks &blocks : wanted)
+      places.push_back(only ? std::vector(blocks.size(), placeFor(*only, owners))
+                            : placesFor(chunk, blocks));
+    for (std::size_t first = 0; first < (isAligned ? wanted.front().size() : 1); ++first) {
+      std::vector<llvm::ArrayRef<CheckBlock>> parts;
+      parts.reserve(wanted.size());
+      for (const llvm::ArrayRef<CheckBlock> blocks : wanted)
+        parts.push_back(isAligned ? blocks.slice(first, 1) : blocks);
+      const auto prefixes = choosePrefixes(parts, prefersShared);
+      if (!prefixes)
+        return prefixes.error();
+      for (const auto &[output, prefix] : *prefixes)
+        for (const auto [index, block] : llvm::enumerate(parts[output]))
+          insert(places[output][first + index], prefix, block);
+    }
+    return std::nullopt;
+  }
+
+  /// The outputs to write lines for, each with a prefix that only outputs with those lines read.
+  Expected<std::map<std::size_t, std::string>>
+  choosePrefixes(const std::vector<llvm::ArrayRef<CheckBlock>> &wanted, bool prefersShared) const {
+    std::map<std::size_t, std::string> chosen;
     std::vector<bool> isDone(outputs.size());
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       if (isDone[index])
@@ -307,12 +340,9 @@ private:
         return refusal("RUN lines with different output share the prefix " + prefixes.front());
       for (std::size_t other = 0; other < outputs.size(); ++other)
         isDone[other] = isDone[other] || reads(other, *prefix);
-      if (only)
-        insert(placeFor(*only, owners), *prefix, wanted[index].front());
-      else
-        insertAll(chunk, *prefix, wanted[index]);
+      chosen[index] = *prefix;
     }
-    return std::nullopt;
+    return chosen;
   }
 
   /// Above the comments that point at the function's first line by their place.
@@ -341,7 +371,7 @@ private:
   }
 
   /// Each block goes above its function, as long as that keeps them in the order of the output.
-  void insertAll(const Chunk &chunk, const std::string &prefix, const Blocks &blocks) {
+  std::vector<std::uint32_t> placesFor(const Chunk &chunk, const Blocks &blocks) const {
     std::vector<std::uint32_t> places(blocks.size());
     std::uint32_t limit =
         chunk.endLine - (&chunk == &chunks.back() && !lines.back().empty() ? 0 : 1);
@@ -350,8 +380,7 @@ private:
         limit = std::min(limit, above(*function));
       places[index] = limit;
     }
-    for (const auto [block, place] : llvm::zip(blocks, places))
-      insert(place, prefix, block);
+    return places;
   }
 
   void insert(std::uint32_t line, const std::string &prefix, const CheckBlock &block) {
