@@ -60,21 +60,28 @@ bool mayBeHuge(llvm::StringRef symbol) {
   return references > mostReferences;
 }
 
-/// `f::<u8>` becomes `f::<...>`, while `<T as Trait>::f` stays.
+/// `f::<u8>` becomes `f::<...>` and `Vec<u8>` becomes `Vec<...>`, while `<T as Trait>::f` stays.
 std::string withoutArguments(llvm::StringRef name) {
   std::string brief;
   for (std::size_t depth = 0; !name.empty(); name = name.drop_front()) {
-    if (depth == 0 && name.consume_front("::<")) {
-      brief += "::<...>";
+    if (depth == 0 && name.starts_with("<") && !brief.empty() &&
+        (brief.ends_with("::") || llvm::isAlnum(brief.back()))) {
+      brief += "<...>";
       depth = 1;
-    }
-    if (depth == 0)
+    } else if (depth == 0) {
       brief += name.front();
-    else if (!name.consume_front("-"))
+    } else if (name.starts_with("->")) {
+      name = name.drop_front();
+    } else {
       depth += static_cast<int>(name.starts_with("<")) - static_cast<int>(name.starts_with(">"));
-    if (name.empty())
-      break;
+    }
   }
+  // `<geo::Shape>::area` is written `geo::Shape::area`.
+  std::size_t end = brief.find(">::");
+  while (end != std::string::npos && end > 0 && brief[end - 1] == '.')
+    end = brief.find(">::", end + 1);
+  if (brief.starts_with('<') && end != std::string::npos && brief.find_first_of(" [(&*") > end)
+    brief.erase(end, 1).erase(0, 1);
   return brief;
 }
 

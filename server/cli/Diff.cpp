@@ -66,7 +66,12 @@ public:
     return {"diff",
             "Compare two files op by op, whatever the names and locations. Exits with 1 if they "
             "differ",
-            {{"before", paths.data(), "An MLIR file, or - for standard input", "FILE", {}, true},
+            {{"before",
+              paths.data(),
+              "A file of MLIR or LLVM IR, or - for standard input",
+              "FILE",
+              {},
+              true},
              {"after", &paths[1], "Another", "FILE", {}, true},
              {"--format", &format, "How to print the changes", "FORMAT", {"text", "json"}}},
             "  mlir-opt --canonicalize a.mlir | irlens diff a.mlir -"};

@@ -3,6 +3,7 @@
 #include "protocol/Diagnostics.h"
 #include "server/cli/Client.h"
 #include "server/cli/OtherFiles.h"
+#include "server/cli/SourceText.h"
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 
@@ -10,9 +11,10 @@ namespace irlens {
 
 using protocol::Expected;
 
-int askAboutFile(const Toolkit &toolkit, const std::string &path, const std::string &method,
-                 const std::function<protocol::RawJson(const std::string &uri)> &paramsFor,
-                 const std::function<void(const protocol::RawJson &result)> &print) {
+int askAboutFile(
+    const Toolkit &toolkit, const std::string &path, const std::string &method,
+    const std::function<protocol::RawJson(const std::string &uri)> &paramsFor,
+    const std::function<void(const protocol::RawJson &result, const std::string &name)> &print) {
   Client client(toolkit);
   ProgressBar bar;
   Expected<std::string> uri;
@@ -36,11 +38,12 @@ int askAboutFile(const Toolkit &toolkit, const std::string &path, const std::str
     return complain(path + ": " + (answer ? checked.error() : answer.error()).message);
   if (const auto complaint = complaintIfOtherText(path, client.source(*uri), checked->diagnostics))
     return complain(*complaint, exitFailure);
-  print(*answer);
+  const std::string name = documentName(path, client.isImported(*uri));
+  print(*answer, name);
   int exitCode = exitClean;
   for (const protocol::Diagnostic &diagnostic : checked->diagnostics)
     if (diagnostic.severity == protocol::Severity::error)
-      exitCode = complain(placeOf(path, diagnostic.range.start) + diagnostic.message, exitFailure);
+      exitCode = complain(placeOf(name, diagnostic.range.start) + diagnostic.message, exitFailure);
   return exitCode;
 }
 

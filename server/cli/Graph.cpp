@@ -90,7 +90,7 @@ public:
             "Print the call graph of a file, with its SCCs",
             {{.names = "file",
               .target = &path,
-              .help = "An MLIR file, or - for standard input",
+              .help = "A file of MLIR or LLVM IR, or - for standard input",
               .valueName = "FILE",
               .required = true},
              {"--format",
@@ -110,23 +110,25 @@ public:
       return protocol::encode(params);
     };
     bool hasCompilerFailed = false;
-    const int exitCode = askAboutFile(
-        toolkit, path, "irlens/callGraph", paramsFor, [&](const protocol::RawJson &graph) {
-          print(graph);
-          hasCompilerFailed = graph.text.find(R"("code":"optToolFailed")") != std::string::npos;
-        });
+    const int exitCode =
+        askAboutFile(toolkit, path, "irlens/callGraph", paramsFor,
+                     [&](const protocol::RawJson &graph, const std::string &name) {
+                       print(graph, name);
+                       hasCompilerFailed =
+                           graph.text.find(R"("code":"optToolFailed")") != std::string::npos;
+                     });
     return hasCompilerFailed ? exitMisuse : exitCode;
   }
 
 private:
-  void print(const protocol::RawJson &graph) const {
+  void print(const protocol::RawJson &graph, const std::string &name) const {
     if (format == "json") {
       std::cout << graph.text << '\n';
       return;
     }
     const auto decoded = protocol::decodeText<protocol::CallGraphResult>(graph.text);
     writeDot(std::cout, *decoded);
-    complainOf(path, decoded->undecided);
+    complainOf(name, decoded->undecided);
   }
 
   std::string path;

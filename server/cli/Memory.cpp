@@ -96,7 +96,7 @@ public:
         "Print each function's peak memory and its largest buffers or tensors",
         {{.names = "file",
           .target = &path,
-          .help = "An MLIR file, or - for standard input",
+          .help = "A file of MLIR or LLVM IR, or - for standard input",
           .valueName = "FILE",
           .required = true},
          {"--format", &format, "Text, or the result of irlens/buffers", "FORMAT", {"text", "json"}},
@@ -109,18 +109,18 @@ public:
       return protocol::encode(protocol::DocumentParams{{uri}});
     };
     return askAboutFile(toolkit, path, "irlens/buffers", paramsFor,
-                        [&](const protocol::RawJson &result) { print(result); });
+                        [&](const auto &result, const std::string &name) { print(result, name); });
   }
 
 private:
-  void print(const protocol::RawJson &json) const {
+  void print(const protocol::RawJson &json, const std::string &name) const {
     if (format == "json") {
       std::cout << json.text << '\n';
       return;
     }
     auto result = protocol::decodeText<protocol::BuffersResult>(json.text);
-    printMemory(std::cout, path, *result, top);
-    complainOf(path, result->undecided);
+    printMemory(std::cout, name, *result, top);
+    complainOf(name, result->undecided);
   }
 
   std::string path;

@@ -4,6 +4,7 @@
 #include "server/cli/Diff.h"
 #include "server/cli/OtherFiles.h"
 #include "server/cli/PipelineReport.h"
+#include "server/cli/SourceText.h"
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 #include "server/diff/Diff.h"
@@ -62,6 +63,7 @@ public:
   }
 
   const text::Source &source() const { return client.source(*uri); }
+  bool isImported() const { return client.isImported(*uri); }
   Expected<std::string> uri;
 
 private:
@@ -97,7 +99,7 @@ public:
     return {
         "pipeline",
         "Run passes on a file, and show what each one changes",
-        {{"file", &path, "An MLIR file, or - for standard input", "FILE", {}, true},
+        {{"file", &path, "A file of MLIR or LLVM IR, or - for standard input", "FILE", {}, true},
          {"-p,--pass-pipeline", &given,
           "As mlir-opt takes it, or its flags; by default that of the file's mlir_reproducer",
           "PIPELINE"},
@@ -135,6 +137,8 @@ public:
     Requests requests(toolkit, path);
     if (!requests.uri)
       return complain(requests.uri.error().message);
+    // From here on it is only printed.
+    path = documentName(path, requests.isImported());
     if (traced)
       return trace(requests);
     return reproducerPath ? reproduce(requests) : runAll(requests);

@@ -25,6 +25,8 @@ TEST_CASE("C++ and Rust symbols are demangled, and others are left alone") {
   CHECK(outlineNameOf("_ZN36_$LT$T$u20$as$u20$core..any..Any$GT$2id17h0123456789abcdefE") ==
         "<T as core::any::Any>::id");
   CHECK(outlineNameOf("_RNvNtCs1234_7mycrate3foo3bar") == "mycrate::foo::bar");
+  CHECK(outlineNameOf("_RNvMC3geoNtB2_5Shape4area") == "geo::Shape::area");
+  CHECK(outlineNameOf("_RNvMC3geoINtB2_4PairhE3sum") == "geo::Pair<...>::sum");
   CHECK(outlineNameOf("_RINvC1a1fFEuE") == "a::f::<...>");
   CHECK(outlineNameOf("_RINvC1a1fFEhE") == "a::f::<...>");
   for (const std::string symbol : {"main", "_R", "_Rx", "_Z", "_QXyz", "_QMaZb", "_QB", "_QQmain"})

@@ -170,6 +170,63 @@ TEST_CASE("a source that moved with its IR is found, and one that is newer is sa
   }
 }
 
+TEST_CASE("a file is told from another of its name, and is known under another name") {
+  const Project project;
+  project.write("lib/util.c", "int lib;\n");
+  project.write("util.c", "int top;\n");
+  fs::create_directory_symlink("lib", project.path() / "alias");
+  const std::string ir = deadOpsAt({'"' + (project.path() / "lib/util.c").string() + "\":1:1"});
+  const std::string uri = fileUri(project.write("a.mlir", ir));
+  CHECK(project.json({"explain", "alias/util.c:1", "a.mlir"})["total"] == 1);
+  CHECK(contains(project.irlens({"explain", "util.c:1", "a.mlir"}).err, "whose text differs"));
+  const Json found = sharedClient().query(
+      "irlens/opsOnLine", uri, {{"source", {{"path", project.path() / "util.c"}, {"line", 1}}}});
+  CHECK(found["ops"].empty());
+  CHECK(found["whyNone"]["code"] == "otherFile");
+}
+
+TEST_CASE("of the IR files of one source, explain takes one that has the line") {
+  const Project project;
+  project.write("k.py", "a\nb\n");
+  project.write("first.mlir", deadOpsAt({"\"k.py\":1:1"}));
+  project.write("second.mlir", deadOpsAt({"\"k.py\":2:1"}));
+  project.write("k.mlir", deadOpsAt({"\"k.pyx\":1:1"}));
+  CHECK(contains(project.irlens({"explain", "k.py:1"}).out, "first.mlir:2: "));
+  CHECK(contains(project.irlens({"explain", "k.py:2"}).out, "second.mlir:2: "));
+}
+
+TEST_CASE("a report on the source has the user's lines first, and counts those of libraries") {
+  const Project project;
+  std::vector<std::string> locations{"unknown"};
+  for (int line = 1; line <= 30; ++line)
+    locations.push_back("\"/usr/include/a.h\":" + std::to_string(line) + ":1");
+  project.write("library.mlir", deadOpsAt(locations));
+  locations.emplace_back("\"z.c\":1:1");
+  project.write("a.mlir", deadOpsAt(locations));
+  const std::string text = project.irlens({"check", "--source", "a.mlir"}).out;
+  CHECK(text.starts_with("z.c:1:1: "));
+  CHECK(contains(text, "a.mlir:2:3: "));
+  CHECK(contains(text, "--all adds 30 findings"));
+  CHECK(countOf(project.irlens({"check", "--source", "--all", "a.mlir"}).out, "a\\.h:.*dead") ==
+        30);
+  CHECK(contains(project.irlens({"check", "--source", "library.mlir"}).out, "a.h:1:1: "));
+  CHECK(project.json({"check", "--source", "a.mlir"})["files"][0]["findings"].size() == 32);
+}
+
+TEST_CASE("no command passes off a line of imported IR as one of the file") {
+  const SumProject project;
+  for (const CommandLine &command :
+       {CommandLine{"memory", "sum.ll"}, {"pipeline", "-p", "cse", "--trace", "60", "sum.ll"}})
+    CHECK(project.irlens(command).out.starts_with("sum.ll (as MLIR):"));
+}
+
+TEST_CASE("a Fortran procedure is known by the name that its source gives it") {
+  const Project project;
+  project.write("a.mlir", "func.func @smooth_() { return }\nfunc.func @smooth2_() { return }\n");
+  CHECK(project.json(
+            {"check", "--function", "SMOOTH", "a.mlir"})["files"][0]["functions"]["total"] == 1);
+}
+
 TEST_CASE("an op's source is the user's own innermost line, in any form of location") {
   const Project project;
   project.write(

@@ -1,6 +1,7 @@
 #include "server/cli/check/BySource.h"
 
 #include "server/features/source/SourceFiles.h"
+#include "server/features/source/SourceLocations.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -58,21 +59,48 @@ static std::string withSourceLines(const Finding &finding) {
   return message + rest.str();
 }
 
+/// The place of the op, or else of the nearest op around it that has one.
+static std::optional<protocol::SourcePlace> placeNear(const Finding &finding, const View &view,
+                                                      text::Navigator &navigator,
+                                                      SourceLocations &locations) {
+  std::optional<protocol::SourcePlace> place = finding.source;
+  if (!place)
+    for (text::OpRef op = opAround(navigator, view.offset(finding.range.start)); op && !place;
+         op = navigator.parent(op))
+      place = locations.sourceOf(op);
+  return place;
+}
+
+std::size_t leaveOutLibraries(FileReport &report, const text::Source &source) {
+  const auto isOwn = [](const Finding &finding) {
+    return finding.source && !isLibraryPath(finding.source->path);
+  };
+  // Otherwise a library may be just what the user is looking at.
+  if (std::ranges::none_of(report.findings, isOwn))
+    return 0;
+  const ClientContext context{.uri = report.uri, .encoding = protocol::Encoding::utf8};
+  const View view{source, 0, context};
+  text::Navigator navigator(source);
+  SourceLocations locations(view);
+  return std::erase_if(report.findings, [&](const Finding &finding) {
+    const auto place = placeNear(finding, view, navigator, locations);
+    return finding.importance != protocol::Importance::warning && place &&
+           isLibraryPath(place->path);
+  });
+}
+
 void mergeBySourceLine(FileReport &report) {
   std::vector<Finding> merged;
   std::vector<std::size_t> others;
-  std::map<std::tuple<std::string, std::uint32_t, std::string, std::string>, std::size_t> places;
+  std::map<std::tuple<std::string, std::uint32_t, std::string>, std::size_t> places;
   for (Finding &finding : report.findings) {
     std::size_t place = merged.size();
     if (finding.source) {
       finding.message = withSourceLines(finding);
-      // Messages that name no value, such as those on two calls, differ in what the source has.
-      const bool namesValue = finding.message.find('%') != std::string::npos;
-      place = places
-                  .try_emplace({finding.source->path, finding.source->line, sortOf(finding),
-                                namesValue ? "" : finding.message},
-                               place)
-                  .first->second;
+      place =
+          places
+              .try_emplace({finding.source->path, finding.source->line, verdictOf(finding)}, place)
+              .first->second;
     }
     if (place == merged.size()) {
       merged.push_back(std::move(finding));
@@ -86,7 +114,10 @@ void mergeBySourceLine(FileReport &report) {
   for (std::size_t place = 0; place < merged.size(); ++place)
     if (others[place] > 0)
       merged[place].message += " (And " + std::to_string(others[place]) + " more from this line.)";
-  std::ranges::stable_sort(merged, {}, &Finding::source);
+  std::ranges::stable_sort(merged, {}, [](const Finding &finding) {
+    return std::tuple(!finding.source, finding.source && isLibraryPath(finding.source->path),
+                      finding.source);
+  });
   report.findings = std::move(merged);
 }
 

@@ -9,9 +9,12 @@ namespace irlens::check {
 /// Where a source file is not at its recorded path, but is beside the IR, names that one.
 void findMovedSources(FileReport &report, const Roots &roots);
 
+/// Erases the findings in libraries' code, but for warnings, and counts them.
+std::size_t leaveOutLibraries(FileReport &report, const text::Source &source);
+
 /// Leaves one finding for each thing that there is to say about a source line, however many ops and
 /// copies the line became, and makes messages speak of source lines. They come in the order of the
-/// source, after those that have none.
+/// source: the user's own, then libraries, then those that have none.
 void mergeBySourceLine(FileReport &report);
 
 } // namespace irlens::check

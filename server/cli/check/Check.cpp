@@ -87,6 +87,8 @@ private:
       complain("fixed " + counted(check.fixed, "op") + " in " + check.report.path);
     const bool hasContent = !check.report.diagnostics.empty() || !check.report.findings.empty();
     findMovedSources(check.report, Roots::everywhere());
+    if (scope.skipsLibraries && check.report.isBySource && !check.refusal)
+      check.report.inLibraries = leaveOutLibraries(check.report, client.source(uri));
     if (check.refusal)
       fail(*check.refusal, exitMisuse);
     else if (isInScope && (isWhole || hasContent))
@@ -197,6 +199,7 @@ private:
     scope.kinds = only.empty() ? findingKinds() : only;
     std::erase(scope.kinds, "errors");
     scope.functions = functions;
+    scope.skipsLibraries = !showsAll && functions.empty() && format != "json";
     if (showsAll || format == "json" || (format == "text" && !only.empty()))
       scope.maxDetailedLines = UINT32_MAX;
     else if (format == "text" && files == 1)

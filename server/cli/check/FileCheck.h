@@ -17,6 +17,8 @@ struct CheckScope {
   std::uint32_t maxDetailedLines = 0;
   /// Report on the lines of the source.
   bool bySource = false;
+  /// A report on the source leaves out its libraries.
+  bool skipsLibraries = false;
   /// Details are wanted for `functions`, whatever the size of the file.
   bool detailsFunctions = false;
   /// Apply the safe fixes first, and report on the result.

@@ -25,6 +25,8 @@ struct FileReport {
   bool isImported = false;
   /// Findings that have a source are to be shown there, and not in the IR.
   bool isBySource = false;
+  /// How many findings were left out for being in libraries.
+  std::size_t inLibraries = 0;
 
   void add(protocol::FindingsResult result);
 };

@@ -6,6 +6,7 @@
 #include "server/cli/check/BySource.h"
 #include "server/cli/check/Report.h"
 #include "server/features/Analysis.h"
+#include "server/features/Wording.h"
 #include "server/front/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -144,6 +145,9 @@ public:
                 finding.importance == protocol::Importance::warning ? Level::warning : Level::note,
                 {locate(finding), finding.message}, links);
     }
+    if (report.inLibraries > 0)
+      complain(report.path + ": --all adds " + counted(report.inLibraries, "result") +
+               " in the code of libraries");
     functions.total += report.functions.total;
     functions.analysed += report.functions.analysed;
     for (const protocol::Undecided &undecided : report.undecided)

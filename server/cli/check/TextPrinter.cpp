@@ -46,7 +46,7 @@ std::size_t widthOf(const std::string &text) {
   return width < 0 ? text.size() : static_cast<std::size_t>(width);
 }
 
-/// Sorts the entries that are shown in the source, which keep their order.
+/// Sorts the findings of a report on the source, which keep their order.
 constexpr protocol::Position afterTheIr{UINT32_MAX, 0};
 
 /// A line around the start of a range, short enough to read, in three parts.
@@ -86,6 +86,7 @@ public:
   void add(FileReport report, const text::Source &source) override {
     ++files;
     lackDetails |= report.lacksDetails;
+    inLibraries += report.inLibraries;
     if (report.compiler)
       compilers.insert(*report.compiler);
     sourceTexts = {};
@@ -99,6 +100,7 @@ public:
       warnings += diagnostic.severity == Severity::warning ? 1 : 0;
       entries.emplace_back(diagnostic.range.start, render(report, source, diagnostic));
     }
+    const bool hasSources = !report.findings.empty() && report.findings.front().source;
     std::map<std::string, std::size_t> inFile;
     for (const protocol::Finding &finding : report.findings) {
       warnings += finding.importance == Importance::warning ? 1 : 0;
@@ -106,7 +108,7 @@ public:
       if (++inFile[sortOf(finding)] > limit)
         ++hidden;
       else
-        entries.emplace_back(report.isBySource && finding.source ? afterTheIr : finding.range.start,
+        entries.emplace_back(report.isBySource && hasSources ? afterTheIr : finding.range.start,
                              render(report, source, finding));
     }
     std::ranges::stable_sort(entries, {}, [](const auto &entry) { return entry.first; });
@@ -143,6 +145,9 @@ public:
                 << " of a sort in a file.\n";
     if (hidden > 0)
       std::cout << "Narrow it down with --function or --only, or show everything with --all.\n";
+    if (inLibraries > 0)
+      std::cout << "--all adds " << counted(inLibraries, "finding")
+                << " in the code of libraries.\n";
     if (lackDetails)
       std::cout << "For details, such as each next access, add --only KIND or --all.\n";
   }
@@ -286,6 +291,7 @@ private:
   std::size_t errors = 0;
   std::size_t warnings = 0;
   std::size_t hidden = 0;
+  std::size_t inLibraries = 0;
   bool lackDetails = false;
   std::map<std::string, std::size_t> sorts;
   std::set<std::string> compilers;

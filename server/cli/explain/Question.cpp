@@ -1,6 +1,7 @@
 #include "server/cli/explain/Question.h"
 
 #include "server/cli/OtherFiles.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/front/Limits.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -35,14 +36,36 @@ std::optional<FileLine> readFileLine(llvm::StringRef argument) {
 bool isIrPath(const std::string &path) { return isMlirPath(path) || isLlvmPath(path); }
 
 bool isSourcePath(const fs::path &path) {
-  return llvm::is_contained({".c", ".cc", ".cpp", ".cu", ".cxx", ".f", ".f03", ".f08", ".f90",
-                             ".f95", ".h", ".hh", ".hpp", ".py", ".rs"},
+  return llvm::is_contained({".c",  ".c++", ".cc",  ".cl",  ".cpp", ".cu",  ".cuh", ".cxx",
+                             ".f",  ".f03", ".f08", ".f77", ".f90", ".f95", ".for", ".h",
+                             ".hh", ".hip", ".hpp", ".hxx", ".inc", ".inl", ".py",  ".rs"},
                             llvm::StringRef(path.extension().native()).lower());
 }
 
-/// Of the IR files in the source's folder and the working one that have its name in them, the
-/// newest, and first of all one that is named like it.
-std::optional<std::string> findIrOf(const fs::path &source, const Roots &roots) {
+/// How much the bytes of some IR speak for its having ops from a line.
+enum class Evidence : std::uint8_t { none, namesFile, hasLine };
+
+Evidence evidenceIn(std::string_view bytes, const std::string &name, std::uint32_t line) {
+  const auto has = [&](const std::string &end) {
+    return bytes.find('/' + name + end) != std::string::npos ||
+           bytes.find('"' + name + end) != std::string::npos;
+  };
+  if (has("\":" + std::to_string(line) + ':'))
+    return Evidence::hasLine;
+  if (!isLlvmIr(bytes))
+    return has("\"") || has({'\0'}) ? Evidence::namesFile : Evidence::none;
+  // LLVM's text keeps the file apart from the lines.
+  if (!has("\""))
+    return Evidence::none;
+  return bytes.find("(line: " + std::to_string(line) + ',') != std::string::npos
+             ? Evidence::hasLine
+             : Evidence::namesFile;
+}
+
+/// Of the IR files in the source's folder and the working one, that with the best evidence. Among
+/// equals, one that is named like the source, and then the newest.
+std::optional<std::string> findIrOf(const FileLine &place, const Roots &roots) {
+  const fs::path source = place.path;
   std::vector<std::tuple<bool, fs::file_time_type, std::string>> candidates;
   std::error_code error;
   for (const fs::path &folder : {source.parent_path(), fs::path()})
@@ -52,14 +75,22 @@ std::optional<std::string> findIrOf(const fs::path &source, const Roots &roots) 
         candidates.emplace_back(entry->path().stem() == source.stem(),
                                 entry->last_write_time(ignored), folder / entry->path().filename());
   std::ranges::sort(candidates, std::greater());
+  std::optional<std::string> best;
+  Evidence bestEvidence = Evidence::none;
   for (const auto &[isNamedAlike, time, path] : candidates) {
     const auto bytes = roots.read(path, Limits().messageBytes);
-    const std::string name = source.filename();
-    if (bytes && (isNamedAlike || bytes->find('/' + name) != std::string::npos ||
-                  bytes->find('"' + name) != std::string::npos))
+    if (!bytes)
+      continue;
+    const Evidence evidence = evidenceIn(*bytes, source.filename(), place.line);
+    // No name can be seen in bitcode.
+    if (evidence == Evidence::hasLine || (isNamedAlike && path.ends_with(".bc")))
       return path;
+    if (evidence > bestEvidence || (isNamedAlike && !best)) {
+      best = path;
+      bestEvidence = evidence;
+    }
   }
-  return std::nullopt;
+  return best;
 }
 
 protocol::Error misuse(std::string message) {
@@ -78,7 +109,7 @@ protocol::Expected<Question> makeQuestion(const FileLine &place, std::optional<s
     question.params.source = {.line = place.line};
   } else if (ir || isSourceLine || isSourcePath(place.path)) {
     if (!ir)
-      ir = findIrOf(place.path, roots);
+      ir = findIrOf(place, roots);
     if (!ir)
       return misuse("found no IR of " + place.path +
                     " beside it or in the working folder; name the IR too");

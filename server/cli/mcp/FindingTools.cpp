@@ -1,5 +1,6 @@
 /// The tools `check`, `explain` and `memory`.
 
+#include "passes/common/Names.h"
 #include "server/cli/Memory.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/BySource.h"
@@ -40,8 +41,9 @@ std::string describe(const Diagnostic &diagnostic) {
 }
 
 std::string describe(const Finding &finding) {
-  std::string text = placeOf(finding.range, finding.source) + ": " +
-                     (finding.importance == Importance::warning ? "warning: " : "") +
+  std::string text = placeOf(finding.range, finding.source) +
+                     (finding.function.empty() ? "" : " in " + passes::mention(finding.function)) +
+                     ": " + (finding.importance == Importance::warning ? "warning: " : "") +
                      finding.message + " [" + check::sortOf(finding) + "]";
   if (!finding.links.empty()) {
     const protocol::Link &link = finding.links.front();
@@ -108,7 +110,13 @@ void checkFile(ToolCall &call, const protocol::CheckArguments &arguments, OpenFi
         for (protocol::FindingsResult &result : results)
           report.add(std::move(result));
         check::findMovedSources(report, call.roots());
+        const std::size_t inLibraries = arguments.source == true && !arguments.function
+                                            ? check::leaveOutLibraries(report, *file.source)
+                                            : 0;
         Answer answer = answerOf(std::move(report), arguments);
+        if (inLibraries > 0)
+          answer.head.push_back("source leaves out " + counted(inLibraries, "finding") +
+                                " in the code of libraries.");
         if (isLog)
           answer.head.emplace_back("This is a log, so only the latest dumps are checked.");
         call.reply(answer);
@@ -191,7 +199,7 @@ Tool checkTool() {
       {{"kinds", "All by default; [] for errors alone. Of: " + llvm::join(findingKinds(), ", ")},
        {"code", "Only findings of this sort, such as inlining.kept"},
        {"atLeast", "remark by default"},
-       {"source", "Say each thing once for a line of the source"},
+       {"source", "Keep to the user's own source, and say each thing once for a line"},
        {"bufferization", "The options of mlir-opt --one-shot-bufferize"}},
       runCheck);
 }

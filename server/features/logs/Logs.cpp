@@ -2,6 +2,7 @@
 #include "server/diff/Diff.h"
 #include "server/features/Features.h"
 #include "server/features/editor/Bytecode.h"
+#include "server/features/editor/LlvmImport.h"
 #include "server/features/logs/InEditors.h"
 #include "server/log/Timeline.h"
 
@@ -12,9 +13,10 @@ void compareFiles(MethodCall &call, const protocol::DiffParams &params) {
   call.replyFromTexts(
       {params.before, params.after}, [](std::vector<text::Files> texts) -> MethodTable::Result {
         for (const text::Files &files : texts)
-          if (!files[0].path.empty() || isBytecode(files[0].text))
-            return protocol::Error{protocol::ErrorCode::invalidParams,
-                                   "irlens/diff compares texts, not folders or bytecode"};
+          if (!files[0].path.empty() || isBytecode(files[0].text) || isLlvmIr(files[0].text))
+            return protocol::Error{
+                protocol::ErrorCode::invalidParams,
+                "irlens/diff compares texts of MLIR, not folders, bytecode or LLVM IR"};
         return protocol::encode(diff::compare(texts[0][0].text, texts[1][0].text));
       });
 }

@@ -30,6 +30,23 @@ bool isSameLine(const protocol::SourcePlace &a, const protocol::SourcePlace &b) 
   return a.line == b.line && a.path == b.path;
 }
 
+/// Arguments have locations too.
+std::string withoutLocations(const std::string &line) {
+  std::string kept;
+  std::size_t from = 0;
+  text::Lexer lexer(line);
+  for (text::Token token = lexer.nextCode(); !token.text.empty(); token = lexer.nextCode()) {
+    if (!token.isWord("loc") || !text::Lexer(lexer).nextCode().is('('))
+      continue;
+    kept += llvm::StringRef(line).slice(from, token.offset).rtrim();
+    for (int depth = 0; !(token = lexer.nextCode()).text.empty();)
+      if ((depth += static_cast<int>(token.is('(')) - static_cast<int>(token.is(')'))) == 0)
+        break;
+    from = token.text.empty() ? line.size() : token.span().end;
+  }
+  return kept + llvm::StringRef(line).substr(from).rtrim().str();
+}
+
 void describeText(ExplainedOp &described, text::Navigator &navigator, SourceLocations &locations,
                   text::OpRef op) {
   constexpr std::size_t longestText = 120;
@@ -37,8 +54,8 @@ void describeText(ExplainedOp &described, text::Navigator &navigator, SourceLoca
   if (op->location != 0)
     span.end = op.index->base + op->location;
   span.end = std::min({span.end, navigator.source.line(described.position.line).end,
-                       span.begin + (2 * longestText)});
-  described.text = passes::clip(llvm::StringRef(navigator.source.text(span)).rtrim(), longestText);
+                       span.begin + (8 * longestText)});
+  described.text = passes::clip(withoutLocations(navigator.source.text(span)), longestText);
 
   text::OpRef around = op;
   while (around && !around->isFunction())
@@ -141,6 +158,15 @@ private:
     if (!described)
       return;
     result = std::move(*described);
+    findIfOtherFile(call, params.source, result.source,
+                    [self = shared_from_this()](const auto &why) {
+                      if (why)
+                        self->result = {.version = self->result.version, .whyNone = why};
+                      self->askFindings();
+                    });
+  }
+
+  void askFindings() {
     unanswered = result.ops.size();
     if (unanswered == 0)
       return finish();
@@ -160,7 +186,10 @@ private:
     if (!found)
       return;
     std::vector<protocol::ExplainedFinding> &findings = result.ops[index].findings;
-    llvm::transform(found->findings, std::back_inserter(findings), shorten);
+    for (const protocol::Finding &finding : found->findings)
+      // Whoever starts from the source has no use for the same chain of calls on each op.
+      if (!params.source || finding.code != "location")
+        findings.push_back(shorten(finding));
     std::ranges::stable_sort(findings, std::greater(), &protocol::ExplainedFinding::importance);
     for (const protocol::Undecided &gap : found->undecided)
       undecided.try_emplace(gap.range, gap);
@@ -172,17 +201,34 @@ private:
     return op.findings.empty() ? Importance::detail : op.findings.front().importance;
   }
 
+  /// One op of each verdict comes before the second of any, and markers for debuggers last.
+  void sortOps() {
+    std::set<std::string> verdicts;
+    std::map<protocol::Position, std::tuple<Importance, bool, bool, std::ptrdiff_t>> ranks;
+    for (const ExplainedOp &op : result.ops) {
+      const bool isOwn = result.source && op.source && isSameLine(*op.source, *result.source);
+      if (op.findings.empty()) {
+        const bool isMarker =
+            op.name.starts_with("llvm.intr.dbg.") || op.name.starts_with("llvm.intr.lifetime.");
+        ranks[op.position] = {Importance::detail, false, false, isMarker ? -3 : (isOwn ? -1 : -2)};
+        continue;
+      }
+      const protocol::ExplainedFinding &first = op.findings.front();
+      const bool isNew = verdicts.insert(verdictOf(first) + (isOwn ? "+" : "-")).second;
+      // The analyses are listed with the weightiest first, so a call comes before a load.
+      const Analysis *analysis = findAnalysis(first.kind);
+      ranks[op.position] = {first.importance, isOwn, isNew,
+                            analysis ? std::to_address(analyses().end()) - analysis : 0};
+    }
+    std::ranges::stable_sort(result.ops, std::greater(),
+                             [&](const ExplainedOp &op) { return ranks.at(op.position); });
+  }
+
   void keepOnePage() {
     std::vector<ExplainedOp> &ops = result.ops;
     result.remarkable = llvm::count_if(
         ops, [](const ExplainedOp &op) { return importanceOf(op) != Importance::detail; });
-    std::ranges::stable_sort(ops, std::greater(), [&](const ExplainedOp &op) {
-      const bool isOwn = result.source && op.source && isSameLine(*op.source, *result.source);
-      // The analyses are listed with the weightiest first, so a call comes before a load.
-      const Analysis *analysis = op.findings.empty() ? nullptr : findAnalysis(op.findings[0].kind);
-      return std::tuple(importanceOf(op), isOwn,
-                        analysis ? std::to_address(analyses().end()) - analysis : 0);
-    });
+    sortOps();
     ops.erase(ops.begin(),
               ops.begin() + std::min<std::size_t>(params.offset.value_or(0), ops.size()));
     ops.resize(std::min<std::size_t>(params.limit.value_or(protocol::ExplainParams::defaultLimit),

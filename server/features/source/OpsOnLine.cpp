@@ -129,18 +129,23 @@ private:
     return files;
   }
 
-  std::vector<std::string> filesNamed(const FileUses &files, const std::string &name) const {
+  static std::vector<std::string> filesNamed(const FileUses &files, const std::string &name) {
     const std::string wanted = fs::path(name).lexically_normal();
     if (files.contains(wanted))
       return {wanted};
-    // The longer the end that two paths share, the likelier that they are one file.
+    // The longer the end that two paths share, the likelier that they are one file. The front has
+    // the last word, since it may read them.
+    const fs::path asked = wanted;
     std::map<std::ptrdiff_t, std::vector<std::string>> bySharedParts;
     for (const std::string &path : llvm::make_first_range(files)) {
-      const std::vector<std::string> moved = whereToLook(snapshot.client.uri, path);
-      if (const auto found = llvm::find(moved, wanted); found != moved.end())
-        bySharedParts[moved.end() - found].push_back(path);
-      else if (path.ends_with("/" + wanted) || wanted.ends_with("/" + path))
-        bySharedParts[0].push_back(path);
+      const fs::path named = path;
+      const std::vector<fs::path> theirs(named.begin(), named.end());
+      const std::vector<fs::path> ours(asked.begin(), asked.end());
+      const auto [left, right] =
+          std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend());
+      const bool isEnd = left == ours.rend() || right == theirs.rend();
+      if (isEnd || (left != ours.rbegin() && asked.is_absolute() && !isLibraryPath(path)))
+        bySharedParts[left - ours.rbegin()].push_back(path);
     }
     return bySharedParts.empty() ? std::vector<std::string>() : bySharedParts.rbegin()->second;
   }
@@ -205,8 +210,25 @@ protocol::Expected<protocol::OpsOnLineResult> opsOnLine(Snapshot &snapshot,
   return std::move(search).finish();
 }
 
+static void askOpsOnLine(MethodCall &call, const protocol::LineParams &params) {
+  call.ask(Lane::analyser, "irlens/opsOnLine", protocol::encode(params),
+           [&call, wanted = params.source](const MethodTable::Result &json) {
+             const auto found =
+                 json ? protocol::decodeText<protocol::OpsOnLineResult>(json->text) : json.error();
+             if (!found)
+               return call.reply(found.error());
+             findIfOtherFile(call, wanted, found->source,
+                             [&call, json, version = found->version](const auto &why) {
+                               call.reply(why ? protocol::encode(protocol::OpsOnLineResult{
+                                                    .version = version, .whyNone = why})
+                                              : *json);
+                             });
+           });
+}
+
 void addOpsOnLine(MethodTable &methods) {
-  methods.add("irlens/opsOnLine", Lane::analyser, opsOnLine);
+  methods.addAsync<protocol::LineParams>("irlens/opsOnLine", askOpsOnLine);
+  methods.addPart("irlens/opsOnLine", opsOnLine);
 }
 
 } // namespace irlens

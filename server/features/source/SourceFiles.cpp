@@ -58,6 +58,25 @@ std::vector<std::string> whereToLook(const std::string &documentUri, const std::
   return paths;
 }
 
+void findIfOtherFile(MethodCall &call, const std::optional<protocol::SourceLine> &wanted,
+                     const std::optional<protocol::SourcePlace> &matched,
+                     const std::function<void(const std::optional<protocol::Reason> &)> &then) {
+  if (!wanted || !matched || !wanted->path || !wanted->path->starts_with('/') ||
+      wanted->path == matched->path)
+    return then(std::nullopt);
+  const protocol::Reason why{"otherFile", "No op comes from " + *wanted->path +
+                                              ". Some come from " + matched->path +
+                                              ", whose text differs."};
+  using Text = protocol::Expected<std::string>;
+  call.readFile(matched->path, maxSourceFileBytes, [=, &call](const Text &theirs) {
+    if (!theirs)
+      return then(std::nullopt);
+    call.readFile(*wanted->path, maxSourceFileBytes, [=](const Text &ours) {
+      then(ours && *ours != *theirs ? std::optional(why) : std::nullopt);
+    });
+  });
+}
+
 void quoteSources(MethodCall &call, const Places &places, const std::function<void()> &then) {
   if (places.empty())
     return then();

@@ -146,9 +146,12 @@ std::vector<protocol::DocumentLink> documentLinks(const View &view,
 } // namespace
 
 bool isLibraryPath(llvm::StringRef path) {
-  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
-         path.starts_with("/rustc/") || path.contains("/site-packages/") ||
-         path.contains("/dist-packages/");
+  constexpr std::array starts{"/usr/lib/", "/usr/local/include/", "/rustc/", "/rust/deps/"};
+  constexpr std::array parts{"/usr/include/",   "/include/c++/",   "/lib/clang/",
+                             "/lib/gcc/",       "/lib/rustlib/",   "/.cargo/registry/",
+                             "/site-packages/", "/dist-packages/", "/lib/python3."};
+  return llvm::any_of(starts, [&](const char *start) { return path.starts_with(start); }) ||
+         llvm::any_of(parts, [&](const char *part) { return path.contains(part); });
 }
 
 const SourceLocations::File *SourceLocations::fileNamed(const std::string &name,
