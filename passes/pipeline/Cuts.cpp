@@ -17,7 +17,8 @@ using mlir::FunctionOpInterface;
 using mlir::Operation;
 
 bool endsBlock(Operation *op) {
-  return op == &op->getBlock()->back() && op->mightHaveTrait<mlir::OpTrait::IsTerminator>();
+  return op == &op->getBlock()->back() && op->mightHaveTrait<mlir::OpTrait::IsTerminator>() &&
+         !op->getParentOp()->hasTrait<mlir::OpTrait::NoTerminator>();
 }
 
 bool isInModule(Operation *op) {

@@ -3,7 +3,6 @@
 #include "server/text/NameSyntax.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 namespace irlens::diff {
@@ -31,8 +30,14 @@ Token MeaningLexer::next() {
     } while (depth > 0 && token.kind != TokenKind::end);
     token = lexer.nextCode();
   }
-  if (Lexer ahead = lexer; token.isWord("distinct") && ahead.nextCode().is('[') &&
-                           ahead.nextCode().kind == TokenKind::number) {
+  if ((token.kind == TokenKind::attribute || token.kind == TokenKind::type) &&
+      text.substr(token.span().end).starts_with('<') &&
+      token.text.find('.') != std::string_view::npos) {
+    token.text = {token.text.begin(), lexer.next().text.end()};
+  } else if (token.isWord("distinct")) {
+    Lexer ahead = lexer;
+    if (!ahead.nextCode().is('[') || ahead.nextCode().kind != TokenKind::number)
+      return token;
     if (const Token close = ahead.nextCode(); close.is(']')) {
       token.text = {token.text.begin(), close.text.end()};
       lexer = ahead;
@@ -49,7 +54,7 @@ void Aliases::define(std::string_view definition) {
   if (!defined.text.starts_with("loc(")) {
     MeaningLexer tokens(defined.text, {0, defined.text.size()});
     for (Token token = tokens.next(); token.kind != TokenKind::end; token = tokens.next()) {
-      add(token, defined.hash);
+      add(token, defined.meaning);
       addDistincts(token, defined.distincts);
     }
   }
@@ -59,14 +64,6 @@ void Aliases::define(std::string_view definition) {
 const Aliases::Definition *Aliases::find(std::string_view name) const {
   const auto found = definitions.find(name);
   return found == definitions.end() ? nullptr : &found->second;
-}
-
-/// Inside one of LLVM's metadata attributes, another is printed without its name, unless it has an
-/// alias. A dump of a function has no aliases and one of its module has, and they must be equal.
-static bool mayBeStripped(std::string_view token) {
-  return token.starts_with("#llvm.") &&
-         std::ranges::any_of(std::array{"di_", "loop_", "tbaa_", "alias_scope", "access_group"},
-                             [&](const char *start) { return token.substr(6).starts_with(start); });
 }
 
 /// `4x8xf32` is one token, but must equal `4x8x!element` and `4 x 8 x f32`.
@@ -93,15 +90,21 @@ void Aliases::addDistincts(const Token &token, std::vector<std::string_view> &di
                 std::back_inserter(distincts));
 }
 
-void Aliases::add(const Token &token, RunHash &run) const {
-  if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr)
-    run.add(alias->hash);
-  else if (isDistinct(token))
-    run.add("distinct");
-  else if (token.kind == TokenKind::number || token.text.starts_with('x'))
-    addShape(token.text, run);
-  else if (!mayBeStripped(token.text))
-    run.add(token.text);
+void Aliases::add(const Token &token, Meaning &run) const {
+  if (token.text.size() > 1 && token.text.ends_with('<') && token.kind != TokenKind::string) {
+    run.names.hash.add(token.text);
+    ++run.names.count;
+    run.tokens.add("<");
+  } else if (const Definition *alias = text::isAliasName(token) ? find(token.text) : nullptr) {
+    run.tokens.add(alias->meaning.tokens);
+    run.names.add(alias->meaning.names);
+  } else if (isDistinct(token)) {
+    run.tokens.add("distinct");
+  } else if (token.kind == TokenKind::number || token.text.starts_with('x')) {
+    addShape(token.text, run.tokens);
+  } else {
+    run.tokens.add(token.text);
+  }
 }
 
 std::string Aliases::sourceOf(std::string_view location) const {

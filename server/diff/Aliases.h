@@ -8,14 +8,16 @@
 
 namespace irlens::diff {
 
-/// The tokens that bear on what IR means: no comments and no `loc(...)`. `distinct[0]` is one word.
+/// The tokens that bear on what IR means: no comments and no `loc(...)`. `distinct[0]` is one
+/// token, and so is `#a.b<`.
 class MeaningLexer {
 public:
   MeaningLexer(std::string_view text, text::Span span)
-      : lexer(text.substr(0, span.end), span.begin) {}
+      : text(text.substr(0, span.end)), lexer(this->text, span.begin) {}
   text::Token next();
 
 private:
+  std::string_view text;
   text::Lexer lexer;
 };
 
@@ -24,7 +26,7 @@ class Aliases {
 public:
   struct Definition {
     std::string_view text;
-    RunHash hash;
+    Meaning meaning;
     std::vector<std::string_view> distincts;
   };
 
@@ -33,7 +35,7 @@ public:
   /// `name` has its sigil.
   const Definition *find(std::string_view name) const;
   /// Adds a token to a run, or what it stands for.
-  void add(const text::Token &token, RunHash &run) const;
+  void add(const text::Token &token, Meaning &run) const;
   /// Adds the `distinct[N]` that a token is or stands for, up to a limit.
   void addDistincts(const text::Token &token, std::vector<std::string_view> &distincts) const;
   /// The first `file:line:column` in a location, through its aliases. Empty if it has none.

@@ -125,7 +125,7 @@ protocol::DiffResult compare(std::string_view before, std::string_view after) {
 }
 
 protocol::DiffResult compare(const OpTable &before, const OpTable &after) {
-  if (before.fingerprint() == after.fingerprint())
+  if (before.fingerprint().matches(after.fingerprint()))
     return {};
   const Pairing pairing(before, after);
   protocol::DiffResult result{ChangeList(pairing).make(), countOps(after)};

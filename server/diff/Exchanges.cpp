@@ -12,6 +12,8 @@ using text::TokenKind;
 /// A token with the `<...>` that follows it, if any.
 using Term = std::span<const Token>;
 
+bool opens(const Token &token) { return token.text.ends_with('<'); }
+
 std::vector<Term> termsOf(const std::vector<Token> &tokens) {
   std::vector<Term> terms;
   for (std::size_t at = 0; at < tokens.size();) {
@@ -20,8 +22,9 @@ std::vector<Term> termsOf(const std::vector<Token> &tokens) {
     if (isValue && at < tokens.size() && tokens[at].kind == TokenKind::attribute &&
         tokens[at].offset == tokens[start].span().end)
       ++at;
-    for (int depth = 0; at < tokens.size() && (depth > 0 || tokens[at].is('<')); ++at)
-      depth += static_cast<int>(tokens[at].is('<')) - static_cast<int>(tokens[at].is('>'));
+    for (int depth = opens(tokens[start]) && !tokens[start].is('<') ? 1 : 0;
+         at < tokens.size() && (depth > 0 || tokens[at].is('<')); ++at)
+      depth += static_cast<int>(opens(tokens[at])) - static_cast<int>(tokens[at].is('>'));
     if (!isValue && tokens[start].kind != TokenKind::block)
       terms.emplace_back(tokens.data() + start, at - start);
   }
@@ -29,10 +32,10 @@ std::vector<Term> termsOf(const std::vector<Token> &tokens) {
 }
 
 Hash hashOf(Term term, const Aliases &aliases) {
-  RunHash run;
+  Meaning run;
   for (const Token &token : term)
     aliases.add(token, run);
-  return run.value;
+  return mix(run.tokens.value, run.names.hash.value);
 }
 
 /// An alias is given by its definition, since its name may be the same on both sides.

@@ -36,7 +36,7 @@ public:
       const text::Offset start = code.empty() ? table.counted : code[0].begin;
       push({.name = moduleName, .span = {start, start}}, SIZE_MAX);
       for (const std::string_view token : {moduleName, std::string_view("{"), {"}"}})
-        open.back().hash.add(token);
+        open.back().meaning.tokens.add(token);
     }
     for (const Span part : code) {
       MeaningLexer lexer(table.text, part);
@@ -56,7 +56,7 @@ private:
     RowId row = 0;
     text::Offset end = 0;
     text::Offset nameOffset = 0;
-    RunHash hash;
+    Meaning meaning;
     std::vector<std::string_view> distincts;
     std::uint32_t slots = 0;
     std::uint32_t regions = 0;
@@ -86,7 +86,8 @@ private:
   void pop() {
     Row &row = rows[open.back().row];
     row.slots = open.back().slots;
-    row.shape = mix(open.back().hash.value, row.slots);
+    row.shape = mix(open.back().meaning.tokens.value, row.slots);
+    row.names = open.back().meaning.names;
     row.end = rows.size();
     for (const std::string_view written : open.back().distincts) {
       const auto [entry, isNew] = distincts.try_emplace(written, table.distinctCount);
@@ -153,7 +154,7 @@ private:
     while (nextName < scopes.names.size() && scopes.names[nextName].offset < token.offset)
       ++nextName;
     if (nextName == scopes.names.size() || scopes.names[nextName].offset != token.offset)
-      return open.back().hash.add(token.text);
+      return open.back().meaning.tokens.add(token.text);
     const text::Name &name = scopes.names[nextName];
     if (name.role == text::Name::Role::definition) {
       if (isInLabel())
@@ -170,7 +171,7 @@ private:
     else
       uses.push_back({current.row, definition});
     if (token.offset >= current.nameOffset)
-      current.hash.add(token.text.substr(0, 1));
+      current.meaning.tokens.add(token.text.substr(0, 1));
   }
 
   void takeOther(const Token &token) {
@@ -181,12 +182,12 @@ private:
       if (token.kind == TokenKind::number)
         current.slots += numberIn(token.text) - 1;
     } else if (token.offset == current.nameOffset && !row.name.empty()) {
-      current.hash.add(row.name);
+      current.meaning.tokens.add(row.name);
     } else if (token.kind == TokenKind::attribute && previous.kind == TokenKind::value &&
                previous.span().end == token.offset && !uses.empty()) {
       uses.back().number = numberIn(token.text.substr(1));
     } else {
-      aliases.add(token, current.hash);
+      aliases.add(token, current.meaning);
       aliases.addDistincts(token, current.distincts);
     }
     if (!row.name.empty())
@@ -337,16 +338,18 @@ RowId OpTable::rowAt(std::uint32_t wanted) const {
   return found;
 }
 
-Hash OpTable::fingerprint() const {
+Fingerprint OpTable::fingerprint() const {
   Hash hash = 0;
+  Names names;
   for (const Row &row : rows) {
+    names.add(row.names);
     hash = mix(mix(hash, row.shape), mix(row.parent, row.region));
     for (const Operand operand : row.operands)
       hash = mix(hash, mix(operand.row, operand.slot));
     for (const std::uint32_t distinct : row.distincts)
       hash = mix(hash, distinct);
   }
-  return hash;
+  return {hash, names};
 }
 
 } // namespace irlens::diff

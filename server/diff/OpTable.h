@@ -33,6 +33,7 @@ struct Row {
   std::string_view location;
   /// Of its own tokens, in which all values look alike.
   Hash shape = 0;
+  Names names;
   std::vector<Operand> operands;
   /// Its `distinct` attributes, numbered in the order in which the table has them first.
   std::vector<std::uint32_t> distincts;
@@ -49,6 +50,16 @@ struct Row {
   std::uint32_t line = 0;
   bool isGeneric = false;
   const Aliases *aliases = nullptr;
+};
+
+struct Fingerprint {
+  Hash rows = 0;
+  Names names;
+
+  /// The diff finds no change between the two tables.
+  bool matches(const Fingerprint &other) const {
+    return rows == other.rows && names.agreeWith(other.names);
+  }
 };
 
 /// Points into its text, which must be under 4 GB.
@@ -75,8 +86,7 @@ public:
   std::string functionOf(RowId id) const;
   /// The row that starts on a line, or else the innermost op around it.
   RowId rowAt(std::uint32_t wanted) const;
-  /// Equal for two tables between which the diff finds no change.
-  Hash fingerprint() const;
+  Fingerprint fingerprint() const;
 
   std::string_view text;
   std::vector<Row> rows;

@@ -290,8 +290,9 @@ bool Pairing::hasSameOperands(RowId afterRow) const {
 }
 
 bool Pairing::isSame(RowId afterRow) const {
-  return before.rows[toBefore[afterRow]].shape == after.rows[afterRow].shape &&
-         hasSameOperands(afterRow);
+  const Row &old = before.rows[toBefore[afterRow]];
+  return old.shape == after.rows[afterRow].shape &&
+         old.names.agreeWith(after.rows[afterRow].names) && hasSameOperands(afterRow);
 }
 
 } // namespace irlens::diff

@@ -107,6 +107,11 @@ void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff:
   table.addChunk(part.code, std::move(aliases));
 }
 
+bool isSame(const Summary *first, const Summary *second) {
+  return first == second ||
+         (first != nullptr && second != nullptr && first->fingerprint.matches(second->fingerprint));
+}
+
 const Summary &Summaries::of(const Part &part) {
   const Dump &dump = dumps.dumps[part.dump];
   diff::Hash key = dump.aliasHash;
@@ -121,8 +126,9 @@ const Summary &Summaries::of(const Part &part) {
     lastAliases = dumps.aliasesOf(dump);
   diff::OpTable table(dumps.text);
   addPart(table, part, lastAliases);
-  const diff::Hash fingerprint = table.fingerprint();
-  const auto [entry, isNew] = byFingerprint.try_emplace(fingerprint, Summary{fingerprint});
+  const diff::Fingerprint fingerprint = table.fingerprint();
+  const auto [entry, isNew] = byFingerprint.try_emplace(
+      diff::mix(fingerprint.rows, fingerprint.names.hash.value), Summary{fingerprint});
   Summary &summary = entry->second;
   known = &summary;
   if (!isNew)

@@ -32,13 +32,16 @@ void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff:
 
 /// All that a timeline needs of a part.
 struct Summary {
-  diff::Hash fingerprint = 0;
+  diff::Fingerprint fingerprint;
   /// Of its first op alone, such as a function's signature.
   diff::Hash head = 0;
   /// Of the symbols that its calls name; 0 if there are none.
   diff::Hash callees = 0;
   protocol::OpCounts ops;
 };
+
+/// Null stands for a symbol that is gone.
+bool isSame(const Summary *first, const Summary *second);
 
 /// Most dumps repeat the one before, so each distinct text is read once.
 class Summaries {

@@ -76,7 +76,7 @@ bool isOtherProgram(const std::vector<Part> &parts, const History &history, Summ
       return isRerun;
     const Summary &old = *named[0]->latest->summary;
     const Summary &now = summaries.of(part);
-    if (&old == &now || named[0]->latest->part.isGeneric != part.isGeneric)
+    if (isSame(&old, &now) || named[0]->latest->part.isGeneric != part.isGeneric)
       return false;
     return isBackAtStart(*named[0], now) ||
            (isRerun &&

@@ -164,6 +164,15 @@ TEST_CASE("an alias may stand for the element of a shape") {
   CHECK(changesOf(aliased, "func.func private @f(tensor<4x?x9xf32>)") == Lines{"2>1"});
 }
 
+TEST_CASE("an attribute may be printed without its name, but another name is a change") {
+  const auto text = [](const std::string &layout) {
+    return "#l = #x.layout<1>\nfunc.func private @f(!x.t<" + layout + ">)\n";
+  };
+  CHECK(changesOf(text("#l"), text("<1>")) == Lines{});
+  CHECK(changesOf(text("#l"), text("<2>")) == Lines{"2>2"});
+  CHECK(changesOf(text("#l"), text("#x.other<1>")) == Lines{"2>2"});
+}
+
 TEST_CASE("ops are counted under their full names") {
   CHECK(diff::countOps("module {\n" + function("  call @g() : () -> ()\n") + "}") ==
         protocol::OpCounts{{"func.call", 1}, {"func.func", 1}, {"func.return", 1}});

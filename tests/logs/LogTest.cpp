@@ -179,6 +179,8 @@ TEST_CASE("functions and modules are told apart without names of their own") {
 }
 
 TEST_CASE("in Flang's log, renaming and conversion go to the passes that did them") {
+  if (!std::filesystem::exists(llvmTool("flang")))
+    return sayLlvmLacks("flang is missing");
   const TempFolder folder;
   const Json log = ask(
       run({llvmTool("flang"), "-S", "-emit-llvm", "-o", "-", "-mmlir", "-mlir-print-ir-after-all",

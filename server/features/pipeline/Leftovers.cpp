@@ -22,13 +22,16 @@ constexpr std::array besideLlvm = {
     "vcix",           "amx",   "x86vector", "arm_neon", "gpu.module", "gpu.binary",
     "gpu.launch_func"};
 /// A conversion to one of these commits the program to a device or a library.
-constexpr std::array specialDestinations = {"gpu",  "nvvm", "nvgpu",  "rocdl", "amdgpu", "xegpu",
-                                            "xevm", "arm",  "openmp", "amx",   "std",    "apfloat"};
+constexpr std::array specialDestinations = {"gpu",   "nvvm",    "nvgpu", "rocdl",  "amdgpu",
+                                            "xegpu", "xevm",    "arm",   "openmp", "amx",
+                                            "std",   "apfloat", "spv",   "host"};
 
 StringRef dialectOf(StringRef opName) { return opName.split('.').first; }
 
 /// The word after `-to-` in the name of a pass.
-StringRef destinationOf(StringRef pass) { return pass.rsplit("-to-").second.split('-').first; }
+StringRef destinationOf(StringRef pass) {
+  return pass.ends_with("-llvm-spv") ? "spv" : pass.rsplit("-to-").second.split('-').first;
+}
 
 /// The ops at the ends of the chain of casts that `cast` is in: before it, and behind it.
 llvm::SetVector<std::size_t> endsOf(const std::vector<PrintedOp> &ops, std::size_t cast) {
@@ -61,7 +64,10 @@ Target Target::of(const std::string &pipeline, const std::optional<std::string> 
     const StringRef destination = destinationOf(element.name);
     const bool isFinal = is_contained(finalDialects, destination);
     if (isFinal || (!destination.empty() && !target.isFinal))
-      target = {destination.str(), isFinal};
+      target = {destination.str(), isFinal, target.device};
+    for (const char *device : {"nvvm", "rocdl", "xevm"})
+      if (StringRef(element.name).contains(device))
+        target.device = device;
   }
   return target;
 }
@@ -131,7 +137,8 @@ std::vector<std::string> conversionsFor(std::string_view opName, const Target &t
                           pass.contains("expand") || pass.starts_with("convert-");
     const bool isNamed = is_contained(sources, dialect);
     const bool isGeneral = pass.starts_with("convert-to-");
-    const bool arrives = !destination.empty() && destination == target.dialect;
+    const bool arrives = !destination.empty() && (destination == target.dialect ||
+                                                  (isNamed && destination == target.device));
     const auto isSpecial = [](StringRef word) { return is_contained(specialDestinations, word); };
     const bool strays =
         is_contained(finalDialects, destination)

@@ -14,6 +14,8 @@ struct Target {
   std::string dialect;
   /// No op of another dialect should be left. Otherwise only casts should not.
   bool isFinal = false;
+  /// Such as `rocdl`, if a pass is named after the device that kernels are for.
+  std::string device;
 
   static Target of(const std::string &pipeline, const std::optional<std::string> &given);
   /// Whether the op may be in the finished output.

@@ -98,12 +98,14 @@ private:
       if (result.remedy.empty())
         for (auto [reported, found] : llvm::zip(result.left, now.left))
           reported.removedBy = found.removedBy;
-      const std::optional<std::string> next = choose();
+      std::optional<std::string> next = choose();
       if (next && !trials.contains(*next) && startTrial(*next))
         return;
-      if (!next || trials[*next].output.empty())
+      const bool isStuck = !next || trials[*next].output.empty();
+      if (isStuck && !(next = choosePreparation()))
         break;
       result.remedy.push_back(*next);
+      usefulPasses = isStuck ? usefulPasses : result.remedy.size();
       text = std::move(trials[*next].output);
       trials.clear();
       now = findLeftovers({text, {}}, target);
@@ -143,6 +145,16 @@ private:
     return last || now.casts.empty() ? last : std::string(reconcile);
   }
 
+  /// A pass that leaves an op but may make it convertible, as `convert-vector-to-scf` does for a
+  /// `vector.print`. Each gets one chance.
+  std::optional<std::string> choosePreparation() {
+    for (const protocol::LeftOps &left : now.left)
+      for (const std::string &pass : conversionsFor(left.name, target, registered, true))
+        if (!trials[pass].output.empty() && preparations.insert(pass).second)
+          return pass;
+    return std::nullopt;
+  }
+
   /// False if the budget is spent.
   bool startTrial(const std::string &pass) {
     spent += text.size() + bytesPerTrial;
@@ -165,6 +177,8 @@ private:
 
   void finish() {
     result.finishes = isFinished(now);
+    if (!result.finishes)
+      result.remedy.resize(usefulPasses);
     if (!result.remedy.empty())
       result.completed = passes::pipeline::joinPipelines(
           {passes::pipeline::pipelineOfPasted(params.pipeline), llvm::join(result.remedy, ",")});
@@ -182,6 +196,9 @@ private:
   std::map<std::string, Trial> trials;
   /// Ops that no conversion removed in an earlier round.
   std::set<std::string> hopeless;
+  std::set<std::string> preparations;
+  /// The remedy without the preparations at its end, which led nowhere.
+  std::size_t usefulPasses = 0;
   std::size_t spent = 0;
 };
 
