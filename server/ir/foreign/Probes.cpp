@@ -263,11 +263,10 @@ private:
     return staying.contains({index, static_cast<std::uint32_t>(copy)});
   }
 
-  /// Whether the probe adds ops directly to an op of one of these names.
+  /// Whether the probe is written directly in an op of one of these names.
   bool isHostedBy(std::size_t index, const std::set<std::string_view> &names) const {
     const ListedOp &site = listing.ops[sites[index]];
-    return (probes[index].isOfRegion && names.contains(site.name)) ||
-           (site.parent && names.contains(listing.ops[*site.parent].name));
+    return site.parent && names.contains(listing.ops[*site.parent].name);
   }
 
   /// Puts the probe before the op that it was in. False if it cannot be written there.
@@ -275,7 +274,9 @@ private:
     const ListedOp &op = listing.ops[probes[index].op];
     const std::optional<std::size_t> host = listing.ops[sites[index]].parent;
     const std::optional<std::size_t> outer = host ? listing.ops[*host].parent : std::nullopt;
-    if (op.line != op.lastLine || !outer || listing.ops[*outer].name.ends_with("module"))
+    // A copy of an op with regions may use what is defined beside it.
+    const bool copiesRegions = op.line != op.lastLine && !probes[index].isOfRegion;
+    if (copiesRegions || !outer || listing.ops[*outer].name.ends_with("module"))
       return false;
     sites[index] = *host;
     return true;

@@ -23,7 +23,7 @@ struct Probe {
     mayWrite,
   };
 
-  /// Its index in the listing. It is no terminator and has no successors.
+  /// Its index in the listing. Unless `isOfRegion`, it is no terminator.
   std::size_t op = 0;
   unsigned results = 0;
   /// It has two operands of one type.

@@ -82,6 +82,20 @@ bool hasForeignOpInLoop(const Printed &printed) {
   });
 }
 
+/// Goes by kind, since CSE would tell apart two equal ops that have different traits.
+void markSpeculatable(const Printed &printed, const std::vector<bool> &isHoisted,
+                      std::vector<OpTraits> &traits) {
+  const auto kindOf = [&](std::size_t index) {
+    return std::pair(printed.ops[index]->getName(), printed.ops[index]->getPropertiesAsAttribute());
+  };
+  llvm::DenseSet<std::pair<mlir::OperationName, mlir::Attribute>> kinds;
+  for (const std::size_t index : printed.foreign)
+    if (isHoisted[index])
+      kinds.insert(kindOf(index));
+  for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
+    learnt.isSpeculatable = kinds.contains(kindOf(index));
+}
+
 } // namespace
 
 Problem compilerFailure(const std::string &why, text::Span span) {
@@ -179,11 +193,8 @@ bool ForeignUnits::Reading::adopt(llvm::ArrayRef<UnitIr *> units, const Compiler
       learnTraits(listing, printed.ops, printed.foreign, stays ? RunCse(cse) : RunCse());
   if (stays &&
       (llvm::any_of(traits, std::mem_fn(&OpTraits::isLoop)) || hasForeignOpInLoop(printed)))
-    if (const Output moved = run(output.ir, "loop-invariant-code-motion"); moved.succeeded()) {
-      const std::vector<bool> isHoisted = hoisted(listing, compiler::Listing(moved.ir));
-      for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
-        learnt.isSpeculatable = isHoisted[index];
-    }
+    if (const Output moved = run(output.ir, "loop-invariant-code-motion"); moved.succeeded())
+      markSpeculatable(printed, hoisted(listing, compiler::Listing(moved.ir)), traits);
   for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
     printed.ops[index] = makeForeign(printed.ops[index], listing.ops[index].name, learnt);
 

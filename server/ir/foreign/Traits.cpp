@@ -120,21 +120,25 @@ std::vector<OpTraits> learnTraits(const compiler::Listing &listing, llvm::ArrayR
     const OpTraits &traits = all.emplace_back(traitsByForm(op, name));
     probeOf.emplace_back();
     const bool mayEndBlock = op == &op->getBlock()->back() && op->getNumResults() == 0;
-    if (!cse || mayEndBlock || traits.isTerminator || traits.isSymbol || traits.isSymbolTable)
+    if (!cse || traits.isSymbol || traits.isSymbolTable)
+      continue;
+    if (index + 1 < ops.size() && ops[index + 1]->getParentOp() == op &&
+        ofRegion.try_emplace(name, probes.size()).second)
+      probes.push_back({.op = index, .isOfRegion = true});
+    if (mayEndBlock || traits.isTerminator)
       continue;
     const auto [entry, isNew] = ofKind.try_emplace(kindOf(op), probes.size());
     if (isNew)
       probes.push_back({index, op->getNumResults(), canSwap(op)});
     probeOf.back() = entry->second;
-    if (index + 1 < ops.size() && ops[index + 1]->getParentOp() == op &&
-        ofRegion.try_emplace(name, probes.size()).second)
-      probes.push_back({.op = index, .isOfRegion = true});
   }
   if (!cse)
     return all;
 
   runProbes(listing, probes, cse);
   for (const auto [index, traits, number] : llvm::zip(wanted, all, probeOf)) {
+    if (const auto region = ofRegion.find(listing.ops[index].name); region != ofRegion.end())
+      traits.isIsolated = probes[region->second].isIsolated;
     if (!number)
       continue;
     const Probe &probe = probes[*number];
@@ -142,8 +146,6 @@ std::vector<OpTraits> learnTraits(const compiler::Listing &listing, llvm::ArrayR
     // A call's effects are those of its callee.
     if (!traits.isCall || probe.effects != Probe::Effects::mayWrite)
       traits.effects = effectsFrom(probe, ops[index]);
-    if (const auto region = ofRegion.find(listing.ops[index].name); region != ofRegion.end())
-      traits.isIsolated = probes[region->second].isIsolated;
   }
   for (const auto [index, traits] : llvm::zip(wanted, all)) {
     addFromRecord(ops[index], listing.ops[index].name, traits);
