@@ -62,8 +62,10 @@ BOOST_DESCRIBE_STRUCT(CallGraphEdge, (), (from, to, kind, ranges, verdicts))
 struct CallGraphScc {
   std::vector<std::uint32_t> nodes;
   bool recursive = false;
+  /// How many more members it has, if a part of the graph leaves some out.
+  std::optional<std::uint32_t> omitted;
 };
-BOOST_DESCRIBE_STRUCT(CallGraphScc, (), (nodes, recursive))
+BOOST_DESCRIBE_STRUCT(CallGraphScc, (), (nodes, recursive, omitted))
 
 /// `irlens/callGraph`. With a `range`, the nodes that start inside it, with their outgoing edges
 /// and the targets of those.
@@ -76,12 +78,14 @@ struct CallGraphParams : QueryParams {
   /// The size at which a neighbourhood stops growing, nearest nodes first.
   std::optional<std::uint32_t> maxNodes;
   static constexpr std::uint32_t defaultMaxNodes = 200;
+  /// Adds the rest of that function's SCC to its neighbourhood, as far as `maxNodes` allows.
+  std::optional<bool> wholeScc;
   /// Adds the inliner's verdicts. That inlines all that the nodes call, so draw the graph first.
   std::optional<bool> verdicts;
   std::optional<InlinerOptions> options;
 };
 BOOST_DESCRIBE_STRUCT(CallGraphParams, (QueryParams),
-                      (position, depth, maxNodes, verdicts, options))
+                      (position, depth, maxNodes, wholeScc, verdicts, options))
 
 struct CallGraphResult {
   std::int64_t version = 0;

@@ -104,7 +104,13 @@ TEST_CASE("a neighbourhood knows of a cycle that leaves it, and parses little el
   LspClient client;
   const std::string uri = client.open(text);
   const Json ring = client.at("irlens/callGraph", uri, rangeOf(text, "func.func @f2(").start);
-  CHECK(ring["sccs"] == Json::array({{{"nodes", {0, 1, 2}}, {"recursive", true}}}));
+  CHECK(ring["sccs"] == Json::array({{{"nodes", {0, 1, 2}}, {"recursive", true}, {"omitted", 3}}}));
+  const auto sccOfF2 = [&](int maxNodes) {
+    return client.at("irlens/callGraph", uri, rangeOf(text, "func.func @f2(").start,
+                     {{"wholeScc", true}, {"maxNodes", maxNodes}})["sccs"][0];
+  };
+  CHECK(sccOfF2(9) == Json{{"nodes", {0, 1, 2, 3, 4, 5}}, {"recursive", true}});
+  CHECK(sccOfF2(4)["omitted"] == 2);
   CHECK(client.at("irlens/callGraph", uri, rangeOf(text, "func.func @f9(").start)["sccs"].size() ==
         3);
   CHECK(client.request("irlens/status")["perDocument"][0]["analyserParsedUnits"] < 20);

@@ -73,6 +73,17 @@ Subgraph selectRange(Snapshot &snapshot, DocumentGraph &document, text::Span sel
   return subgraph;
 }
 
+/// False if there is no room for it.
+bool addNeighbour(Subgraph &subgraph, Vertex &vertex, const protocol::CallGraphParams &params) {
+  if (subgraph.isFrontier.size() >=
+      params.maxNodes.value_or(protocol::CallGraphParams::defaultMaxNodes)) {
+    subgraph.truncated = true;
+    return false;
+  }
+  subgraph.isFrontier[&vertex] = true;
+  return true;
+}
+
 Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
                              const protocol::CallGraphParams &params) {
   Subgraph subgraph{.focus = &focus};
@@ -84,12 +95,8 @@ Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
         Vertex *other = downwards ? link.to : link.from;
         if (subgraph.isFrontier.contains(other))
           continue;
-        if (subgraph.isFrontier.size() >=
-            params.maxNodes.value_or(protocol::CallGraphParams::defaultMaxNodes)) {
-          subgraph.truncated = true;
+        if (!addNeighbour(subgraph, *other, params))
           return;
-        }
-        subgraph.isFrontier[other] = true;
         ring.push_back(other);
       }
       subgraph.isFrontier[vertex] = false;
@@ -102,10 +109,6 @@ Subgraph selectNeighbourhood(DocumentGraph &document, Vertex &focus,
     widen(callees, true);
     widen(callers, false);
   }
-  for (Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
-    for (const GraphLink &link : document.outgoing(*vertex))
-      if (subgraph.isFrontier.contains(link.to))
-        subgraph.links.push_back(link);
   return subgraph;
 }
 
@@ -132,6 +135,34 @@ llvm::DenseSet<const passes::ParsedUnit *> unitsOnCycles(Snapshot &snapshot,
       for (const text::Unit *unit : component)
         units.insert(snapshot.parsed(*unit));
   return units;
+}
+
+/// Goes along calls from the focus, so that what fits of a large SCC hangs together.
+void addRestOfScc(Snapshot &snapshot, DocumentGraph &document, Subgraph &subgraph,
+                  const protocol::CallGraphParams &params) {
+  Vertex *focus = subgraph.focus;
+  if (focus->node == nullptr || focus->node->body == nullptr)
+    return;
+  const auto units = unitsOnCycles(snapshot, focus);
+  const auto components = findComponents(document.graphOf(*focus), focus->node,
+                                         [&](Node *node) { return units.contains(node->unit); });
+  llvm::DenseSet<Node *> unvisited(components.back().begin(), components.back().end());
+  std::vector<Vertex *> queue{focus};
+  for (std::size_t next = 0; next < queue.size(); ++next)
+    for (const GraphLink &link : document.outgoing(*queue[next])) {
+      if (!unvisited.erase(link.to->node))
+        continue;
+      if (!subgraph.isFrontier.contains(link.to) && !addNeighbour(subgraph, *link.to, params))
+        return;
+      queue.push_back(link.to);
+    }
+}
+
+void addLinksWithin(DocumentGraph &document, Subgraph &subgraph) {
+  for (Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
+    for (const GraphLink &link : document.outgoing(*vertex))
+      if (subgraph.isFrontier.contains(link.to))
+        subgraph.links.push_back(link);
 }
 
 class Writer {
@@ -231,6 +262,8 @@ private:
           if (const auto id = idOfNode.find(member); id != idOfNode.end())
             scc.nodes.push_back(id->second);
         std::ranges::sort(scc.nodes);
+        if (scc.nodes.size() < component.size())
+          scc.omitted = component.size() - scc.nodes.size();
         if (!scc.nodes.empty())
           result.sccs.push_back(std::move(scc));
       }
@@ -263,6 +296,9 @@ protocol::Expected<protocol::CallGraphResult> callGraph(Snapshot &snapshot,
     subgraph = selectRange(snapshot, document, selection, coverage);
   } else if (Vertex *focus = document.at(snapshot.offset(*params.position))) {
     subgraph = selectNeighbourhood(document, *focus, params);
+    if (params.wholeScc.value_or(false))
+      addRestOfScc(snapshot, document, subgraph, params);
+    addLinksWithin(document, subgraph);
     for (const Vertex *vertex : llvm::make_first_range(subgraph.isFrontier))
       if (vertex->node == nullptr)
         coverage.giveUp(vertex->span, gapOf(snapshot, *vertex->piece->unit));

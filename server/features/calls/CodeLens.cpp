@@ -42,10 +42,15 @@ std::string summariseCalls(DocumentGraph &document, Vertex &vertex) {
   return graph.isReachable(*vertex.node) ? title : title + ", unreachable";
 }
 
-/// Empty where there is nothing to show.
+bool hasCalls(const Vertex *vertex) {
+  return vertex != nullptr && vertex->node != nullptr && vertex->node->body != nullptr &&
+         !vertex->node->calls.empty();
+}
+
+/// Never empty: a lens that was placed from the text is drawn, or at least its separator is.
 std::string summariseInlining(Snapshot &snapshot, DocumentGraph &document, const Vertex &vertex) {
-  if (vertex.node == nullptr || vertex.node->body == nullptr || vertex.node->calls.empty())
-    return {};
+  if (!hasCalls(&vertex))
+    return vertex.node == nullptr ? "inlining not analysed" : "no calls to inline";
   const inlining::Result &result =
       inlining::Inliner(document.programOf(vertex), optionsFor(snapshot)).resultOf(*vertex.node);
   const inlining::Function &function = *result.functionOf.lookup(vertex.node);
@@ -73,6 +78,7 @@ protocol::LazyCodeLens resolve(Snapshot &snapshot, const protocol::UnresolvedLen
 
 void addFunctionLenses(Snapshot &snapshot, std::vector<protocol::LazyCodeLens> &lenses) {
   const bool isEager = snapshot.source.size() <= largestEagerDocument;
+  DocumentGraph document(snapshot);
   for (const std::unique_ptr<text::Piece> &piece : snapshot.source.pieces()) {
     if (piece->shape.kind != text::PieceKind::function || piece->shape.defines == 0 ||
         piece->unit->kind == text::UnitKind::trivia)
@@ -86,8 +92,9 @@ void addFunctionLenses(Snapshot &snapshot, std::vector<protocol::LazyCodeLens> &
       if (!isEager) {
         if (topic == LensTopic::calls || piece->symbols.size() > 1)
           lenses.push_back({.range = range, .data = data});
-      } else if (auto lens = resolve(snapshot, {range, data}); !lens.command->title.empty()) {
-        lenses.push_back(std::move(lens));
+      } else if (const Vertex *vertex = document.at(head);
+                 topic == LensTopic::calls ? vertex != nullptr : hasCalls(vertex)) {
+        lenses.push_back(resolve(snapshot, {range, data}));
       }
     }
   }

@@ -27,7 +27,9 @@ public:
   void keep(std::size_t count);
   /// Keeps `dialect.` in place if that is what has been typed, and gives the dialect.
   std::optional<std::string> keepDialect();
-  protocol::Range replacedRange() const { return view.range({start + kept, cursor}); }
+  protocol::Range replacedRange() const { return view.range({start + kept, end}); }
+  /// Has the client ask again at the next key, for items that depend on what is typed.
+  void markIncomplete() { isIncomplete = true; }
   protocol::CompletionList finish();
 
   /// Of the name, word or string that the cursor is in or behind; `end` between tokens.
@@ -45,6 +47,8 @@ private:
   const View &view;
   text::Navigator navigator{view.source};
   text::Offset cursor;
+  /// Of the text that an item replaces.
+  text::Offset end = cursor;
   std::size_t kept = 0;
   std::vector<protocol::CompletionItem> items;
   std::unordered_map<std::string, std::size_t> indexOfLabel;

@@ -38,6 +38,12 @@ Completer::Completer(const View &view, protocol::Position position)
     typed = token.text;
     start = base + token.offset;
   }
+  // An item brings its own quotes, so it replaces the one that the editor has closed the name with.
+  if (typed.starts_with("@\"") && (typed.size() == 2 || !typed.ends_with('"'))) {
+    const text::Token whole = text::Lexer(piece.text, start - base).next();
+    if (whole.text.ends_with('"'))
+      end = base + whole.span().end;
+  }
   // Blanks at the end of a piece belong to the next one.
   if (previous.empty() && base > 0 && before.find_first_of("\r\n") == std::string_view::npos) {
     const std::string_view earlier = view.source.pieceAt(base - 1).text;
@@ -144,7 +150,11 @@ void Completer::addSymbols() {
       table = navigator.parent(table);
   }
   const auto addSymbol = [&](std::string_view token, std::string_view opName) {
-    add(text::symbolToken(text::unquote(token)),
+    std::string label = text::symbolToken(text::unquote(token));
+    // Clients drop an item that lacks the quote which has been typed.
+    if (typed.starts_with("@\"") && !label.starts_with("@\""))
+      label = "@\"" + label.substr(1) + '"';
+    add(std::move(label),
         opName.ends_with("func") ? CompletionKind::function : CompletionKind::value, Rank::usual,
         opName);
   };
