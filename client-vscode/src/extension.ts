@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { PrintedIr } from './common/PrintedIr';
 import { Sources } from './common/Sources';
 import { Fading } from './Fading';
+import { FixAll } from './FixAll';
 import { CallGraphView } from './graph/CallGraphView';
 import { AfterInlining } from './inlining/AfterInlining';
 import { InlineHistory } from './inlining/InlineHistory';
@@ -18,13 +19,27 @@ import { OpsFromLine } from './sourceLines/OpsFromLine';
 
 let server: Server | undefined;
 
+/** Whether a tab of ours has come back after a reload. */
+function hasViews(): boolean {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .some(({ input }) => {
+      if (input instanceof vscode.TabInputWebview) return input.viewType.includes('irlens.');
+      const uri =
+        input instanceof vscode.TabInputTextDiff
+          ? input.modified
+          : input instanceof vscode.TabInputText && input.uri;
+      return uri && uri.scheme.startsWith('irlens');
+    });
+}
+
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(adoptLogs());
   const isOpen = (language: string) =>
     vscode.workspace.textDocuments.some(({ languageId, uri }) => {
       return languageId === language && uri.scheme !== 'output';
     });
-  if (isOpen('mlir') || !isOpen('log')) {
+  if (isOpen('mlir') || !isOpen('log') || hasViews()) {
     start(context);
     return;
   }
@@ -38,9 +53,10 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 function start(context: vscode.ExtensionContext): void {
-  server = new Server(context.secrets);
+  server = new Server(context);
   const sources = new Sources();
   const printed = new PrintedIr(server, sources);
+  const afterInlining = new AfterInlining(server, sources, printed);
   const checkForSecondServer = () => void warnOfSecondServer(context.workspaceState);
   context.subscriptions.push(
     server,
@@ -53,8 +69,9 @@ function start(context: vscode.ExtensionContext): void {
     new LineHighlights(server),
     new CallGraphView(server, sources, context.extensionUri),
     new MemoryView(server, sources, context.extensionUri),
-    new InlineHistory(server, sources),
-    new AfterInlining(server, sources, printed),
+    afterInlining,
+    new InlineHistory(server, sources, afterInlining),
+    new FixAll(server, sources),
     new Logs(server, sources, printed),
     new Pipeline(server, sources, printed, context.workspaceState),
     new LitTests(server, sources),

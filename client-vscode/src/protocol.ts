@@ -1,5 +1,13 @@
 /** Every custom method that the extension uses, with the fields that it reads. See protocol/. */
-import { type Diagnostic, type Position, type Range, RequestType } from 'vscode-languageclient';
+import {
+  type CodeLens,
+  type Diagnostic,
+  type DocumentSymbol,
+  type TextEdit,
+  type Position,
+  type Range,
+  RequestType,
+} from 'vscode-languageclient';
 
 export interface DocumentParams {
   textDocument: { uri: string };
@@ -29,12 +37,24 @@ function method<Params extends DocumentParams, Result>(name: string) {
   return new RequestType<Params, Result, void>(name);
 }
 
+// Standard methods that the views ask themselves
+
+export const documentSymbols = method<DocumentParams, DocumentSymbol[]>(
+  'textDocument/documentSymbol',
+);
+
+export const codeLenses = method<DocumentParams, CodeLens[]>('textDocument/codeLens');
+
 // Findings
 
 export const findings = method<
   QueryParams & { kinds: ('cse' | 'nextAccess')[]; atLeast: 'remark' },
   { findings: { range: Range; unnecessary: boolean }[] }
 >('irlens/findings');
+
+export const fixAll = method<DocumentParams, Analysed & { edits: TextEdit[]; fixed: number }>(
+  'irlens/fixAll',
+);
 
 // Memory
 
@@ -145,13 +165,19 @@ export interface CallGraphEdge {
 export interface CallGraph extends Analysed {
   nodes: CallGraphNode[];
   edges: CallGraphEdge[];
-  sccs: { nodes: number[]; recursive: boolean }[];
+  sccs: { nodes: number[]; recursive: boolean; omitted?: number }[];
   focus?: number;
   truncated?: boolean;
 }
 
 export const callGraph = method<
-  DocumentParams & { position?: Position; depth?: number; maxNodes?: number; verdicts?: boolean },
+  DocumentParams & {
+    position?: Position;
+    depth?: number;
+    maxNodes?: number;
+    wholeScc?: boolean;
+    verdicts?: boolean;
+  },
   CallGraph
 >('irlens/callGraph');
 
@@ -192,7 +218,7 @@ export const afterInlining = method<
   }
 >('irlens/afterInlining');
 
-// Memory
+// Next access
 
 export interface NextOp {
   range: Range;
@@ -271,10 +297,14 @@ export const reproducer = method<
   { reproducer?: { text: string; stopped?: string } }
 >('irlens/reproducer');
 
-export const pipelineStep = method<
-  PipelineParams & { step: number },
-  Record<'before' | 'after', { text: string; origins: { line: number; range: Range }[] }>
->('irlens/pipelineStep');
+export type StepSides = Record<
+  'before' | 'after',
+  { text: string; origins: { line: number; range: Range }[] }
+>;
+
+export const pipelineStep = method<PipelineParams & { step: number }, StepSides>(
+  'irlens/pipelineStep',
+);
 
 export const traceOp = method<
   PositionParams & { pipeline: string },
@@ -317,7 +347,11 @@ export const log = method<DocumentParams & { log: { uri: string } }, { steps: Lo
   'irlens/log',
 );
 
-export const logStep = method<
-  DocumentParams & LogStepArgument & { sides: true },
-  { step: LogStep } & Record<'before' | 'after', { text: string; lines: number[] }>
->('irlens/logStep');
+export type LogStepSides = { step: LogStep } & Record<
+  'before' | 'after',
+  { text: string; lines: number[] }
+>;
+
+export const logStep = method<DocumentParams & LogStepArgument & { sides: true }, LogStepSides>(
+  'irlens/logStep',
+);

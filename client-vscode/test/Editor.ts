@@ -26,7 +26,7 @@ export class Editor {
   }
 
   get graph() {
-    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
   }
 
   /** An editor group, counted from the left. */
@@ -40,6 +40,17 @@ export class Editor {
 
   rows(view: string): Locator {
     return this.page.getByRole('tree', { name: view }).getByRole('treeitem');
+  }
+
+  /** A line on one side of the diff in sight. */
+  diff(side: 'before' | 'after', text: string): Locator {
+    const editor = side === 'before' ? '.original' : '.modified .view-lines:not(.line-delete)';
+    return this.page.locator(`.monaco-diff-editor .editor${editor} .view-line`, { hasText: text });
+  }
+
+  /** What a tree view says above its rows. */
+  message(text: string | RegExp): Locator {
+    return this.page.locator('.tree-explorer-viewlet-tree-view .message', { hasText: text });
   }
 
   notification(text: string | RegExp): Locator {
@@ -76,6 +87,24 @@ export class Editor {
     await expect(this.page.locator('[id="status.editor.selection"]')).toContainText(`Ln ${line},`);
   }
 
+  async expectState(state: string): Promise<void> {
+    await expect(this.status).toHaveAttribute('aria-label', new RegExp(`irlens: ${state}`));
+  }
+
+  /** Asks, in `sample`, for something that only a working server can give. */
+  async expectAnswers(): Promise<void> {
+    await this.expectState('ready');
+    const name = `%asked${++this.files}`;
+    await this.insertAbove(lineOf('%all ='), `${name} = func.call @leaf(%a) : (i32) -> i32`);
+    await expect(this.line(name)).toContainText('inlined');
+  }
+
+  async reload(): Promise<void> {
+    const loaded = this.page.waitForEvent('load');
+    await this.run('Developer: Reload Window');
+    await loaded;
+  }
+
   async insertAbove(line: number, text: string): Promise<void> {
     await this.goTo(line, 1);
     await this.page.keyboard.press('Control+Shift+Enter');
@@ -86,7 +115,9 @@ export class Editor {
   async reset(): Promise<void> {
     this.host.configure({});
     await this.page.keyboard.press('Escape');
-    await this.run('File: Save All Files');
+    if (await this.notification('').count())
+      await this.run('Notifications: Clear All Notifications');
+    if (await this.page.locator('.tab.dirty').count()) await this.run('File: Save All Files');
     await expect(this.page.locator('.tab.dirty')).toHaveCount(0);
     await this.run('View: Close All Editor Groups');
     if (await this.page.locator('.part.panel').isVisible())

@@ -42,10 +42,16 @@ export class Host {
   private readonly root = fs.mkdtempSync(path.join(os.tmpdir(), 'irlens-e2e-'));
   readonly workspace = path.join(this.root, 'workspace');
   readonly settingsFile = path.join(this.root, 'user/Machine/settings.json');
+  readonly home = path.join(this.root, 'home');
+  /** One of the usual places, which the extension is left to find. */
+  readonly installed = path.join(this.home, '.local/bin/irlens');
   private readonly children: ChildProcess[] = [];
   private readonly env = {
     ...process.env,
-    PATH: [path.dirname(irlens), process.env.PATH].join(path.delimiter),
+    HOME: this.home,
+    PATH: process.env.PATH?.split(path.delimiter)
+      .filter((folder) => !fs.existsSync(path.join(folder, 'irlens')))
+      .join(path.delimiter),
     // Without it, extensions get the PATH of a login shell instead.
     VSCODE_CLI: '1',
     XDG_CONFIG_HOME: this.root,
@@ -57,6 +63,8 @@ export class Host {
   async start(): Promise<string> {
     fs.accessSync(irlens, fs.constants.X_OK);
     fs.mkdirSync(this.workspace);
+    fs.mkdirSync(path.dirname(this.installed), { recursive: true });
+    fs.symlinkSync(irlens, this.installed);
     this.write(path.join(this.root, 'user/User/settings.json'), JSON.stringify(quietEditor));
     this.configure({});
     const extensions = path.join(this.root, 'extensions');
@@ -72,15 +80,16 @@ export class Host {
     ];
     const vsix = path.resolve(__dirname, '../irlens.vsix');
     execFileSync('code-server', [...folders, '--install-extension', vsix], { env: this.env });
-    return this.serve('code-server', [
+    const { address } = await this.serve('code-server', [
       ...folders,
       ...['--bind-addr', '127.0.0.1:0', '--auth', 'none'],
       ...['--disable-telemetry', '--disable-update-check', '--disable-proxy'],
     ]);
+    return address;
   }
 
   /** Runs a server until `stop`, and gives the address that it says it is listening on. */
-  async serve(program: string, args: string[]): Promise<string> {
+  async serve(program: string, args: string[]): Promise<{ address: string; child: ChildProcess }> {
     const child = spawn(program, args, {
       env: this.env,
       detached: true,
@@ -93,8 +102,8 @@ export class Host {
     return new Promise((resolve, reject) => {
       child.once('exit', () => reject(new Error(`${program} ended before it listened: ${errors}`)));
       createInterface(child.stdout).on('line', (line) => {
-        const address = /listening on (\w+:\/\/\S+)/.exec(line)?.[1];
-        if (address) resolve(address);
+        const address = /listening on (\w+:\S+)/.exec(line)?.[1];
+        if (address) resolve({ address, child });
       });
     });
   }

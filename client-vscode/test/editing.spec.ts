@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { lineOf, test } from './Editor';
+import { lineOf, sample, test } from './Editor';
 
 test('an opened file is coloured, with hints, lenses, hover and faded ops', async ({ editor }) => {
   await editor.open();
@@ -39,8 +39,52 @@ test('an error appears and goes as the text changes', async ({ editor }) => {
   await expect(problems).toHaveCount(0);
 });
 
-test('a quick fix merges a duplicate', async ({ editor }) => {
-  await editor.open();
+test('completion keeps what was typed whole', async ({ editor }) => {
+  const { keyboard } = editor.page;
+  const suggestion = editor.page.locator('.suggest-widget.visible .monaco-list-row.focused');
+  await editor.open('func.func private @"a b"()\nfunc.func @f(%v: i4) {\n  return\n}\n');
+  await editor.insertAbove(3, 'func.call ');
+  await keyboard.type('@"');
+  await keyboard.press('Control+Space');
+  await expect(suggestion).toContainText('@"a b"');
+  await keyboard.press('Tab');
+  await keyboard.insertText('() : () -> ()');
+  await expect(editor.line('func.call')).toContainText(/call\s@"a\sb"\(\)/);
+
+  await editor.insertAbove(4, '%w = arith.addi %v, %v : i');
+  await keyboard.press('Control+Space');
+  await expect(suggestion).toContainText('i1');
+  await keyboard.type('4');
+  await expect(suggestion).toContainText('i4');
+  await keyboard.press('Enter');
+  await keyboard.insertText('// next');
+  await expect(editor.line('next')).not.toContainText('%w');
+  await expect(editor.line('%w =')).toContainText(/:\si4(?!\d)/);
+});
+
+test('Ctrl+click on a hint goes to an op that has no name', async ({ editor }) => {
+  await editor.open(`func.func @f(%v: i32) -> i32 {
+  %cell = memref.alloca() : memref<i32>
+  memref.store %v, %cell[] : memref<i32>
+  memref.store %v, %cell[] : memref<i32>
+  %read = memref.load %cell[] : memref<i32>
+  return %read : i32
+}
+`);
+  await expect(async () => {
+    await editor
+      .line('dead store')
+      .getByText(/dead\sstore/)
+      .click({ modifiers: ['Control'], timeout: 5000 });
+    await expect(editor.page.locator('[id="status.editor.selection"]')).toContainText('Ln 4,', {
+      timeout: 2000,
+    });
+  }).toPass();
+});
+
+test('the quick fix menu has one fix, and all of the function or the file', async ({ editor }) => {
+  const chain = '  %one = arith.xori %a, %a : i32\n  %two = arith.xori %one, %a : i32\n';
+  await editor.open(`${sample}func.func @last(%a: i32) {\n${chain}  return\n}\n`);
   await expect(editor.line('%again =')).toContainText(/i32\s*\S.*%sum/);
   await editor.goTo(lineOf('%again ='));
   await editor.page.keyboard.press('Control+.');
@@ -48,6 +92,22 @@ test('a quick fix merges a duplicate', async ({ editor }) => {
   await editor.page.keyboard.press('Enter');
   await expect(editor.line('arith.subi %r, %sum')).toBeVisible();
   await expect(editor.line('%again')).toHaveCount(0);
+
+  await editor.page.keyboard.press('Control+Z');
+  await editor.goTo(lineOf('%again ='));
+  await editor.page.keyboard.press('Control+.');
+  await expect(editor.page.locator('.action-widget')).toContainText(
+    'Apply all safe fixes in @main',
+  );
+  await editor.page.keyboard.press('ArrowDown');
+  await editor.page.keyboard.press('ArrowDown');
+  await expect(editor.page.locator('.action-widget .focused')).toContainText('in the file');
+  await editor.page.keyboard.press('Enter');
+  await expect(editor.notification('Fixed 3 ops.')).toBeVisible();
+  const fixable = editor.line(/%again\s=|xori/);
+  await expect(fixable).toHaveCount(0);
+  await editor.page.keyboard.press('Control+Z');
+  await expect(fixable).toHaveCount(3);
 });
 
 test('the next accesses of a store are highlighted and stepped to', async ({ editor }) => {
@@ -97,9 +157,7 @@ test('every view says why a function was not analysed', async ({ editor }) => {
   await expect(editor.page.locator('.monaco-hover:visible')).toContainText(why);
   await editor.page.keyboard.press('Escape');
   await editor.run('irlens: Show Inline History');
-  await expect(
-    editor.page.locator('.tree-explorer-viewlet-tree-view .message', { hasText: why }),
-  ).toBeVisible();
+  await expect(editor.message(why)).toBeVisible();
   await editor.goTo(2);
   await editor.run('irlens: Show Call Graph');
   await expect(editor.graph.locator('#status')).toContainText(why);

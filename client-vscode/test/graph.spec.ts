@@ -70,4 +70,52 @@ test('a graph of 4,000 functions opens around the cursor, and grows from there',
   await expect(graph.getByRole('option')).toHaveCount(11);
   await page.keyboard.press('Enter');
   await expect.poll(shown).toEqual(['f199', 'f399', 'f799', 'f800']);
+  await page.keyboard.press('w');
+  await expect(graph.locator('#status')).toContainText('too large to draw: 4,000 functions');
+});
+
+test('a cycle is drawn whole, names are told apart, and each call is in reach', async ({
+  editor,
+}) => {
+  const { graph, page } = editor;
+  const call = (callee: string) => `  func.call @${callee}() : () -> ()\n`;
+  const define = (name: string, ...callees: string[]) =>
+    `func.func @${name}() {\n${callees.map(call).join('')}  return\n}\n`;
+  const long = (middle: string) =>
+    `_ZN22a_rather_long_prefix_x3${middle}26and_a_long_ending_that_is_Ev`;
+  const alike = [long('one'), long('two'), '_ZN6Parser9parseTermEv', '_ZN6Parser9parseTermEi'];
+  await editor.open(
+    define('outside', 'ring0', 'ring0', ...alike) +
+      [0, 1, 2, 3, 4].map((at) => define(`ring${at}`, `ring${(at + 1) % 5}`)).join('') +
+      [...alike, ...Array.from({ length: 40 }, (_, at) => `spare${at}`)]
+        .map((name) => define(name))
+        .join(''),
+  );
+  await editor.goTo(1);
+  await editor.run('irlens: Show Call Graph');
+  await expect(graph.locator('#clusters text')).toHaveText('+4 in this cycle');
+  await expect(graph.locator('.label')).toContainText([
+    'outside',
+    'ring0',
+    'one',
+    'two',
+    'Parser::parseTerm #1',
+    'Parser::parseTerm #2',
+  ]);
+
+  await node(editor, 'outside').click();
+  await expect(graph.locator('#calls li').first()).toContainText(/^Line 2: ring0 · (inlined|kept)/);
+  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await editor.group().locator('.tab.active').click();
+  await editor.expectCursorOn(3);
+
+  await node(editor, 'ring0').dblclick();
+  await expect(graph.locator('.node.recursive')).toHaveCount(5);
+  await expect(graph.locator('#clusters text')).toHaveCount(0);
+  await page.keyboard.press('/');
+  await page.keyboard.type('Parser::parseTerm');
+  await expect(graph.getByRole('option')).toHaveText([/parseTerm \(line/, /parseTerm \(line/]);
+  await page.keyboard.press('Escape');
+  await graph.getByRole('button', { name: 'Whole graph' }).click();
+  await expect(graph.locator('.node')).toHaveCount(50);
 });

@@ -16,6 +16,8 @@ test('the inline history follows the cursor, with verdicts and reasons', async (
   await rows.filter({ hasText: /^@print/ }).click();
   await editor.expectCursorOn(lineOf('call @print(%square)'));
   await expect(rows.first()).toContainText('@main');
+  await editor.page.getByRole('button', { name: 'Show This Function After Inlining' }).click();
+  await expect(editor.group(1).locator('.tab')).toContainText('@main after inlining');
 
   await editor.goTo(lineOf('call @pong'));
   await expect(rows.first()).toContainText(/@ping.*recursive/);
@@ -39,4 +41,5 @@ test('a function after inlining follows edits, and its ops lead to their origin'
   await expect(editor.page.locator('.editor-group-container.active .tab.active')).toHaveText(
     /^file/,
   );
+  await expect(editor.page.locator('.tab')).toHaveText([/^file/, /after inlining/]);
 });

@@ -20,9 +20,6 @@ test('a log opens in the Pipeline view, and a lens leads to the next change', as
   ]);
 
   await editor.page.locator('.codelens-decoration a', { hasText: 'next change' }).first().click();
-  const diff = editor.page.locator('.monaco-diff-editor');
-  const before = diff.locator('.editor.original .view-line');
-  const after = diff.locator('.editor.modified .view-lines:not(.line-delete) .view-line');
-  await expect(before.filter({ hasText: 'toy.negate' })).toHaveCount(2);
-  await expect(after.filter({ hasText: 'toy.negate' })).toHaveCount(1);
+  await expect(editor.diff('before', 'toy.negate')).toHaveCount(2);
+  await expect(editor.diff('after', 'toy.negate')).toHaveCount(1);
 });

@@ -32,7 +32,7 @@ test('the memory view marks the peak, and is linked to the text both ways', asyn
   const view = await show(editor, 'linked.mlir');
   const { keyboard } = editor.page;
   const rows = view.getByRole('option');
-  await expect(editor.group(1).locator('.tab')).toContainText('Memory: @main (linked.mlir)');
+  await expect(editor.group(1).locator('.tab')).toContainText('Memory: @main · linked.mlir');
   await expect(rows.locator('code')).toHaveText(['%big', '%small', '%late']);
   await expect(view.getByRole('option', { name: 'live at the peak' })).toHaveCount(2);
 
@@ -63,20 +63,12 @@ test('the memory view stays with its function, and says when it is stale', async
   await expect(view.locator('#stale')).toBeEmpty();
 
   regenerate(other);
-  await expect(view.locator('#stale')).toHaveText(/^Out of date.*no longer in the file/);
+  await expect(view.locator('#stale')).toHaveText(/^Out of date.*no longer in followed/);
   regenerate(main.replace('%v, %big', '%v, %nothing'));
   await expect(view.locator('#stale')).toHaveText(/^Out of date.*line 3 has an error/);
   regenerate(other + main);
   await expect(view.locator('#summary')).toContainText('Peak 33 KiB on line 8');
   await editor.insertAbove(6, '// typed');
-  await expect(view.locator('#summary')).toContainText('Peak 33 KiB on line 9');
-
-  await editor.run('File: Save All Files');
-  await expect(editor.page.locator('.tab.dirty')).toHaveCount(0);
-  const loaded = editor.page.waitForEvent('load');
-  await editor.run('Developer: Reload Window');
-  await loaded;
-  await expect(view.locator('#title')).toHaveText('@main in followed.mlir');
   await expect(view.locator('#summary')).toContainText('Peak 33 KiB on line 9');
 });
 

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { lineOf, test } from './Editor';
+import { lineOf, sample, test } from './Editor';
 
 test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor }) => {
   await editor.open();
@@ -8,20 +8,23 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
   await expect(rows).toContainText([/symbol-dce/, /2\. cse\s*changed/, '2 passes changed nothing']);
 
   await rows.filter({ hasText: '2. cse' }).click();
-  const diff = editor.page.locator('.monaco-diff-editor');
-  const before = diff.locator('.editor.original .view-line');
-  const after = diff.locator('.editor.modified .view-lines:not(.line-delete) .view-line');
-  await expect(before.filter({ hasText: 'arith.addi' })).toHaveCount(2);
-  await expect(after.filter({ hasText: 'arith.addi' })).toHaveCount(1);
+  await expect(editor.diff('before', 'arith.addi')).toHaveCount(2);
+  await expect(editor.diff('after', 'arith.addi')).toHaveCount(1);
 
   await editor.insertAbove(lineOf('%all ='), '%unused = arith.xori %a, %b : i32');
-  await expect(before.filter({ hasText: 'arith.xori' })).toHaveCount(1);
+  await expect(editor.diff('before', 'arith.xori')).toHaveCount(1);
   await editor.insertAbove(lineOf('@ping() {') + 1, 'func.func private @unused()');
   await expect(rows).toContainText([/1\. symbol-dce\s*changed/, '1 pass changed nothing']);
 
   await editor.goTo(lineOf('%all ='));
   await editor.run('irlens: Trace Op Through Pipeline');
   await expect(editor.choice('2. cse')).toContainText('removed');
+
+  await editor.page.keyboard.press('Escape');
+  await editor.goTo(1, sample.indexOf('--cse') + 1);
+  await editor.page.keyboard.insertText('--inline ');
+  await expect(rows).toContainText([/symbol-dce.*inline.*cse/, /2\. inline/]);
+  await expect(editor.diff('after', 'Out of date')).toContainText(/has\sleft\sthis\spipeline/);
 });
 
 test('a typed pipeline runs on one function, and a wrong one says why', async ({ editor }) => {
@@ -34,9 +37,7 @@ test('a typed pipeline runs on one function, and a wrong one says why', async ({
 
   await rows.first().click();
   await editor.answer('Run Pipeline', 'no-such-pass');
-  await expect(
-    editor.page.locator('.part.panel .message', { hasText: 'no-such-pass' }),
-  ).toBeVisible();
+  await expect(editor.message('no-such-pass')).toBeVisible();
 });
 
 test('an unfinished lowering names what is left, and the passes that it lacks', async ({
@@ -50,10 +51,25 @@ test('an unfinished lowering names what is left, and the passes that it lacks', 
   await expect(rows.filter({ hasText: /memref\.alloca.*removed by/ })).toBeVisible();
 });
 
-test('a pass that fails gives a reproducer', async ({ editor }) => {
+test('a chunk with an announced error is left out, and the others run', async ({ editor }) => {
+  const broken =
+    'func.func @f() -> i32 {\n  // expected-error @below {{undeclared}}\n  return %no : i32\n}\n';
+  await editor.open(`${sample}// -----\n${broken}`);
+  await editor.page.locator('.codelens-decoration a', { hasText: 'cse' }).click();
+  await expect(editor.rows('Pipeline')).toContainText([/2\. cse\s*changed/]);
+  await expect(editor.message(/The chunk with the error on line \d+ is left out/)).toBeVisible();
+});
+
+test('a pass that fails leads to its input, and gives a reproducer', async ({ editor }) => {
   await editor.open();
   await editor.run('irlens: Run Pipeline…');
   await editor.answer('Run Pipeline', 'transform-interpreter');
+  await editor
+    .rows('Pipeline')
+    .filter({ hasText: /^1\..*failed/ })
+    .click();
+  await expect(editor.group(1).locator('.tab')).toContainText('before transform-interpreter');
+  await expect(editor.line('arith.muli', 1)).toBeVisible();
   await editor.rows('Pipeline').filter({ hasText: 'Make a small reproducer' }).click();
   await expect(
     editor.page.locator('.view-line', { hasText: /RUN:.*transform-interpreter/ }),

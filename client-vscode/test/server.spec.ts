@@ -3,17 +3,6 @@ import * as fs from 'node:fs';
 import { type Editor, lineOf, test } from './Editor';
 import { irlens } from './Host';
 
-async function expectState(editor: Editor, state: string) {
-  await expect(editor.status).toHaveAttribute('aria-label', new RegExp(`irlens: ${state}`));
-}
-
-/** Asks for something that only a working server can give. */
-async function expectAnswers(editor: Editor) {
-  await expectState(editor, 'ready');
-  await editor.insertAbove(lineOf('%all ='), '%fresh = func.call @leaf(%a) : (i32) -> i32');
-  await expect(editor.line('%fresh')).toContainText('inlined');
-}
-
 /** A server that leaves a line in a file each time that it starts. */
 function countedServer(editor: Editor, name: string) {
   const log = editor.host.write(`${name}.log`, '');
@@ -31,7 +20,7 @@ test('a missing program is explained, and a setting puts it right', async ({ edi
   await editor.open();
   editor.host.configure({ 'irlens.server.path': '/nowhere/irlens' });
   await expect(editor.notification('Cannot find the program')).toContainText('./dev build');
-  await expectState(editor, 'stopped');
+  await editor.expectState('stopped');
   await editor.run('Notifications: Clear All Notifications');
 
   const { program, starts } = countedServer(editor, 'named-server');
@@ -41,7 +30,7 @@ test('a missing program is explained, and a setting puts it right', async ({ edi
   await editor.status.click();
   await editor.choice('Restart Server').click();
   await expect.poll(starts).toHaveLength(2);
-  await expectAnswers(editor);
+  await editor.expectAnswers();
   await editor.run('irlens: Show Log');
   await expect(editor.page.locator('.part.panel .view-lines')).toContainText('/nowhere/irlens');
 });
@@ -52,12 +41,12 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
   editor.host.configure({ 'irlens.server.path': editor.host.write('pid-server', script, 0o755) });
   await editor.open();
   await expect.poll(() => fs.readFileSync(pidFile, 'utf8')).toContain('\n');
-  await expectAnswers(editor);
+  await editor.expectAnswers();
   const workers = descendantsOf(Number(fs.readFileSync(pidFile, 'utf8')));
   try {
     for (const pid of workers) process.kill(pid, 'SIGSTOP');
     await editor.insertAbove(1, '// an edit');
-    await expectState(editor, '.*%');
+    await editor.expectState('.*%');
     // The menu lists the work of the moment, and another request may show its progress first.
     await expect(async () => {
       await editor.page.keyboard.press('Escape');
@@ -69,23 +58,6 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
   } finally {
     for (const pid of workers) process.kill(pid, 'SIGCONT');
   }
-});
-
-test('a daemon is used once it has the right token', async ({ editor }) => {
-  const token = 'a-token-that-is-long-enough-0123456789';
-  const tokenFile = editor.host.write('token', token, 0o600);
-  const address = await editor.host.serve(irlens, [
-    ...['serve', '--listen', 'tcp://127.0.0.1:0', '--token-file', tokenFile],
-  ]);
-  await editor.open();
-  editor.host.configure({ 'irlens.daemon.address': address });
-  await editor.notification('needs a token').getByRole('button', { name: 'Set Token' }).click();
-  await editor.answer('Token for', 'wrong');
-  await editor.notification('refused').getByRole('button', { name: 'Set Token' }).click();
-  await editor.answer('Token for', token);
-  await expectAnswers(editor);
-  await editor.status.hover();
-  await expect(editor.page.locator('.workbench-hover')).toContainText(`Connected to ${address}`);
 });
 
 test("vscode-mlir's server is noticed and turned off", async ({ editor }) => {

@@ -44,7 +44,6 @@ test('a source line leads to its ops and verdicts, and the editors mark each oth
   );
   await expect(editor.choice('llvm.call')).toContainText("'geo::log' has no body");
   await expect.poll(() => markedLines(editor, 1)).toContain('llvm.call @_ZN3geo3logEi');
-  await editor.page.screenshot({ path: test.info().outputPath('list.png') });
 
   await editor.choice('llvm.call').click();
   await expect(editor.page.locator('.editor-group-container.active .tab.active')).toContainText(

@@ -5,6 +5,8 @@ import { tell } from './host';
 import { type Box, labelOf, type Layout, type Point } from './layout';
 import { drawLegend, edgeStyles, styleOf, traitsOf } from './legend';
 
+const mostCallsInTooltip = 8;
+
 export const nodeShapes = () => select('#nodes').selectAll<SVGGElement, SceneNode>('.node');
 export const edgeShapes = () => select('#edges').selectAll<SVGGElement, SceneEdge>('.edge');
 
@@ -41,7 +43,7 @@ function size<E extends BaseType, T>(
 
 const translation = (point?: Point) => `translate(${point?.x ?? 0},${point?.y ?? 0})`;
 
-function drawClusters(clusters: Box[]): void {
+function drawClusters(clusters: Layout['clusters']): void {
   select('#clusters')
     .selectAll('rect')
     .data(clusters)
@@ -49,13 +51,19 @@ function drawClusters(clusters: Box[]): void {
     .attr('class', 'cluster')
     .attr('transform', translation)
     .call(size, (box: Box) => box);
+  select('#clusters')
+    .selectAll('text')
+    .data(clusters.filter(({ hidden }) => hidden > 0))
+    .join('text')
+    .attr('transform', ({ x, y, height }) => translation({ x, y: y - height / 2 - 3 }))
+    .text(({ hidden }) => `+${hidden.toLocaleString('en')} in this cycle`);
 }
 
-function drawEdges(edges: SceneEdge[], layout: Layout): void {
+function drawEdges(edges: SceneEdge[], layout: Layout, actions: Actions): void {
   const shapes = edgeShapes()
     .data(edges, ({ key }) => key)
     .join((entering) => {
-      const group = entering.append('g').on('click', (_, { key }) => tell({ type: 'open', key }));
+      const group = entering.append('g').on('click', (_, edge) => actions.pick(edge));
       group.append('title');
       group.append('path').attr('class', 'target');
       group.append('path').attr('class', 'line');
@@ -63,7 +71,12 @@ function drawEdges(edges: SceneEdge[], layout: Layout): void {
     })
     .attr('class', (edge) => `edge ${styleOf(edge)}`);
   const route = ({ key }: SceneEdge) => layout.edges.get(key) ?? '';
-  shapes.select('title').text(({ description }) => description);
+  shapes.select('title').text(({ calls }) =>
+    calls
+      .slice(0, mostCallsInTooltip)
+      .map(({ line, description }) => `Line ${line}: ${description}`)
+      .join('\n'),
+  );
   shapes.select('.target').attr('d', route);
   shapes
     .select('.line')
@@ -71,12 +84,13 @@ function drawEdges(edges: SceneEdge[], layout: Layout): void {
     .attr('marker-end', (edge) => `url(#arrow-${styleOf(edge)})`);
 }
 
-export interface NodeActions {
+export interface Actions {
+  pick(edge: SceneEdge): void;
   expand(node: SceneNode): void;
   focused(node: SceneNode): void;
 }
 
-function drawNodes(nodes: SceneNode[], layout: Layout, actions: NodeActions): void {
+function drawNodes(nodes: SceneNode[], layout: Layout, actions: Actions): void {
   const boxOf = ({ key }: SceneNode) => layout.nodes.get(key);
   const summary = (node: SceneNode) =>
     [node.name, ...traitsOf(node).map((t) => t.meaning)].join(', ') +
@@ -122,9 +136,9 @@ export function emphasise(key: string | undefined): void {
   edgeShapes().classed('dimmed', ({ from, to }) => key !== undefined && from !== key && to !== key);
 }
 
-export function draw({ nodes, edges }: Scene, layout: Layout, actions: NodeActions): void {
+export function draw({ nodes, edges }: Scene, layout: Layout, actions: Actions): void {
   drawClusters(layout.clusters);
-  drawEdges(edges, layout);
+  drawEdges(edges, layout, actions);
   drawNodes(nodes, layout, actions);
   drawLegend(nodes, edges);
 }

@@ -1,9 +1,10 @@
 /** The call graph's webview: it draws the scenes that it is sent, and reports what the user does. */
 import { select } from 'd3-selection';
-import type { Scene, SceneNode, ToWebview } from '../src/graph/messages';
+import type { Scene, SceneEdge, SceneNode, ToWebview } from '../src/graph/messages';
 import { Camera } from './Camera';
-import { defineArrowheads, draw, emphasise, nodeShapes } from './draw';
-import { element, tell } from './host';
+import { listCalls } from './details';
+import { defineArrowheads, draw, edgeShapes, emphasise, nodeShapes } from './draw';
+import { api, element, tell } from './host';
 import { layOut, type Point, shapeOf } from './layout';
 import { SearchBox } from './SearchBox';
 
@@ -29,11 +30,14 @@ class GraphPage {
   private current?: string;
   /** The node that the user last acted on, which keys apply to and a new layout holds still. */
   private active?: string;
+  /** The edge that was clicked. Its calls are listed in place of those of a function. */
+  private picked?: SceneEdge;
 
   constructor() {
     defineArrowheads();
     select('#zoom-in').on('click', () => this.camera.zoomBy(zoomStep));
     select('#zoom-out').on('click', () => this.camera.zoomBy(1 / zoomStep));
+    select('#whole').on('click', () => tell({ type: 'whole' }));
     select('#fit').on('click', () => this.camera.frame(this.layout.bounds));
     document.addEventListener('keydown', (event) => {
       const modified = event.ctrlKey || event.metaKey || event.altKey;
@@ -45,6 +49,8 @@ class GraphPage {
   receive(message: ToWebview): void {
     switch (message.type) {
       case 'scene':
+        api.setState(message.state);
+        element('whole', HTMLButtonElement).hidden = message.state.centres.length === 0;
         this.show(message.scene, message.fresh);
         break;
       case 'cursor':
@@ -52,6 +58,7 @@ class GraphPage {
         break;
       case 'status':
         select('#status').text(message.text).attr('title', message.text);
+        document.body.classList.toggle('stale', message.stale === true);
         break;
       case 'matches':
         this.search.showMatches(message.query, message.names, message.total);
@@ -77,8 +84,14 @@ class GraphPage {
     const held = this.tabStop;
     const before = this.boxOf(held);
     this.scene = scene;
+    this.picked = scene.edges.find(({ key }) => key === this.picked?.key);
     if (reshaped) this.layout = layOut(scene, (text) => this.widthOf(text));
     draw(scene, this.layout, {
+      pick: (edge) => {
+        this.picked = edge;
+        this.markNodes();
+        tell({ type: 'open', key: edge.key });
+      },
       expand: (node) => this.expand(node),
       focused: ({ key }) => this.activate(key),
     });
@@ -87,7 +100,7 @@ class GraphPage {
     if (restart || (reshaped && (this.camera.isFramed || !after)))
       this.camera.frame(this.layout.bounds, this.boxOf(this.tabStop));
     else if (reshaped && before && after) this.camera.hold(before, after);
-    if (hadFocus) this.focus(this.tabStop);
+    if (hadFocus && !this.picked) this.focus(this.tabStop);
   }
 
   private widthOf(text: string): number {
@@ -100,11 +113,13 @@ class GraphPage {
   private moveCursor(key: string | undefined): void {
     if (key === this.current) return;
     this.current = key;
+    if (key !== this.picked?.from) this.picked = undefined;
     const box = this.boxOf(key);
     if (box) {
       this.active = key;
       this.camera.bringIntoView(box);
-      if (document.hasFocus() && document.activeElement instanceof SVGElement) this.focus(key);
+      if (!this.picked && document.hasFocus() && document.activeElement instanceof SVGElement)
+        this.focus(key);
     }
     this.markNodes();
   }
@@ -114,6 +129,8 @@ class GraphPage {
     nodeShapes()
       .classed('current', ({ key }) => key === this.current)
       .attr('tabindex', ({ key }) => (key === tabStop ? 0 : -1));
+    edgeShapes().classed('picked', ({ key }) => key === this.picked?.key);
+    listCalls(this.scene, tabStop, this.picked);
   }
 
   private markMatches(query: string): void {
@@ -123,6 +140,7 @@ class GraphPage {
 
   private activate(key: string): void {
     this.active = key;
+    this.picked = undefined;
     this.markNodes();
   }
 
@@ -176,6 +194,7 @@ class GraphPage {
     else if (key === '/') this.search.focus();
     else if (key === '+' || key === '=') this.camera.zoomBy(zoomStep);
     else if (key === '-') this.camera.zoomBy(1 / zoomStep);
+    else if (key === 'w') tell({ type: 'whole' });
     else if (key === '0') this.camera.frame(this.layout.bounds);
     else if (node && key === 'Enter') tell({ type: 'open', key: node.key });
     else if (node && key === 'c') tell({ type: 'centre', key: node.key });

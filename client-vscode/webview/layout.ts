@@ -1,5 +1,4 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
-import { shortened } from '../src/common/text';
 import type { Scene, SceneEdge, SceneNode } from '../src/graph/messages';
 import { loopOn, Router } from './Router';
 
@@ -19,15 +18,15 @@ export interface Layout {
   nodes: Map<string, Box>;
   /** SVG paths. */
   edges: Map<string, string>;
-  clusters: Box[];
+  clusters: (Box & { hidden: number })[];
 }
 
 const nodeHeight = 26;
 const nodePadding = 12;
 const clusterPadding = 10;
 
-export function labelOf({ name, recursive }: SceneNode): string {
-  return shortened(name, 30) + (recursive ? ' ↻' : '');
+export function labelOf({ label, recursive }: SceneNode): string {
+  return label + (recursive ? ' ↻' : '');
 }
 
 /** Scenes of one shape have one layout, whatever their verdicts. */
@@ -49,13 +48,13 @@ function around(boxes: Box[]): Box {
 /** Places callers to the left of their callees. */
 export function layOut(scene: Scene, widthOf: (text: string) => number): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 56, marginx: 16, marginy: 16 });
+  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 56, marginx: 16, marginy: 24 });
   for (const node of scene.nodes)
     graph.setNode(node.key, {
       width: widthOf(labelOf(node)) + 2 * nodePadding,
       height: nodeHeight,
     });
-  scene.clusters.forEach((members, index) => {
+  scene.clusters.forEach(({ members }, index) => {
     graph.setNode(`cluster ${index}`, { width: 0, height: 0 });
     for (const member of members) graph.setParent(member, `cluster ${index}`);
   });
@@ -73,6 +72,9 @@ export function layOut(scene: Scene, widthOf: (text: string) => number): Layout 
     bounds: { x: width / 2, y: height / 2, width, height },
     nodes: new Map(scene.nodes.map(({ key }) => [key, boxOf(key)])),
     edges: new Map(scene.edges.map((edge) => [edge.key, routeOf(edge)])),
-    clusters: scene.clusters.map((members) => around(members.map(boxOf))),
+    clusters: scene.clusters.map(({ members, hidden }) => ({
+      ...around(members.map(boxOf)),
+      hidden,
+    })),
   };
 }

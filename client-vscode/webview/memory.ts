@@ -69,8 +69,7 @@ function drawSummary(shown: FunctionBuffers): void {
     const others = more.length > 0 ? `, and ${more.length} more` : '';
     parts.push(`Not known: ${unknown.message}${others}. `);
   }
-  if (shown.notCounted.length > 0)
-    parts.push(`Not counted: ${shown.notCounted.map((name) => `@${name}`).join(', ')}. `);
+  if (shown.notCounted.length > 0) parts.push(`Not counted: ${shown.notCounted.join(', ')}. `);
   if (shown.buffers.length > mostRows)
     parts.push(`The ${mostRows} largest of ${counted(shown.buffers.length, 'buffer')} are listed.`);
   element('summary', HTMLParagraphElement).replaceChildren(...parts);

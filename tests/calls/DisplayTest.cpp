@@ -229,6 +229,7 @@ TEST_CASE("code lenses are filled in at once in a small document, and on request
       CHECK(lens.contains("command") != isLazy);
       if (isLazy)
         lens = client.request("codeLens/resolve", lens);
+      CHECK(lens["command"]["title"] != "");
       CHECK(lens["command"]["arguments"][1] == lens["range"]["start"]);
       if (lens["range"]["start"]["line"] == at("func.func private @ping").line)
         titles.push_back(lens["command"]["title"]);
@@ -239,6 +240,8 @@ TEST_CASE("code lenses are filled in at once in a small document, and on request
                        "2 → 2 ops after inlining"};
   CHECK(titlesFor(program, false) == expected);
   CHECK(titlesFor(program + "//" + std::string(40000, '.'), true) == expected);
+  titlesFor("memref.global @g : memref<i8>\nfunc.func @leaf() {\n"
+            "  %g = memref.get_global @g : memref<i8>\n  return\n}\n//" + std::string(40000, '.'), true);
 }
 
 TEST_CASE("irlens graph") {

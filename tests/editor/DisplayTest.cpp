@@ -197,6 +197,16 @@ TEST_CASE("semantic tokens") {
                 "%x:parameter.deprecated.duplicate", "i8:type.deprecated.duplicate"});
 }
 
+TEST_CASE("completion of a quoted symbol replaces its closing quote, and nothing else") {
+  for (const char *call : {"«@\"‸\"»()", "«@\"a‸ b\"»()", "«@\"‸»\n", "«@\"a b\"‸»() {k = \"v\"}"}) {
+    const Opened file(
+        std::string("func.func private @\"a b\"()\nfunc.func @f() {\n  call ") + call + "\n}");
+    const Json items = completions(file);
+    CHECK(each<std::string>(items, "label") == Strings{"@\"a b\"", "@\"f\""});
+    CHECK(items[0]["textEdit"]["range"] == Json(file.ranges.at(0)));
+  }
+}
+
 TEST_CASE("completion") {
   const std::string head =
       "#map = affine_map<() -> ()>\n!word = i32\nfunc.func private @\"a b\"()\n"
@@ -209,7 +219,7 @@ TEST_CASE("completion") {
     checkCompletion(start + "%r = \"llvm.intr.ab‸\n}", {"intr.abs"});
     checkCompletion(start + "%r = arith.addi %‸\n  %later = a.b\n}", {"%arg", "%one"},
                     {"%r", "%later"});
-    checkCompletion(start + "%r = arith.addi %one, %one : ‸\n}", {"i32", "tensor", "!word"});
+    checkCompletion(start + "%r = arith.addi %one, %one : ‸\n}", {"i4", "i32", "tensor", "!word"});
     checkCompletion(start + "\"a.b\"() : () -> !‸\n}", {"word", "llvm"}, {"map"});
     checkCompletion(start + "\"a.b\"() {key = #‸\n}", {"map", "gpu"}, {"word"});
     checkCompletion(start + "cf.br ^‸\n^exit:\n  return\n}", {"^exit"});

@@ -1,143 +1,177 @@
+import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import type { Server } from '../server/Server';
-import type { Anchor } from './Anchor';
 import { Feature } from './Feature';
-import { asRange, firstLine } from './ranges';
+import { OriginLinks } from './OriginLinks';
+import { ReadOnlyFiles } from './ReadOnlyFiles';
 import { Refresher } from './Refresher';
-import type { Sources } from './Sources';
-import { messageOf } from './text';
+import { columnBeside, fileLabel, openDocument, type Sources } from './Sources';
+import { commented, messageOf } from './text';
 
 const scheme = 'irlens';
 
 export interface Printout {
   text: string;
   /** The op on `line` came from the one at `range` in the source. */
-  origins: { line: number; range?: lsp.Range; note?: string }[];
+  origins: { line: number; range?: lsp.Range; note?: string; tooltip?: string }[];
+  /** What the text leaves out. */
+  caveat?: string;
 }
 
+/** All that it takes to print a document. It is kept in the URI, so it outlasts a reload. */
 export interface Recipe {
-  source: vscode.TextDocument;
-  /** Kept in step with edits, for `print` to read. */
-  anchor?: Anchor;
-  print(token: vscode.CancellationToken): Promise<Printout>;
+  /** Of the source. */
+  uri: string;
 }
 
-interface Entry extends Recipe {
+type Printer<R> = (recipe: R, token: vscode.CancellationToken) => Promise<Printout>;
+
+interface Entry {
   printout: Printout;
-  stale: boolean;
+  /** The source has changed since. */
+  isDue: boolean;
+  /** Why it could not be printed again. */
+  failure?: string;
 }
 
-/** Read-only documents of IR that the server printed. They follow their source and lead back to it. */
+function recipeOf({ query }: vscode.Uri) {
+  return JSON.parse(query) as Recipe & { kind: string };
+}
+
+function bannerOf({ printout: { caveat }, failure }: Entry): string {
+  if (failure !== undefined) return commented(`Out of date. ${failure}`);
+  return caveat ? commented(caveat) : '';
+}
+
+/**
+ * Read-only documents of IR that the server printed. They follow their source. One that cannot keeps
+ * its last text, dimmed, under the reason.
+ */
 export class PrintedIr extends Feature {
+  private readonly printers = new Map<string, Printer<never>>();
   private readonly entries = new Map<string, Entry>();
-  private readonly changed = this.own(new vscode.EventEmitter<vscode.Uri>());
-  private readonly originStyle = this.own(
-    vscode.window.createTextEditorDecorationType({
-      isWholeLine: true,
-      backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
-      outline: '1px dotted',
-      outlineColor: new vscode.ThemeColor('contrastActiveBorder'),
-    }),
+  private readonly files = this.own(new ReadOnlyFiles(scheme, (uri) => this.read(uri)));
+  private readonly dimmed = this.own(
+    vscode.window.createTextEditorDecorationType({ opacity: '0.45' }),
   );
   private readonly refresher: Refresher;
 
   constructor(server: Server, sources: Sources) {
     super();
     this.refresher = this.own(new Refresher(200, (token) => this.reprint(token), server.logError));
-    this.own(
-      vscode.workspace.registerTextDocumentContentProvider(scheme, {
-        onDidChange: this.changed.event,
-        provideTextDocumentContent: (uri) =>
-          this.entries.get(uri.toString())?.printout.text ??
-          '// Run the command again to see this IR.\n',
-      }),
-    );
-    this.own(
-      vscode.languages.registerDefinitionProvider(
-        { scheme },
-        { provideDefinition: (document, { line }) => this.locate(document, line) },
-      ),
-    );
-    this.own(
-      vscode.languages.registerInlayHintsProvider(
-        { scheme },
-        { provideInlayHints: (document, range) => this.notes(document, range) },
-      ),
-    );
-    this.on(vscode.window.onDidChangeTextEditorSelection, (e) => this.markOrigin(e.textEditor));
-    this.on(vscode.window.onDidChangeVisibleTextEditors, () => this.refresher.schedule());
-    this.on(vscode.workspace.onDidCloseTextDocument, (d) => this.entries.delete(d.uri.toString()));
-    this.on(server.onDidChange, () => this.invalidate(() => true));
-    this.on(sources.onDidEdit, (edit) => {
-      for (const { anchor } of this.entries.values()) anchor?.follow(edit);
-      this.invalidate((entry) => entry.source === edit.document);
+    this.own(new OriginLinks(scheme, sources, ({ uri }) => this.originsOf(uri)));
+    this.on(vscode.window.onDidChangeVisibleTextEditors, () => {
+      this.dim();
+      this.refresher.schedule();
     });
+    this.on(vscode.workspace.onDidChangeTextDocument, ({ document }) => {
+      if (document.uri.scheme === scheme) this.dim();
+    });
+    this.on(vscode.workspace.onDidCloseTextDocument, ({ uri }) => {
+      this.entries.delete(uri.toString());
+      // Closing a file drops the edits that were not saved.
+      this.invalidate(uri.toString());
+    });
+    this.on(server.onDidChange, () => this.invalidate());
+    this.on(sources.onDidEdit, ({ document }) => this.invalidate(document.uri.toString()));
   }
 
-  /** Prints now, so that a failure is the command's. `identity` tells equal titles apart. */
-  async create(title: string, identity: string, recipe: Recipe): Promise<vscode.Uri> {
-    const uri = vscode.Uri.from({
-      scheme,
-      path: `/${title.replace(/[/\\]/g, '_')}.mlir`,
-      query: `${recipe.source.uri.toString()} ${identity}`,
-    });
-    const printout = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: 'Printing IR' },
-      (_, token) => recipe.print(token),
-    );
-    this.entries.set(uri.toString(), { ...recipe, printout, stale: false });
-    this.changed.fire(uri);
-    return uri;
+  /** Gives a function that makes documents of this kind. It prints at once, so that a failure is the command's. */
+  register<R extends Recipe>(kind: string, print: Printer<R>) {
+    this.printers.set(kind, print);
+    return async (title: string, recipe: R): Promise<vscode.Uri> => {
+      const source = vscode.Uri.parse(recipe.uri);
+      const { dir, base } = path.posix.parse(vscode.workspace.asRelativePath(source));
+      // Tabs of one name show their folders, and the ending gives the language.
+      const name = `${title.replace(/[/\\]/g, '_')} · ${base.replace(/\.mlir$/, '')}.mlir`;
+      const query = JSON.stringify({ kind, ...recipe });
+      const uri = vscode.Uri.from({
+        scheme,
+        path: path.posix.join('/', dir.replace(/:/g, ''), name),
+        query,
+      });
+      const printout = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: 'Printing IR' },
+        (_, token) => print(recipe, token),
+      );
+      this.entries.set(uri.toString(), { printout, isDue: false });
+      this.files.refresh(uri);
+      return uri;
+    };
   }
 
-  private invalidate(affected: (entry: Entry) => boolean): void {
-    for (const entry of this.entries.values()) entry.stale ||= affected(entry);
-    this.refresher.schedule();
+  async showDiff(title: string, before: vscode.Uri, after: vscode.Uri): Promise<void> {
+    const source = await openDocument(recipeOf(before).uri);
+    const options = { viewColumn: columnBeside(source), preserveFocus: true };
+    const label = `${title} · ${fileLabel(source.uri)}`;
+    await vscode.commands.executeCommand('vscode.diff', before, after, label, options);
+  }
+
+  /** Prints the documents of one source again, or all, once they are in sight. */
+  invalidate(source?: string): void {
+    const affected = [...this.entries].filter(
+      ([uri]) => source === undefined || recipeOf(vscode.Uri.parse(uri)).uri === source,
+    );
+    for (const [, entry] of affected) entry.isDue = true;
+    if (affected.length > 0) this.refresher.schedule();
+  }
+
+  private read(uri: vscode.Uri): Promise<string> {
+    let entry = this.entries.get(uri.toString());
+    // A tab has come back, as after a reload.
+    if (!entry) {
+      entry = { printout: { text: '', origins: [], caveat: 'Printing…' }, isDue: true };
+      this.entries.set(uri.toString(), entry);
+      this.refresher.schedule();
+    }
+    return Promise.resolve(bannerOf(entry) + entry.printout.text);
   }
 
   private async reprint(token: vscode.CancellationToken): Promise<void> {
-    const jobs = vscode.window.visibleTextEditors.map(async ({ document }) => {
-      const entry = this.entries.get(document.uri.toString());
-      if (!entry?.stale) return;
-      entry.printout = await entry.print(token).catch((error: unknown) => {
-        if (error instanceof vscode.CancellationError) throw error;
-        return { text: `${messageOf(error).replace(/^/gm, '// ')}\n`, origins: [] };
-      });
-      entry.stale = false;
-      this.changed.fire(document.uri);
+    const jobs = vscode.window.visibleTextEditors.map(async ({ document: { uri } }) => {
+      const entry = this.entries.get(uri.toString());
+      if (!entry?.isDue) return;
+      const recipe = recipeOf(uri);
+      const print = this.printers.get(recipe.kind);
+      if (!print) return;
+      const outcome = await print(recipe as never, token).then(
+        (printout) => ({ printout, failure: undefined }),
+        (error: unknown) => {
+          if (error instanceof vscode.CancellationError) throw error;
+          return { failure: messageOf(error) };
+        },
+      );
+      if (token.isCancellationRequested) return;
+      Object.assign(entry, outcome, { isDue: false });
+      this.files.refresh(uri);
     });
     await Promise.all(jobs);
   }
 
-  private originOf(document: vscode.TextDocument, line: number) {
-    const entry = this.entries.get(document.uri.toString());
-    const range = entry?.printout.origins.find((origin) => origin.line === line)?.range;
-    return entry && range && !entry.stale ? { source: entry.source, range } : undefined;
-  }
-
-  private locate(document: vscode.TextDocument, line: number): vscode.Location | undefined {
-    const origin = this.originOf(document, line);
-    return origin && new vscode.Location(origin.source.uri, asRange(origin.range).start);
-  }
-
-  private notes(document: vscode.TextDocument, range: vscode.Range): vscode.InlayHint[] {
-    const entry = this.entries.get(document.uri.toString());
-    return (entry?.printout.origins ?? []).flatMap(({ line, note }) => {
-      if (!note || line < range.start.line || line > range.end.line) return [];
-      const hint = new vscode.InlayHint(document.lineAt(line).range.end, note);
-      hint.paddingLeft = true;
-      return hint;
-    });
-  }
-
-  private markOrigin(printed: vscode.TextEditor): void {
-    const origin = this.originOf(printed.document, printed.selection.active.line);
+  private dim(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const range =
-        origin?.source === editor.document ? firstLine(editor.document, origin.range) : undefined;
-      editor.setDecorations(this.originStyle, range ? [range] : []);
-      if (range) editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+      const { uri, lineCount } = editor.document;
+      const entry = this.entries.get(uri.toString());
+      if (!entry) continue;
+      const range = new vscode.Range(bannerOf(entry).split('\n').length - 1, 0, lineCount, 0);
+      const hoverMessage = new vscode.MarkdownString().appendText(
+        `Out of date. ${entry.failure ?? ''}`,
+      );
+      editor.setDecorations(
+        this.dimmed,
+        entry.failure === undefined ? [] : [{ range, hoverMessage }],
+      );
     }
+  }
+
+  private originsOf(uri: vscode.Uri) {
+    const entry = this.entries.get(uri.toString());
+    if (!entry || entry.isDue || entry.failure !== undefined) return undefined;
+    return {
+      source: vscode.Uri.parse(recipeOf(uri).uri),
+      origins: entry.printout.origins,
+      linesAbove: bannerOf(entry).split('\n').length - 1,
+    };
   }
 }

@@ -1,7 +1,8 @@
+import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { Feature } from './Feature';
-import { asPosition, asRange, wirePosition } from './ranges';
+import { asRange, wirePosition } from './ranges';
 
 /** Of the read-only MLIR text of a file of bytecode or LLVM IR. */
 export const importScheme = 'irlens-import';
@@ -33,7 +34,12 @@ export class Sources extends Feature {
 
   constructor() {
     super();
+    // After a reload, the focus may be in a view.
+    for (const editor of vscode.window.visibleTextEditors) this.adopt(editor);
     this.adopt(vscode.window.activeTextEditor);
+    this.command('reveal', async (uri: string, range: lsp.Range, preserveFocus: boolean) =>
+      this.reveal(await openDocument(uri), range, preserveFocus),
+    );
     this.on(vscode.window.onDidChangeActiveTextEditor, (editor) => this.adopt(editor));
     this.on(vscode.window.onDidChangeTextEditorSelection, (event) => this.adopt(event.textEditor));
     // A change of language closes and opens the document.
@@ -63,7 +69,7 @@ export class Sources extends Feature {
   async target(given?: unknown, position?: lsp.Position): Promise<Place> {
     const start = { line: 0, character: 0 };
     if (typeof given === 'string') {
-      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(given));
+      const document = await openDocument(given);
       return { document, position: position ?? start };
     }
     if (given instanceof vscode.Uri && given.toString() !== this.editor?.document.uri.toString()) {
@@ -74,14 +80,15 @@ export class Sources extends Feature {
     return this.cursor;
   }
 
-  /** Moves the cursor to an op, in the editor group that the file is in already. */
-  async reveal(document: vscode.TextDocument, range: lsp.Range, preserveFocus = false) {
-    const start = asPosition(range.start);
-    await vscode.window.showTextDocument(document, {
-      viewColumn: columnOf(document) ?? this.editor?.viewColumn,
-      selection: asRange({ start, end: start }),
-      preserveFocus,
-    });
+  /** Shows a file in the editor group that it is in already. */
+  async show(document: vscode.TextDocument, options: vscode.TextDocumentShowOptions = {}) {
+    const viewColumn = columnOf(document) ?? this.editor?.viewColumn;
+    return vscode.window.showTextDocument(document, { viewColumn, ...options });
+  }
+
+  /** Moves the cursor to an op. */
+  async reveal(document: vscode.TextDocument, { start }: lsp.Range, preserveFocus = false) {
+    await this.show(document, { selection: asRange({ start, end: start }), preserveFocus });
   }
 
   private adopt(editor: vscode.TextEditor | undefined): void {
@@ -91,8 +98,46 @@ export class Sources extends Feature {
   }
 }
 
-export function columnOf(document: vscode.TextDocument): vscode.ViewColumn | undefined {
-  return vscode.window.visibleTextEditors.find((shown) => shown.document === document)?.viewColumn;
+export function revealCommand(
+  uri: vscode.Uri,
+  range: lsp.Range,
+  preserveFocus = false,
+): vscode.Command {
+  const title = `Go to line ${range.start.line + 1}`;
+  return { title, command: 'irlens.reveal', arguments: [uri.toString(), range, preserveFocus] };
+}
+
+export async function openDocument(uri: string): Promise<vscode.TextDocument> {
+  const parsed = vscode.Uri.parse(uri);
+  return vscode.workspace.openTextDocument(parsed).then(undefined, () => {
+    throw new Error(`${fileLabel(parsed)} cannot be opened.`);
+  });
+}
+
+/** A file's name, with its folder if another open file has that name. */
+export function fileLabel(uri: vscode.Uri): string {
+  const name = path.posix.basename(uri.path);
+  const isNamesake = (other: vscode.TextDocument) =>
+    isSource(other) && other.uri.path !== uri.path && path.posix.basename(other.uri.path) === name;
+  return vscode.workspace.textDocuments.some(isNamesake)
+    ? vscode.workspace.asRelativePath(uri)
+    : name;
+}
+
+export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .filter(
+      ({ input }) =>
+        input instanceof vscode.TabInputText && input.uri.toString() === uri.toString(),
+    );
+}
+
+/** Where it is in sight, or else where it has a tab. */
+export function columnOf({ uri }: vscode.TextDocument): vscode.ViewColumn | undefined {
+  const tabs = tabsOf(uri);
+  const inSight = tabs.filter(({ isActive }) => isActive);
+  return (inSight.find(({ group }) => group.isActive) ?? inSight[0] ?? tabs[0])?.group.viewColumn;
 }
 
 /** Unlike `ViewColumn.Beside`, it is the same group whichever editor has the focus. */

@@ -13,6 +13,10 @@ export function wirePosition({ line, character }: vscode.Position): lsp.Position
   return { line, character };
 }
 
+export function wireRange({ start, end }: vscode.Range): lsp.Range {
+  return { start: wirePosition(start), end: wirePosition(end) };
+}
+
 /** The lines from `first` to `last`, both included. */
 export function wireLines(first: number, last = first): lsp.Range {
   return { start: { line: first, character: 0 }, end: { line: last + 1, character: 0 } };

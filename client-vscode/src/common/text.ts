@@ -34,3 +34,42 @@ export function shortened(name: string, limit: number): string {
   const tail = Math.floor(limit * 0.6);
   return `${letters.slice(0, limit - tail - 1).join('')}…${letters.slice(-tail).join('')}`;
 }
+
+/** As comment lines of MLIR. */
+export function commented(text: string): string {
+  return `${text.replace(/^/gm, '// ')}\n`;
+}
+
+function sharedStart(a: string[], b: string[]): number {
+  const differs = a.findIndex((letter, index) => letter !== b[index]);
+  return differs < 0 ? a.length : differs;
+}
+
+/**
+ * A short label for each name, no two alike. Names that would be cut to the same label keep the part
+ * where they differ. Equal ones, as of overloads, get numbers.
+ */
+export function distinctLabels(names: string[], limit: number): string[] {
+  const groupsOf = (labels: string[]) => {
+    const groups = new Map<string, number[]>();
+    labels.forEach((label, index) => groups.get(label)?.push(index) ?? groups.set(label, [index]));
+    return [...groups].filter(([, members]) => members.length > 1);
+  };
+  const labels = names.map((name) => shortened(name, limit));
+  for (const [, members] of groupsOf(labels)) {
+    const spelt = members.map((index) => Array.from(names[index] ?? ''));
+    const [first = []] = spelt;
+    const shared = Math.min(...spelt.map((letters) => sharedStart(letters, first)));
+    if (spelt.every(({ length }) => length === shared)) continue;
+    const from = Math.max(0, shared - Math.floor(limit / 6));
+    members.forEach((index, at) => {
+      labels[index] = shortened(
+        (from > 0 ? '…' : '') + (spelt[at] ?? []).slice(from).join(''),
+        limit,
+      );
+    });
+  }
+  for (const [label, members] of groupsOf(labels))
+    members.forEach((index, at) => (labels[index] = `${label} #${at + 1}`));
+  return labels;
+}

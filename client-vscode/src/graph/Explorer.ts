@@ -1,44 +1,58 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
-import { Anchor } from '../common/Anchor';
+import { locate, subjectAt } from '../common/outline';
+import { counted } from '../common/text';
 import { type CallGraph, callGraph, type CallGraphNode } from '../protocol';
 import type { Server } from '../server/Server';
+import type { GraphState } from './messages';
 import { Picture, qualifiedName } from './Picture';
 
 /** A file within both limits is drawn whole. The first spares a large one the question. */
 const mostLinesDrawnWhole = 5000;
 const mostNodesDrawnWhole = 40;
+/** Past this, the layout takes many seconds. */
+const mostDrawnOnRequest = { nodes: 300, edges: 600 };
 const nodesPerExpansion = 24;
 
 /** Which part of one document's call graph is shown: all of it, or what the user has opened up. */
 export class Explorer {
-  private centres: { anchor: Anchor; maxNodes: number }[] = [];
-  private everything?: { version: number; graph: CallGraph };
+  private everything?: { revision: string; graph: CallGraph };
 
   constructor(
     private readonly server: Server,
     readonly document: vscode.TextDocument,
+    private centres: GraphState['centres'] = [],
   ) {}
+
+  get state(): GraphState {
+    return { uri: this.document.uri.toString(), centres: this.centres };
+  }
 
   get isWhole(): boolean {
     return this.centres.length === 0;
   }
 
-  centreOn(position: lsp.Position): void {
-    this.centres = [];
-    this.expand(position);
+  async centreOn(start: lsp.Position, token: vscode.CancellationToken): Promise<void> {
+    this.centres = [{ subject: await this.subjectAt(start, token), maxNodes: nodesPerExpansion }];
   }
 
   /** Adds the neighbours of the function that starts here, or more of them. */
-  expand(start: lsp.Position): void {
-    const known = this.centres.find(({ anchor }) => anchor.position.line === start.line);
+  async expand(start: lsp.Position, token: vscode.CancellationToken): Promise<void> {
+    const subject = await this.subjectAt(start, token);
+    const known = this.centres.find(
+      (centre) => JSON.stringify(centre.subject) === JSON.stringify(subject),
+    );
     if (known) known.maxNodes += nodesPerExpansion;
-    else
-      this.centres.push({ anchor: new Anchor(this.document, start), maxNodes: nodesPerExpansion });
+    else this.centres.push({ subject, maxNodes: nodesPerExpansion });
   }
 
-  follow(edit: vscode.TextDocumentChangeEvent): void {
-    for (const { anchor } of this.centres) anchor.follow(edit);
+  /** Gives the reason if it cannot. */
+  async showWhole(token: vscode.CancellationToken): Promise<string | undefined> {
+    const graph = await this.wholeGraph(token);
+    if (!isDrawable(graph))
+      return `The whole graph is too large to draw: ${counted(graph.nodes.length, 'function')}, ${counted(graph.edges.length, 'edge')}.`;
+    this.centres = [];
+    return undefined;
   }
 
   async fitsWhole(token: vscode.CancellationToken): Promise<boolean> {
@@ -49,19 +63,35 @@ export class Explorer {
   /** Gives a large file that has no centre yet the first function that calls another. */
   async keepSmall(token: vscode.CancellationToken): Promise<void> {
     if (!this.isWhole) return;
-    const { nodes, edges } = await this.wholeGraph(token);
-    const first = nodes[edges[0]?.from ?? 0];
-    if (first && nodes.length > mostNodesDrawnWhole) this.centreOn(first.range.start);
+    const graph = await this.wholeGraph(token);
+    const first = graph.nodes[graph.edges[0]?.from ?? 0];
+    if (first && !isDrawable(graph)) await this.centreOn(first.range.start, token);
   }
 
+  /** A centre that is gone is left out until it comes back. Throws if all are. */
   async picture(verdicts: boolean, token: vscode.CancellationToken): Promise<Picture> {
-    if (this.isWhole && !verdicts) return new Picture([await this.wholeGraph(token)]);
-    const scopes = this.isWhole
-      ? [{}]
-      : this.centres.map(({ anchor, maxNodes }) => ({ position: anchor.position, maxNodes }));
-    const ask = (scope: object) =>
-      this.server.ask(callGraph, this.document, { ...scope, verdicts }, token);
-    return new Picture(await Promise.all(scopes.map(ask)));
+    const { server, document } = this;
+    if (this.isWhole) {
+      const graph = verdicts
+        ? server.ask(callGraph, document, { verdicts }, token)
+        : this.wholeGraph(token);
+      return new Picture([await graph]);
+    }
+    const scopes = [];
+    let failure: unknown;
+    for (const { subject, maxNodes } of this.centres) {
+      try {
+        const { range } = await locate(server, subject, token);
+        scopes.push({ position: range.start, maxNodes, wholeScc: true, verdicts });
+      } catch (error) {
+        if (error instanceof vscode.CancellationError) throw error;
+        failure ??= error;
+      }
+    }
+    if (scopes.length === 0) throw failure;
+    return new Picture(
+      await Promise.all(scopes.map((scope) => server.ask(callGraph, document, scope, token))),
+    );
   }
 
   /** The functions of the whole file that have `query` in their name or symbol, shortest name first. */
@@ -74,13 +104,21 @@ export class Explorer {
       .sort((a, b) => qualifiedName(a).length - qualifiedName(b).length);
   }
 
+  private subjectAt(position: lsp.Position, token: vscode.CancellationToken) {
+    return subjectAt(this.server, { document: this.document, position }, token);
+  }
+
   private async wholeGraph(token: vscode.CancellationToken): Promise<CallGraph> {
-    const { version } = this.document;
-    if (this.everything?.version !== version)
+    const revision = this.server.revisionOf(this.document);
+    if (this.everything?.revision !== revision)
       this.everything = {
-        version,
+        revision,
         graph: await this.server.ask(callGraph, this.document, {}, token),
       };
     return this.everything.graph;
   }
+}
+
+function isDrawable({ nodes, edges }: CallGraph): boolean {
+  return nodes.length <= mostDrawnOnRequest.nodes && edges.length <= mostDrawnOnRequest.edges;
 }

@@ -1,14 +1,13 @@
-import * as path from 'node:path';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
 import { functionAt } from '../common/functionAt';
 import { Refresher } from '../common/Refresher';
-import type { Place, Sources } from '../common/Sources';
-import { counted } from '../common/text';
+import { fileLabel, openDocument, type Place, type Sources } from '../common/Sources';
+import { counted, messageOf } from '../common/text';
 import type { CallGraphNode } from '../protocol';
 import type { Server } from '../server/Server';
 import { Explorer } from './Explorer';
-import type { FromWebview, ToWebview } from './messages';
+import type { FromWebview, GraphState, ToWebview } from './messages';
 import { page } from './page';
 import { type Picture, qualifiedName } from './Picture';
 
@@ -18,8 +17,8 @@ const mostMatchesListed = 12;
 export class GraphPanel extends Feature {
   private explorer?: Explorer;
   private picture?: Picture;
-  /** Where to move to at the next refresh. */
-  private destination?: Place;
+  /** What to change at the next refresh. It may give a remark for the status line. */
+  private move?: (token: vscode.CancellationToken) => Promise<unknown>;
   /** The next scene is about something else than the last. */
   private fresh = true;
   private query = '';
@@ -37,31 +36,46 @@ export class GraphPanel extends Feature {
     dist: vscode.Uri,
   ) {
     super();
-    const report = (text: string) => this.post({ type: 'status', text });
+    const report = (text: string) => this.post({ type: 'status', text, stale: true });
     this.refresher = this.own(new Refresher(200, (token) => this.refresh(token), report));
     this.searcher = this.own(new Refresher(60, (token) => this.search(token), report));
     this.own(panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message)));
     this.on(server.onDidChange, () => this.refresher.schedule());
     this.on(sources.onDidMove, () => this.followCursor());
-    this.on(sources.onDidEdit, (edit) => {
-      if (edit.document !== this.explorer?.document) return;
-      this.explorer.follow(edit);
+    const onChange = (document: vscode.TextDocument) => {
+      if (document !== this.explorer?.document) return;
       this.picture = undefined;
       this.refresher.schedule();
-    });
+    };
+    this.on(sources.onDidEdit, (edit) => onChange(edit.document));
+    // Closing a file drops the edits that were not saved.
+    this.on(vscode.workspace.onDidCloseTextDocument, onChange);
     let wasVisible = true;
     this.on(panel.onDidChangeViewState, () => {
       if (panel.visible && !wasVisible) this.refresher.schedule(0);
       wasVisible = panel.visible;
     });
+    panel.webview.options = { enableScripts: true, localResourceRoots: [dist] };
     panel.webview.html = page(panel.webview, dist);
   }
 
   show(place: Place): void {
     this.panel.reveal();
     this.explorer = undefined;
-    this.destination = place;
-    this.refresher.schedule(0);
+    this.plan((token) => this.travel(place, token));
+  }
+
+  restore(state: GraphState): void {
+    this.plan(() => this.explore(state));
+  }
+
+  private plan(move: GraphPanel['move'], delayMs = 0): void {
+    this.move = move;
+    this.refresher.schedule(delayMs);
+  }
+
+  private async explore({ uri, centres }: GraphState): Promise<void> {
+    this.explorer = new Explorer(this.server, await openDocument(uri), centres);
   }
 
   private post(message: ToWebview): void {
@@ -76,8 +90,7 @@ export class GraphPanel extends Feature {
       // While the user types, the picture stays where it is.
       if (!this.picture || this.markCursor() || this.explorer.isWhole) return;
     }
-    this.destination = cursor;
-    this.refresher.schedule();
+    this.plan((token) => this.travel(cursor, token), 200);
   }
 
   /** False if the cursor is in none of the functions shown. */
@@ -95,30 +108,36 @@ export class GraphPanel extends Feature {
     const explorer = known ?? new Explorer(this.server, document);
     if (known || !(await explorer.fitsWhole(token))) {
       const centre = await functionAt(this.server, place, token);
-      if (centre) explorer.centreOn(centre.range.start);
+      if (centre) await explorer.centreOn(centre.range.start, token);
       else if (known) return;
     }
     this.explorer = explorer;
     this.fresh = true;
-    this.panel.title = `Call Graph: ${path.posix.basename(document.uri.path)}`;
   }
 
   private async refresh(token: vscode.CancellationToken): Promise<void> {
     if (!this.panel.visible) return;
-    if (this.destination) await this.travel(this.destination, token);
-    this.destination = undefined;
+    const { move } = this;
+    const remark = await move?.(token).catch((error: unknown) => {
+      if (error instanceof vscode.CancellationError) throw error;
+      return messageOf(error);
+    });
+    if (this.move === move) this.move = undefined;
+    if (this.explorer?.document.isClosed) await this.explore(this.explorer.state);
     const { explorer } = this;
-    if (!explorer) return;
+    if (!explorer) throw new Error(String(remark));
+    this.panel.title = `Call Graph: ${fileLabel(explorer.document.uri)}`;
     await explorer.keepSmall(token);
     // The shape comes at once. Verdicts take as long as inlining everything below it.
     for (const verdicts of [false, true]) {
       this.picture = await explorer.picture(verdicts, token);
       const { scene, shortfall } = this.picture;
       this.markCursor();
-      this.post({ type: 'scene', scene, fresh: this.fresh });
+      this.post({ type: 'scene', scene, fresh: this.fresh, state: explorer.state });
       this.fresh = false;
       const size = counted(scene.nodes.length, 'function') + (explorer.isWhole ? '' : ' shown');
-      const summary = shortfall ? `${size}. ${shortfall}` : size;
+      const note = typeof remark === 'string' ? remark : shortfall;
+      const summary = note ? `${size}. ${note}` : size;
       this.post({ type: 'status', text: verdicts ? summary : `${size}, inlining…` });
     }
   }
@@ -127,10 +146,15 @@ export class GraphPanel extends Feature {
     const { query } = this;
     const found = (await this.explorer?.search(query, token)) ?? [];
     this.matches = found.slice(0, mostMatchesListed);
+    const names = this.matches.map(qualifiedName);
     this.post({
       type: 'matches',
       query,
-      names: this.matches.map(qualifiedName),
+      names: names.map((name, index) =>
+        names.indexOf(name) === names.lastIndexOf(name)
+          ? name
+          : `${name} (line ${(this.matches[index]?.range.start.line ?? 0) + 1})`,
+      ),
       total: found.length,
     });
   }
@@ -147,16 +171,16 @@ export class GraphPanel extends Feature {
       // The picture follows the cursor there.
       const range = this.matches[message.index]?.range;
       if (explorer && range) void this.sources.reveal(explorer.document, range, true);
+    } else if (message.type === 'whole') {
+      this.fresh = true;
+      this.plan(async (token) => explorer?.showWhole(token));
     } else {
-      const range = this.picture?.rangeOf(message.key);
+      const range = this.picture?.rangeOf(message.key, message.call);
       if (!explorer || !range) return;
-      if (message.type === 'open') {
-        void this.sources.reveal(explorer.document, range, true);
-        return;
-      }
-      if (message.type === 'expand') explorer.expand(range.start);
-      else this.destination = { document: explorer.document, position: range.start };
-      this.refresher.schedule(0);
+      const { document } = explorer;
+      if (message.type === 'open') void this.sources.reveal(document, range, true);
+      else if (message.type === 'expand') this.plan((token) => explorer.expand(range.start, token));
+      else this.plan((token) => this.travel({ document, position: range.start }, token));
     }
   }
 }

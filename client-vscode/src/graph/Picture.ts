@@ -1,10 +1,11 @@
 import type * as lsp from 'vscode-languageclient';
 import { asPosition, asRange } from '../common/ranges';
-import { counted } from '../common/text';
+import { counted, distinctLabels } from '../common/text';
 import type { CallGraph, CallGraphEdge, CallGraphNode } from '../protocol';
 import type { Scene, SceneEdge, SceneNode, Verdict } from './messages';
 
-const mostCallsDescribed = 8;
+const mostCallsDescribed = 100;
+const longestLabel = 30;
 
 export function qualifiedName({ scope = [], name, displayName }: CallGraphNode): string {
   return [...scope, displayName ?? name].join('::');
@@ -15,14 +16,12 @@ function verdictOf({ verdicts }: CallGraphEdge): Verdict | undefined {
   return outcomes.size > 1 ? 'mixed' : [...outcomes][0];
 }
 
-function describe({ kind, ranges, verdicts }: CallGraphEdge): string {
+function describe({ kind, ranges, verdicts }: CallGraphEdge): SceneEdge['calls'] {
   const fallback = { call: 'call', child: 'nested', reference: 'address taken' }[kind];
-  const lines = ranges.slice(0, mostCallsDescribed).map(({ start }, index) => {
+  return ranges.slice(0, mostCallsDescribed).map(({ start }, index) => {
     const { outcome = fallback, reason } = verdicts?.[index] ?? {};
-    return `Line ${start.line + 1}: ${outcome}${reason ? `. ${reason.message}` : ''}`;
+    return { line: start.line + 1, description: outcome + (reason ? ` · ${reason.message}` : '') };
   });
-  if (ranges.length > lines.length) lines.push(`and ${ranges.length - lines.length} more`);
-  return lines.join('\n');
 }
 
 /** The union of the server's answers for one version: a whole graph, or some neighbourhoods. */
@@ -30,21 +29,32 @@ export class Picture {
   private readonly nodes = new Map<string, SceneNode>();
   private readonly edges = new Map<string, SceneEdge>();
   private readonly clusterOf = new Map<string, Set<string>>();
-  private readonly ranges = new Map<string, lsp.Range>();
+  /** The full size of each member's SCC. */
+  private readonly sccSizes = new Map<string, number>();
+  private readonly ranges = new Map<string, lsp.Range[]>();
   private readonly nodeAtStart = new Map<string, SceneNode>();
   /** Why a function has no answer, by where it starts. */
   private readonly gaps = new Map<string, string>();
 
   constructor(parts: CallGraph[]) {
     for (const part of parts) this.add(part);
+    const nodes = [...this.nodes.values()];
+    const labels = distinctLabels(
+      nodes.map(({ name }) => name),
+      longestLabel,
+    );
+    nodes.forEach((node, index) => (node.label = labels[index] ?? node.label));
   }
 
   get scene(): Scene {
-    const clusters = [...new Set(this.clusterOf.values())].map((members) => [...members]);
+    const clusters = [...new Set(this.clusterOf.values())].map(([...members]) => ({
+      members,
+      hidden: (this.sccSizes.get(members[0] ?? '') ?? 0) - members.length,
+    }));
     return {
       nodes: [...this.nodes.values()],
       edges: [...this.edges.values()],
-      clusters: clusters.filter((members) => members.length > 1),
+      clusters: clusters.filter(({ members, hidden }) => members.length + hidden > 1),
     };
   }
 
@@ -57,15 +67,15 @@ export class Picture {
       : first;
   }
 
-  /** Of a function, or of an edge's first op. */
-  rangeOf(key: string): lsp.Range | undefined {
-    return this.ranges.get(key);
+  /** Of a function, or of one of an edge's ops. */
+  rangeOf(key: string, call = 0): lsp.Range | undefined {
+    return this.ranges.get(key)?.[call];
   }
 
   /** The innermost function, of those shown. */
   keyAt(position: lsp.Position): string | undefined {
     return [...this.nodes.keys()].findLast((key) => {
-      const range = this.ranges.get(key);
+      const range = this.rangeOf(key);
       return range && asRange(range).contains(asPosition(position));
     });
   }
@@ -83,7 +93,10 @@ export class Picture {
       const known = new Set(members.map(({ key }) => this.clusterOf.get(key) ?? [key]));
       const cluster = new Set([...known].flatMap((keys) => [...keys]));
       for (const key of cluster) this.clusterOf.set(key, cluster);
-      for (const member of members) member.recursive = true;
+      for (const member of members) {
+        member.recursive = true;
+        this.sccSizes.set(member.key, members.length + (scc.omitted ?? 0));
+      }
     }
     for (const edge of edges) {
       const [from, to] = [shown[edge.from], shown[edge.to]];
@@ -106,6 +119,7 @@ export class Picture {
     const added = {
       key,
       name,
+      label: name,
       declaration: node.declaration,
       unreachable: !node.reachable,
       broken: node.notParsed === true,
@@ -115,7 +129,7 @@ export class Picture {
     };
     this.nodes.set(key, added);
     this.nodeAtStart.set(start, added);
-    this.ranges.set(key, node.range);
+    this.ranges.set(key, [node.range]);
     return added;
   }
 
@@ -128,8 +142,9 @@ export class Picture {
       to,
       kind,
       verdict: verdictOf(edge),
-      description: describe(edge),
+      calls: describe(edge),
+      total: ranges.length,
     });
-    if (ranges[0]) this.ranges.set(key, ranges[0]);
+    this.ranges.set(key, ranges);
   }
 }

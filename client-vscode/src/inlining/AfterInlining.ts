@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
-import { Anchor } from '../common/Anchor';
 import { Feature } from '../common/Feature';
-import { requireFunctionAt } from '../common/functionAt';
-import type { PrintedIr } from '../common/PrintedIr';
-import { columnBeside, type Place, type Sources } from '../common/Sources';
+import { locate, subjectAt } from '../common/outline';
+import type { PrintedIr, Printout } from '../common/PrintedIr';
+import { columnBeside, openDocument, type Sources } from '../common/Sources';
+import { labelOf, type Subject } from '../common/Subject';
 import { shortened } from '../common/text';
 import { afterInlining } from '../protocol';
 import type { Server } from '../server/Server';
@@ -21,33 +21,41 @@ function noteOf(callees: string[]): string {
 
 /** Shows a function as it is once its calls are inlined, each op with the calls that brought it. */
 export class AfterInlining extends Feature {
+  private readonly create;
+
   constructor(
     private readonly server: Server,
     sources: Sources,
-    private readonly printed: PrintedIr,
+    printed: PrintedIr,
   ) {
     super();
+    this.create = printed.register<Subject>('inlined', (subject, token) =>
+      this.print(subject, token),
+    );
     this.command('showAfterInlining', async (uri?: unknown, position?: lsp.Position) =>
-      this.show(await sources.target(uri, position)),
+      this.show(await subjectAt(server, await sources.target(uri, position))),
     );
   }
 
-  private async show(place: Place): Promise<void> {
-    const { document: source } = place;
-    const { name, displayName, range } = await requireFunctionAt(this.server, place);
-    const anchor = new Anchor(source, range.start);
-    const print = async (token: vscode.CancellationToken) => {
-      const { position } = anchor;
-      const answer = await this.server.ask(afterInlining, source, { position }, token);
-      const { text, ops, displayNames } = answer;
-      const origins = ops.map(({ line, source: range, chain }) => {
-        const callees = chain.slice(1).map((callee) => displayNames?.[callee] ?? callee);
-        return { line, range, note: noteOf(callees) };
-      });
-      return { text, origins };
-    };
-    const title = `${shortened(displayName ?? name, 32)} after inlining`;
-    const uri = await this.printed.create(title, name, { source, anchor, print });
-    await vscode.window.showTextDocument(uri, { viewColumn: columnBeside(source) });
+  async show(subject: Subject): Promise<void> {
+    const uri = await this.create(`${labelOf(subject, 32)} after inlining`, subject);
+    const viewColumn = columnBeside(await openDocument(subject.uri));
+    await vscode.window.showTextDocument(uri, { viewColumn });
+  }
+
+  private async print(subject: Subject, token: vscode.CancellationToken): Promise<Printout> {
+    const { document, range } = await locate(this.server, subject, token);
+    const params = { position: range.start };
+    const { text, ops, displayNames } = await this.server.ask(
+      afterInlining,
+      document,
+      params,
+      token,
+    );
+    const origins = ops.map(({ line, source, chain }) => {
+      const callees = chain.slice(1).map((callee) => displayNames?.[callee] ?? callee);
+      return { line, range: source, note: noteOf(callees), tooltip: callees.join(' → ') };
+    });
+    return { text, origins };
   }
 }

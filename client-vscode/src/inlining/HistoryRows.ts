@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { asRange } from '../common/ranges';
-import { counted, nameOf, shortened } from '../common/text';
+import { fileLabel } from '../common/Sources';
+import { counted, distinctLabels, nameOf, shortened } from '../common/text';
 import { icon, type Row } from '../common/Tree';
 import {
   callGraph,
@@ -51,7 +52,8 @@ export class HistoryRows {
   ) {}
 
   ofFunction(info: InlineFunction, calls: InlineCall[]): Row {
-    const description = describeGrowth(info, this.names) + (info.recursive ? ', recursive' : '');
+    const growth = describeGrowth(info, this.names) + (info.recursive ? ', recursive' : '');
+    const description = `in ${fileLabel(this.document.uri)} · ${growth}`;
     const unfolded = calls.length <= mostCallsUnfolded;
     return {
       id: info.name,
@@ -61,12 +63,25 @@ export class HistoryRows {
       iconPath: icon('symbol-function'),
       command: this.goTo(info.range),
       collapsibleState: calls.length > 0 ? Expanded : None,
-      children: () =>
-        calls.map((call, index) => this.ofCall(call, `${info.name}/${index}`, unfolded)),
+      children: () => this.ofCalls(calls, info.name, unfolded),
     };
   }
 
-  private ofCall(call: InlineCall, place: string, unfolded = false): Row {
+  private ofCalls(calls: InlineCall[], place: string, unfolded = false): Row[] {
+    const callees = [...new Set(calls.map(({ callee }) => callee))];
+    const names = callees.map((callee) =>
+      callee ? nameOf(callee, this.names[callee]) : 'indirect call',
+    );
+    const labels = new Map(
+      distinctLabels(names, 48).map((label, index) => [callees[index], label]),
+    );
+    return calls.map((call, index) => ({
+      ...this.ofCall(call, `${place}/${index}`, unfolded),
+      label: labels.get(call.callee),
+    }));
+  }
+
+  private ofCall(call: InlineCall, place: string, unfolded: boolean): Row {
     const { callee, outcome, reason, round = 1 } = call;
     const id = `${place} ${outcome}`;
     const verdict = outcome + (round > 1 ? ` in round ${round}` : '');
@@ -74,9 +89,8 @@ export class HistoryRows {
     const chain = chainOf([call.caller, ...call.history, callee || '?'], this.names);
     const row = {
       id,
-      label: callee ? this.labelOf(callee, 48) : 'indirect call',
       description,
-      tooltip: `${chain}\nLine ${call.range.start.line + 1}: ${description}`,
+      tooltip: `${chain}${this.names[callee] ? `\n@${callee}` : ''}\nLine ${call.range.start.line + 1}: ${description}`,
       iconPath: outcomeIcons[outcome],
       command: this.goTo(call.range),
     };
@@ -102,16 +116,11 @@ export class HistoryRows {
       if (error instanceof vscode.CancellationError) return [];
       throw error;
     });
-    const earlier = inCallee
-      .filter(({ outcome }) => outcome === 'inlined')
-      .map((inner, index) => ({
-        ...this.ofCall(inner, `${id}/earlier ${index}`),
-        description: `inlined into ${this.labelOf(inner.caller, 32)} first`,
-      }));
-    return [
-      ...earlier,
-      ...call.exposed.map((inner, index) => this.ofCall(inner, `${id}/${index}`)),
-    ];
+    const earlier = inCallee.filter(({ outcome }) => outcome === 'inlined');
+    const description = `inlined into ${this.labelOf(call.callee, 32)} first`;
+    return this.ofCalls([...earlier, ...call.exposed], id).map((row, index) =>
+      index < earlier.length ? { ...row, description } : row,
+    );
   }
 
   private async callsInCallee({ range }: InlineCall): Promise<InlineCall[]> {

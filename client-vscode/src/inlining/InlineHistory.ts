@@ -2,13 +2,16 @@ import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { Feature } from '../common/Feature';
 import { outsideFunction, requireFunctionAt } from '../common/functionAt';
+import { subjectAt } from '../common/outline';
 import { asPosition, asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
-import type { Sources } from '../common/Sources';
+import { type Sources } from '../common/Sources';
+import type { Subject } from '../common/Subject';
 import { nameOf } from '../common/text';
 import { Tree } from '../common/Tree';
 import { inlineHistory } from '../protocol';
 import type { Server } from '../server/Server';
+import type { AfterInlining } from './AfterInlining';
 import { HistoryRows } from './HistoryRows';
 
 /** What the inliner does with each call in the function at the cursor, and why. */
@@ -16,19 +19,25 @@ export class InlineHistory extends Feature {
   private readonly tree = this.own(new Tree('irlens.inlineHistory'));
   private readonly refresher: Refresher;
   private shown?: { document: vscode.TextDocument; range: vscode.Range };
+  /** The function of the tree, which need not be that at the cursor. */
+  private subject?: Subject;
   /** Where a row last sent the cursor. That is often in a callee, and must not replace the tree. */
   private visited?: vscode.Position;
 
   constructor(
     private readonly server: Server,
     private readonly sources: Sources,
+    afterInlining: AfterInlining,
   ) {
     super();
     this.refresher = this.own(
       new Refresher(
         150,
         (token) => this.load(token),
-        (message) => this.tree.show([], message),
+        (message) => {
+          this.subject = undefined;
+          this.tree.show([], message);
+        },
       ),
     );
     const events: vscode.Event<unknown>[] = [
@@ -41,6 +50,10 @@ export class InlineHistory extends Feature {
       if (!this.showsCursor()) this.invalidate();
     });
     this.command('showInlineHistory', () => this.tree.focus());
+    this.command('showHistoryAfterInlining', () => {
+      if (!this.subject) throw new Error(outsideFunction);
+      return afterInlining.show(this.subject);
+    });
     this.command('visitCall', (document: vscode.TextDocument, range: lsp.Range) => {
       this.visited = asPosition(range.start);
       return sources.reveal(document, range, true);
@@ -78,6 +91,7 @@ export class InlineHistory extends Feature {
       throw new Error(
         undecided[0]?.message ?? `${nameOf(node.name, node.displayName)} has no body.`,
       );
+    this.subject = await subjectAt(this.server, { document, position: node.range.start }, token);
     this.shown = { document, range: asRange(node.range) };
     this.tree.show(
       [new HistoryRows(this.server, document, displayNames).ofFunction(info, calls)],

@@ -1,15 +1,15 @@
-import * as path from 'node:path';
 import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
-import { symbolAt } from '../common/outline';
+import { displayNamesIn, locate } from '../common/outline';
 import { asPosition, asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
-import type { Sources } from '../common/Sources';
-import { shortened } from '../common/text';
+import { fileLabel, type Sources } from '../common/Sources';
+import { labelOf, type Subject } from '../common/Subject';
+import { nameOf } from '../common/text';
 import { webviewPage } from '../common/webviewPage';
 import { buffers } from '../protocol';
 import type { Server } from '../server/Server';
-import type { FromPage, Subject, ToPage } from './messages';
+import type { FromPage, ToPage } from './messages';
 
 const body = `
     <header>
@@ -75,12 +75,9 @@ export class MemoryPanel extends Feature {
   show(subject: Subject): void {
     this.subject = subject;
     const uri = vscode.Uri.parse(subject.uri);
-    const names = subject.path.map(({ name }) => name);
-    const name = `@${names.pop() ?? ''}`;
-    const scopes = names.filter((scope) => scope !== '<builtin.module>');
-    this.panel.title = `Memory: ${shortened(name, 40)} (${path.posix.basename(uri.path)})`;
-    const place = [vscode.workspace.asRelativePath(uri), ...scopes].join(' › ');
-    this.post({ type: 'subject', subject, title: `${name} in ${place}` });
+    this.panel.title = `Memory: ${labelOf(subject)} · ${fileLabel(uri)}`;
+    const title = `${labelOf(subject, 200)} in ${vscode.workspace.asRelativePath(uri)}`;
+    this.post({ type: 'subject', subject, title });
     this.post({ type: 'usage' });
     this.markStale('Updating…');
     this.markCursor();
@@ -110,17 +107,16 @@ export class MemoryPanel extends Feature {
       this.markStale('Updating…');
       return;
     }
-    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(subject.uri));
-    const symbol = await symbolAt(server, document, subject.path, token);
-    if (!symbol) throw new Error('The function is no longer in the file.');
-    const range = symbol.selectionRange;
+    const { document, selectionRange: range } = await locate(server, subject, token);
     const { functions, undecided } = await server.ask(buffers, document, { range }, token);
     const usage = functions.findLast((each) =>
       asRange(each.range).contains(asPosition(range.start)),
     );
     if (!usage) throw new Error(undecided[0]?.message ?? 'The function has no body.');
+    const names = await displayNamesIn(server, document, token);
+    const notCounted = usage.notCounted.map((symbol) => nameOf(symbol, names.get(symbol)));
     this.current = document;
-    this.post({ type: 'usage', usage });
+    this.post({ type: 'usage', usage: { ...usage, notCounted } });
     this.post({ type: 'stale' });
   }
 

@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { Feature } from '../common/Feature';
-import { outsideFunction } from '../common/functionAt';
-import { functionPathAt } from '../common/outline';
+import { subjectAt } from '../common/outline';
 import { columnBeside, type Sources } from '../common/Sources';
+import type { Subject } from '../common/Subject';
 import type { Server } from '../server/Server';
 import { MemoryPanel } from './MemoryPanel';
-import type { Subject } from './messages';
 
 const viewType = 'irlens.memory';
 
@@ -22,14 +21,13 @@ export class MemoryView extends Feature {
     super();
     this.command('showMemory', async (uri?: unknown, position?: lsp.Position) => {
       const place = await sources.target(uri, position);
-      const path = await functionPathAt(server, place);
-      if (!path) throw new Error(outsideFunction);
+      const subject = await subjectAt(server, place);
       const open =
         this.open ??
         this.adopt(
           vscode.window.createWebviewPanel(viewType, 'Memory', columnBeside(place.document)),
         );
-      open.show({ uri: place.document.uri.toString(), path });
+      open.show(subject);
       open.panel.reveal();
     });
     this.own(

@@ -1,13 +1,7 @@
 /** What the memory view's panel and its page say to each other. */
 import type { Position } from 'vscode-languageclient';
-import type { SymbolPath } from '../common/SymbolPath';
+import type { Subject } from '../common/Subject';
 import type { FunctionBuffers } from '../protocol';
-
-/** The function that a panel shows. VS Code keeps it through a reload. */
-export interface Subject {
-  uri: string;
-  path: SymbolPath;
-}
 
 export type ToPage =
   | { type: 'subject'; subject: Subject; title: string }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
-import type { PrintedIr } from '../common/PrintedIr';
-import { columnBeside, type Sources } from '../common/Sources';
+import { Latest } from '../common/Latest';
+import type { PrintedIr, Printout } from '../common/PrintedIr';
+import { openDocument, type Sources } from '../common/Sources';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
 
@@ -30,39 +31,62 @@ export function adoptLogs(): vscode.Disposable {
   return vscode.workspace.onDidOpenTextDocument(adopt);
 }
 
+interface Side extends Omit<protocol.LogStepArgument, 'log'> {
+  uri: string;
+  /** Tells whether the number still stands for the same step. */
+  pass: string;
+  on?: string;
+  side: 'before' | 'after';
+}
+
 /** Shows the diffs of a log's steps. */
 export class Logs extends Feature {
+  private readonly steps = this.own(new Latest<protocol.LogStepSides>());
+  private readonly create;
+
   constructor(
     private readonly server: Server,
     private readonly sources: Sources,
     private readonly printed: PrintedIr,
   ) {
     super();
+    this.create = printed.register<Side>('log', (side) => this.print(side));
     this.command('showLogStep', (argument: protocol.LogStepArgument) => this.showStep(argument));
   }
 
+  private async ask(argument: protocol.LogStepArgument): Promise<protocol.LogStepSides> {
+    const document = await openDocument(argument.log.uri);
+    return this.steps.get(
+      [this.server.revisionOf(document), argument.step, argument.function],
+      (token) => this.server.ask(protocol.logStep, document, { ...argument, sides: true }, token),
+    );
+  }
+
+  private async print({ uri, step, function: only, pass, on, side }: Side): Promise<Printout> {
+    const answer = await this.ask({ log: { uri }, step, function: only });
+    if (answer.step.pass !== pass || answer.step.on !== on)
+      throw new Error(`The log has changed, and its step ${step} is another run of a pass now.`);
+    const { text, lines } = answer[side];
+    return { text, origins: lines.map((from, line) => ({ line, range: lineRange(from) })) };
+  }
+
   private async showStep(argument: protocol.LogStepArgument): Promise<void> {
-    const { document: source } = await this.sources.target(argument.log.uri);
-    const ask = (token?: vscode.CancellationToken) =>
-      this.server.ask(protocol.logStep, source, { ...argument, sides: true }, token);
-    const first = await ask();
-    const { step } = first;
-    await this.sources.reveal(source, lineRange(step.line), true);
-    if (!step.changed) return;
-    const { version } = source;
-    const side = (name: 'before' | 'after') => {
-      const print = async (token: vscode.CancellationToken) => {
-        const { text, lines } = (source.version === version ? first : await ask(token))[name];
-        return { text, origins: lines.map((from, line) => ({ line, range: lineRange(from) })) };
-      };
-      const identity = `${step.number} ${argument.function ?? ''}`;
-      return this.printed.create(`${name} ${step.pass}`, identity, { source, print });
+    const source = await openDocument(argument.log.uri);
+    const { number, pass, on, line, changed } = (await this.ask(argument)).step;
+    await this.sources.reveal(source, lineRange(line), true);
+    if (!changed) return;
+    const recipe = {
+      uri: source.uri.toString(),
+      step: number,
+      function: argument.function,
+      pass,
+      on,
     };
-    const [before, after] = await Promise.all([side('before'), side('after')]);
-    const title = `${step.number}. ${step.pass}`;
-    await vscode.commands.executeCommand('vscode.diff', before, after, title, {
-      viewColumn: columnBeside(source),
-      preserveFocus: true,
-    });
+    const create = (side: Side['side']) => this.create(`${side} ${pass}`, { ...recipe, side });
+    await this.printed.showDiff(
+      `${number}. ${pass}`,
+      await create('before'),
+      await create('after'),
+    );
   }
 }

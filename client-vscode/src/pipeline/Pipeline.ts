@@ -1,13 +1,11 @@
-import * as path from 'node:path';
 import * as vscode from 'vscode';
-import * as lsp from 'vscode-languageclient';
-import { Anchor } from '../common/Anchor';
 import { Feature } from '../common/Feature';
-import { requireFunctionAt } from '../common/functionAt';
+import { subjectAt } from '../common/outline';
 import type { PrintedIr } from '../common/PrintedIr';
 import { Refresher } from '../common/Refresher';
-import { columnBeside, type Sources } from '../common/Sources';
-import { nameOf, plain, shortened } from '../common/text';
+import { fileLabel, type Sources } from '../common/Sources';
+import { labelOf } from '../common/Subject';
+import { plain, shortened } from '../common/text';
 import { icon, type Row, Tree } from '../common/Tree';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
@@ -15,24 +13,17 @@ import { failureRows, loweringRows, makeReproducer } from './explanations';
 import { logRows } from './logRows';
 import { isLog } from './Logs';
 import { stepRows } from './rows';
+import { describeErrors, isFromPass, Run, type RunSpec, writtenPipelines } from './Run';
+import { StepDiffs } from './StepDiffs';
 
-interface Run {
-  document: vscode.TextDocument;
-  pipeline: string;
-  /** Set if the run is limited to one function. */
-  only?: { name: string; label: string; anchor: Anchor };
-}
-
-function paramsOf(pipeline: string, anchor?: Anchor) {
-  const start = anchor?.position;
-  return { pipeline, range: start && { start, end: { ...start, character: start.character + 1 } } };
-}
+const runKey = 'run';
 
 /** The passes of one pipeline on one file, rerun as the file changes, or those of a log. */
 export class Pipeline extends Feature {
   private readonly tree = this.own(new Tree('irlens.pipeline'));
   private readonly reports = this.own(vscode.languages.createDiagnosticCollection('irlens passes'));
   private readonly refresher: Refresher;
+  private readonly diffs: StepDiffs;
   private run?: Run;
   /** Shown while there is no `run`. */
   private log?: vscode.TextDocument;
@@ -54,46 +45,55 @@ export class Pipeline extends Feature {
         (message) => this.show([], message),
       ),
     );
+    this.diffs = new StepDiffs(sources, printed, () => this.run);
+    this.own({ dispose: () => this.run?.dispose() });
     this.on(server.onDidChange, () => this.invalidate());
     this.on(this.tree.view.onDidChangeVisibility, ({ visible }) => {
       if (visible) this.refresher.schedule(0);
     });
-    this.on(sources.onDidEdit, (edit) => {
-      this.run?.only?.anchor.follow(edit);
-      if (edit.document === (this.run?.document ?? this.log)) this.invalidate();
+    this.on(sources.onDidEdit, ({ document }) => {
+      if (this.isAbout(document)) this.invalidate();
     });
     this.on(vscode.workspace.onDidCloseTextDocument, (document) => {
-      if (document === (this.run?.document ?? this.log)) void this.setRun(undefined);
+      if (this.isAbout(document)) void this.setRun(undefined);
     });
     this.on(sources.onDidMove, () => void this.followLog());
+    void this.setRun(state.get<RunSpec>(runKey));
     void this.followLog();
     this.command('runPipeline', async (lens?: Partial<protocol.RunPipelineArgument>) => {
       const { document } = await sources.target(lens?.uri);
-      await this.start({ document }, lens?.pipeline);
+      const all = lens?.pipeline ? await writtenPipelines(server, document) : [];
+      const index = all.indexOf(lens?.pipeline ?? '');
+      const written = index < 0 ? undefined : { index, count: all.length };
+      await this.start({ uri: document.uri.toString(), written }, lens?.pipeline);
     });
     this.command('runPipelineOnFunction', async () => {
-      const place = await sources.target();
-      const { document } = place;
-      const { name, displayName, range } = await requireFunctionAt(server, place);
-      await this.start({
-        document,
-        only: { name, label: nameOf(name, displayName), anchor: new Anchor(document, range.start) },
-      });
+      const only = await subjectAt(server, await sources.target());
+      await this.start({ uri: only.uri, only });
     });
-    this.command('editPipeline', () => this.run && this.start(this.run));
+    this.command('editPipeline', async (given?: string) => {
+      if (this.run) await this.start({ ...this.run.spec, written: undefined }, given);
+    });
     this.command('closePipeline', () => this.setRun(undefined));
-    this.command('showStep', (step: number, pass: string) => this.showStep(step, pass));
-    this.command('makeReproducer', () => this.run && makeReproducer(this.server, this.run));
+    this.command('showStep', (step: number) => this.run && this.diffs.show(this.run, step));
+    this.command(
+      'makeReproducer',
+      async () => this.run && makeReproducer(server, await this.run.outcome()),
+    );
     this.command('traceOp', () => this.traceOp());
   }
 
-  private async start(scope: Omit<Run, 'pipeline'>, given?: string): Promise<void> {
+  private isAbout(document: vscode.TextDocument): boolean {
+    return document === this.log || document.uri.toString() === this.run?.spec.uri;
+  }
+
+  private async start(scope: Omit<RunSpec, 'pipeline'>, given?: string): Promise<void> {
     const pipeline =
       given ??
       (await vscode.window.showInputBox({
         title: 'Run Pipeline',
         prompt: 'Passes such as canonicalize,cse, flags such as --cse, or a whole --pass-pipeline.',
-        value: this.state.get('pipeline', 'canonicalize,cse'),
+        value: this.run?.spec.pipeline ?? this.state.get('pipeline', 'canonicalize,cse'),
       }));
     if (!pipeline) return;
     await this.setRun({ ...scope, pipeline });
@@ -114,45 +114,44 @@ export class Pipeline extends Feature {
     await vscode.commands.executeCommand('irlens.pipeline.focus', { preserveFocus: true });
   }
 
-  private async setRun(run: Run | undefined, log?: vscode.TextDocument): Promise<void> {
-    this.run = run;
+  private async setRun(spec: RunSpec | undefined, log?: vscode.TextDocument): Promise<void> {
+    this.run?.dispose();
+    this.run = spec && new Run(this.server, spec);
     this.log = log;
     this.show([]);
+    this.printed.invalidate();
     this.refresher.schedule(0);
     await vscode.commands.executeCommand(
       'setContext',
       'irlens.hasPipeline',
-      (run ?? log) !== undefined,
+      (spec ?? log) !== undefined,
     );
+    await this.state.update(runKey, spec);
   }
 
   private invalidate(): void {
     this.reports.clear();
-    if (this.tree.view.visible) this.refresher.schedule();
-    else this.refresher.cancel();
+    this.run?.dispose();
+    this.refresher.schedule();
   }
 
   private async load(token: vscode.CancellationToken): Promise<void> {
-    if (this.log) return this.loadLog(this.log, token);
-    if (!this.run) return;
-    const { document, pipeline, only } = this.run;
-    const params = paramsOf(pipeline, only?.anchor);
-    // Statistics make every function run anew, which a large file cannot afford on each edit.
-    const statistics = only !== undefined || document.lineCount <= 5000;
-    const result = await this.tree.whileBusy(
-      this.server.ask(protocol.runPipeline, document, { ...params, statistics }, token),
-    );
-    if (result.log) this.server.log.info(result.log);
-    // The other diagnostics are errors in the text, which the editor shows already.
-    const fromPass = ({ code }: lsp.Diagnostic) => result.steps.some(({ pass }) => pass === code);
-    const broken = result.diagnostics.some(
-      (found) => !fromPass(found) && found.severity === lsp.DiagnosticSeverity.Error,
-    );
+    const { run, log } = this;
+    if (!this.tree.view.visible) return;
+    if (log) return this.loadLog(log, token);
+    if (!run) return;
+    const outcome = await this.tree.whileBusy(run.outcome());
+    if (token.isCancellationRequested) return;
+    const { document, result } = outcome;
+    const errors = describeErrors(result);
     const rows = [...stepRows(result), ...failureRows(result)];
-    this.show(rows, broken ? 'Passes do not run on text that has errors.' : '');
-    this.reports.set(document.uri, this.server.asDiagnostics(result.diagnostics.filter(fromPass)));
-    const left = broken ? [] : await loweringRows(this.server, document, params, result, token);
-    if (left.length > 0) this.tree.show([headingRow(this.run), ...left, ...rows]);
+    this.show(rows, errors);
+    // The other diagnostics are errors in the text, which the editor shows already.
+    const reports = result.diagnostics.filter((found) => isFromPass(result, found));
+    this.reports.set(document.uri, this.server.asDiagnostics(reports));
+    void this.state.update(runKey, run.spec);
+    const left = errors ? [] : await loweringRows(this.server, outcome, token);
+    if (left.length > 0) this.tree.show([headingRow(run.spec), ...left, ...rows]);
   }
 
   private async loadLog(log: vscode.TextDocument, token: vscode.CancellationToken): Promise<void> {
@@ -162,7 +161,7 @@ export class Pipeline extends Feature {
     );
     const heading = {
       id: 'log',
-      label: path.posix.basename(log.uri.path),
+      label: fileLabel(log.uri),
       iconPath: icon('output'),
     };
     this.tree.show([heading, ...logRows(steps, uri)]);
@@ -170,32 +169,15 @@ export class Pipeline extends Feature {
 
   private show(steps: Row[], message?: string): void {
     this.reports.clear();
-    this.tree.show(this.run ? [headingRow(this.run), ...steps] : [], message);
-  }
-
-  private async showStep(step: number, pass: string): Promise<void> {
-    if (!this.run) return;
-    const { document: source, pipeline, only } = this.run;
-    const side = (name: 'before' | 'after') => {
-      const anchor = only && new Anchor(source, only.anchor.position);
-      const print = async (token: vscode.CancellationToken) => {
-        const params = { ...paramsOf(pipeline, anchor), step };
-        return (await this.server.ask(protocol.pipelineStep, source, params, token))[name];
-      };
-      const identity = `${pipeline} ${step} ${only?.name ?? ''}`;
-      return this.printed.create(`${name} ${pass}`, identity, { source, anchor, print });
-    };
-    const [before, after] = await Promise.all([side('before'), side('after')]);
-    await vscode.commands.executeCommand('vscode.diff', before, after, `${step + 1}. ${pass}`, {
-      viewColumn: columnBeside(source),
-      preserveFocus: true,
-    });
+    this.tree.show(this.run ? [headingRow(this.run.spec), ...steps] : [], message);
   }
 
   private async traceOp(): Promise<void> {
     const { document, position } = await this.sources.target();
-    if (this.run?.document !== document) throw new Error('Run a pipeline on this file first.');
-    const { pipeline } = this.run;
+    const { run } = this;
+    if (run?.spec.uri !== document.uri.toString())
+      throw new Error('Run a pipeline on this file first.');
+    const { pipeline } = (await run.outcome()).params;
     const trace = await this.server.ask(protocol.traceOp, document, { position, pipeline });
     if (trace.events.length === 0) {
       const passes = trace.complete ? 'No pass' : 'No pass before the one that failed';
@@ -209,15 +191,16 @@ export class Pipeline extends Feature {
       detail: event.into && `into the op on line ${event.into.start.line + 1}`,
     }));
     const choice = await vscode.window.showQuickPick(choices, { title: plain(trace.name) });
-    if (choice) await this.showStep(choice.step, choice.pass);
+    if (choice) await this.diffs.show(run, choice.step);
   }
 }
 
-function headingRow({ document, pipeline, only }: Run): Row {
+function headingRow({ uri, pipeline, only }: RunSpec): Row {
+  const file = fileLabel(vscode.Uri.parse(uri));
   return {
     id: 'pipeline',
     label: shortened(pipeline, 60),
-    description: `on ${only ? only.label : path.posix.basename(document.uri.path)}`,
+    description: only ? `on ${labelOf(only)} in ${file}` : `on ${file}`,
     tooltip: `${pipeline}\nClick to edit.`,
     iconPath: icon('edit'),
     command: { title: 'Edit Pipeline', command: 'irlens.editPipeline' },

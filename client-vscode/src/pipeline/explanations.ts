@@ -1,19 +1,15 @@
 import * as vscode from 'vscode';
-import type { Range } from 'vscode-languageclient';
-import { columnBeside } from '../common/Sources';
+import { columnBeside, revealCommand } from '../common/Sources';
 import { counted, plain } from '../common/text';
 import { icon, type Row } from '../common/Tree';
 import * as protocol from '../protocol';
 import type { Server } from '../server/Server';
-
-function reveal(uri: vscode.Uri, { start }: Range): vscode.Command {
-  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
-  return { title: 'Show in Source', command: 'vscode.open', arguments: [uri, { selection }] };
-}
+import { hasFailed } from './rows';
+import type { Outcome } from './Run';
 
 /** What there is to do about a pass that did not succeed. */
 export function failureRows({ steps, diagnostics }: protocol.PipelineResult): Row[] {
-  const index = steps.findIndex(({ status }) => status !== 'ran' && status !== 'skipped');
+  const index = steps.findIndex(hasFailed);
   const step = steps[index];
   if (!step) return [];
   const notes = step.error === undefined ? [] : (diagnostics[step.error]?.relatedInformation ?? []);
@@ -26,9 +22,9 @@ export function failureRows({ steps, diagnostics }: protocol.PipelineResult): Ro
     ...notes.map(({ message, location }) => ({
       label: message,
       iconPath: icon('note'),
-      command: reveal(vscode.Uri.parse(location.uri), location.range),
+      command: revealCommand(vscode.Uri.parse(location.uri), location.range),
     })),
-    action(`Show the IR that ${step.pass} got`, 'file-code', 'irlens.showStep', index, step.pass),
+    action(`Show the IR that ${step.pass} got`, 'file-code', 'irlens.showStep', index),
     action('Make a small reproducer', 'beaker', 'irlens.makeReproducer'),
   ];
 }
@@ -36,9 +32,7 @@ export function failureRows({ steps, diagnostics }: protocol.PipelineResult): Ro
 /** The ops that a lowering left, and the passes that it lacks. */
 export async function loweringRows(
   server: Server,
-  document: vscode.TextDocument,
-  params: { pipeline: string; range?: Range },
-  { steps }: protocol.PipelineResult,
+  { document, params, result: { steps } }: Outcome,
   token: vscode.CancellationToken,
 ): Promise<Row[]> {
   const converts = steps.some(({ pass }) => pass.includes('-to-'));
@@ -52,7 +46,7 @@ export async function loweringRows(
       ...(casts > 0 ? [`holding ${counted(casts, 'cast')}`] : []),
       ...(removedBy ? [`removed by ${removedBy}`] : []),
     ].join(' · '),
-    command: range && reveal(document.uri, range),
+    command: range && revealCommand(document.uri, range),
   }));
   if (found.remedy.length > 0) {
     const remedy = found.remedy.join(',');
@@ -65,8 +59,8 @@ export async function loweringRows(
       iconPath: icon('add'),
       command: {
         title,
-        command: 'irlens.runPipeline',
-        arguments: [{ uri: document.uri.toString(), pipeline }],
+        command: 'irlens.editPipeline',
+        arguments: [pipeline],
       },
     });
   }
@@ -85,7 +79,7 @@ export async function loweringRows(
 /** Opens the reproducer as a new, unsaved file. */
 export async function makeReproducer(
   server: Server,
-  { document, pipeline }: { document: vscode.TextDocument; pipeline: string },
+  { document, params: { pipeline } }: Outcome,
 ): Promise<void> {
   const { reproducer } = await vscode.window.withProgress(
     {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DiagnosticSeverity } from 'vscode-languageclient';
+import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageclient';
 import { counted } from '../common/text';
 import { icon, type Row } from '../common/Tree';
 import type { PipelineResult, PipelineStep } from '../protocol';
@@ -11,24 +11,38 @@ const failures: Partial<Record<PipelineStep['status'], string>> = {
   memory: 'ran out of memory',
 };
 
+export function hasFailed({ status }: PipelineStep): boolean {
+  return status in failures;
+}
+
+export function errorOf(
+  step: PipelineStep,
+  { diagnostics }: PipelineResult,
+): Diagnostic | undefined {
+  if (step.error !== undefined) return diagnostics[step.error];
+  return diagnostics.find(
+    ({ code, severity }) => code === step.pass && severity === DiagnosticSeverity.Error,
+  );
+}
+
 function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row {
   const row = {
     id: `${index}`,
     label: `${index + 1}. ${step.pass}`,
     tooltip: `${step.pass} on ${step.anchor}`,
-    command: step.changed
-      ? { title: 'Show Changes', command: 'irlens.showStep', arguments: [index, step.pass] }
-      : undefined,
+    command:
+      step.changed || hasFailed(step)
+        ? { title: 'Show Changes', command: 'irlens.showStep', arguments: [index] }
+        : undefined,
   };
   const failure = failures[step.status];
   if (failure) {
-    const cause = result.diagnostics.find(({ code, severity }, at) =>
-      step.error === undefined
-        ? code === step.pass && severity === DiagnosticSeverity.Error
-        : at === step.error,
-    )?.message;
-    const description = typeof cause === 'string' ? `${failure} · ${cause}` : failure;
-    return { ...row, description, tooltip: description, iconPath: icon('error', 'charts.red') };
+    const { message, severity = DiagnosticSeverity.Error } = errorOf(step, result) ?? {};
+    const isAnnounced = severity !== DiagnosticSeverity.Error;
+    const verdict = isAnnounced ? `${failure}, as the test expects` : failure;
+    const description = typeof message === 'string' ? `${verdict} · ${message}` : verdict;
+    const iconPath = isAnnounced ? icon('info', 'charts.blue') : icon('error', 'charts.red');
+    return { ...row, description, tooltip: description, iconPath };
   }
   if (!step.changed) return { ...row, iconPath: icon('dash', 'descriptionForeground') };
   const description = [
@@ -53,7 +67,7 @@ export function stepRows(result: PipelineResult): Row[] {
   const skipped: Row[] = [];
   result.steps.forEach((step, index) => {
     const quiet = step.status === 'ran' ? idle : skipped;
-    (step.changed || failures[step.status] ? notable : quiet).push(stepRow(step, index, result));
+    (step.changed || hasFailed(step) ? notable : quiet).push(stepRow(step, index, result));
   });
   return [...notable, ...folded(idle, 'changed nothing'), ...folded(skipped, 'did not run')];
 }

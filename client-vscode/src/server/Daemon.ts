@@ -3,16 +3,25 @@ import { readFile } from 'node:fs/promises';
 import * as net from 'node:net';
 import * as tls from 'node:tls';
 import * as vscode from 'vscode';
-import type { StreamInfo } from 'vscode-languageclient/node';
 import { messageOf, plain } from '../common/text';
-import { badSetting, resolvePath, settings, SetupError } from './settings';
+import { badSetting, openSettings, resolvePath, settings, SetupError } from './settings';
 
 const connectTimeoutMs = 10_000;
 
-export const setTokenCommand = { title: 'Set Token', command: 'irlens.setToken' };
+const setTokenCommand = { title: 'Set Token', command: 'irlens.setToken' };
+
+/** The daemon may only be away, so it is worth trying again. */
+export class Unreachable extends SetupError {
+  constructor(message: string) {
+    super(`${message} irlens keeps trying.`, openSettings('daemon.address'));
+  }
+}
 
 /** A running `irlens serve`. The extension connects by itself, so no local program is needed. */
 export class Daemon {
+  /** The start of what came over the latest connection. */
+  private greeting = '';
+
   private constructor(
     readonly address: string,
     private readonly secrets: vscode.SecretStorage,
@@ -29,8 +38,9 @@ export class Daemon {
   }
 
   async token(): Promise<string | undefined> {
+    if ('path' in this.endpoint()) return undefined;
     const token = await this.secrets.get(this.secretName);
-    if (token || this.address.startsWith('unix:')) return token;
+    if (token) return token;
     throw new SetupError(`The daemon at ${this.address} needs a token.`, setTokenCommand);
   }
 
@@ -48,36 +58,92 @@ export class Daemon {
     return true;
   }
 
-  async connect(): Promise<StreamInfo> {
+  async connect(signal: AbortSignal): Promise<net.Socket> {
     const socket = await this.open();
     try {
       await once(socket, socket instanceof tls.TLSSocket ? 'secureConnect' : 'connect', {
-        signal: AbortSignal.timeout(connectTimeoutMs),
+        signal: AbortSignal.any([signal, AbortSignal.timeout(connectTimeoutMs)]),
       });
     } catch (error) {
       socket.destroy();
-      throw badSetting('daemon.address', `Cannot connect to ${this.address}: ${messageOf(error)}`);
+      throw this.explainFailure(error);
     }
-    return { reader: socket.setNoDelay(), writer: socket };
+    this.greeting = '';
+    socket.once('data', (data: Buffer) => (this.greeting = data.toString('latin1', 0, 8)));
+    return socket.setNoDelay();
   }
 
-  private async open(): Promise<net.Socket> {
-    if (this.address.startsWith('unix:')) return net.connect({ path: this.address.slice(5) });
-    const url = URL.canParse(this.address) ? new URL(this.address) : undefined;
+  /** Advice, for when there is a connection but no session comes of it. */
+  explainRefusal(cause: string): SetupError {
+    const { address, greeting } = this;
+    if (cause.startsWith('unauthorized')) {
+      const advice = 'Give it the contents of the file that its --token-file names.';
+      return new SetupError(
+        `The daemon at ${address} refused the token. ${advice}`,
+        setTokenCommand,
+      );
+    }
+    if (greeting.startsWith('HTTP/')) return this.notForEditors();
+    const advice = address.startsWith('tcp:') ? ' If it has a certificate, use tls://.' : '';
+    return new Unreachable(
+      greeting.startsWith('Content-')
+        ? `The daemon at ${address} refused: ${cause}.`
+        : `The daemon at ${address} does not answer.${advice}`,
+    );
+  }
+
+  private explainFailure(error: unknown): SetupError {
+    const { address } = this;
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (['ENOENT', 'ECONNREFUSED'].includes(code))
+      return new Unreachable(`No daemon is listening at ${address}. Start one with irlens serve.`);
+    if (/CERT|SIGNATURE/.test(code)) {
+      const advice =
+        "Set irlens.daemon.caFile to its certificate, and use the host's name in that.";
+      return badSetting('daemon.caFile', `Cannot trust ${address}: ${messageOf(error)}. ${advice}`);
+    }
+    const advice = address.startsWith('tls:') ? ' If it has no certificate, use tcp://.' : '';
+    const cause = code === 'ABORT_ERR' ? 'it does not answer' : code || messageOf(error);
+    return new Unreachable(`Cannot connect to ${address}: ${cause}.${advice}`);
+  }
+
+  private notForEditors(): SetupError {
+    return badSetting(
+      'daemon.address',
+      `${this.address} is an address for HTTP. Give the daemon another --listen, with unix:PATH or ` +
+        'tcp://HOST:PORT, and use the address that it prints for that.',
+    );
+  }
+
+  private endpoint(): { path: string } | { host: string; port: number; isSecure: boolean } {
+    const { address } = this;
+    if (address.startsWith('unix:'))
+      return { path: resolvePath('daemon.address', address.slice(5)) };
+    if (/^https?:/.test(address)) throw this.notForEditors();
+    const url = URL.canParse(address) ? new URL(address) : undefined;
     if (!url?.port || !['tcp:', 'tls:'].includes(url.protocol)) {
       throw badSetting(
         'daemon.address',
-        `"${this.address}" is not unix:PATH, tcp://HOST:PORT or tls://HOST:PORT.`,
+        `"${address}" is not unix:PATH, tcp://HOST:PORT or tls://HOST:PORT. Use what irlens serve prints.`,
       );
     }
     const host = url.hostname.replace(/^\[|\]$/g, '');
-    const port = Number(url.port);
-    if (url.protocol === 'tcp:') {
-      if (isLoopback(host)) return net.connect({ host, port });
-      throw badSetting('daemon.address', `Use tls:// for ${host}: tcp:// would expose the token.`);
-    }
+    const isSecure = url.protocol === 'tls:';
+    if (isSecure || isLoopback(host)) return { host, port: Number(url.port), isSecure };
+    throw badSetting('daemon.address', `Use tls:// for ${host}: tcp:// would expose the token.`);
+  }
+
+  private async open(): Promise<net.Socket> {
+    const endpoint = this.endpoint();
+    if ('path' in endpoint || !endpoint.isSecure) return net.connect(endpoint);
+    const { host, port } = endpoint;
     const caFile = settings().get<string>('daemon.caFile', '');
-    const ca = caFile ? await readFile(resolvePath('daemon.caFile', caFile)) : undefined;
+    const unreadable = (error: unknown) => {
+      throw badSetting('daemon.caFile', `Cannot read irlens.daemon.caFile: ${messageOf(error)}`);
+    };
+    const ca = caFile
+      ? await readFile(resolvePath('daemon.caFile', caFile)).catch(unreadable)
+      : undefined;
     return tls.connect({ host, port, ca, servername: net.isIP(host) ? undefined : host });
   }
 }

@@ -1,70 +1,68 @@
+import { randomUUID } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
-import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { Feature } from '../common/Feature';
-import { sourceSelector } from '../common/Sources';
 import { messageOf, plain } from '../common/text';
 import { convertFromBytecode, type DocumentParams } from '../protocol';
-import { Daemon, setTokenCommand } from './Daemon';
+import { Connection, type Transport } from './Connection';
+import { Daemon, Unreachable } from './Daemon';
 import { localServer } from './local';
 import { badSetting, serverSettings, SetupError } from './settings';
 import { StatusItem } from './StatusItem';
 
-/** A server that ends sooner than this would only end again, so the user is told instead. */
+/** A program that ends sooner than this would only end again, so the user is told instead. */
 const shortestHealthyRunMs = 10_000;
-
-/** The semantic tokens of a whole file are asked for at every edit, and take a CSE of all of it. */
-const mostLinesColouredWhole = 2000;
+/** A program may have large plugins to load. A daemon has done that already. */
+const startLimitsMs = { program: 60_000, daemon: 5000 };
+const retryMs = 1500;
 
 const restartCommand = { title: 'Restart', command: 'irlens.restart' };
 const showLogCommand = { title: 'Show Log', command: 'irlens.showLog' };
-
-/** Leaves the telling to `Server`, which gives one message with the cause and a remedy. */
-class QuietClient extends lsp.LanguageClient {
-  override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
-  }
-}
 
 /** The one language server of this window: starts it, keeps it going and asks it. */
 export class Server extends Feature {
   readonly log = this.own(vscode.window.createOutputChannel('irlens', { log: true }));
   readonly logError = (message: string) => this.log.error(message);
   private readonly changed = this.own(new vscode.EventEmitter<void>());
-  /** Its answers may differ now: it has started, or has new settings. */
+  /** Its answers may differ now: it has started, has gone, or has new settings. */
   readonly onDidChange = this.changed.event;
+  /** Grows with each of those. */
+  private generation = 0;
+  /** A file that is opened again counts its versions anew. */
+  private readonly identities = new WeakMap<vscode.TextDocument, string>();
   private readonly status = this.own(
     new StatusItem((token) => {
       void this.client?.sendNotification(lsp.WorkDoneProgressCancelNotification.type, { token });
     }),
   );
   private client?: lsp.LanguageClient;
-  private program?: string;
-  /** The end of the server's log, which says why if it exits. */
-  private lastLines: string[] = [];
-  /** Starts and stops queue up here. */
+  /** Ends `running`, which keeps a server going under one set of settings. */
+  private stopping = new AbortController();
+  private running = Promise.resolve();
+  /** Requests wait for this: the first success or failure after a restart. */
   private settled = Promise.resolve();
+  private settle?: () => void;
 
-  constructor(private readonly secrets: vscode.SecretStorage) {
+  constructor(private readonly context: vscode.ExtensionContext) {
     super();
     this.command('restart', () => this.restart());
     this.command('showLog', () => this.log.show());
     this.command('setToken', async () => {
-      const daemon = Daemon.configured(secrets);
+      const daemon = Daemon.configured(context.secrets);
       if (!daemon) offer(badSetting('daemon.address', 'Set irlens.daemon.address first.'));
-      else if (await daemon.askForToken()) await this.restart();
+      else if (await daemon.askForToken()) this.restart();
     });
-    this.on(vscode.workspace.onDidGrantWorkspaceTrust, () => void this.restart());
+    this.on(vscode.workspace.onDidGrantWorkspaceTrust, () => this.restart());
     // The server reads the .td files of the folders that it was started with.
-    this.on(vscode.workspace.onDidChangeWorkspaceFolders, () => void this.restart());
+    this.on(vscode.workspace.onDidChangeWorkspaceFolders, () => this.restart());
     this.on(vscode.workspace.onDidChangeConfiguration, (event) => {
       const affects = (section: string) => event.affectsConfiguration(section);
-      if (affects('irlens.server') || affects('irlens.daemon')) void this.restart();
+      if (affects('irlens.server') || affects('irlens.daemon')) this.restart();
       else if (affects('irlens')) this.sendSettings().catch(this.logError);
     });
-    void this.restart();
+    this.restart();
   }
 
   /** Throws `CancellationError` if the answer is of no use any more. */
@@ -74,9 +72,9 @@ export class Server extends Feature {
     params: Omit<Params, 'textDocument'>,
     token = new vscode.CancellationTokenSource().token,
   ): Promise<Result> {
-    const client = await this.running();
-    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
     const { version } = document;
+    const client = await this.connected();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
     const outdated = () => token.isCancellationRequested || document.version !== version;
     const result = await client
       .sendRequest<Result>(method.method, { ...params, textDocument }, token)
@@ -87,9 +85,16 @@ export class Server extends Feature {
     return result;
   }
 
+  /** Answers about a document hold for as long as this stays the same. */
+  revisionOf(document: vscode.TextDocument): string {
+    const identity = this.identities.get(document) ?? randomUUID();
+    this.identities.set(document, identity);
+    return `${identity} ${document.version} ${this.generation}`;
+  }
+
   /** The MLIR text of a file of bytecode or LLVM IR. */
   async convert(file: vscode.Uri): Promise<string> {
-    const client = await this.running();
+    const client = await this.connected();
     const uri = client.code2ProtocolConverter.asUri(file);
     return (await client.sendRequest(convertFromBytecode, { uri })).output;
   }
@@ -101,102 +106,117 @@ export class Server extends Feature {
 
   /** For `deactivate`, which can wait for it. */
   async stop(): Promise<void> {
-    if (this.program) unwatchFile(this.program);
-    const { client } = this;
-    this.client = this.program = undefined;
-    // It rejects if the server has gone already, or had to be killed.
-    await client?.dispose().catch((error: unknown) => this.log.debug(messageOf(error)));
+    this.stopping.abort();
+    await this.running;
   }
 
-  private async running(): Promise<lsp.LanguageClient> {
+  private async connected(): Promise<lsp.LanguageClient> {
     await this.settled;
     if (!this.client) throw new Error('The irlens server is not running.');
     return this.client;
   }
 
-  private restart(): Promise<void> {
-    return (this.settled = this.settled.then(async () => {
-      await this.stop();
-      await this.start().catch((error: unknown) => this.fail(error));
-    }));
-  }
-
-  private async start(): Promise<void> {
+  /** Never waits for the server, so it gets out of one that hangs. */
+  private restart(): void {
+    const stopped = this.stop();
+    const { signal } = (this.stopping = new AbortController());
+    if (!this.settle) this.settled = new Promise((resolve) => (this.settle = resolve));
     this.status.set('starting', 'Starting');
-    this.lastLines = [];
-    const daemon = Daemon.configured(this.secrets);
-    const token = await daemon?.token();
-    let options: lsp.ServerOptions;
-    if (daemon) {
-      const streams = await daemon.connect();
-      options = () => Promise.resolve(streams);
-    } else {
-      options = await localServer();
-      this.watch(options.command);
-    }
-    const client = this.createClient(options, token);
-    await client.start().catch((error: unknown) => {
-      const cause = this.lastLines.join(' ') || messageOf(error);
-      throw daemon
-        ? new SetupError(`The daemon at ${daemon.address} refused: ${cause}`, setTokenCommand)
-        : new SetupError(`The irlens server did not start: ${cause}`, showLogCommand);
-    });
-    this.client = client;
-    this.status.set('ready', daemon ? `Connected to ${daemon.address}` : `Running ${this.program}`);
-    this.changed.fire();
-  }
-
-  private createClient(options: lsp.ServerOptions, token?: string): lsp.LanguageClient {
-    const startedAt = Date.now();
-    const relay = (stream: Readable) => {
-      createInterface(stream).on('line', (line) => {
-        this.log.appendLine(line);
-        this.lastLines = [...this.lastLines.slice(-2), line];
+    this.running = stopped.then(async () => {
+      const daemon = Daemon.configured(this.context.secrets);
+      const run = daemon ? this.useDaemon(daemon, signal) : this.runProgram(signal);
+      await run.catch((error: unknown) => {
+        if (!signal.aborted) this.fail(error);
       });
-    };
-    const client: lsp.LanguageClient = new QuietClient('irlens', 'irlens', options, {
-      documentSelector: sourceSelector,
-      initializationOptions: { ...serverSettings(), token, editor: 'vscode' },
-      outputChannel: this.log,
-      stdioOptions: { stdout: relay, stderr: relay },
-      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      initializationFailedHandler: () => false,
-      errorHandler: {
-        error: () => ({ action: lsp.ErrorAction.Continue }),
-        closed: () => {
-          if (client === this.client) this.onLost(Date.now() - startedAt);
-          return { action: lsp.CloseAction.DoNotRestart, message: 'The connection closed.' };
-        },
-      },
-      middleware: {
-        // Unlike an empty answer, a cancellation leaves VS Code asking for the range in sight.
-        provideDocumentSemanticTokens: (document, cancellation, next) => {
-          if (document.lineCount > mostLinesColouredWhole) throw new vscode.CancellationError();
-          return next(document, cancellation);
-        },
-        handleWorkDoneProgress: (job, progress, next) => {
-          this.status.onProgress(job, progress);
-          // The library forgets the job at its end, and would show it a second time otherwise.
-          if (progress.kind === 'end') next(job, progress);
-        },
-      },
     });
-    return client;
   }
 
-  private onLost(afterMs: number): void {
-    this.client = undefined;
-    if (afterMs >= shortestHealthyRunMs) void this.restart();
-    else
-      this.fail(
-        new SetupError(`The irlens server ended. ${this.lastLines.join(' ')}`, restartCommand),
+  private async runProgram(signal: AbortSignal): Promise<void> {
+    const program = await localServer(this.context.extensionPath);
+    const explain = (cause: string) =>
+      new SetupError(`The irlens server did not start: ${cause}`, showLogCommand);
+    watchFile(program.command, { persistent: false }, (now, before) => {
+      if (now.size === 0 || now.mtimeMs === before.mtimeMs) return;
+      void vscode.window
+        .showInformationMessage('The irlens program has changed on disk.', restartCommand)
+        .then(runChosen);
+    });
+    signal.addEventListener('abort', () => unwatchFile(program.command));
+    while (!signal.aborted) {
+      const startedAt = Date.now();
+      const lastWords = await this.serve(
+        { program },
+        `Running ${program.command}`,
+        explain,
+        signal,
       );
+      if (Date.now() - startedAt < shortestHealthyRunMs)
+        throw new SetupError(`The irlens server ended. ${lastWords}`, restartCommand);
+    }
+  }
+
+  /** Keeps trying while the daemon is away. A new session sends it the text of each open file. */
+  private async useDaemon(daemon: Daemon, signal: AbortSignal): Promise<void> {
+    for (let isFirst = true; !signal.aborted; isFirst = false) {
+      let why = `The connection to ${daemon.address} was lost.`;
+      try {
+        const token = await daemon.token();
+        const transport = { socket: await daemon.connect(signal), token };
+        const explain = (cause: string) => daemon.explainRefusal(cause);
+        await this.serve(transport, `Connected to ${daemon.address}`, explain, signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!(error instanceof Unreachable)) throw error;
+        why = error.message;
+        if (isFirst) this.fail(error);
+      }
+      signal.throwIfAborted();
+      this.status.set('reconnecting', why);
+      await delay(retryMs, undefined, { signal });
+    }
+  }
+
+  /** Lasts as long as one session does, and gives the end of the server's log. */
+  private async serve(
+    transport: Transport,
+    description: string,
+    explain: (cause: string) => SetupError,
+    signal: AbortSignal,
+  ): Promise<string> {
+    signal.throwIfAborted();
+    const connection = new Connection(transport, this.log, this.status.onProgress);
+    const lastWords = () => connection.lastLines.join(' ');
+    try {
+      const limitMs = startLimitsMs['program' in transport ? 'program' : 'daemon'];
+      await connection.start(limitMs, signal).catch((error: unknown) => {
+        throw explain(lastWords() || messageOf(error));
+      });
+      this.status.set('ready', description);
+      this.announce(connection.client);
+      await connection.watch((answers) => {
+        this.status.set(answers ? 'ready' : 'not answering', description);
+      }, signal);
+      if (!signal.aborted) this.announce(undefined);
+      return lastWords();
+    } finally {
+      this.client = undefined;
+      await connection.close();
+    }
+  }
+
+  private announce(client: lsp.LanguageClient | undefined): void {
+    this.client = client;
+    this.settle?.();
+    this.settle = undefined;
+    this.generation++;
+    this.changed.fire();
   }
 
   private fail(error: unknown): void {
     const message = messageOf(error);
     this.log.error(message);
     this.status.set('stopped', message);
+    this.announce(undefined);
     offer(error instanceof SetupError ? error : new SetupError(message, showLogCommand));
   }
 
@@ -205,17 +225,8 @@ export class Server extends Feature {
     await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, {
       settings: serverSettings(),
     });
+    this.generation++;
     this.changed.fire();
-  }
-
-  private watch(program: string): void {
-    this.program = program;
-    watchFile(program, { persistent: false }, (now, before) => {
-      if (now.size === 0 || now.mtimeMs === before.mtimeMs) return;
-      void vscode.window
-        .showInformationMessage('The irlens program has changed on disk.', restartCommand)
-        .then(runChosen);
-    });
   }
 }
 

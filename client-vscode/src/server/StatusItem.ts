@@ -2,10 +2,17 @@ import * as vscode from 'vscode';
 import type { HandleWorkDoneProgressSignature, ProgressToken } from 'vscode-languageclient';
 import { Feature } from '../common/Feature';
 import { plain } from '../common/text';
+import { openSettings } from './settings';
 
-export type Phase = 'starting' | 'ready' | 'stopped';
+export type Phase = 'starting' | 'ready' | 'not answering' | 'reconnecting' | 'stopped';
 
-const icons: Record<Phase, string> = { starting: 'sync~spin', ready: 'check', stopped: 'error' };
+const looks: Record<Phase, { icon: string; background?: string }> = {
+  starting: { icon: 'sync~spin' },
+  ready: { icon: 'check' },
+  'not answering': { icon: 'warning', background: 'statusBarItem.warningBackground' },
+  reconnecting: { icon: 'debug-disconnect', background: 'statusBarItem.warningBackground' },
+  stopped: { icon: 'error', background: 'statusBarItem.errorBackground' },
+};
 
 /** The server's state and progress in the status bar, while an MLIR file is in sight. */
 export class StatusItem extends Feature {
@@ -41,19 +48,20 @@ export class StatusItem extends Feature {
     const [job] = this.jobs.values();
     const percentage = job?.percentage === undefined ? '' : ` ${job.percentage}%`;
     const state = job ? plain(job.title) + percentage : this.phase;
-    const icon = job ? icons.starting : icons[this.phase];
+    const { icon, background } = looks[job ? 'starting' : this.phase];
     this.item.text = `$(${icon}) irlens${state === 'ready' ? '' : `: ${state}`}`;
     this.item.accessibilityInformation = { label: `irlens: ${state}` };
     this.item.backgroundColor =
-      this.phase === 'stopped' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
+      background === undefined ? undefined : new vscode.ThemeColor(background);
     if (vscode.window.visibleTextEditors.some(({ document }) => document.languageId === 'mlir'))
       this.item.show();
     else this.item.hide();
   }
 
   private async showMenu(): Promise<void> {
-    const execute = (command: string, ...args: string[]) =>
+    const execute = (command: string, ...args: unknown[]) =>
       void vscode.commands.executeCommand(command, ...args);
+    const settings = openSettings();
     const choice = await vscode.window.showQuickPick([
       ...[...this.jobs].map(([token, { title }]) => ({
         label: `Cancel: ${plain(title)}`,
@@ -61,7 +69,7 @@ export class StatusItem extends Feature {
       })),
       { label: 'Restart Server', run: () => execute('irlens.restart') },
       { label: 'Show Log', run: () => execute('irlens.showLog') },
-      { label: 'Open Settings', run: () => execute('workbench.action.openSettings', 'irlens.') },
+      { label: 'Open Settings', run: () => execute(settings.command, settings.arguments?.[0]) },
     ]);
     choice?.run();
   }

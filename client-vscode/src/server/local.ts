@@ -1,6 +1,7 @@
 import * as os from 'node:os';
 import type { Executable } from 'vscode-languageclient/node';
 import which from 'which';
+import { findProgram } from './program';
 import { badSetting, resolvePath, settings, trustedFolder } from './settings';
 
 const fileFlags = {
@@ -16,10 +17,12 @@ function programIn(name: string): string {
 }
 
 /** The command line of a server of our own. */
-export async function localServer(): Promise<Executable> {
+export async function localServer(extensionPath: string): Promise<Executable> {
   const program = programIn('server.path') || 'irlens';
-  const command = await which(program, { nothrow: true });
-  if (command === null) {
+  const command = await (program === 'irlens'
+    ? findProgram(extensionPath)
+    : which(program, { nothrow: true }));
+  if (!command) {
     throw badSetting(
       'server.path',
       `Cannot find the program "${program}". Run ./dev build in the irlens sources, then put ` +

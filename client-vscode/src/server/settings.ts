@@ -22,12 +22,19 @@ export class SetupError extends Error {
   }
 }
 
-export function badSetting(name: string, message: string): SetupError {
-  return new SetupError(message, {
+/** In a remote window, the User tab hides the settings that belong to a machine. */
+export function openSettings(name = ''): vscode.Command {
+  const isInWorkspace = name && settings().inspect(name)?.workspaceValue !== undefined;
+  const tab = isInWorkspace ? 'Workspace' : vscode.env.remoteName ? 'Remote' : '';
+  return {
     title: 'Open Setting',
-    command: 'workbench.action.openSettings',
-    arguments: [`irlens.${name}`],
-  });
+    command: `workbench.action.open${tab}Settings`,
+    arguments: [{ query: `irlens.${name}` }],
+  };
+}
+
+export function badSetting(name: string, message: string): SetupError {
+  return new SetupError(message, openSettings(name));
 }
 
 /** The folder of a virtual workspace has no path on this machine. */

@@ -1,8 +1,9 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
+import { ReadOnlyFiles } from '../common/ReadOnlyFiles';
 import { importScheme } from '../common/Sources';
-import { messageOf } from '../common/text';
+import { commented, messageOf } from '../common/text';
 import type { Server } from '../server/Server';
 
 const suffix = ' (as MLIR).mlir';
@@ -20,23 +21,17 @@ export function fileUriOf(document: vscode.Uri): vscode.Uri {
 
 /** Shows LLVM IR and bytecode as read-only MLIR, which follows the file as it is compiled again. */
 export class ImportedIr extends Feature {
-  private readonly changed = this.own(new vscode.EventEmitter<vscode.Uri>());
+  private readonly files = this.own(new ReadOnlyFiles(importScheme, (uri) => this.convert(uri)));
   private readonly watchers = new Map<string, vscode.Disposable>();
 
   constructor(private readonly server: Server) {
     super();
-    this.own(
-      vscode.workspace.registerTextDocumentContentProvider(importScheme, {
-        onDidChange: this.changed.event,
-        provideTextDocumentContent: (uri) => this.convert(uri),
-      }),
-    );
     this.on(vscode.workspace.onDidCloseTextDocument, ({ uri }) => {
       this.watchers.get(uri.toString())?.dispose();
       this.watchers.delete(uri.toString());
     });
     this.on(server.onDidChange, () => {
-      for (const uri of this.watchers.keys()) this.changed.fire(vscode.Uri.parse(uri));
+      for (const uri of this.watchers.keys()) this.files.refresh(vscode.Uri.parse(uri));
     });
     this.own({ dispose: () => this.watchers.forEach((watcher) => void watcher.dispose()) });
   }
@@ -45,9 +40,7 @@ export class ImportedIr extends Feature {
   private async convert(uri: vscode.Uri): Promise<string> {
     const file = fileUriOf(uri);
     if (!this.watchers.has(uri.toString())) this.watchers.set(uri.toString(), this.watch(uri));
-    return this.server
-      .convert(file)
-      .catch((error: unknown) => `${messageOf(error).replace(/^/gm, '// ')}\n`);
+    return this.server.convert(file).catch((error: unknown) => commented(messageOf(error)));
   }
 
   private watch(uri: vscode.Uri): vscode.Disposable {
@@ -58,7 +51,7 @@ export class ImportedIr extends Feature {
     );
     for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
       event((other) => {
-        if (other.path === file.path) this.changed.fire(uri);
+        if (other.path === file.path) this.files.refresh(uri);
       });
     return watcher;
   }

@@ -11,7 +11,7 @@ namespace irlens {
 class Completer {
 public:
   /// Earlier ones are listed first.
-  enum class Rank : std::uint8_t { expected, usual, alias, dialect };
+  enum class Rank : std::uint8_t { expected, usual, alias, dialect, rare };
 
   Completer(const View &view, protocol::Position position);
 
@@ -28,8 +28,6 @@ public:
   /// Keeps `dialect.` in place if that is what has been typed, and gives the dialect.
   std::optional<std::string> keepDialect();
   protocol::Range replacedRange() const { return view.range({start + kept, end}); }
-  /// Has the client ask again at the next key, for items that depend on what is typed.
-  void markIncomplete() { isIncomplete = true; }
   protocol::CompletionList finish();
 
   /// Of the name, word or string that the cursor is in or behind; `end` between tokens.

@@ -8,8 +8,6 @@
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/IR/OperationSupport.h"
 
-#include "llvm/Support/Regex.h"
-
 namespace irlens {
 namespace {
 
@@ -116,11 +114,10 @@ void addExpected(Completer &completer, mlir::MLIRContext &context, Expectation e
           "ui32", "index",  "f16",    "bf16",   "f32",     "f64",  "f80",  "f128",
           "none", "memref", "tensor", "vector", "complex", "tuple"})
       completer.add(name, CompletionKind::class_, Rank::usual, "type");
-    // There are too many widths to list, and Enter must not turn an `i4` into the nearest of these.
-    static const llvm::Regex scalar("^([su]?i[0-9]+|tf32|f[468]E[0-9]M[0-9][A-Z0-9]*)$");
-    if (scalar.match(completer.typed))
-      completer.add(completer.typed, CompletionKind::class_, Rank::expected, "type");
-    completer.markIncomplete();
+    // Editors match loosely, so Enter would make `i64` of an `i4` that was not listed.
+    for (const char *sign : {"i", "si", "ui"})
+      for (int width = 0; width <= 64; ++width)
+        completer.add(sign + std::to_string(width), CompletionKind::class_, Rank::rare, "type");
     completer.addAliases('!');
     addDialects(completer, context, "!");
   }
