@@ -42,6 +42,7 @@ test('an error appears and goes as the text changes', async ({ editor }) => {
 test('completion keeps what was typed whole', async ({ editor }) => {
   const { keyboard } = editor.page;
   const suggestion = editor.page.locator('.suggest-widget.visible .monaco-list-row.focused');
+  editor.host.configure({ 'editor.quickSuggestions': { other: 'on' } });
   await editor.open('func.func private @"a b"()\nfunc.func @f(%v: i4) {\n  return\n}\n');
   await editor.insertAbove(3, 'func.call ');
   await keyboard.type('@"');
@@ -51,8 +52,8 @@ test('completion keeps what was typed whole', async ({ editor }) => {
   await keyboard.insertText('() : () -> ()');
   await expect(editor.line('func.call')).toContainText(/call\s@"a\sb"\(\)/);
 
-  await editor.insertAbove(4, '%w = arith.addi %v, %v : i');
-  await keyboard.press('Control+Space');
+  await editor.insertAbove(4, '%w = arith.addi %v, %v : ');
+  await keyboard.type('i');
   await expect(suggestion).toContainText('i1');
   await keyboard.type('4');
   await expect(suggestion).toContainText('i4');
@@ -83,8 +84,8 @@ test('Ctrl+click on a hint goes to an op that has no name', async ({ editor }) =
 });
 
 test('the quick fix menu has one fix, and all of the function or the file', async ({ editor }) => {
-  const chain = '  %one = arith.xori %a, %a : i32\n  %two = arith.xori %one, %a : i32\n';
-  await editor.open(`${sample}func.func @last(%a: i32) {\n${chain}  return\n}\n`);
+  const chain = '  %one = arith.constant 1 : i32\n  %two = arith.xori %one, %one : i32\n';
+  await editor.open(sample.replace('  func.call @pong', `${chain}$&`));
   await expect(editor.line('%again =')).toContainText(/i32\s*\S.*%sum/);
   await editor.goTo(lineOf('%again ='));
   await editor.page.keyboard.press('Control+.');
@@ -96,7 +97,7 @@ test('the quick fix menu has one fix, and all of the function or the file', asyn
   await editor.page.keyboard.press('Control+Z');
   await editor.goTo(lineOf('%again ='));
   await editor.page.keyboard.press('Control+.');
-  await expect(editor.page.locator('.action-widget')).toContainText(
+  await expect(editor.page.locator('.action-widget').first()).toContainText(
     'Apply all safe fixes in @main',
   );
   await editor.page.keyboard.press('ArrowDown');
@@ -104,7 +105,7 @@ test('the quick fix menu has one fix, and all of the function or the file', asyn
   await expect(editor.page.locator('.action-widget .focused')).toContainText('in the file');
   await editor.page.keyboard.press('Enter');
   await expect(editor.notification('Fixed 3 ops.')).toBeVisible();
-  const fixable = editor.line(/%again\s=|xori/);
+  const fixable = editor.line(/%again\s=|%one/);
   await expect(fixable).toHaveCount(0);
   await editor.page.keyboard.press('Control+Z');
   await expect(fixable).toHaveCount(3);

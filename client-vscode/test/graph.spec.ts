@@ -99,8 +99,8 @@ test('a cycle is drawn whole, names are told apart, and each call is in reach', 
     'ring0',
     'one',
     'two',
-    'Parser::parseTerm #1',
-    'Parser::parseTerm #2',
+    'Parser::parseTerm()',
+    'Parser::parseTerm(int)',
   ]);
 
   await node(editor, 'outside').click();
@@ -114,7 +114,10 @@ test('a cycle is drawn whole, names are told apart, and each call is in reach', 
   await expect(graph.locator('#clusters text')).toHaveCount(0);
   await page.keyboard.press('/');
   await page.keyboard.type('Parser::parseTerm');
-  await expect(graph.getByRole('option')).toHaveText([/parseTerm \(line/, /parseTerm \(line/]);
+  await expect(graph.getByRole('option')).toHaveText([
+    'Parser::parseTerm()',
+    'Parser::parseTerm(int)',
+  ]);
   await page.keyboard.press('Escape');
   await graph.getByRole('button', { name: 'Whole graph' }).click();
   await expect(graph.locator('.node')).toHaveCount(50);

@@ -24,7 +24,19 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
   await editor.goTo(1, sample.indexOf('--cse') + 1);
   await editor.page.keyboard.insertText('--inline ');
   await expect(rows).toContainText([/symbol-dce.*inline.*cse/, /2\. inline/]);
-  await expect(editor.diff('after', 'Out of date')).toContainText(/has\sleft\sthis\spipeline/);
+  await expect(editor.diff('after', 'arith.subi').getByText('arith.subi')).toHaveCSS(
+    'opacity',
+    '0.45',
+  );
+  // The diff is scrolled, so the reason is a decoration, which VS Code draws with a style.
+  const labels = () =>
+    editor
+      .diff('after', '')
+      .locator('span')
+      .evaluateAll((spans) =>
+        spans.map((span) => getComputedStyle(span, '::before').content).join(),
+      );
+  await expect.poll(labels).toContain('Out of date. The Pipeline view has left this pipeline');
 });
 
 test('a typed pipeline runs on one function, and a wrong one says why', async ({ editor }) => {

@@ -241,7 +241,9 @@ TEST_CASE("code lenses are filled in at once in a small document, and on request
   CHECK(titlesFor(program, false) == expected);
   CHECK(titlesFor(program + "//" + std::string(40000, '.'), true) == expected);
   titlesFor("memref.global @g : memref<i8>\nfunc.func @leaf() {\n"
-            "  %g = memref.get_global @g : memref<i8>\n  return\n}\n//" + std::string(40000, '.'), true);
+            "  %g = memref.get_global @g : memref<i8>\n  return\n}\n//" +
+                std::string(40000, '.'),
+            true);
 }
 
 TEST_CASE("irlens graph") {

@@ -198,9 +198,10 @@ TEST_CASE("semantic tokens") {
 }
 
 TEST_CASE("completion of a quoted symbol replaces its closing quote, and nothing else") {
-  for (const char *call : {"«@\"‸\"»()", "«@\"a‸ b\"»()", "«@\"‸»\n", "«@\"a b\"‸»() {k = \"v\"}"}) {
-    const Opened file(
-        std::string("func.func private @\"a b\"()\nfunc.func @f() {\n  call ") + call + "\n}");
+  for (const char *call :
+       {"«@\"‸\"»()", "«@\"a‸ b\"»()", "«@\"‸»\n", "«@\"a b\"‸»() {k = \"v\"}"}) {
+    const Opened file(std::string("func.func private @\"a b\"()\nfunc.func @f() {\n  call ") +
+                      call + "\n}");
     const Json items = completions(file);
     CHECK(each<std::string>(items, "label") == Strings{"@\"a b\"", "@\"f\""});
     CHECK(items[0]["textEdit"]["range"] == Json(file.ranges.at(0)));

@@ -4,6 +4,7 @@ import type * as lsp from 'vscode-languageclient';
 import type { Server } from '../server/Server';
 import { Feature } from './Feature';
 import { OriginLinks } from './OriginLinks';
+import { outOfDate, OutOfDateMarks } from './OutOfDateMarks';
 import { ReadOnlyFiles } from './ReadOnlyFiles';
 import { Refresher } from './Refresher';
 import { columnBeside, fileLabel, openDocument, type Sources } from './Sources';
@@ -40,7 +41,7 @@ function recipeOf({ query }: vscode.Uri) {
 }
 
 function bannerOf({ printout: { caveat }, failure }: Entry): string {
-  if (failure !== undefined) return commented(`Out of date. ${failure}`);
+  if (failure !== undefined) return commented(outOfDate(failure));
   return caveat ? commented(caveat) : '';
 }
 
@@ -52,22 +53,14 @@ export class PrintedIr extends Feature {
   private readonly printers = new Map<string, Printer<never>>();
   private readonly entries = new Map<string, Entry>();
   private readonly files = this.own(new ReadOnlyFiles(scheme, (uri) => this.read(uri)));
-  private readonly dimmed = this.own(
-    vscode.window.createTextEditorDecorationType({ opacity: '0.45' }),
-  );
   private readonly refresher: Refresher;
 
   constructor(server: Server, sources: Sources) {
     super();
     this.refresher = this.own(new Refresher(200, (token) => this.reprint(token), server.logError));
     this.own(new OriginLinks(scheme, sources, ({ uri }) => this.originsOf(uri)));
-    this.on(vscode.window.onDidChangeVisibleTextEditors, () => {
-      this.dim();
-      this.refresher.schedule();
-    });
-    this.on(vscode.workspace.onDidChangeTextDocument, ({ document }) => {
-      if (document.uri.scheme === scheme) this.dim();
-    });
+    this.own(new OutOfDateMarks(scheme, (uri) => this.entries.get(uri.toString())?.failure));
+    this.on(vscode.window.onDidChangeVisibleTextEditors, () => this.refresher.schedule());
     this.on(vscode.workspace.onDidCloseTextDocument, ({ uri }) => {
       this.entries.delete(uri.toString());
       // Closing a file drops the edits that were not saved.
@@ -147,22 +140,6 @@ export class PrintedIr extends Feature {
       this.files.refresh(uri);
     });
     await Promise.all(jobs);
-  }
-
-  private dim(): void {
-    for (const editor of vscode.window.visibleTextEditors) {
-      const { uri, lineCount } = editor.document;
-      const entry = this.entries.get(uri.toString());
-      if (!entry) continue;
-      const range = new vscode.Range(bannerOf(entry).split('\n').length - 1, 0, lineCount, 0);
-      const hoverMessage = new vscode.MarkdownString().appendText(
-        `Out of date. ${entry.failure ?? ''}`,
-      );
-      editor.setDecorations(
-        this.dimmed,
-        entry.failure === undefined ? [] : [{ range, hoverMessage }],
-      );
-    }
   }
 
   private originsOf(uri: vscode.Uri) {

@@ -14,7 +14,7 @@ export class ReadOnlyFiles extends Feature {
     };
     const provider: vscode.FileSystemProvider = {
       onDidChangeFile: this.changed.event,
-      watch: () => ({ dispose: () => undefined }),
+      watch: () => vscode.Disposable.from(),
       stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: this.time, size: 0 }),
       readFile: async (uri) => Buffer.from(await read(uri)),
       readDirectory: () => [],

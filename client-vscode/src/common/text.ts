@@ -47,7 +47,7 @@ function sharedStart(a: string[], b: string[]): number {
 
 /**
  * A short label for each name, no two alike. Names that would be cut to the same label keep the part
- * where they differ. Equal ones, as of overloads, get numbers.
+ * where they differ. Equal ones, as in the chunks of a test, get numbers.
  */
 export function distinctLabels(names: string[], limit: number): string[] {
   const groupsOf = (labels: string[]) => {

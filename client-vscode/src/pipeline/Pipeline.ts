@@ -110,7 +110,6 @@ export class Pipeline extends Feature {
     await this.setRun(undefined, document);
     if (this.revealed.has(document)) return;
     this.revealed.add(document);
-    await vscode.commands.executeCommand('setContext', 'irlens.active', true);
     await vscode.commands.executeCommand('irlens.pipeline.focus', { preserveFocus: true });
   }
 

@@ -27,7 +27,7 @@ export function errorOf(
 
 function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row {
   const row = {
-    id: `${index}`,
+    id: `${index} ${step.pass}`,
     label: `${index + 1}. ${step.pass}`,
     tooltip: `${step.pass} on ${step.anchor}`,
     command:

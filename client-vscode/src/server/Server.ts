@@ -4,11 +4,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { Feature } from '../common/Feature';
+import { isSource } from '../common/Sources';
 import { messageOf, plain } from '../common/text';
 import { convertFromBytecode, type DocumentParams } from '../protocol';
 import { Connection, type Transport } from './Connection';
 import { Daemon, Unreachable } from './Daemon';
 import { localServer } from './local';
+import { warnOfSecondServer } from './secondServer';
 import { badSetting, serverSettings, SetupError } from './settings';
 import { StatusItem } from './StatusItem';
 
@@ -37,6 +39,8 @@ export class Server extends Feature {
       void this.client?.sendNotification(lsp.WorkDoneProgressCancelNotification.type, { token });
     }),
   );
+  /** Any log file activates the extension, but only MLIR is a reason to start a server. */
+  private isNeeded = false;
   private client?: lsp.LanguageClient;
   /** Ends `running`, which keeps a server going under one set of settings. */
   private stopping = new AbortController();
@@ -59,10 +63,14 @@ export class Server extends Feature {
     this.on(vscode.workspace.onDidChangeWorkspaceFolders, () => this.restart());
     this.on(vscode.workspace.onDidChangeConfiguration, (event) => {
       const affects = (section: string) => event.affectsConfiguration(section);
+      if (affects('mlir.server_path')) void warnOfSecondServer(context.workspaceState);
       if (affects('irlens.server') || affects('irlens.daemon')) this.restart();
       else if (affects('irlens')) this.sendSettings().catch(this.logError);
     });
-    this.restart();
+    this.on(vscode.workspace.onDidOpenTextDocument, (document) => {
+      if (isSource(document)) this.require();
+    });
+    if (vscode.workspace.textDocuments.some(isSource)) this.require();
   }
 
   /** Throws `CancellationError` if the answer is of no use any more. */
@@ -110,7 +118,15 @@ export class Server extends Feature {
     await this.running;
   }
 
+  private require(): void {
+    if (this.isNeeded) return;
+    this.isNeeded = true;
+    void warnOfSecondServer(this.context.workspaceState);
+    this.restart();
+  }
+
   private async connected(): Promise<lsp.LanguageClient> {
+    this.require();
     await this.settled;
     if (!this.client) throw new Error('The irlens server is not running.');
     return this.client;
@@ -118,6 +134,7 @@ export class Server extends Feature {
 
   /** Never waits for the server, so it gets out of one that hangs. */
   private restart(): void {
+    if (!this.isNeeded) return;
     const stopped = this.stop();
     const { signal } = (this.stopping = new AbortController());
     if (!this.settle) this.settled = new Promise((resolve) => (this.settle = resolve));
