@@ -23,10 +23,11 @@ constexpr Row rows[] = {
     {Fact::constant, "cir.const"},
     {Fact::noAddress, "llvm.mlir.poison llvm.mlir.undef llvm.mlir.zero ub.poison"},
     // Flang has its own interface for views. A descriptor stands for the memory that it describes.
-    {Fact::view, "fir.array_coor fir.box_addr fir.convert fir.coordinate_of fir.declare fir.embox "
-                 "fir.rebox hlfir.declare hlfir.designate llvm.bitcast "
-                 "llvm.intr.threadlocal.address tt.addptr tt.advance tt.bitcast tt.broadcast "
-                 "tt.expand_dims tt.make_tensor_ptr tt.splat"},
+    {Fact::view,
+     "fir.array_coor fir.box_addr fir.convert fir.coordinate_of fir.declare fir.embox "
+     "fir.rebox hlfir.declare hlfir.designate llvm.bitcast "
+     "llvm.intr.threadlocal.address memref.transpose tt.addptr tt.advance tt.bitcast tt.broadcast "
+     "tt.expand_dims tt.make_tensor_ptr tt.splat"},
     {Fact::inspects, "llvm.icmp llvm.intr.is.constant llvm.intr.lifetime.end memref.dim "
                      "memref.rank"},
     {Fact::wrapsAddress,

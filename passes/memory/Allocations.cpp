@@ -5,8 +5,11 @@
 #include "passes/memory/Frees.h"
 #include "passes/memory/Library.h"
 #include "passes/memory/Lives.h"
+#include "passes/misuse/Misuse.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
@@ -32,7 +35,7 @@ std::string spaceOf(mlir::Value value, Buffer::Kind kind) {
     space.print(out, /*elideType=*/true);
     return clip(name, 80);
   }
-  if (value.getDefiningOp()->getName().getDialectNamespace() == "gpu")
+  if (value.getDefiningOp<mlir::gpu::AllocOp>())
     return "gpu";
   return kind == Buffer::Kind::stack ? "stack" : "heap";
 }
@@ -53,13 +56,16 @@ public:
       : program(program), timeline(timeline), body(body), summaryOf(summaryOf), usage(usage),
         function(timeline.points.front().op), survivals(body.graph) {}
 
-  std::vector<Time> run() {
+  std::vector<Time> run(bool thorough) {
+    if (thorough && body.function == function && hasUntracedEnds())
+      addFirstNames();
     for (const auto [index, base] : llvm::enumerate(body.bases))
       if (base.value)
         bases[base.value] = index;
     for (const auto [index, event] : llvm::enumerate(body.events))
       if (event.op && timeline.has(event.op))
         record(index, event);
+    addAttributions(function);
     for (mlir::Operation *op : timeline.ops)
       visit(op);
     while (!scopes.empty())
@@ -72,6 +78,50 @@ public:
 private:
   Index objectOf(Index base) const { return compat::lookupOr(objects, base, base); }
 
+  /// Whether an address that the bases do not trace to its root may be freed or returned.
+  bool hasUntracedEnds() {
+    return llvm::any_of(body.events, [&](const Event &event) {
+      return event.op && llvm::any_of(body.touchesOf(event), [&](const Touch &touch) {
+               const Base &base = body.bases[touch.base];
+               if (!base.value || body.isInLoop(base.value) ||
+                   (base.kind != Base::Kind::choice && base.kind != Base::Kind::untraced) ||
+                   base.value.getDefiningOp<mlir::CallOpInterface>())
+                 return false;
+               if (event.kind != Event::Kind::call)
+                 return touch.use.frees || event.kind == Event::Kind::returning ||
+                        llvm::isa<mlir::bufferization::DeallocOp>(event.op);
+               const Summary *summary = summaryOf(event.op);
+               return summary
+                          ? !summary->freedArguments.empty() || !summary->returnedArguments.empty()
+                          : heapCallOf(program, event.op).has_value();
+             });
+    });
+  }
+
+  void addFirstNames() {
+    const std::vector<Index> names = misuse::firstNamesOf(program, body);
+    for (const auto [base, first] : llvm::enumerate(names))
+      if (first != none && first != base) {
+        objects[base] = first;
+        histories[first].aliases.push_back(base);
+      }
+  }
+
+  /// Whether a `bufferization.dealloc` is sure to free an operand.
+  bool deallocates(const Event &event, const Touch &touch) const {
+    auto dealloc = llvm::dyn_cast<mlir::bufferization::DeallocOp>(event.op);
+    const unsigned position = dealloc && touch.operand ? touch.operand->getOperandNumber() : none;
+    if (!dealloc || position >= dealloc.getMemrefs().size() ||
+        !mlir::matchPattern(dealloc.getConditions()[position], mlir::m_One()))
+      return false;
+    return llvm::all_of(
+        body.touchesOf(event).take_back(dealloc.getRetained().size()), [&](const Touch &retained) {
+          const Index other = objectOf(retained.base);
+          return body.bases[other].isAllocation() && other != objectOf(touch.base) &&
+                 body.bases[objectOf(touch.base)].isAllocation();
+        });
+  }
+
   void record(Index index, const Event &event) {
     const bool isCall = event.kind == Event::Kind::call;
     const Summary *summary = isCall ? summaryOf(event.op) : nullptr;
@@ -80,7 +130,7 @@ private:
       const Index object = objectOf(touch.base);
       if (event.kind == Event::Kind::returning)
         histories[object].returns.emplace_back(event.op, touch.position);
-      else if ((touch.use.frees && !event.tentative) ||
+      else if ((touch.use.frees && !event.tentative) || deallocates(event, touch) ||
                (heapCall && heapCall->freed == touch.operand->get()))
         histories[object].frees.push_back({event.op, event.node});
       if (!summary)
@@ -114,9 +164,29 @@ private:
     for (const mlir::OpResult result : op->getOpResults())
       if (const auto found = bases.find(result); found != bases.end())
         addResult(result, found->second, summary);
+    addAttributions(op);
     if (summary)
       for (const auto &[space, bytes] : summary->leftBehind)
         addOutliving({.op = op, .space = space, .size = {bytes}}, /*accumulates=*/true);
+  }
+
+  /// The workgroup and private memory of a kernel, for one workgroup and one thread.
+  void addAttributions(mlir::Operation *op) {
+    if (!llvm::isa<mlir::gpu::GPUFuncOp, mlir::gpu::LaunchOp>(op))
+      return;
+    auto kernel = llvm::dyn_cast<mlir::gpu::GPUFuncOp>(op);
+    if (kernel && op != function)
+      return;
+    const unsigned given = kernel ? kernel.getNumArguments() : 0;
+    for (const mlir::Value value : op->getRegion(0).getArguments().drop_front(given))
+      if (llvm::isa<mlir::MemRefType>(value.getType()))
+        usage.buffers.push_back({.value = value,
+                                 .kind = Buffer::Kind::stack,
+                                 .space = spaceOf(value, Buffer::Kind::stack),
+                                 .size = sizeOf(program, value),
+                                 .life = {timeline.of(op).begin + 1, timeline.of(op).end},
+                                 .endsBy = Buffer::End::scope,
+                                 .end = kernel ? timeline.ops.back() : op});
   }
 
   void addResult(mlir::OpResult result, Index root, const Summary *summary) {
@@ -171,7 +241,8 @@ private:
       buffer.escapes |= body.uses[each].worstEscape == Escape::kept;
       for (const Index index : body.uses[each].events) {
         const Event &event = body.events[index];
-        if (!event.op || !timeline.has(event.op) || onlyFrees(event, frees.contains(event.op)))
+        if (!event.op || !timeline.has(event.op) || onlyFrees(event, frees.contains(event.op)) ||
+            touchesOnlyOthers(event, root))
           continue;
         if (!buffer.lastUse || timeline.of(event.op).end > timeline.of(buffer.lastUse).end)
           buffer.lastUse = event.op;
@@ -181,7 +252,15 @@ private:
       buffer.lastUse = nullptr;
   }
 
+  bool touchesOnlyOthers(const Event &event, Index root) const {
+    return !objects.empty() && llvm::all_of(body.touchesOf(event), [&](const Touch &touch) {
+      return objects.contains(touch.base) && objectOf(touch.base) != root;
+    });
+  }
+
   bool onlyFrees(const Event &event, bool isCertainFree) {
+    if (llvm::isa<mlir::bufferization::DeallocOp>(event.op))
+      return true;
     if (event.kind == Event::Kind::call)
       return isCertainFree && !summaryOf(event.op) && event.op->getNumResults() == 0;
     return llvm::all_of(body.touchesOf(event),
@@ -365,7 +444,8 @@ private:
   mlir::Operation *function;
   Survivals survivals;
   llvm::DenseMap<mlir::Value, Index> bases;
-  /// For the result of a call that gives an argument back, the base of that.
+  /// For a base that is another name of an object, such as an argument that a call gives back, the
+  /// root of that.
   llvm::DenseMap<Index, Index> objects;
   std::unordered_map<Index, History> histories;
   /// The allocas that have no end yet, as positions among the buffers.
@@ -384,14 +464,15 @@ bool copiesBuffer(mlir::Operation *op) {
 }
 
 std::vector<Time> addAllocations(Program &program, Timeline &timeline, SummaryOf summaryOf,
-                                 Usage &usage) {
+                                 bool thorough, Usage &usage) {
   if (timeline.ops.empty())
     return {};
   mlir::Operation *first = timeline.ops.front();
   const access::UnitBodies &bodies = access::UnitBodies::of(program, *program.unitOf(first));
   usage.stepFailure = bodies.stepFailure;
   const access::Body *body = bodies.around(first);
-  return body ? Finder(program, timeline, *body, summaryOf, usage).run() : std::vector<Time>();
+  return body ? Finder(program, timeline, *body, summaryOf, usage).run(thorough)
+              : std::vector<Time>();
 }
 
 } // namespace irlens::passes::memory

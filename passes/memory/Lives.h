@@ -12,9 +12,10 @@ using SummaryOf = llvm::function_ref<const Summary *(mlir::Operation *)>;
 void addTensors(Program &program, Timeline &timeline, Usage &usage);
 
 /// Adds the allocations and the copies in loops, and fills in all of the summary but its stages.
-/// Gives the times at which those end, but for the last.
+/// Gives the times at which those end, but for the last. Only if it is `thorough` does it run the
+/// function to learn which buffer an address names.
 std::vector<Time> addAllocations(Program &program, Timeline &timeline, SummaryOf summaryOf,
-                                 Usage &usage);
+                                 bool thorough, Usage &usage);
 
 /// Whether an op copies one buffer to another.
 bool copiesBuffer(mlir::Operation *op);

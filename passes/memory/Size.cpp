@@ -2,10 +2,14 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/memory/Library.h"
+#include "passes/misuse/Arithmetic.h"
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 namespace irlens::passes::memory {
 namespace {
@@ -15,9 +19,50 @@ void scale(Size &size, std::uint64_t count) {
     size.unit = llvm::SaturatingMultiply(*size.unit, count);
 }
 
-void scale(Size &size, mlir::Value count) {
-  if (llvm::APInt number; mlir::matchPattern(count, mlir::m_ConstantInt(&number)))
-    scale(size, number.getLimitedValue());
+/// A number that is computed from constants in a few steps.
+std::optional<std::int64_t> constantOf(Program &program, mlir::Value value, unsigned steps = 6) {
+  if (llvm::APInt number; mlir::matchPattern(value, mlir::m_ConstantInt(&number)))
+    return number.trySExtValue();
+  mlir::Operation *op = value.getDefiningOp();
+  if (!op || !op->isRegistered() || steps == 0)
+    return std::nullopt;
+  if (auto size = llvm::dyn_cast<mlir::ShapedDimOpInterface>(op)) {
+    const auto type = llvm::dyn_cast<mlir::ShapedType>(size.getShapedValue().getType());
+    const std::int64_t at = mlir::getConstantIntValue(size.getDimension()).value_or(-1);
+    const bool isStatic =
+        type && type.hasRank() && at >= 0 && at < type.getRank() && !type.isDynamicDim(at);
+    return isStatic ? std::optional(type.getDimSize(at)) : std::nullopt;
+  }
+  // The lowering of `memref.alloc` takes the bytes of an array from an offset to null.
+  if (auto offset = llvm::isa<mlir::LLVM::PtrToIntOp>(op)
+                        ? op->getOperand(0).getDefiningOp<mlir::LLVM::GEPOp>()
+                        : nullptr;
+      offset && offset.getBase().getDefiningOp<mlir::LLVM::ZeroOp>() &&
+      offset.getRawConstantIndices().size() == 1) {
+    const std::optional<std::int64_t> count =
+        offset.getDynamicIndices().empty()
+            ? offset.getRawConstantIndices().front()
+            : constantOf(program, offset.getDynamicIndices().front(), steps - 1);
+    const std::optional<std::uint64_t> stride = elementStride(program, offset.getElemType(), op);
+    return count && stride ? llvm::checkedMul<std::int64_t>(*count, *stride) : std::nullopt;
+  }
+  const misuse::Operator which = misuse::operatorNamed(op->getName().getStringRef());
+  if (which == misuse::Operator::none)
+    return std::nullopt;
+  llvm::SmallVector<misuse::Datum, 2> operands;
+  for (const mlir::Value operand : op->getOperands()) {
+    const std::optional<std::int64_t> number = constantOf(program, operand, steps - 1);
+    if (!number)
+      return std::nullopt;
+    operands.push_back(misuse::Datum::of(*number));
+  }
+  const misuse::Datum result = misuse::compute(op, which, operands);
+  return result.isNumber() ? std::optional(result.number) : std::nullopt;
+}
+
+void scale(Program &program, Size &size, mlir::Value count) {
+  if (const std::optional<std::int64_t> number = constantOf(program, count); number >= 0)
+    scale(size, *number);
   else
     size.factors.push_back({count});
 }
@@ -44,7 +89,7 @@ Size shapedSize(Program &program, mlir::Value value, mlir::ShapedType type, mlir
     if (!mlir::ShapedType::isDynamic(extent))
       scale(size, extent);
     else if (next != given.end())
-      scale(size, *next++);
+      scale(program, size, *next++);
     else
       size.factors.push_back({{}, static_cast<unsigned>(dimension)});
   }
@@ -108,12 +153,13 @@ Size unlimitedSizeOf(Program &program, mlir::Value value) {
           isPlainAllocation ? op->getAttrOfType<mlir::TypeAttr>("elem_type") : nullptr) {
     size.unit = elementStride(program, type.getValue(), op);
     counts = op->getOperands();
-  } else if (const auto call = maker ? heapCallOf(program, maker) : std::nullopt) {
+  } else if (const auto call = maker ? heapCallOf(program, maker) : std::nullopt;
+             call && !call->sizes.empty()) {
     size.unit = 1;
     counts = call->sizes;
   }
   for (const mlir::Value count : counts)
-    scale(size, count);
+    scale(program, size, count);
   return size;
 }
 

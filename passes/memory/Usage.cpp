@@ -100,7 +100,8 @@ public:
       const Summary *summary = summaryOf(op);
       return summary ? summary->stages.size() : 0;
     });
-    const std::vector<Time> stageEnds = addAllocations(program, timeline, summaryOf, usage);
+    const std::vector<Time> stageEnds =
+        addAllocations(program, timeline, summaryOf, /*thorough=*/withLevels, usage);
     if (withLevels)
       addTensors(program, timeline, usage);
     std::ranges::stable_sort(usage.buffers, {}, [](const Buffer &each) { return each.life.begin; });

@@ -1,8 +1,11 @@
 #include "passes/misuse/Arithmetic.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
+#include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
 
 namespace irlens::passes::misuse {
 namespace {
@@ -12,34 +15,60 @@ using Predicate = mlir::arith::CmpIPredicate;
 
 constexpr std::pair<Operator, const char *> names[] = {
     {Operator::constant, "arith.constant index.bool.constant index.constant llvm.mlir.constant"},
-    {Operator::compare, "arith.cmpi llvm.icmp"},
-    {Operator::signExtend,
-     "arith.extsi arith.index_cast arith.trunci index.casts llvm.freeze llvm.sext llvm.trunc"},
+    {Operator::compare, "arith.cmpi index.cmp llvm.icmp"},
+    {Operator::compareFloats, "arith.cmpf llvm.fcmp"},
+    {Operator::signExtend, "arith.extsi arith.index_cast arith.trunci index.casts llvm.freeze "
+                           "llvm.intr.expect llvm.sext llvm.trunc"},
     {Operator::zeroExtend, "arith.extui arith.index_castui index.castu llvm.zext"},
     {Operator::add, "arith.addi index.add llvm.add"},
     {Operator::subtract, "arith.subi index.sub llvm.sub"},
     {Operator::multiply, "arith.muli index.mul llvm.mul"},
-    {Operator::bitAnd, "arith.andi llvm.and"},
-    {Operator::bitOr, "arith.ori llvm.or"},
-    {Operator::bitXor, "arith.xori llvm.xor"},
-    {Operator::shiftLeft, "arith.shli llvm.shl"},
-    {Operator::shiftRightSigned, "arith.shrsi llvm.ashr"},
-    {Operator::shiftRightUnsigned, "arith.shrui llvm.lshr"},
-    {Operator::divideSigned, "arith.divsi llvm.sdiv"},
-    {Operator::divideUnsigned, "arith.divui llvm.udiv"},
-    {Operator::remainderSigned, "arith.remsi llvm.srem"},
-    {Operator::remainderUnsigned, "arith.remui llvm.urem"},
-    {Operator::minimum, "arith.minsi llvm.intr.smin"},
-    {Operator::maximum, "arith.maxsi llvm.intr.smax"},
+    {Operator::bitAnd, "arith.andi index.and llvm.and"},
+    {Operator::bitOr, "arith.ori index.or llvm.or"},
+    {Operator::bitXor, "arith.xori index.xor llvm.xor"},
+    {Operator::shiftLeft, "arith.shli index.shl llvm.shl"},
+    {Operator::shiftRightSigned, "arith.shrsi index.shrs llvm.ashr"},
+    {Operator::shiftRightUnsigned, "arith.shrui index.shru llvm.lshr"},
+    {Operator::divideSigned, "arith.divsi index.divs llvm.sdiv"},
+    {Operator::divideUnsigned, "arith.divui index.divu llvm.udiv"},
+    {Operator::divideUp, "arith.ceildivsi index.ceildivs"},
+    {Operator::divideDown, "arith.floordivsi index.floordivs"},
+    {Operator::remainderSigned, "arith.remsi index.rems llvm.srem"},
+    {Operator::remainderUnsigned, "arith.remui index.remu llvm.urem"},
+    {Operator::minimum, "arith.minsi index.mins llvm.intr.smin"},
+    {Operator::maximum, "arith.maxsi index.maxs llvm.intr.smax"},
+    {Operator::minimumUnsigned, "arith.minui index.minu llvm.intr.umin"},
+    {Operator::maximumUnsigned, "arith.maxui index.maxu llvm.intr.umax"},
 };
 
 APInt bitsOf(const Datum &datum, unsigned width) {
   return APInt(64, datum.number, /*isSigned=*/true).sextOrTrunc(width);
 }
 
-/// `arith` and `llvm` number their predicates alike.
-Predicate predicateOf(mlir::Operation *op) {
-  return static_cast<Predicate>(op->getAttrOfType<mlir::IntegerAttr>("predicate").getInt());
+/// The three dialects number their predicates alike.
+template <typename Kind = Predicate>
+Kind predicateOf(mlir::Operation *op) {
+  if (auto index = llvm::dyn_cast<mlir::index::CmpOp>(op))
+    return static_cast<Kind>(index.getPred());
+  return static_cast<Kind>(op->getAttrOfType<mlir::IntegerAttr>("predicate").getInt());
+}
+
+std::optional<llvm::APFloat> floatOf(mlir::Value value, const Datum &datum) {
+  if (!isChoosableFloat(value.getType()))
+    return std::nullopt;
+  if (mlir::FloatAttr constant; mlir::matchPattern(value, mlir::m_Constant(&constant)))
+    return llvm::APFloat(constant.getValueAsDouble());
+  return datum.isNumber() ? std::optional(llvm::APFloat(static_cast<double>(datum.number)))
+                          : std::nullopt;
+}
+
+std::optional<APInt> compareFloats(mlir::Operation *op, llvm::ArrayRef<Datum> operands) {
+  const std::optional<llvm::APFloat> left = floatOf(op->getOperand(0), operands[0]);
+  const std::optional<llvm::APFloat> right = floatOf(op->getOperand(1), operands[1]);
+  if (!left || !right)
+    return std::nullopt;
+  return APInt(1, mlir::arith::applyCmpPredicate(predicateOf<mlir::arith::CmpFPredicate>(op), *left,
+                                                 *right));
 }
 
 std::optional<bool> areEqualAddresses(const Datum &left, const Datum &right) {
@@ -94,6 +123,12 @@ std::optional<APInt> combine(Operator which, const APInt &left, const APInt &rig
     return onlyIf(!right.isZero(), [&] { return left.sdiv(right); });
   case Operator::divideUnsigned:
     return onlyIf(!right.isZero(), [&] { return left.udiv(right); });
+  case Operator::divideUp:
+  case Operator::divideDown:
+    return onlyIf(!right.isZero(), [&] {
+      return llvm::APIntOps::RoundingSDiv(
+          left, right, which == Operator::divideUp ? APInt::Rounding::UP : APInt::Rounding::DOWN);
+    });
   case Operator::remainderSigned:
     return onlyIf(!right.isZero(), [&] { return left.srem(right); });
   case Operator::remainderUnsigned:
@@ -102,6 +137,10 @@ std::optional<APInt> combine(Operator which, const APInt &left, const APInt &rig
     return llvm::APIntOps::smin(left, right);
   case Operator::maximum:
     return llvm::APIntOps::smax(left, right);
+  case Operator::minimumUnsigned:
+    return llvm::APIntOps::umin(left, right);
+  case Operator::maximumUnsigned:
+    return llvm::APIntOps::umax(left, right);
   default:
     return std::nullopt;
   }
@@ -115,6 +154,8 @@ std::optional<APInt> resultOf(mlir::Operation *op, Operator which, llvm::ArrayRe
   }
   if (which == Operator::compare)
     return compare(op, operands[0], operands[1]);
+  if (which == Operator::compareFloats)
+    return compareFloats(op, operands);
   for (const Datum &operand : operands)
     if (operand.isNumber() && ((which == Operator::bitAnd && operand.number == 0) ||
                                (which == Operator::bitOr && operand.number == -1)))
@@ -150,6 +191,18 @@ unsigned widthOf(mlir::Type type) {
   return llvm::isa<mlir::IndexType>(type) ? 64 : 0;
 }
 
+std::optional<std::int64_t> roundedConstant(mlir::Value value) {
+  const std::optional<llvm::APFloat> constant = floatOf(value, {});
+  if (!constant || !(std::abs(constant->convertToDouble()) < largestFloat))
+    return std::nullopt;
+  return std::llround(constant->convertToDouble());
+}
+
+bool dividesByZero(Operator which, llvm::ArrayRef<Datum> operands) {
+  return which >= Operator::divideSigned && which <= Operator::remainderUnsigned &&
+         operands[1].isNumber() && operands[1].number == 0;
+}
+
 Datum compute(mlir::Operation *op, Operator which, llvm::ArrayRef<Datum> operands) {
   const unsigned width = widthOf(op->getResult(0).getType());
   const std::optional<APInt> result =
@@ -172,6 +225,18 @@ Datum compute(mlir::AffineMap map, llvm::ArrayRef<Datum> operands, bool largest)
   if (results.empty())
     return {};
   return Datum::of(largest ? *llvm::max_element(results) : *llvm::min_element(results));
+}
+
+std::optional<bool> satisfy(mlir::IntegerSet set, llvm::ArrayRef<Datum> operands) {
+  bool holds = true;
+  for (const auto [expression, isEquality] : llvm::zip(set.getConstraints(), set.getEqFlags())) {
+    const Datum side = compute(
+        mlir::AffineMap::get(set.getNumDims(), set.getNumSymbols(), expression), operands, true);
+    if (!side.isNumber())
+      return std::nullopt;
+    holds &= isEquality ? side.number == 0 : side.number >= 0;
+  }
+  return holds;
 }
 
 } // namespace irlens::passes::misuse

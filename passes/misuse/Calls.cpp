@@ -1,4 +1,3 @@
-#include "passes/escape/Links.h"
 #include "passes/memory/Library.h"
 #include "passes/misuse/Run.h"
 
@@ -15,6 +14,17 @@ constexpr unsigned deepestCall = 12;
 bool isAggregateOnStack(const Datum &address) {
   auto alloca = address.origin.getDefiningOp<mlir::LLVM::AllocaOp>();
   return alloca && isAggregate(alloca.getElemType());
+}
+
+/// Whether what a library function finds at these addresses is not the program's to decide.
+bool readsOutside(llvm::ArrayRef<Datum> arguments) {
+  const auto isOutside = [&](const Datum &each) {
+    mlir::Operation *maker = each.origin ? each.origin.getDefiningOp() : nullptr;
+    const auto isSame = [&](const Datum &other) { return other.object == each.object; };
+    return each.isAddress() && !isOwn(each.object) && !(maker && addressedSymbol(maker)) &&
+           llvm::count_if(arguments, isSame) == 1;
+  };
+  return llvm::any_of(arguments, isOutside);
 }
 
 } // namespace
@@ -61,7 +71,11 @@ Run::Interest Run::interestIn(mlir::Operation *op, const access::Body &callee,
     isGivenAddress = true;
     isGivenUnwritten |= object.isUnwritten() && !isAggregateOnStack(argument);
   }
+  // A result may be another name for an argument that is freed later.
+  const bool mayGiveBack = isGivenAddress && llvm::any_of(op->getResultTypes(), mayHoldAddress);
   if ((isGivenAddress && usesHeap(program, callee, freesArgument)) ||
+      (mayGiveBack &&
+       (frames.front().facts->frees || usesHeap(program, *frames.front().body, freesArgument))) ||
       usesHeap(program, callee, returnsAllocation))
     return Interest::needed;
   return thorough || isGivenUnwritten || usesHeap(program, callee, allocatesOrFrees)
@@ -112,17 +126,20 @@ std::optional<bool> Run::follow(mlir::Operation *op, const access::Body &callee,
   if (!resume(op, returned, path))
     return false;
   for (const Datum &result : dataOf(op->getResults()))
-    hold(result, {op, frame});
+    hold(result, {op, frame}, path.memory);
   return true;
 }
 
 bool Run::call(mlir::Operation *op, Path &path) {
+  const mlir::SymbolRefAttr symbol = calledSymbol(op);
+  const llvm::StringRef name = symbol ? symbol.getLeafReference().getValue() : "";
   if (const std::optional<memory::HeapCall> heapCall = memory::heapCallOf(program, op)) {
+    if (const auto borrower = memory::borrowerNamed(name);
+        borrower && !lend(op, *borrower, path.memory))
+      return false;
     callLibrary(op, *heapCall, path.memory);
     return true;
   }
-  const mlir::SymbolRefAttr symbol = calledSymbol(op);
-  const llvm::StringRef name = symbol ? symbol.getLeafReference().getValue() : "";
   const access::Callee callee = access::Links::of(program).calleeOf(op);
   if (!callee.body && memory::neverReturnsByName(name))
     return halt();
@@ -140,30 +157,67 @@ bool Run::call(mlir::Operation *op, Path &path) {
     if (!callee.body->graph.isReachable(callee.body->graph.exitNode()))
       return halt();
   }
+  return callUnfollowed(op, callee, name, path.memory);
+}
+
+bool Run::callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm::StringRef name,
+                         Memory &memory) {
   const bool isExternal = callee.declaration && !callee.defaultBody;
   if (isExternal &&
       (callee.declaration->hasAttr("noreturn") || hasLlvmAttribute(callee.declaration, "noreturn")))
     return halt();
-  isAssumed |= !isExternal;
-  shareAllIn(op, path.memory);
-  path.memory.clobber();
-  // Every call of one external function gives the same, which holds even if it is pure.
-  for (const mlir::OpResult result : op->getOpResults())
-    bind(result, isExternal ? input(callee.declaration, result.getResultNumber(),
-                                    Input::Source::outside, result)
-                            : Datum());
+  isAssumed |= !isExternal || (op->use_empty() && memory::mayNotReturnByName(name));
+  const std::optional<memory::Borrower> borrower =
+      isExternal ? memory::borrowerNamed(name) : std::nullopt;
+  if (!borrower)
+    shareAllIn(op, memory);
+  else if (!lend(op, *borrower, memory))
+    return false;
+  memory.clobber();
+
+  const Data arguments = dataOf(op->getOperands());
+  if (borrower && borrower->returnsFirst && !arguments.empty() && op->getNumResults() == 1 &&
+      op->getResult(0).getType() == op->getOperand(0).getType()) {
+    bind(op->getResult(0), arguments.front());
+    return true;
+  }
+  if (!isExternal || (borrower && !readsOutside(arguments))) {
+    bindAll(op->getResults(), {});
+    return true;
+  }
+  // Every call of one external function gives the same, which holds even if it is pure. Of two
+  // different questions, that is a guess.
+  const bool isOther = firstCalls.try_emplace(callee.declaration, op).first->second != op;
+  for (const mlir::OpResult result : op->getOpResults()) {
+    const Datum given =
+        input(callee.declaration, result.getResultNumber(), Input::Source::outside, result);
+    if (given.isNumber() && given.number < memory::leastResultOf(name))
+      return halt();
+    isAssumed |= isOther && !arguments.empty() && given.kind != Datum::Kind::unknown;
+    bind(result, given);
+  }
   return true;
 }
 
-// An allocation is taken to succeed, which is one way for it to run.
-void Run::callLibrary(mlir::Operation *op, const memory::HeapCall &call, Memory &memory) {
-  if (const Datum old = call.freed ? datumOf(call.freed) : Datum(); old.isAddress()) {
-    if (call.allocated)
-      memory.read(old.object, std::nullopt);
-    free(op, call.freed, memory);
+bool Run::lend(mlir::Operation *op, const memory::Borrower &borrower, Memory &memory) {
+  const mlir::OperandRange arguments = llvm::cast<mlir::CallOpInterface>(op).getArgOperands();
+  const Datum count = arguments.empty() ? Datum() : datumOf(arguments.back());
+  const unsigned touches = borrower.isCounted && count.number == 0 ? 0 : borrower.touches;
+  for (const auto [position, argument] : llvm::enumerate(arguments)) {
+    const Datum address = datumOf(argument);
+    const bool isTouched = position < 2 && (touches >> position & 1) != 0;
+    if (isTouched && address.kind == Datum::Kind::null)
+      return halt();
+    if (!address.isAddress())
+      continue;
+    if (isTouched)
+      check(op->getOpOperand(arguments.getBeginOperandIndex() + position), std::nullopt,
+            /*reads=*/false, memory);
+    memory.read(address.object, std::nullopt);
+    if (borrower.mayWrite)
+      write(op, address, std::nullopt, {}, memory);
   }
-  if (call.allocated)
-    bind(call.allocated, allocate(call.allocated, /*isHeap=*/true, call.isWritten, memory));
+  return true;
 }
 
 bool Run::launchKernel(mlir::Operation *op, Memory &memory) {
@@ -191,36 +245,6 @@ bool Run::launchKernel(mlir::Operation *op, Memory &memory) {
   memory.clobber();
   bindAll(op->getResults(), {});
   return true;
-}
-
-void Run::hold(const Datum &address, Site site) {
-  const auto found = address.isAddress() ? allocations.find(address.object) : allocations.end();
-  if (found == allocations.end())
-    return;
-  for (const Frame *outer = found->second.heldAt.frame->call.frame; outer;
-       outer = outer->call.frame)
-    if (outer == site.frame)
-      found->second.heldAt = site;
-}
-
-void Run::findLeaks(const Memory &memory) {
-  const Frame *top = &frames.front();
-  for (auto &[object, allocation] : allocations) {
-    const Site site = allocation.heldAt;
-    const bool isResponsible = site.frame->facts->frees || (site.frame == top && outcome.frees);
-    if (memory[object].life != Object::Life::live || memory[object].isShared || !isResponsible)
-      continue;
-    mlir::Value name;
-    for (const mlir::Value result : site.op->getResults())
-      if (result == allocation.address.origin || site.op->getNumResults() == 1)
-        name = isFollowed(result.getType()) ? result : name;
-    const bool hadLostPath = std::exchange(hasLostPath, hasLostPath || !allocation.isCertain);
-    sight(Fault::leak, site, allocation.address, name, site);
-    hasLostPath = hadLostPath;
-  }
-  for (Sighting &sighting : outcome.sightings)
-    if (sighting.fault == Fault::leak)
-      sighting.use = lastReturn;
 }
 
 } // namespace irlens::passes::misuse

@@ -42,6 +42,16 @@ std::optional<unsigned> successorFor(mlir::Operation *op, const Datum &flag, Inp
   return flag.isNumber() ? std::optional(0U) : std::nullopt;
 }
 
+void keepTaken(mlir::affine::AffineIfOp op, llvm::ArrayRef<Datum> operands, Inputs &inputs,
+               llvm::SmallVectorImpl<mlir::RegionSuccessor> &successors) {
+  for (const Datum &operand : operands)
+    inputs.noteBranchOn(operand.inputs);
+  if (const std::optional<bool> holds = satisfy(op.getIntegerSet(), operands))
+    llvm::erase_if(successors, [&](const mlir::RegionSuccessor &successor) {
+      return (successor.getSuccessor() == &op.getThenRegion()) != *holds;
+    });
+}
+
 } // namespace
 
 /// The blocks of a region, or of one iteration of a loop in it, that paths are waiting at.
@@ -91,11 +101,14 @@ void Run::meet(Meeting &meeting, Edge edge) {
   meeting.last = std::move(edge.path.memory);
 }
 
-void Run::iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap) {
+void Run::iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap,
+                  std::optional<Datum> counterEnd) {
   const llvm::SaveAndRestore inLoop(loopDepth, loopDepth + 1);
   const auto unrolls = [&](unsigned laps) {
     const bool canSpare = outcome.steps < spareLimit;
-    return thorough && widenedDepth == 0 &&
+    // The rest of the budget is kept for the fixed points, without which there is no answer.
+    const bool canAfford = outcome.steps < limit / 2;
+    return thorough && widenedDepth == 0 && canAfford &&
            (laps == 0 || (laps == 1 && (canSpare || loopDepth <= mostNestedTwice)) ||
             (laps < mostUnrolled && canSpare && isCertain()));
   };
@@ -110,12 +123,21 @@ void Run::iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap) 
   const ObjectId newest = nextObject;
   for (Datum &datum : edge.values)
     datum = coarsened(datum);
+  // It would take one more round to find that the counter changes.
+  if (counterEnd && !(edge.values.front().isNumber() && counterEnd->isNumber() &&
+                      edge.values.front().number >= counterEnd->number))
+    edge.values.front() = {};
   for (bool changed = true; changed && !isOverBudget();) {
-    const std::size_t knownGlobals = globals.size();
+    const std::size_t known = globals.size() + writtenArguments.size();
     const std::optional<Edge> next = lap(edge);
     changed = next && (join(edge, *next, Memory(edge.path.memory), newest) ||
-                       globals.size() != knownGlobals);
+                       globals.size() + writtenArguments.size() != known);
   }
+  // The paths that left the loop do not know what its last round allocated and kept.
+  for (auto each = allocations.lower_bound(newest); each != allocations.end(); ++each)
+    if (const Object &object = edge.path.memory[each->first];
+        object.life != Object::Life::freed && !object.isShared)
+      outcome.loss.addresses.insert(each->first);
 }
 
 void Run::runRegion(mlir::Region &region, Edge entry, OnExit onExit) {
@@ -289,7 +311,7 @@ bool Run::runCountedLoop(mlir::Operation *op, Path &path) {
   const unsigned width = widthOf(op->getRegion(0).getArgument(0).getType());
 
   Meeting after;
-  iterate(std::move(entry), [&](Edge edge) -> std::optional<Edge> {
+  const auto lap = [&](Edge edge) -> std::optional<Edge> {
     const Datum index = edge.values.front();
     const bool isKnown = index.isNumber() && upper.isNumber() &&
                          ((index.number | upper.number) >= 0 || !op->hasAttr("unsignedCmp"));
@@ -308,7 +330,8 @@ bool Run::runCountedLoop(mlir::Operation *op, Path &path) {
       again->values.append(dataOf(yield->getOperands()));
     });
     return again;
-  });
+  };
+  iterate(std::move(entry), lap, upper);
   return resume(op, after, path);
 }
 
@@ -320,7 +343,7 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
     llvm::SmallVector<mlir::Attribute> constants(from->getNumOperands());
     // Only the first operand of any such op is a condition.
     if (const Datum flag = constants.empty() ? Datum() : datumOf(from->getOperand(0));
-        flag.isNumber()) {
+        flag.isNumber() && widthOf(from->getOperand(0).getType()) != 0) {
       const mlir::Type type = from->getOperand(0).getType();
       constants.front() = mlir::IntegerAttr::get(
           type, llvm::APInt(64, flag.number, /*isSigned=*/true).sextOrTrunc(widthOf(type)));
@@ -334,6 +357,8 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
       branch.getEntrySuccessorRegions(constantsOf(op), successors);
     else
       terminator.getSuccessorRegions(constantsOf(from), successors);
+    if (auto test = llvm::dyn_cast<mlir::affine::AffineIfOp>(from))
+      keepTaken(test, dataOf(op->getOperands()), inputs, successors);
     if (successors.size() > 1 && from->getNumOperands() != 0) {
       const std::uint64_t mask = datumOf(from->getOperand(0)).inputs;
       inputs.noteBranchOn(mask);
@@ -386,19 +411,25 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
 }
 
 bool Run::runsAtLeastOnce(mlir::Operation *op) {
+  bool runs = true;
+  const auto require = [&](const Datum &lower, const Datum &upper) {
+    inputs.noteBranchOn(lower.inputs | upper.inputs);
+    runs &= lower.isNumber() && upper.isNumber() && lower.number < upper.number;
+  };
+  if (auto affine = llvm::dyn_cast<mlir::affine::AffineParallelOp>(op)) {
+    for (unsigned at = 0; at < affine.getNumDims(); ++at)
+      require(compute(affine.getLowerBoundMap(at), dataOf(affine.getLowerBoundsOperands()), true),
+              compute(affine.getUpperBoundMap(at), dataOf(affine.getUpperBoundsOperands()), false));
+    return runs;
+  }
   auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(op);
   const auto lowers = loop ? loop.getLoopLowerBounds() : std::nullopt;
   const auto uppers = loop ? loop.getLoopUpperBounds() : std::nullopt;
   if (!lowers || !uppers || op->getNumRegions() != 1)
     return op->getName().getStringRef() == "gpu.launch";
   const auto datum = [&](mlir::Value value) { return datumOf(value); };
-  bool runs = true;
-  for (const auto [from, to] : llvm::zip(*lowers, *uppers)) {
-    const Datum lower = boundOf(from, datum);
-    const Datum upper = boundOf(to, datum);
-    inputs.noteBranchOn(lower.inputs | upper.inputs);
-    runs &= lower.isNumber() && upper.isNumber() && lower.number < upper.number;
-  }
+  for (const auto [from, to] : llvm::zip(*lowers, *uppers))
+    require(boundOf(from, datum), boundOf(to, datum));
   return runs;
 }
 

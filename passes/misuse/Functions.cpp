@@ -47,7 +47,8 @@ void addEvents(const access::Body &body, FunctionFacts &facts) {
     if (event.kind != access::Event::Kind::effects)
       continue;
     const llvm::StringRef name = event.op->getName().getStringRef();
-    facts.frees |= name == "bufferization.dealloc";
+    if (name == "bufferization.dealloc")
+      facts.frees = facts.usesHeap[freesArgument] = true;
     facts.launches |= name == "gpu.launch_func";
     for (const access::Touch &touch : body.touchesOf(event))
       if (touch.use.frees && llvm::isa<mlir::BaseMemRefType>(touch.operand->get().getType())) {
@@ -117,7 +118,7 @@ llvm::ArrayRef<mlir::Value> FunctionFacts::addressesOutOf(const mlir::CFGLoop *l
   };
   const auto add = [&, &found = entry->second](mlir::ValueRange values) {
     for (const mlir::Value value : values)
-      if (isFollowed(value.getType()) && llvm::any_of(value.getUsers(), isOutside))
+      if (mayHoldAddress(value.getType()) && llvm::any_of(value.getUsers(), isOutside))
         found.push_back(value);
   };
   for (mlir::Block *block : loop->getBlocks()) {

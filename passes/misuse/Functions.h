@@ -50,5 +50,6 @@ bool usesHeap(Program &program, const access::Body &body, HeapUse use);
 bool isFollowed(mlir::Type type);
 /// An LLVM struct or array.
 bool isAggregate(mlir::Type type);
+inline bool mayHoldAddress(mlir::Type type) { return isFollowed(type) || isAggregate(type); }
 
 } // namespace irlens::passes::misuse

@@ -135,7 +135,7 @@ void Memory::share(const Datum &address) {
 }
 
 void Memory::clobber() {
-  isPristine = false;
+  isPristine = isIntact = false;
   epoch = 0;
 }
 
@@ -234,7 +234,9 @@ bool Memory::join(const Memory &other, const Memory &joined, ObjectId newest, Lo
     differences(left.root.get(), right.root.get(), left.levels, 0, objects);
   }
   loss.work += objects.size();
-  bool changed = (isPristine && !other.isPristine) || (epoch != 0 && epoch != other.epoch);
+  bool changed = (isPristine && !other.isPristine) || (isIntact && !other.isIntact) ||
+                 (epoch != 0 && epoch != other.epoch);
+  isIntact &= other.isIntact;
   isPristine &= other.isPristine;
   epoch = epoch == other.epoch ? epoch : 0;
 

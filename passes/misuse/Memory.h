@@ -93,7 +93,9 @@ public:
 
   /// Nothing has written to memory that was there before the run.
   bool isPristine = true;
-  bool knowsSharedMemory() const { return isPristine || epoch != 0; }
+  /// Each write so far is known to be to an allocation, or to a certain argument.
+  bool isIntact = false;
+  bool knowsSharedMemory() const { return isPristine || isIntact || epoch != 0; }
 
 private:
   struct Node;

@@ -23,6 +23,8 @@ struct Verdict {
   llvm::DenseSet<mlir::Operation *> writes;
   bool isOverBudget = false;
   bool dependsOnCallers = false;
+  /// The arguments of some call might be the witness of one more fault.
+  bool isSuspicious = false;
 };
 
 /// Looks for inputs that make the faults of one function certain. The less free an input is to
@@ -51,6 +53,7 @@ public:
     take(plain, std::nullopt, /*needsEveryVisit=*/false);
     if (isSuspicious(plain))
       search();
+    verdict.isSuspicious = isSuspicious(plain) || !open;
     return std::move(verdict);
   }
 
@@ -77,7 +80,6 @@ private:
     inputs.all.reserve(Inputs::most);
     const std::vector<Input *> flags = deciding(Source::flag);
     const std::vector<Input *> arguments = deciding(Source::argument);
-    const std::vector<Input *> all = deciding(Source::outside);
     const bool hasDoubts = plain.hasDoubts;
     const auto hasSightings = [&] {
       return llvm::any_of(seen, [&](std::size_t key) { return !reported.contains(key); });
@@ -87,7 +89,8 @@ private:
         (hasDoubts || plain.loss.ofUnwrittenObjects || hasSightings()))
       tryValues(arguments, Source::argument, 32, false);
     budget = std::min(budget, 4096 + 8 * ops);
-    if (all.size() > arguments.size() && hasSightings())
+    const std::vector<Input *> all = deciding(Source::outside);
+    if (all.size() > deciding(Source::argument).size() && hasSightings())
       tryValues(all, Source::outside, 16, /*needsEveryVisit=*/true);
     for (Input *input : all)
       if (input->source == Source::outside && hasDoubts && budget >= plain.steps) {
@@ -218,7 +221,7 @@ const UnitReport<Verdict> &verdictsOf(Program &program, ParsedUnit &unit) {
         continue;
       Verdict verdict = WitnessSearch(program, body).run();
       readOthers |= verdict.dependsOnCallers;
-      if (!verdict.faults.empty() || verdict.isOverBudget)
+      if (!verdict.faults.empty() || verdict.isOverBudget || verdict.isSuspicious)
         verdicts.push_back(std::move(verdict));
     }
     return verdicts;
@@ -258,13 +261,30 @@ UnitMisuse findMisuse(Program &program, ParsedUnit &unit) {
   return misuse;
 }
 
+std::vector<access::Index> firstNamesOf(Program &program, const access::Body &body) {
+  Inputs inputs;
+  const std::vector<ObjectId> objects =
+      Run(program, inputs, /*thorough=*/true, /*open=*/false).objectsOf(body);
+  // A root is preferred to a choice, and bases are numbered in the order of their definitions.
+  llvm::DenseMap<ObjectId, access::Index> firsts;
+  for (const auto [base, object] : llvm::enumerate(objects))
+    if (object != 0 && body.bases[base].kind != access::Base::Kind::choice)
+      firsts.try_emplace(object, base);
+  std::vector<access::Index> names;
+  names.reserve(objects.size());
+  for (const ObjectId object : objects)
+    names.push_back(compat::lookupOr(firsts, object, access::none));
+  return names;
+}
+
 bool writesMisusedMemory(Program &program, mlir::Operation *op, mlir::Value address) {
   constexpr std::size_t mostCallers = 32;
   const access::Body *own = access::UnitBodies::of(program, *program.unitOf(op)).around(op);
   const access::Accessor *accessor = own && own->function ? own->accessorOf(op) : nullptr;
   if (!accessor || accessor->event == access::none)
     return false;
-  // Callers can be concerned only with memory that they pass in, or get back.
+  // Callers are concerned with memory that they pass in or get back, and with faults that take
+  // their arguments.
   bool isLocal = true;
   for (const access::Touch &touch : own->touchesOf(own->events[accessor->event]))
     for (const access::Index root : own->bases[touch.base].roots)
@@ -274,10 +294,12 @@ bool writesMisusedMemory(Program &program, mlir::Operation *op, mlir::Value addr
   bodies.insert(own);
   for (std::size_t done = 0; done < bodies.size() && done < mostCallers; ++done) {
     const access::Body &body = *bodies[done];
-    for (const Verdict &verdict : verdictsOf(program, *program.unitOf(body.function)).items)
+    for (const Verdict &verdict : verdictsOf(program, *program.unitOf(body.function)).items) {
       if (verdict.writes.contains(op))
         return true;
-    if (isLocal || !usesHeap(program, *own, allocatesOrFrees))
+      isLocal &= verdict.op != own->function || !verdict.isSuspicious;
+    }
+    if (isLocal)
       break;
     for (const access::CallSite &site : access::Links::of(program).callersOf(body))
       if (site.body->function)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "passes/common/UnitReport.h"
+#include "passes/escape/Body.h"
 
 #include "mlir/IR/Value.h"
 
@@ -38,6 +39,10 @@ struct UnitMisuse {
 };
 
 UnitMisuse findMisuse(Program &program, ParsedUnit &unit);
+
+/// For each base of a function, the first root that is the same object on every path, or `none`.
+/// It sees through memory that is written more than once, structs and constant conditions.
+std::vector<access::Index> firstNamesOf(Program &program, const access::Body &body);
 
 /// Whether an op writes, through `address`, to memory that a warning is about. That may be one in a
 /// caller.

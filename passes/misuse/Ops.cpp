@@ -2,8 +2,10 @@
 #include "passes/nextaccess/Places.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/VectorInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace irlens::passes::misuse {
@@ -22,6 +24,9 @@ enum class Run::Special : std::uint8_t {
   assertion,
   trap,
   launch,
+  deallocation,
+  insertion,
+  extraction,
   /// Nothing that it does matters here.
   inert,
 };
@@ -44,8 +49,10 @@ bool isPlainAccess(mlir::Operation *op) {
 
 mlir::OpOperand *sourceOf(mlir::OpResult result) {
   mlir::Operation *op = result.getOwner();
-  return isNamed(op, {"memref.extract_strided_metadata"}) ? &op->getOpOperand(0)
-                                                          : viewedOperand(result);
+  mlir::OpOperand *source = isNamed(op, {"memref.extract_strided_metadata"})
+                                ? &op->getOpOperand(0)
+                                : viewedOperand(result);
+  return source && isFollowed(source->get().getType()) ? source : nullptr;
 }
 
 bool keepsIndices(mlir::Operation *view) {
@@ -73,6 +80,12 @@ bool needsContents(LLVM::LoadOp load, mlir::Value origin, bool isPartlyWritten) 
   const bool isScalar = !isAggregate(alloca ? alloca.getElemType() : load.getType());
   const bool mayBeCopy = isPartlyWritten || !isScalar;
   const auto computes = [&](mlir::Operation *user) {
+    // What goes from the heap into a variable, or to the caller, is no copy of a struct.
+    auto store = llvm::dyn_cast<LLVM::StoreOp>(user);
+    auto variable = store ? store.getAddr().getDefiningOp<LLVM::AllocaOp>() : nullptr;
+    if (!alloca && isScalar &&
+        (llvm::isa<LLVM::ReturnOp>(user) || (variable && !isAggregate(variable.getElemType()))))
+      return true;
     if (isNamed(user, {"llvm.and", "llvm.freeze", "llvm.insertelement", "llvm.insertvalue",
                        "llvm.or", "llvm.select", "llvm.shufflevector"}))
       return false;
@@ -80,7 +93,19 @@ bool needsContents(LLVM::LoadOp load, mlir::Value origin, bool isPartlyWritten) 
                                         "llvm.fmul", "llvm.fsub", "llvm.getelementptr", "llvm.icmp",
                                         "llvm.load", "llvm.mul", "llvm.sub", "llvm.switch"});
   };
-  return load->use_empty() ? !alloca && !mayBeCopy : llvm::any_of(load->getUsers(), computes);
+  return load->use_empty() ? !alloca && isScalar : llvm::any_of(load->getUsers(), computes);
+}
+
+/// Such a transfer gives only its padding.
+bool startsOutOfBounds(mlir::Operation *op) {
+  auto transfer = llvm::dyn_cast<mlir::VectorTransferOpInterface>(op);
+  if (!transfer)
+    return false;
+  for (const auto [index, size] :
+       llvm::zip(transfer.getIndices(), transfer.getShapedType().getShape()))
+    if (!mlir::ShapedType::isDynamic(size) && mlir::getConstantIntValue(index).value_or(0) >= size)
+      return true;
+  return false;
 }
 
 /// Whether an op that declares a read is sure to look at the contents.
@@ -97,7 +122,10 @@ bool readsContents(mlir::OpOperand &operand, const Datum &address, const Object 
     return vector && vector.getElementType().isInteger(1);
   };
   if (has(op, Fact::indexed))
-    return !has(op->getParentOp(), Fact::masks) && llvm::none_of(op->getOperandTypes(), isMask);
+    return !has(op->getParentOp(), Fact::masks) && llvm::none_of(op->getOperandTypes(), isMask) &&
+           !startsOutOfBounds(op);
+  if (auto update = llvm::dyn_cast<mlir::memref::AtomicRMWOp>(op))
+    return update.getKind() != mlir::arith::AtomicRMWKind::assign;
   return isNamed(op, {"gpu.memcpy", "memref.copy"});
 }
 
@@ -119,6 +147,9 @@ Run::Meaning Run::meaningOf(mlir::Operation *op) {
       {Special::assertion, "cf.assert llvm.intr.assume"},
       {Special::trap, "llvm.intr.trap llvm.intr.ubsantrap"},
       {Special::launch, "gpu.launch_func"},
+      {Special::deallocation, "bufferization.dealloc"},
+      {Special::insertion, "llvm.insertvalue"},
+      {Special::extraction, "llvm.extractvalue"},
       {Special::inert, "affine.prefetch llvm.intr.dbg.declare llvm.intr.dbg.value "
                        "llvm.intr.lifetime.end llvm.intr.lifetime.start memref.prefetch"},
   };
@@ -132,12 +163,18 @@ Run::Meaning Run::meaningOf(mlir::Operation *op) {
 
 bool Run::execute(mlir::Operation *op, Path &path) {
   const Meaning meaning = meaningOf(op);
-  if (meaning.which != Operator::none && !isFollowed(op->getResult(0).getType())) {
+  if (meaning.which != Operator::none && !mayHoldAddress(op->getResult(0).getType())) {
     const Data operands = dataOf(op->getOperands());
     if (meaning.which == Operator::compare)
       for (const unsigned side : {0, 1})
         if (operands[side].isNumber())
           inputs.noteBoundary(operands[1 - side].inputs, operands[side].number);
+    if (meaning.which == Operator::compareFloats && (operands[0].inputs | operands[1].inputs) != 0)
+      for (const unsigned side : {0, 1})
+        if (const std::optional<std::int64_t> near = roundedConstant(op->getOperand(side)))
+          inputs.noteBoundary(operands[1 - side].inputs, *near);
+    if (dividesByZero(meaning.which, operands))
+      return halt();
     bind(op->getResult(0), compute(op, meaning.which, operands));
     return true;
   }
@@ -148,6 +185,11 @@ bool Run::execute(mlir::Operation *op, Path &path) {
   applyEffects(op, path.memory);
   for (const mlir::OpResult result : op->getOpResults())
     bind(result, isFollowed(result.getType()) ? resultOf(result, path.memory) : Datum());
+  // An op of an unknown dialect that is given nothing is like an external function.
+  if (!op->isRegistered() && op->getNumOperands() == 0 && op->getNumResults() == 1 &&
+      op->getAttrs().empty() && op->getResult(0).getType().isInteger(1))
+    bind(op->getResult(0),
+         input(op->getName().getAsOpaquePointer(), 0, Input::Source::outside, op->getResult(0)));
   return true;
 }
 
@@ -163,7 +205,7 @@ bool Run::executeSpecial(mlir::Operation *op, Special special, Path &path, bool 
     break;
   case Special::load:
   case Special::store:
-    if (datumOf(op->getOperand(special == Special::load ? 0 : 1)).kind == Datum::Kind::null)
+    if (isNearNull(op->getOperand(special == Special::load ? 0 : 1)))
       goesOn = halt();
     else if (!isPlainAccess(op))
       return false;
@@ -224,6 +266,15 @@ bool Run::executeSpecial(mlir::Operation *op, Special special, Path &path, bool 
     break;
   case Special::launch:
     return launchKernel(op, path.memory);
+  case Special::deallocation:
+    deallocate(op, path.memory);
+    break;
+  case Special::insertion:
+    insertMember(op, path.memory);
+    break;
+  case Special::extraction:
+    extractMember(op, path.memory);
+    break;
   case Special::inert:
     break;
   }
@@ -231,7 +282,7 @@ bool Run::executeSpecial(mlir::Operation *op, Special special, Path &path, bool 
 }
 
 void Run::applyEffects(mlir::Operation *op, Memory &memory) {
-  if (llvm::none_of(op->getOperandTypes(), isFollowed)) {
+  if (llvm::none_of(op->getOperandTypes(), mayHoldAddress)) {
     if (memory.knowsSharedMemory() && !mlir::isMemoryEffectFree(op) &&
         !isNamed(op, {"memref.alloc"}))
       memory.clobber();
@@ -271,52 +322,16 @@ Datum Run::resultOf(mlir::OpResult result, Memory &memory) {
   mlir::Operation *op = result.getOwner();
   if (mlir::OpOperand *source = sourceOf(result))
     return viewOf(op, datumOf(source->get()));
-  if (isNamed(op, {"bufferization.clone", "gpu.alloc", "memref.alloc", "memref.realloc"}))
-    return allocate(result, /*isHeap=*/true, !isNamed(op, {"gpu.alloc", "memref.alloc"}), memory);
+  if (isNamed(op, {"memref.realloc"}))
+    return allocate(result, /*isHeap=*/true,
+                    !memory[datumOf(op->getOperand(0)).object].isUnwritten(), memory);
+  if (isNamed(op, {"bufferization.clone", "gpu.alloc", "memref.alloc"}))
+    return allocate(result, /*isHeap=*/true, isNamed(op, {"bufferization.clone"}), memory);
   const mlir::SymbolRefAttr symbol = op->getNumOperands() == 0 ? addressedSymbol(op) : nullptr;
   if (!symbol)
     return {};
   Datum &global = globals[{symbol, frame->body->function->getParentOp()}];
   return global.isAddress() ? global : global = foreign(result);
-}
-
-Datum Run::allocate(mlir::Value result, bool isHeap, bool isWritten, Memory &memory) {
-  Datum address = foreign(result);
-  ++address.object;
-  address.isNonNull = true;
-  memory.allocate(address.object, isWritten);
-  // The threads of a kernel all get the same workgroup memory.
-  const auto type = llvm::dyn_cast<mlir::BaseMemRefType>(result.getType());
-  const Site site{result.getDefiningOp(), frame};
-  if (type && type.getMemorySpace() && site.op->getName().getDialectNamespace() != "gpu" &&
-      runsInParallel(frame->body->function))
-    memory.share(address);
-  if (isHeap)
-    allocations[address.object] = {address, site, site, isCertain()};
-  return address;
-}
-
-void Run::free(mlir::Operation *op, mlir::Value address, Memory &memory) {
-  const Datum datum = datumOf(address);
-  const auto allocation = allocations.find(datum.object);
-  if (!datum.isAddress() || (isOwn(datum.object) && allocation == allocations.end()))
-    return;
-  const bool reallocates = llvm::any_of(op->getResultTypes(), isFollowed);
-  const bool isOnBehalf = allocation == allocations.end()
-                              ? datum.object < frame->firstObject
-                              : !allocation->second.heldAt.frame->call.op;
-  outcome.frees |= !reallocates && isOnBehalf;
-  freed.push_back(datum);
-  // A view of a memref has the address that was allocated, but a pointer has only its own.
-  if (!datum.isStart && !llvm::isa<mlir::BaseMemRefType>(address.getType())) {
-    memory.share(datum);
-    return memory.doubt(datum.object);
-  }
-  if (const Object &object = memory[datum.object]; object.life == Object::Life::freed)
-    return sight(Fault::doubleFree, {op, frame}, datum, address, object.freedAt);
-  if (thorough)
-    outcome.soundAccesses.insert(op);
-  memory.free(datum.object, {op, frame});
 }
 
 std::optional<Extent> Run::extentOf(mlir::OpOperand &operand, const Datum &address,
@@ -381,11 +396,40 @@ void Run::write(mlir::Operation *op, const Datum &address, const std::optional<E
                 const Datum &datum, Memory &memory) {
   if (thorough)
     outcome.writes.insert({op, address.origin});
+  const bool toArgument = memory.isIntact && isOpenArgument(address);
+  const bool staysIntact = toArgument || (memory.isIntact && isOwn(address.object));
+  if (toArgument)
+    writtenArguments.insert(address.object);
   memory.write(address.object, extent, coarsened(datum), epochs);
+  memory.isIntact = staysIntact;
   Site site{op, frame};
   while (site.frame->call.op && address.object < site.frame->firstObject)
     site = site.frame->call;
-  hold(datum, site);
+  hold(datum, site, memory);
+}
+
+bool Run::isNearNull(mlir::Value address) const {
+  auto offset = address.getDefiningOp<LLVM::GEPOp>();
+  return datumOf(offset ? offset.getBase() : address).kind == Datum::Kind::null;
+}
+
+/// What a load gives that no cell holds: an input, if that is still as the caller left it.
+Datum Run::contentsOf(mlir::Operation *load, const std::optional<Extent> &extent,
+                      const Memory &memory) {
+  const Datum address = datumOf(load->getOperand(0));
+  if (!isOpenArgument(address) ||
+      !(memory.isPristine || (memory.isIntact && !writtenArguments.contains(address.object))))
+    return {};
+  Datum contents;
+  if (extent)
+    contents = input(address.origin.getAsOpaquePointer(), extent->begin, Input::Source::outside,
+                     load->getResult(0));
+  else if (thorough)
+    for (const Datum &index : dataOf(load->getOperands().drop_front()))
+      contents.inputs |= index.inputs;
+  // After a write to another argument, it takes the two to be different memory.
+  isAssumed |= !memory.isPristine && contents.kind != Datum::Kind::unknown;
+  return contents;
 }
 
 void Run::load(mlir::Operation *op, Memory &memory) {
@@ -396,8 +440,13 @@ void Run::load(mlir::Operation *op, Memory &memory) {
     return bind(result, Datum());
   const bool isShared = memory[address.object].isShared;
   const bool isAddress = isFollowed(result.getType());
-  const bool isFutile =
-      isShared && !isAddress && (widthOf(result.getType()) == 0 || !memory.knowsSharedMemory());
+  const auto isComparison = [&](mlir::Operation *user) {
+    return meaningOf(user).which == Operator::compareFloats;
+  };
+  const bool isFutile = isShared && !isAddress &&
+                        (!memory.knowsSharedMemory() ||
+                         (widthOf(result.getType()) == 0 &&
+                          !(thorough && llvm::any_of(result.getUsers(), isComparison))));
   const std::optional<Extent> extent =
       isFutile ? std::nullopt : extentOf(operand, address, result.getType());
   check(operand, extent, /*reads=*/true, memory);
@@ -405,10 +454,7 @@ void Run::load(mlir::Operation *op, Memory &memory) {
     return bind(result, Datum());
   if (const std::optional<Datum> known = memory.read(address.object, extent))
     return bind(result, *known);
-  const bool isInput = extent && memory.isPristine && isOpenArgument(address);
-  bind(result, isInput ? input(address.origin.getAsOpaquePointer(), extent->begin,
-                               Input::Source::outside, result)
-                       : Datum());
+  bind(result, contentsOf(op, extent, memory));
   if (isShared && isAddress && extent)
     memory.remember(address.object, {*extent, datumOf(result)}, epochs);
 }
@@ -434,7 +480,7 @@ void Run::shareAllIn(mlir::Operation *op, Memory &memory) {
   op->walk([&](mlir::Operation *inner) {
     outcome.steps += inner != op;
     for (const mlir::Value operand : inner->getOperands())
-      if (isFollowed(operand.getType()))
+      if (mayHoldAddress(operand.getType()))
         memory.share(datumOf(operand));
   });
 }

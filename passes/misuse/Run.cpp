@@ -5,7 +5,7 @@
 
 namespace irlens::passes::misuse {
 
-Outcome Run::of(const access::Body &body) && {
+Outcome Run::of(const access::Body &body) {
   const std::size_t ops = FunctionFacts::of(program, body).ops;
   limit = 8192 + 128 * ops;
   spareLimit = thorough ? 1024 + 4 * ops : 512 + 2 * ops;
@@ -13,6 +13,7 @@ Outcome Run::of(const access::Body &body) && {
   grantBudget = 4096 + 16 * ops;
   values.reserve(ops);
   Edge entry{{{}, token}};
+  entry.path.memory.isIntact = thorough;
   for (const mlir::BlockArgument argument : body.function->getRegion(0).getArguments()) {
     const auto source =
         argument.getType().isInteger(1) ? Input::Source::flag : Input::Source::argument;
@@ -27,18 +28,14 @@ Outcome Run::of(const access::Body &body) && {
   return std::move(outcome);
 }
 
-bool Run::hasDoubts() const {
-  const auto &lost = outcome.loss.addresses;
-  const auto isLost = [&](const Datum &address) { return lost.contains(address.object); };
-  const auto mayBeJoined = [&](const Datum &address) {
-    return !lost.empty() && !isOwn(address.object) && !isOpenArgument(address);
-  };
-  const auto mayLeak = [&](const auto &entry) {
-    return isLost(entry.second.address) &&
-           (outcome.frees || entry.second.heldAt.frame->facts->frees);
-  };
-  return outcome.loss.ofFrees || llvm::any_of(freed, isLost) || llvm::any_of(freed, mayBeJoined) ||
-         llvm::any_of(allocations, mayLeak);
+std::vector<ObjectId> Run::objectsOf(const access::Body &body) {
+  std::vector<ObjectId> objects(body.bases.size());
+  if (of(body).isOverBudget || hasLostPath)
+    return objects;
+  for (const auto [base, object] : llvm::zip(body.bases, objects))
+    if (base.value && isFollowed(base.value.getType()) && !body.isInLoop(base.value))
+      object = datumOf(base.value).object;
+  return objects;
 }
 
 Run::Data Run::dataOf(mlir::ValueRange range) const {
@@ -71,7 +68,8 @@ void Run::bindAll(mlir::ValueRange range, llvm::ArrayRef<Datum> data) {
 Datum Run::input(const void *owner, std::int64_t part, Input::Source source, mlir::Value value) {
   const mlir::Type type = value.getType();
   const bool isPointer = isFollowed(type) && !llvm::isa<mlir::BaseMemRefType>(type);
-  const unsigned width = widthOf(type);
+  const bool isFloat = isChoosableFloat(type);
+  const unsigned width = isFloat ? 64 : widthOf(type);
   const std::optional<unsigned> number =
       isPointer || width != 0 ? inputs.find(owner, part, source, width <= 1) : std::nullopt;
   if (!number)
@@ -79,6 +77,8 @@ Datum Run::input(const void *owner, std::int64_t part, Input::Source source, mli
   const std::optional<std::int64_t> chosen = inputs.all[*number].value;
   if (!chosen)
     return Datum::unknown(std::uint64_t{1} << *number);
+  if (isFloat)
+    return Datum::of(std::clamp(*chosen, -largestFloat, largestFloat));
   if (!isPointer)
     return Datum::of(llvm::SignExtend64(*chosen, width));
   if (*chosen == 0)

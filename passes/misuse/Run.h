@@ -1,9 +1,11 @@
 /// One abstract run of a function. Where a branch is not decided both arms run, and their states
 /// are joined where they meet. An op is certain to run while no other path is open.
 ///
-/// `Control.cpp` has branches and loops, `Calls.cpp` calls, and `Ops.cpp` all other ops.
+/// `Control.cpp` has branches and loops, `Calls.cpp` calls, `Heap.cpp` allocations and frees,
+/// `Aggregates.cpp` the structs that hold addresses, and `Ops.cpp` all other ops.
 #pragma once
 
+#include "passes/escape/Links.h"
 #include "passes/misuse/Arithmetic.h"
 #include "passes/misuse/Functions.h"
 #include "passes/misuse/Inputs.h"
@@ -13,6 +15,7 @@
 #include <deque>
 
 namespace irlens::passes::memory {
+struct Borrower;
 struct HeapCall;
 } // namespace irlens::passes::memory
 
@@ -65,7 +68,10 @@ public:
   Run(Program &program, Inputs &inputs, bool thorough, bool open)
       : program(program), inputs(inputs), thorough(thorough), open(open) {}
 
-  Outcome of(const access::Body &body) &&;
+  /// A run is used once, for either of these.
+  Outcome of(const access::Body &body);
+  /// The object that each base outside of loops names on all paths, or 0.
+  std::vector<ObjectId> objectsOf(const access::Body &body);
 
 private:
   using Data = llvm::SmallVector<Datum, 4>;
@@ -94,7 +100,9 @@ private:
   Datum coarsened(const Datum &datum) const;
   void meet(Meeting &meeting, Edge edge);
   bool join(Edge &mine, const Edge &other, const Memory &joined, ObjectId newest);
-  void iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap);
+  /// With a `counterEnd`, the first value counts up to that.
+  void iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap,
+               std::optional<Datum> counterEnd = {});
   void runRegion(mlir::Region &region, Edge entry, OnExit onExit);
   void runBlock(mlir::Block &block, Edge entry, Level *level, OnExit onExit);
   void runLevel(Level &level, OnExit onExit);
@@ -112,16 +120,28 @@ private:
 
   // Calls.cpp
   bool call(mlir::Operation *op, Path &path);
-  void callLibrary(mlir::Operation *op, const memory::HeapCall &call, Memory &memory);
+  bool callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm::StringRef name,
+                      Memory &memory);
+  bool lend(mlir::Operation *op, const memory::Borrower &borrower, Memory &memory);
   enum class Interest : std::uint8_t { none, some, needed };
   Interest interestIn(mlir::Operation *op, const access::Body &callee, const Memory &memory);
   std::optional<bool> follow(mlir::Operation *op, const access::Body &callee, bool isNeeded,
                              Path &path);
   Meeting enter(const access::Body &body, Site call, Edge entry);
   bool launchKernel(mlir::Operation *op, Memory &memory);
-  void hold(const Datum &address, Site site);
+
+  // Heap.cpp
+  Datum allocate(mlir::Value result, bool isHeap, bool isWritten, Memory &memory);
+  void free(mlir::Operation *op, mlir::Value address, Memory &memory);
+  void callLibrary(mlir::Operation *op, const memory::HeapCall &call, Memory &memory);
+  void deallocate(mlir::Operation *op, Memory &memory);
+  void hold(const Datum &address, Site site, const Memory &memory);
   bool hasDoubts() const;
   void findLeaks(const Memory &memory);
+
+  // Aggregates.cpp
+  void insertMember(mlir::Operation *op, Memory &memory);
+  void extractMember(mlir::Operation *op, Memory &memory);
 
   // Ops.cpp
   enum class Special : std::uint8_t;
@@ -137,7 +157,10 @@ private:
   bool executeSpecial(mlir::Operation *op, Special special, Path &path, bool &goesOn);
   void applyEffects(mlir::Operation *op, Memory &memory);
   Datum resultOf(mlir::OpResult result, Memory &memory);
+  bool isNearNull(mlir::Value address) const;
   void load(mlir::Operation *op, Memory &memory);
+  Datum contentsOf(mlir::Operation *load, const std::optional<Extent> &extent,
+                   const Memory &memory);
   void store(mlir::Operation *op, Memory &memory);
   std::optional<Extent> extentOf(mlir::OpOperand &operand, const Datum &address, mlir::Type type);
   std::optional<Extent> placedExtentOf(mlir::OpOperand &operand, const Datum &address,
@@ -146,8 +169,6 @@ private:
              const Memory &memory);
   void write(mlir::Operation *op, const Datum &address, const std::optional<Extent> &extent,
              const Datum &datum, Memory &memory);
-  void free(mlir::Operation *op, mlir::Value address, Memory &memory);
-  Datum allocate(mlir::Value result, bool isHeap, bool isWritten, Memory &memory);
   /// Shares the addresses that an op and the ops inside it are given.
   void shareAllIn(mlir::Operation *op, Memory &memory);
 
@@ -203,6 +224,9 @@ private:
   /// The extent of an access through a pointer to an object's start.
   llvm::SmallDenseMap<mlir::Type, std::optional<Extent>> firstExtents;
   llvm::DenseMap<std::pair<mlir::Attribute, mlir::Operation *>, Datum> globals;
+  llvm::DenseSet<ObjectId> writtenArguments;
+  /// The first call of each external function.
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> firstCalls;
   /// Positions among the sightings, by key.
   std::map<std::size_t, std::size_t> sighted;
 };

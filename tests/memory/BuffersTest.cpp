@@ -71,6 +71,32 @@ TEST_CASE("what piles up in a loop counts for each iteration") {
   CHECK(peakWith("%n", "memref.alloca_scope {\n" + stack + "}") == 8);
 }
 
+TEST_CASE("a size may be computed, and a free may have a condition") {
+  const auto peakWith = [](const std::string &condition) {
+    return buffersOf(R"(func.func @f(%m: memref<5xi8>, %maybe: i1) {
+  %yes = arith.constant true
+  %zero = arith.constant 0 : index
+  %side = memref.dim %m, %zero : memref<5xi8>
+  %n = arith.muli %side, %side : index
+  %a = memref.alloc(%n) : memref<?xi8>
+  bufferization.dealloc (%a : memref<?xi8>) if ()" +
+                     condition + ")\n%b = memref.alloc() : memref<8xi8>\nreturn\n}")
+        .value("peakBytes", -1);
+  };
+  CHECK(peakWith("%yes") == 25);
+  CHECK(peakWith("%maybe") == 33);
+}
+
+TEST_CASE("a kernel's workgroup memory counts") {
+  const Json function = buffersOf(R"(gpu.module @kernels {
+  gpu.func @k(%a: memref<64xf32>) workgroup(%tile: memref<32xf32, 3>) kernel {
+    gpu.return
+  }
+})");
+  CHECK(function["peakBytes"] == 128);
+  CHECK(function["buffers"][0]["name"] == "%tile");
+}
+
 TEST_CASE("recursion has no peak") {
   const Json function = buffersOf(R"(func.func @f() {
   %a = memref.alloca() : memref<8xi8>

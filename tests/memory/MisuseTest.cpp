@@ -95,6 +95,34 @@ TEST_CASE("a store that a warning involves is not dead, and no fix erases it") {
   CHECK(findingsOf(alone, "nextAccess").size() == 1);
 }
 
+TEST_CASE("lowering to LLVM keeps the warnings, and the peak") {
+  const std::string text = outputOf({llvmTool("mlir-opt"), "--convert-to-llvm"}, {.input = R"(
+func.func private @make() -> memref<25xf32> {
+  %a = memref.alloc() : memref<25xf32>
+  return %a : memref<25xf32>
+}
+func.func @f(%v: f32, %i: index) {
+  %a = call @make() : () -> memref<25xf32>
+  memref.dealloc %a : memref<25xf32>
+  %b = memref.alloc() : memref<50xf32>
+  memref.store %v, %a[%i] : memref<25xf32>
+  return
+}
+func.func @g() {
+  %a = memref.alloc() : memref<25xf32>
+  memref.dealloc %a : memref<25xf32>
+  %b = memref.alloc() : memref<50xf32>
+  memref.dealloc %b : memref<50xf32>
+  return
+})"});
+  Strings codes;
+  for (const Json &finding : findingsOf(text, "memory"))
+    codes.push_back(finding["code"]);
+  CHECK(codes == Strings{"leak", "useAfterFree"});
+  const Json buffers = sharedClient().query("irlens/buffers", sharedClient().open(text));
+  CHECK(buffers["functions"].back()["peakBytes"] == 200);
+}
+
 TEST_CASE("a deep nest of loops stays within the budget") {
   constexpr int depth = 24;
   std::string text = "func.func @f(%a: memref<f32>, %n: index, %v: f32) {\n";

@@ -21,11 +21,11 @@ struct Generator {
 
   Block block(std::vector<int> names, int depth, bool isInLoop) {
     static constexpr Kind kinds[] = {
-        Kind::allocate,    Kind::allocate, Kind::free,    Kind::free,
-        Kind::load,        Kind::store,    Kind::store,   Kind::view,
-        Kind::call,        Kind::select,   Kind::setFlag, Kind::putInSlot,
-        Kind::getFromSlot, Kind::branch,   Kind::branch,  Kind::loop};
-    const std::size_t choices = shape == RandomProgram::Shape::straight ? 9 : depth < 2 ? 16 : 13;
+        Kind::allocate, Kind::allocate,  Kind::free,        Kind::free,
+        Kind::load,     Kind::store,     Kind::store,       Kind::view,
+        Kind::call,     Kind::putInSlot, Kind::getFromSlot, Kind::select,
+        Kind::setFlag,  Kind::branch,    Kind::branch,      Kind::loop};
+    const std::size_t choices = shape == RandomProgram::Shape::straight ? 11 : depth < 2 ? 16 : 13;
     const auto pick = [&] { return names[std::max(below(names.size()), below(names.size()))]; };
     Block made;
     for (int count = depth == 0 ? 3 + below(10) : below(4); count > 0; --count) {

@@ -10,7 +10,7 @@
 namespace irlens::test {
 
 struct Condition {
-  /// `opaque` compares a float, which the analysis cannot decide. `stored` is a flag in memory.
+  /// `opaque` tests a float for NaN, which no witness is. `stored` is a flag in memory.
   enum class Kind : std::uint8_t { flag, below, index, stored, opaque };
   Kind kind = Kind::flag;
   int number = 0;

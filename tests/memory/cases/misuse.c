@@ -3,6 +3,12 @@ void *malloc(unsigned long);
 void *realloc(void *, unsigned long);
 void free(void *);
 void exit(int);
+char *strcpy(char *, const char *);
+char *strdup(const char *);
+int strcmp(const char *, const char *);
+int puts(const char *);
+int rand(void);
+void die(const char *);
 int check(void);
 void keep(void *);
 
@@ -123,4 +129,45 @@ void idle_member(void) {
 int unset(void) {
   int x;
   return x + 1; // uninitialisedRead
+}
+
+void lent(const char *text) {
+  char *p = malloc(8); // leak
+  char *q = strdup(text);
+  strcpy(p, q);
+  free(q);
+  puts(q); // useAfterFree
+}
+
+void dies(int n) {
+  char *p = malloc(8);
+  if (n < 0) {
+    free(p);
+    die("negative");
+  }
+  free(p);
+}
+
+void one_of_two(const char *name, char *p) {
+  if (!strcmp(name, "a"))
+    free(p);
+  if (!strcmp(name, "b"))
+    free(p);
+}
+
+int never_taken(int n, char *s) {
+  char *p = malloc(8);
+  int sum = 10 / n + s[1];
+  if (n == 0 || !s || rand() < 0)
+    return 0;
+  free(p);
+  return sum;
+}
+
+int second_element(void) {
+  int *p = malloc(8);
+  p[0] = 1;
+  int x = p[1]; // uninitialisedRead
+  free(p);
+  return x;
 }

@@ -129,3 +129,246 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+func.func private @ext(memref<4xf32>)
+
+func.func @freed_by_a_condition(%i: index) -> f32 {
+  %t = arith.constant true
+  %a = memref.alloc() : memref<4xf32>
+  call @ext(%a) : (memref<4xf32>) -> ()
+  bufferization.dealloc (%a : memref<4xf32>) if (%t)
+  %r = memref.load %a[%i] : memref<4xf32> // useAfterFree
+  return %r : f32
+}
+
+func.func @realloc_unwritten(%i: index) -> f32 {
+  %a = memref.alloc() : memref<4xf32>
+  %b = memref.realloc %a : memref<4xf32> to memref<8xf32>
+  %r = memref.load %b[%i] : memref<8xf32> // uninitialisedRead
+  memref.dealloc %b : memref<8xf32>
+  return %r : f32
+}
+
+func.func @float_branch(%x: f32, %y: f32, %i: index) {
+  %a = memref.alloc() : memref<4xf32>
+  %c = arith.cmpf olt, %x, %y : f32
+  scf.if %c {
+    memref.dealloc %a : memref<4xf32>
+    memref.store %x, %a[%i] : memref<4xf32> // useAfterFree
+  } else {
+    memref.dealloc %a : memref<4xf32>
+    memref.store %y, %a[%i] : memref<4xf32> // useAfterFree
+  }
+  return
+}
+
+func.func @loaded_branch(%m: memref<?xi1>, %x: f32, %i: index) {
+  %a = memref.alloc() : memref<4xf32>
+  %c = memref.load %m[%i] : memref<?xi1>
+  memref.dealloc %a : memref<4xf32>
+  scf.if %c {
+    memref.store %x, %a[%i] : memref<4xf32> // useAfterFree
+  }
+  return
+}
+
+func.func @select_both(%x: f32, %y: f32, %i: index) {
+  %a = memref.alloc() : memref<4xf32>
+  %b = memref.alloc() : memref<4xf32>
+  %c = arith.cmpf olt, %x, %y : f32
+  %s = arith.select %c, %a, %b : memref<4xf32>
+  memref.dealloc %a : memref<4xf32>
+  memref.dealloc %b : memref<4xf32>
+  memref.store %x, %s[%i] : memref<4xf32> // useAfterFree
+  return
+}
+
+func.func @leak_in_loop(%n: index, %x: f32, %o: memref<f32>) {
+  affine.for %i = 0 to %n {
+    %a = memref.alloc() : memref<f32> // leak
+    memref.store %x, %a[] : memref<f32>
+  }
+  memref.dealloc %o : memref<f32>
+  return
+}
+
+func.func @late_iteration(%a: memref<f32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c99 = arith.constant 99 : index
+  %c100 = arith.constant 100 : index
+  scf.for %i = %c0 to %c100 step %c1 {
+    %y = memref.load %a[] : memref<f32>
+    %l = arith.cmpi eq, %i, %c99 : index
+    scf.if %l {
+      memref.dealloc %a : memref<f32>
+    }
+  }
+  return
+}
+
+func.func @gpu_async(%h: memref<4xf32>) {
+  %t0 = gpu.wait async
+  %a, %t1 = gpu.alloc async [%t0] () : memref<4xf32>
+  %t2 = gpu.memcpy async [%t1] %a, %h : memref<4xf32>, memref<4xf32>
+  %t3 = gpu.dealloc async [%t2] %a : memref<4xf32>
+  %t4 = gpu.memcpy async [%t3] %h, %a : memref<4xf32>, memref<4xf32> // useAfterFree
+  gpu.wait [%t4]
+  return
+}
+
+func.func @views(%v: f32, %i: index) -> vector<2xf32> {
+  %a = memref.alloc() : memref<4x4xf32>
+  %b = memref.collapse_shape %a [[0, 1]] : memref<4x4xf32> into memref<16xf32>
+  %c = memref.expand_shape %b [[0, 1]] output_shape [2, 8] : memref<16xf32> into memref<2x8xf32>
+  %d = memref.transpose %c (i, j) -> (j, i) : memref<2x8xf32> to memref<8x2xf32, strided<[1, 8]>>
+  %e = memref.reinterpret_cast %d to offset: [0], sizes: [16], strides: [1] : memref<8x2xf32, strided<[1, 8]>> to memref<16xf32>
+  %f = memref.memory_space_cast %e : memref<16xf32> to memref<16xf32, 1>
+  %q = vector.transfer_read %f[%i], %v : memref<16xf32, 1>, vector<2xf32> // uninitialisedRead
+  memref.dealloc %a : memref<4x4xf32>
+  %r = vector.load %f[%i] : memref<16xf32, 1>, vector<2xf32> // useAfterFree
+  %x = memref.atomic_rmw addf %v, %b[%i] : (f32, memref<16xf32>) -> f32 // useAfterFree
+  linalg.fill ins(%v : f32) outs(%c : memref<2x8xf32>) // useAfterFree
+  %k = bufferization.clone %a : memref<4x4xf32> to memref<4x4xf32> // useAfterFree
+  memref.dealloc %k : memref<4x4xf32>
+  return %r : vector<2xf32>
+}
+
+func.func @only_padding(%v: f32) -> vector<2xf32> {
+  %c4 = arith.constant 4 : index
+  %a = memref.alloca() : memref<4xf32>
+  %q = vector.transfer_read %a[%c4], %v : memref<4xf32>, vector<2xf32>
+  return %q : vector<2xf32>
+}
+
+func.func @zero_size(%o: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %a = memref.alloca(%c0) : memref<?xf32>
+  memref.copy %a, %o : memref<?xf32> to memref<?xf32>
+  return
+}
+
+func.func @atomic_update(%v: f32) -> f32 {
+  %a = memref.alloca() : memref<f32>
+  %x = memref.atomic_rmw addf %v, %a[] : (f32, memref<f32>) -> f32 // uninitialisedRead
+  return %x : f32
+}
+
+func.func @workgroup_memory(%v: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %a = memref.alloc() : memref<4xf32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
+    %sh = memref.alloc() : memref<4xf32, #gpu.address_space<workgroup>>
+    memref.store %v, %sh[%tx] : memref<4xf32, #gpu.address_space<workgroup>>
+    gpu.barrier
+    %x = memref.load %sh[%c1] : memref<4xf32, #gpu.address_space<workgroup>>
+    memref.store %x, %a[%tx] : memref<4xf32>
+    gpu.terminator
+  }
+  memref.dealloc %a : memref<4xf32>
+  return
+}
+
+func.func @after_long_loop(%v: f32, %o: memref<100xf32>) {
+  %a = memref.alloc() : memref<100xf32>
+  %l = memref.alloc() : memref<100xf32> // leak
+  affine.for %i = 0 to 100 {
+    affine.store %v, %a[%i] : memref<100xf32>
+  }
+  memref.dealloc %a : memref<100xf32>
+  affine.for %i = 0 to 100 {
+    affine.for %j = 0 to 100 {
+      %x = affine.load %a[%i] : memref<100xf32> // useAfterFree
+      affine.store %x, %l[%j] : memref<100xf32>
+    }
+  }
+  affine.parallel (%i) = (0) to (100) {
+    affine.store %v, %a[%i] : memref<100xf32> // useAfterFree
+  }
+  scf.forall (%i) in (100) {
+    memref.store %v, %a[%i] : memref<100xf32> // useAfterFree
+  }
+  affine.for %i = 0 to 100 {
+    affine.if affine_set<(d0) : (d0 >= 0)>(%i) {
+      affine.store %v, %a[%i] : memref<100xf32> // useAfterFree
+    }
+  }
+  scf.execute_region {
+    affine.store %v, %a[0] : memref<100xf32> // useAfterFree
+    scf.yield
+  }
+  memref.alloca_scope {
+    affine.store %v, %a[0] : memref<100xf32> // useAfterFree
+  }
+  return
+}
+
+func.func @index_cmp(%n: index, %v: f32, %a: memref<f32>) {
+  %c0 = arith.constant 0 : index
+  %c = index.cmp eq(%n, %c0)
+  scf.if %c {
+    memref.dealloc %a : memref<f32>
+  }
+  memref.store %v, %a[] : memref<f32> // useAfterFree
+  return
+}
+
+func.func private @printMemrefF32(memref<*xf32>)
+
+func.func @printed(%v: f32, %o: memref<f32>) {
+  %a = memref.alloc() : memref<4xf32> // leak
+  linalg.fill ins(%v : f32) outs(%a : memref<4xf32>)
+  %u = memref.cast %a : memref<4xf32> to memref<*xf32>
+  call @printMemrefF32(%u) : (memref<*xf32>) -> ()
+  memref.dealloc %o : memref<f32>
+  return
+}
+
+func.func @retained(%v: f32) {
+  %true = arith.constant true
+  %a = memref.alloc() : memref<f32>
+  %owned = bufferization.dealloc (%a : memref<f32>) if (%true) retain (%a : memref<f32>)
+  memref.store %v, %a[] : memref<f32>
+  bufferization.dealloc (%a, %a : memref<f32>, memref<f32>) if (%owned, %owned)
+  memref.store %v, %a[] : memref<f32> // useAfterFree
+  return
+}
+
+func.func private @same(%a: memref<f32>) -> memref<f32> {
+  return %a : memref<f32>
+}
+func.func @other_name(%a: memref<f32>) -> f32 {
+  %b = call @same(%a) : (memref<f32>) -> memref<f32>
+  memref.dealloc %b : memref<f32>
+  %r = memref.load %a[] : memref<f32> // useAfterFree
+  return %r : f32
+}
+
+// The first store is overwritten, but the warning links it.
+func.func private @set_twice(%a: memref<f32>, %v: f32) {
+  memref.store %v, %a[] : memref<f32>
+  memref.store %v, %a[] : memref<f32>
+  return
+}
+func.func @sets_freed(%a: memref<f32>, %v: f32) {
+  memref.dealloc %a : memref<f32>
+  call @set_twice(%a, %v) : (memref<f32>, f32) -> () // useAfterFree
+  return
+}
+
+func.func private @reads_late(%v: f32, %c: i1, %out: memref<f32>) {
+  %a = memref.alloc() : memref<f32>
+  memref.store %v, %a[] : memref<f32>
+  memref.dealloc %a : memref<f32>
+  scf.if %c {
+    memref.copy %a, %out : memref<f32> to memref<f32>
+  }
+  return
+}
+func.func @asks_to_read_late(%v: f32, %out: memref<f32>) {
+  %true = arith.constant true
+  call @reads_late(%v, %true, %out) : (f32, i1, memref<f32>) -> () // useAfterFree
+  return
+}

@@ -253,6 +253,9 @@ func.func @overflowingBounds(%v: i32) {
   %twice = memref.alloca() : memref<i32>
   %wraps = memref.alloca() : memref<i32>
   %once = memref.alloca() : memref<i32>
+  memref.store %v, %twice[] : memref<i32>
+  memref.store %v, %wraps[] : memref<i32>
+  memref.store %v, %once[] : memref<i32>
   scf.for %i = %lo to %hi step %hi : i8 {
     %x = memref.load %twice[] : memref<i32>
     memref.store %v, %twice[] : memref<i32>
