@@ -71,7 +71,7 @@ public:
 
 private:
   std::string nameOfValue(mlir::Value value) const {
-    const std::string name = snapshot.name(value);
+    const std::string name = irlens::nameOf(snapshot, value);
     return name.empty() ? "a tensor" : name;
   }
 

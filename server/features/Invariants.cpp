@@ -22,7 +22,7 @@ struct CauseWording {
 CauseWording causeOf(Snapshot &snapshot, const Invariant &invariant) {
   const std::string it =
       invariant.blamed == invariant.op ? "it" : "the " + kindOf(invariant.blamed) + " in it";
-  const std::string operand = invariant.operand ? snapshot.name(invariant.operand) : "";
+  const std::string operand = invariant.operand ? nameOf(snapshot, invariant.operand) : "";
   switch (invariant.cause) {
   case StayCause::reads:
     return {
@@ -105,7 +105,7 @@ protocol::Finding findingOf(Snapshot &snapshot, const Invariant &invariant) {
                                   ? snapshot.span(invariant.operand)
                                   : std::nullopt)
     finding.links.push_back(
-        {snapshot.range(*definition), snapshot.name(invariant.operand) + " comes from here"});
+        {snapshot.range(*definition), nameOf(snapshot, invariant.operand) + " comes from here"});
   finding.links.push_back({snapshot.range(invariant.loop), "the loop"});
   return finding;
 }

@@ -105,7 +105,10 @@ test('a source line leads to its verdict, and back', async () => {
   assert.match(there, /@square is inlined/);
   const line = Number(there.match(/^line (\d+)/m)[1]);
   assert.match(await ask('explain', { path: 'sum.ll', line }), /from sum\.c:9: acc \+= square/);
-  assert.match(await ask('check', { path: 'sum.ll', source: true }), /\(sum\.c:6\): .*'acc'/);
+  assert.match(
+    await ask('check', { path: 'sum.ll', source: true }),
+    /\(sum\.c:6\) in @sum: .*'acc'/,
+  );
 });
 
 test('the other tools answer', async () => {

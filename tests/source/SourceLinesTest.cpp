@@ -77,6 +77,33 @@ TEST_CASE("a finding has its source line and its variable") {
                  "sum.c:6:7: note: from this source line\n    6 |   int acc = count;\n"));
 }
 
+TEST_CASE("every analysis calls a value after its variable") {
+  const Project project;
+  project.write("a.c", "void *malloc(unsigned long), free(void *);\n"
+                       "int f(void) { int *cell = malloc(4); free(cell); return *cell; }\n");
+  project.compile("a.c");
+  CHECK(contains(project.irlens({"check", "a.ll"}).out, "uses 'cell' (%"));
+  CHECK(contains(project.irlens({"memory", "a.ll"}).out, "'cell': 8 bytes"));
+  project.write("b.mlir", R"(func.func @f(%0: tensor<4xindex> loc("weights"), %1: index, %2: index)
+    -> (tensor<4xindex>, tensor<4xindex>) {
+  %3 = tensor.insert %1 into %0[%1] : tensor<4xindex>
+  return %3, %0 : tensor<4xindex>, tensor<4xindex>
+}
+func.func @g(%0: index, %1: memref<index>) {
+  scf.for %2 = %0 to %0 step %0 {
+    %3 = memref.load %1[] : memref<index> loc("scale"("a.py":1:1))
+    %4 = arith.addi %3, %0 : index
+    memref.store %4, %1[] : memref<index>
+  }
+  return
+})");
+  const auto only = [&](const char *kind) {
+    return project.irlens({"check", "--only", kind, "b.mlir"}).out;
+  };
+  CHECK(contains(only("bufferization"), "'weights'"));
+  CHECK(contains(only("loopInvariant"), "'scale' (%3) comes from here"));
+}
+
 TEST_CASE("a function's report has remarks, and details only when they are asked for") {
   const SumProject project;
   project.write("sum.mlir", project.import());

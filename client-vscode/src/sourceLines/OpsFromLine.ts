@@ -64,7 +64,7 @@ export class OpsFromLine extends Feature {
     const { ir, explanation } = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: 'Finding ops' },
       async () => {
-        const ir = await findIr(this.server, source.uri);
+        const ir = await findIr(this.server, source.uri, line);
         const params = { source: { path: source.uri.fsPath, line }, limit: mostOpsListed };
         return { ir, explanation: await this.server.ask(explain, ir, params) };
       },

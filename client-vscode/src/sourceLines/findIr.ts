@@ -36,13 +36,21 @@ async function filesNear(file: vscode.Uri): Promise<vscode.Uri[]> {
 }
 
 /** The IR that was compiled from `file`: an open document that has ops from it, or else a file. */
-export async function findIr(server: Server, file: vscode.Uri): Promise<vscode.TextDocument> {
+export async function findIr(
+  server: Server,
+  file: vscode.Uri,
+  line: number,
+): Promise<vscode.TextDocument> {
+  // One source can have an IR for each of its kernels.
+  let fromOtherLines: vscode.TextDocument | undefined;
   for (const document of openIr()) {
-    const { source } = await server.ask(opsOnLine, document, {
-      source: { path: file.fsPath, line: 1 },
+    const { source, ops } = await server.ask(opsOnLine, document, {
+      source: { path: file.fsPath, line },
     });
-    if (source) return document;
+    if (ops.length > 0) return document;
+    if (source) fromOtherLines ??= document;
   }
+  if (fromOtherLines) return fromOtherLines;
   const name = path.posix.basename(file.path);
   const choices = (await filesNear(file))
     .map((uri) => ({ uri, label: plain(vscode.workspace.asRelativePath(uri)) }))

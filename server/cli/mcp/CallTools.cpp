@@ -134,7 +134,7 @@ public:
         for (const protocol::InlineFunction &function : result.functions)
           answer.entries.push_back(describe(function));
     for (const InlineCall *call : calls)
-      answer.entries.push_back(describe(*call));
+      answer.entries.push_back(describe(*call, arguments.function && results.size() == 1));
     answer.addUndecided(undecided);
     return answer;
   }
@@ -158,8 +158,9 @@ private:
     return text + ". " + (function.undecided ? function.undecided->message : "");
   }
 
-  static std::string describe(const InlineCall &call) {
-    std::string text = lineOf(call.range) + ": " + mention(call.caller) + " -> ";
+  static std::string describe(const InlineCall &call, bool isCallerKnown) {
+    std::string text =
+        lineOf(call.range) + ": " + (isCallerKnown ? "" : mention(call.caller) + " -> ");
     for (const std::string &through : call.history)
       text += mention(through) + " -> ";
     text += (call.callee.empty() ? "an indirect callee" : mention(call.callee)) + ": " +

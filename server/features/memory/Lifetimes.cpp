@@ -21,7 +21,7 @@ using memory::Usage;
 std::string nameOf(Snapshot &snapshot, mlir::Value value, mlir::Operation *op) {
   if (!value)
     return "what the call on " + lineOf(snapshot, op) + " leaves";
-  const std::string name = snapshot.name(value);
+  const std::string name = irlens::nameOf(snapshot, value);
   return name.empty() ? "an unnamed value" : name;
 }
 

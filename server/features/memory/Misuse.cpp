@@ -19,7 +19,7 @@ std::string placeOf(Snapshot &snapshot, mlir::Operation *op, mlir::Operation *fr
 }
 
 protocol::Finding findingOf(Snapshot &snapshot, const Misuse &misuse) {
-  std::string name = misuse.value ? snapshot.name(misuse.value) : "";
+  std::string name = misuse.value ? nameOf(snapshot, misuse.value) : "";
   if (name.empty())
     name = "memory";
   const auto place = [&](mlir::Operation *op) { return placeOf(snapshot, op, misuse.op); };

@@ -41,7 +41,7 @@ std::string sizeInWords(Snapshot &snapshot, const passes::memory::Size &size) {
     return "an unknown size";
   std::string words;
   for (const auto &[value, dimension] : size.factors)
-    words += (value ? snapshot.name(value) : "dim " + std::to_string(dimension)) + " × ";
+    words += (value ? nameOf(snapshot, value) : "dim " + std::to_string(dimension)) + " × ";
   return words + byteCount(*size.unit);
 }
 
