@@ -56,6 +56,7 @@ public:
         refusal = {refusal.kind, originalAt(diagnostic.getLocation()), diagnostic.str()};
     });
 
+    separateReads();
     oneshot::OneShotAnalysisState state(*module, options);
     bool succeeds = false;
     FunctionResult result;
@@ -103,6 +104,40 @@ private:
     if (op->getRawDictionaryAttrs().size() > mostNotes)
       conflicts.takeFrom(op);
     return op == copy || op->getBlock() != module->getBody();
+  }
+
+  /// An argument or a constant that is only ever read can be in no conflict, yet MLIR lists all its
+  /// reads for each one. So each read but the first gets a value of its own.
+  void separateReads() {
+    llvm::SmallVector<Value> sources(copy.getArguments());
+    copy->walk([&](Operation *op) {
+      if (op->hasTrait<mlir::OpTrait::ConstantLike>())
+        llvm::append_range(sources, op->getResults());
+    });
+    const oneshot::AnalysisState state(options);
+    const auto onlyLooks = [&](mlir::OpOperand &use) {
+      Operation *user = use.getOwner();
+      return !llvm::isa<mlir::CallOpInterface>(user) && options.dynCastBufferizableOp(user) &&
+             !user->hasTrait<mlir::OpTrait::IsTerminator>() &&
+             !state.bufferizesToMemoryWrite(use) &&
+             state.getAliasingValues(use).getNumAliases() == 0;
+    };
+    for (const Value source : sources) {
+      if (!llvm::isa<mlir::TensorType>(source.getType()) || source.use_empty() ||
+          source.hasOneUse() || !llvm::all_of(source.getUses(), onlyLooks))
+        continue;
+      bool isRead = false;
+      for (mlir::OpOperand &use : llvm::make_early_inc_range(source.getUses())) {
+        if (!isRead && state.bufferizesToMemoryRead(use)) {
+          isRead = true;
+          continue;
+        }
+        mlir::OperationState standIn(copy.getLoc(),
+                                     mlir::UnrealizedConversionCastOp::getOperationName());
+        standIn.addTypes(source.getType());
+        use.set(mlir::OpBuilder::atBlockBegin(&copy.front()).create(standIn)->getResult(0));
+      }
+    }
   }
 
   /// The filter denies these declarations, so MLIR leaves their summaries as they are given.

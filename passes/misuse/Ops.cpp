@@ -365,7 +365,8 @@ std::optional<Extent> Run::placedExtentOf(mlir::OpOperand &operand, const Datum 
       first += term.number * factor;
     }
     const std::int64_t last = first + (range.count - 1) * range.step;
-    if (first < 0 || last < first || !llvm::isUIntN(bits, last))
+    if (first < 0 || last < first || !llvm::isUIntN(bits, last) ||
+        (range.bounds && first > range.bounds->second))
       return std::nullopt;
     extent.begin = extent.begin << bits | first;
     extent.end = extent.end << bits | last;

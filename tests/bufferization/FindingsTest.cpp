@@ -148,3 +148,10 @@ TEST_CASE("a function on which MLIR's analysis is cubic is left undecided") {
   CHECK(result["findings"].empty());
   CHECK(each<std::string>(result["undecided"], "code") == Messages{"overBudget"});
 }
+
+TEST_CASE("an argument that every op only reads costs no more than another") {
+  std::string text = "func.func @f(%t: tensor<8xf32>, %i: index) {\n";
+  for (int index = 0; index < 3000; ++index)
+    text += "%v" + std::to_string(index) + " = tensor.extract %t[%i] : tensor<8xf32>\n";
+  CHECK(resultOf(Opened(text + "return\n}"))["undecided"].empty());
+}
