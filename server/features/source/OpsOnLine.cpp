@@ -66,9 +66,10 @@ public:
     if (paths.size() > 1) {
       result.whyNone = {"ambiguousFile", *wanted.path + " could be " + listed(paths) + "."};
     } else if (paths.empty()) {
-      const auto names = llvm::make_first_range(files);
+      std::vector<std::string> names;
+      llvm::copy(llvm::make_first_range(files), std::back_inserter(names));
       result.whyNone = {"otherFile", "No op comes from " + *wanted.path + ". The IR is from " +
-                                         listed({names.begin(), names.end()}) + "."};
+                                         listed(names) + "."};
     } else {
       result.source = {paths.front(), wanted.line};
       addAll(files.at(paths.front()));
