@@ -67,6 +67,16 @@ bool pointsAt(llvm::StringRef place, std::int64_t distance, bool isAdjacent) {
 
 } // namespace
 
+bool announcesLine(std::string_view comment, std::int64_t distance) {
+  const std::optional<Announcement> found = parseAnnouncement(comment);
+  return found && pointsAt(found->place, distance, std::abs(distance) == 1);
+}
+
+bool announcesWords(std::string_view comment, std::string_view message) {
+  const std::optional<Announcement> found = parseAnnouncement(comment);
+  return found && matches(*found, message);
+}
+
 bool isAnnounced(const text::Source &source, const ir::Problem &problem) {
   const std::int64_t line = source.position(problem.span.begin, protocol::Encoding::utf8).line;
   for (const std::int64_t direction : {-1, 1}) {

@@ -102,6 +102,22 @@ func.func @f(%a: i32) { return }
   CHECK(contains(result, "// NEVER: nothing\n// STATS: Operations\n// Why this matters.\n"));
 }
 
+TEST_CASE("a label's function also has the lines of the prefixes that are read with it") {
+  const std::string result = written(R"(// RUN: mlir-opt %s | FileCheck %s --check-prefixes=CHECK,A
+// RUN: mlir-opt %s -canonicalize | FileCheck %s --check-prefixes=CHECK,B
+// CHECK-LABEL: @f
+// A: stale
+// B: stale
+func.func @f() {
+  %unused = arith.constant 1 : i8
+  return
+}
+// CHECK-LABEL: @g
+func.func @g() { return })",
+                                     {{"position", irlens::protocol::Position{5, 0}}});
+  CHECK_MESSAGE(passesInShell(result), result);
+}
+
 TEST_CASE("functions of one name in two modules have their own CHECK lines") {
   const Marked marked(R"(// RUN: mlir-opt %s | FileCheck %s
 module @a {
@@ -210,5 +226,11 @@ TEST_CASE("an expected error is stale without a run only where no pass could giv
                                                    "\n// expected-error @below {{x}}\nmodule {}")));
   };
   CHECK(warnings("--verify-diagnostics") == Strings{"2 staleExpectation"});
-  CHECK(warnings("--verify-diagnostics --cse").empty());
+  CHECK(warnings("--verify-diagnostics -p 'builtin.module(cse)'") == Strings{"2 staleExpectation"});
+  CHECK(warnings("--verify-diagnostics --one-shot-bufferize").empty());
+  LspClient &client = sharedClient();
+  Strings mixed = placesOf(
+      client.diagnostics(client.open(readFile(sourceFolder() / "tests/lit/inputs/mixed.mlir"))));
+  std::erase_if(mixed, [](const std::string &place) { return !contains(place, "stale"); });
+  CHECK(mixed == Strings{"18 staleExpectation", "25 staleExpectation"});
 }

@@ -1,3 +1,5 @@
+#include "passes/pipeline/Flags.h"
+#include "server/features/ExpectedErrors.h"
 #include "server/features/editor/WorkspaceEdit.h"
 #include "server/features/lit/Directives.h"
 #include "server/features/lit/Lit.h"
@@ -5,9 +7,10 @@
 #include "server/features/lit/Writer.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
-#include <set>
+#include <map>
 
 namespace irlens::lit {
 namespace {
@@ -16,45 +19,87 @@ using llvm::StringRef;
 
 constexpr std::string_view checksKind = "checks";
 
-/// Whether a RUN line holds the text to its `expected-error` comments with nothing but the parser
-/// and the verifier, whose errors irlens knows without a run.
-bool onlyVerifies(const Stage &stage, bool hasChunks) {
+/// Whether a RUN line holds the text to its `expected-error` comments, chunk by chunk.
+bool verifies(const Stage &stage, bool hasChunks) {
   const auto has = [&](StringRef name) {
-    return llvm::any_of(stage.arguments, [&](StringRef each) { return Flag(each).name == name; });
+    return llvm::any_of(stage.arguments, [&](StringRef each) {
+      return Flag(each).name == name && !Flag(each).value;
+    });
   };
   return stage.program == "mlir-opt" && !stage.isNegated && has("verify-diagnostics") &&
          (has("split-input-file") || !hasChunks) &&
-         (stage.input == "%s" || llvm::is_contained(stage.arguments, "%s")) &&
-         llvm::all_of(stage.arguments, [](StringRef each) {
-           return llvm::is_contained(
-               {"%s", "verify-diagnostics", "split-input-file", "allow-unregistered-dialect"},
-               each.ltrim('-'));
+         (stage.input == "%s" || llvm::is_contained(stage.arguments, "%s"));
+}
+
+/// Whether its only errors are the parser's and the verifier's, which irlens knows without a run.
+bool hasOnlyQuietPasses(const Stage &stage) {
+  std::vector<std::string> others;
+  for (const std::string &argument : stage.arguments)
+    if (argument != "%s" && !llvm::is_contained({"verify-diagnostics", "split-input-file",
+                                                 "allow-unregistered-dialect"},
+                                                Flag(argument).name))
+      others.push_back(argument);
+  if (llvm::any_of(others,
+                   [](StringRef each) { return passes::pipeline::isDriverFlag(Flag(each).name); }))
+    return false;
+  const std::string pipeline = passes::pipeline::pipelineOfFlags(others);
+  llvm::SmallVector<StringRef> names;
+  llvm::SplitString(pipeline, names, "(), ");
+  return llvm::all_of(names, [](StringRef name) {
+    return llvm::is_contained({"builtin.module", "func.func", "canonicalize", "cse", "sccp",
+                               "loop-invariant-code-motion"},
+                              name);
+  });
+}
+
+/// A chunk with an error gets no passes, so there the words can be compared whatever they are.
+bool missesItsError(const std::string &comment, std::int64_t line,
+                    llvm::ArrayRef<const protocol::Diagnostic *> found) {
+  return llvm::any_of(found,
+                      [&](const protocol::Diagnostic *each) {
+                        return each->severity == protocol::Severity::error &&
+                               announcesLine(comment, each->range.start.line - line);
+                      }) &&
+         llvm::none_of(found, [&](const protocol::Diagnostic *each) {
+           return announcesWords(comment, each->message);
          });
 }
 
 void addStaleExpectations(const View &view, const std::vector<protocol::Diagnostic> &found,
                           std::vector<protocol::Diagnostic> &warnings) {
   const Lines lines = linesOf(view.source);
-  if (llvm::none_of(Script(lines).commands, [&](const Command &command) {
-        return onlyVerifies(command.pipes.front().front(), view.source.chunks().size() > 1);
-      }))
+  bool isVerified = false;
+  bool isQuiet = false;
+  for (const Command &command : Script(lines).commands)
+    if (const Stage &stage = command.pipes.front().front();
+        verifies(stage, view.source.chunks().size() > 1)) {
+      isVerified = true;
+      isQuiet = isQuiet || hasOnlyQuietPasses(stage);
+    }
+  if (!isVerified)
     return;
   const std::vector<Chunk> chunks = chunksOf(view.source);
-  std::set<const Chunk *> unclean;
+  std::map<const Chunk *, std::vector<const protocol::Diagnostic *>> foundIn;
   for (const protocol::Diagnostic &diagnostic : found) {
     // An unknown dialect is reported once, for all chunks.
     if (diagnostic.code == "unknownDialect")
       return;
-    unclean.insert(&chunkAt(chunks, diagnostic.range.start.line));
+    foundIn[&chunkAt(chunks, diagnostic.range.start.line)].push_back(&diagnostic);
   }
-  for (const auto [index, line] : llvm::enumerate(lines))
-    if (const std::size_t at = line.find("expected-error");
-        at != std::string::npos && StringRef(line).rtrim().ends_with("}}") &&
-        !unclean.contains(&chunkAt(chunks, index)))
-      warnings.push_back({.range = view.range(spanOf(view.source, restOfLine(lines, index, at))),
-                          .severity = protocol::Severity::warning,
-                          .code = "staleExpectation",
-                          .message = "This error does not come: the chunk is valid"});
+  for (const auto [index, line] : llvm::enumerate(lines)) {
+    const std::size_t at = line.find("expected-error");
+    if (at == std::string::npos || !StringRef(line).rtrim().ends_with("}}"))
+      continue;
+    const std::vector<const protocol::Diagnostic *> &near = foundIn[&chunkAt(chunks, index)];
+    if (near.empty() ? isQuiet : missesItsError(line, static_cast<std::int64_t>(index), near))
+      warnings.push_back(
+          {.range = view.range(spanOf(view.source, restOfLine(lines, index, at))),
+           .severity = protocol::Severity::warning,
+           .code = "staleExpectation",
+           .message = near.empty()
+                          ? "This error does not come: the chunk is valid"
+                          : "This error does not come: the one on its line has other words"});
+  }
 }
 
 std::string fingerprintOf(const View &view) {

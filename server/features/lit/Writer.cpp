@@ -192,6 +192,18 @@ private:
     return found == chunk.functions.end() ? nullptr : &*found;
   }
 
+  /// The prefixes whose lines a label with `prefix` stands before in every FileCheck.
+  std::vector<std::string> readWith(const std::string &prefix) const {
+    std::set<std::string> with;
+    std::set<std::string> without;
+    for (const Output &output : outputs)
+      (llvm::is_contained(output.prefixes, prefix) ? with : without)
+          .insert(output.prefixes.begin(), output.prefixes.end());
+    std::vector<std::string> prefixes;
+    std::ranges::set_difference(with, without, std::back_inserter(prefixes));
+    return prefixes;
+  }
+
   /// The function that a directive of `chunk` is about: the last one that a label opened, or else
   /// the one that it stands in or above. Null for the checks of aliases.
   std::vector<std::pair<const Directive *, const Function *>> ownersIn(const Chunk &chunk) const {
@@ -207,7 +219,8 @@ private:
                                       [&](const Function &each) { return each.lastLine >= line; });
       const Function *near = next == chunk.functions.end() ? nullptr : &*next;
       if (owner || directive->isLabel())
-        opened[directive->prefix] = owner;
+        for (const std::string &prefix : readWith(directive->prefix))
+          opened[prefix] = owner;
       else if (directive->pattern.starts_with("#") || directive->pattern.starts_with("!"))
         owner = nullptr;
       else if (near && !labelled.contains(near) &&
@@ -233,7 +246,7 @@ private:
         wanted.push_back(output.chunks[index]);
       if (llvm::all_of(wanted, std::mem_fn(&Blocks::empty)) && (only || isBroken(chunk))) {
         if (params.position)
-          return refusal("this chunk has no output");
+          return refusal("this chunk has no output, as after an error");
         continue;
       }
       for (Blocks &blocks : wanted)
