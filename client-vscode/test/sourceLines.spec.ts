@@ -69,6 +69,8 @@ test('a line with no ops says so, and the list follows a new compilation', async
   const changed = source.replace('\n\n', '\n  sum /= 3;\n');
   compile(editor, 'again', changed);
   await expect(editor.line('sum /= 3')).toBeVisible();
+  // Reloading the file can move the cursor.
+  await editor.line('sum /= 3').getByText('sum').click();
   await expect.poll(() => markedLines(editor, 1)).toContain('llvm.sdiv');
 
   await editor.insertAbove(1, '// moved');

@@ -134,7 +134,10 @@ test('a name that overloads share is answered for each, or they are offered', as
   const area = { path: 'overloads.mlir', function: 'area' };
   assert.match(await ask('check', area), /2 of 2 functions/);
   assert.match(await ask('call_graph', area), /@_ZN3geo4areaEd is geo::area\(double\)/);
-  assert.match(await ask('call_graph', { ...area, function: '@_ZN3geo4areaEd' }), /0 callers/);
+  assert.match(
+    await ask('call_graph', { ...area, function: '@_ZN3geo4areaEd' }),
+    /0 known callers/,
+  );
 });
 
 test('every page says what was not analysed, and stays short whatever the names', async () => {
@@ -168,6 +171,7 @@ test('a mistake is a result that names its cause', async () => {
     ['check', { ...file, offset: 9999 }, /past the last entry/],
     ['check', { path: 'sum.c' }, /does not look like MLIR/],
     ['check', { path: 'image.png' }, /binary/],
+    ['call_graph', { ...file, function: 'main', depth: 0 }, /at least 1/],
     ['explain', { path: 'sum.c', line: 4 }, /Some come from line 3/],
     ['pipeline', { ...file, pipeline: 'no-such-pass' }, /no-such-pass/],
   ])

@@ -101,7 +101,7 @@ func.func @g(%0: index, %1: memref<index>) {
     return project.irlens({"check", "--only", kind, "b.mlir"}).out;
   };
   CHECK(contains(only("bufferization"), "'weights'"));
-  CHECK(contains(only("loopInvariant"), "'scale' (%3) comes from here"));
+  CHECK(contains(only("loopInvariant"), "it uses 'scale' (%3)"));
 }
 
 TEST_CASE("a function's report has remarks, and details only when they are asked for") {

@@ -18,7 +18,8 @@ void addFinding(std::vector<std::string> &lines, const protocol::ExplainedFindin
   const bool isDetail = finding.importance == protocol::Importance::detail;
   lines.push_back("  " + std::string(isDetail ? "info" : protocol::nameOf(finding.importance)) +
                   ": " + finding.message + " [" + check::sortOf(finding) + "]");
-  if (isDetail && isBrief)
+  const bool namesOps = finding.message.find('%') != std::string::npos;
+  if (isDetail && isBrief && namesOps)
     return;
   for (const protocol::ExplainedLink &link : finding.links)
     lines.push_back("    line " + std::to_string(link.line) +

@@ -63,8 +63,16 @@ protocol::Expected<std::string> pageOf(const Answer &answer, const protocol::Pag
   std::size_t room =
       std::max<std::size_t>(page.maxBytes.value_or(defaultBytes), leastBytes) - reservedBytes;
   std::string text;
+  // The head has up to half the page. A long line may take what the short ones leave.
+  std::size_t headBytes = 0;
   for (const std::string &line : answer.head)
-    text += fitted(line, room / 2 / answer.head.size());
+    headBytes += std::min(sizeOnTheWire(line + '\n'), room / 2 / answer.head.size());
+  for (const std::string &line : answer.head) {
+    const std::size_t share = std::min(sizeOnTheWire(line + '\n'), room / 2 / answer.head.size());
+    const std::string shown = fitted(line, share + (room / 2) - std::min(headBytes, room / 2));
+    headBytes += sizeOnTheWire(shown) - share;
+    text += shown;
+  }
   room -= sizeOnTheWire(text);
 
   std::size_t next = first;

@@ -75,9 +75,11 @@ Answer neighbourhoodOf(CallGraphResult graph) {
       return edge.kind == protocol::EdgeKind::call && edge.*end == focus;
     });
   };
-  Answer answer{{nameOf(graph.nodes[focus]) + " has " +
-                 counted(ends(&CallGraphEdge::to), "caller") + " and " +
-                 counted(ends(&CallGraphEdge::from), "callee") + "."}};
+  const CallGraphNode &node = graph.nodes[focus];
+  Answer answer{{nameOf(node) + " has " + counted(ends(&CallGraphEdge::to), "known caller") +
+                 " and " + counted(ends(&CallGraphEdge::from), "known callee") + "."}};
+  if (node.notParsed)
+    answer.head = {nameOf(node) + " could not be read, so its edges are only mentions by name."};
   addRecursion(answer, graph);
   std::ranges::stable_sort(graph.edges, {}, [&](const CallGraphEdge &edge) {
     return std::pair(edge.from != focus, edge.to != focus);
@@ -89,6 +91,8 @@ Answer neighbourhoodOf(CallGraphResult graph) {
 }
 
 void runCallGraph(ToolCall &call, const protocol::CallGraphArguments &arguments) {
+  if (arguments.depth && (*arguments.depth == 0 || !arguments.function))
+    return call.fail("depth is at least 1, and goes with function");
   call.open(arguments.path, arguments.function, [&call, arguments](const OpenFile &file) {
     if (file.ranges.size() > 1)
       return call.replyAbout(file, choiceAmong(file));
@@ -126,7 +130,8 @@ public:
     std::ranges::stable_sort(calls, {}, [](const InlineCall *call) {
       return std::pair(!call->history.empty(), !call->reason);
     });
-    Answer answer{{outcomes.empty() ? "No calls." : "Calls: " + tally(outcomes) + "."}};
+    Answer answer{
+        {outcomes.empty() ? "No calls in what was analysed." : "Calls: " + tally(outcomes) + "."}};
     if (!outcomes.empty() && (arguments.callee || arguments.outcome))
       answer.head.front() += " Those that match: " + std::to_string(calls.size()) + ".";
     if (arguments.function)

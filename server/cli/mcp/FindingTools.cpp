@@ -62,17 +62,19 @@ Answer answerOf(check::FileReport report, const protocol::CheckArguments &argume
   std::map<std::string, std::size_t> sorts;
   for (const Finding &finding : report.findings)
     ++sorts[check::sortOf(finding)];
+  const bool wantsFindings = !arguments.kinds || !arguments.kinds->empty();
+  const char *none = wantsFindings ? "no findings" : "findings were not asked for";
   answer.head.push_back(counted(errors, "error") + "; " +
                         std::to_string(report.functions.analysed) + " of " +
                         counted(report.functions.total, "function") + " analysed; " +
-                        (sorts.empty() ? "no findings" : tally(sorts)) + ".");
+                        (sorts.empty() ? none : tally(sorts)) + ".");
   if (arguments.code)
     std::erase_if(report.findings, [&](const Finding &finding) {
       return finding.code != arguments.code && check::sortOf(finding) != arguments.code;
     });
   if (arguments.code && report.findings.empty())
     answer.head.push_back("None of them has the code '" + *arguments.code + "'.");
-  if (arguments.atLeast != Importance::detail)
+  if (wantsFindings && arguments.atLeast != Importance::detail)
     answer.head.emplace_back("Lesser findings are left out; see atLeast.");
   if (arguments.source.value_or(false))
     check::mergeBySourceLine(report);

@@ -72,6 +72,7 @@ void showStep(ToolCall &call, const OpenFile &file, const PipelineArguments &arg
   call.ask<protocol::PipelineStepResult>("irlens/pipelineStep", params, [&call](const auto &sides) {
     Answer answer = answerOf(diff::compare(sides.before.text, sides.after.text));
     answer.head.front().insert(0, sides.pass + " made ");
+    answer.head.emplace_back("The numbers are lines of the IR as MLIR prints it, not of the file.");
     call.reply(answer);
   });
 }
@@ -89,6 +90,9 @@ void summarise(ToolCall &call, const OpenFile &file, const PipelineArguments &ar
     ++verdicts[std::string(verdictOf(step))];
   answer.head = {run.steps.empty() ? "No steps."
                                    : "Steps: " + tally(verdicts) + ". step gives the diff of one."};
+  if (const auto errors = std::ranges::count(run.diagnostics, protocol::Severity::error,
+                                             &protocol::Diagnostic::severity))
+    answer.head.push_back(counted(errors, "error") + ", so not all passes ran on all of the file.");
   if (!arguments.target || std::ranges::any_of(run.steps, [](const protocol::PipelineStep &step) {
         return step.status != protocol::StepStatus::ran;
       }))
