@@ -86,4 +86,5 @@ test('a pass that fails leads to its input, and gives a reproducer', async ({ ed
   await expect(
     editor.page.locator('.view-line', { hasText: /RUN:.*transform-interpreter/ }),
   ).toBeVisible();
+  await editor.run('View: Revert and Close Editor');
 });
