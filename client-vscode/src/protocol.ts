@@ -182,7 +182,10 @@ export const callGraph = method<
 >('irlens/callGraph');
 
 /** The demangled form of each mangled symbol in a result. */
-export type DisplayNames = Partial<Record<string, string>>;
+type WireNames = Record<string, string>;
+
+/** A map, since a symbol may be called `constructor`. */
+export type DisplayNames = Map<string, string | undefined>;
 
 export interface InlineCall extends CallVerdict {
   range: Range;
@@ -206,7 +209,7 @@ export interface InlineFunction {
 
 export const inlineHistory = method<
   QueryParams & { withUsers?: boolean },
-  Analysed & { calls: InlineCall[]; functions: InlineFunction[]; displayNames?: DisplayNames }
+  Analysed & { calls: InlineCall[]; functions: InlineFunction[]; displayNames?: WireNames }
 >('irlens/inlineHistory');
 
 export const afterInlining = method<
@@ -214,7 +217,7 @@ export const afterInlining = method<
   {
     text: string;
     ops: { line: number; source?: Range; chain: string[] }[];
-    displayNames?: DisplayNames;
+    displayNames?: WireNames;
   }
 >('irlens/afterInlining');
 

@@ -43,6 +43,7 @@ test('a source line leads to its ops and verdicts, and the editors mark each oth
     'ops from shapes.cpp:8 in shapes.ll',
   );
   await expect(editor.choice('llvm.call')).toContainText("'geo::log' has no body");
+  await expect(editor.choice('llvm.call')).toContainText('llvm.call geo::log(');
   await expect.poll(() => markedLines(editor, 1)).toContain('llvm.call @_ZN3geo3logEi');
 
   await editor.choice('llvm.call').click();

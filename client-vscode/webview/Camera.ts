@@ -3,7 +3,7 @@ import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from 'd3-zoom';
 import type { Box, Point } from './layout';
 
 /** Names cannot be read below this scale. */
-const smallestReadableScale = 0.7;
+export const smallestReadableScale = 0.7;
 const largestFittedScale = 1.25;
 
 /** Pan and zoom. */
@@ -29,10 +29,16 @@ export class Camera {
     return this.framing !== undefined;
   }
 
+  /** The scale at which all of `bounds` is in sight. */
+  scaleFor(bounds: Box): number {
+    const { clientWidth: width, clientHeight: height } = this.svg;
+    return Math.min(width / bounds.width, height / bounds.height, largestFittedScale);
+  }
+
   /** Shows all of `bounds`, unless that is too small to read and there is a `subject` to show. */
   frame(bounds: Box, subject?: Point): void {
     const { clientWidth: width, clientHeight: height } = this.svg;
-    const fitted = Math.min(width / bounds.width, height / bounds.height, largestFittedScale);
+    const fitted = this.scaleFor(bounds);
     const scale = subject ? Math.max(fitted, smallestReadableScale) : fitted;
     // Keeps the subject as near to the middle as leaves no side empty.
     const centre = (axis: 'x' | 'y', extent: number, room: number) => {

@@ -1,9 +1,20 @@
 /** The list below the graph: each call with its verdict and reason, in reach of the keyboard. */
 import { select } from 'd3-selection';
-import type { Scene, SceneEdge } from '../src/graph/messages';
+import type { Scene, SceneEdge, SceneNode } from '../src/graph/messages';
 import { tell } from './host';
 
 const mostRows = 200;
+
+function noteOn(
+  { declaration, broken, expandable, whyUndecided = '' }: SceneNode,
+  calls: number,
+): string {
+  if (declaration) return 'It has no body.';
+  // Otherwise the calls give the reason.
+  if (whyUndecided && (broken || calls === 0)) return whyUndecided;
+  if (expandable) return 'It may make calls that are not drawn.';
+  return calls === 0 ? 'It calls no function by name.' : '';
+}
 
 /** Lists the calls of the edge if there is one, or else those that the function makes. */
 export function listCalls({ nodes, edges }: Scene, caller?: string, picked?: SceneEdge): void {
@@ -15,18 +26,15 @@ export function listCalls({ nodes, edges }: Scene, caller?: string, picked?: Sce
     .sort((a, b) => a.line - b.line)
     .slice(0, mostRows);
   const total = listed.reduce((sum, edge) => sum + edge.total, 0);
-  const notes = [
-    picked && `→ ${byKey.get(picked.to)?.name ?? ''}`,
-    total > rows.length && `(${rows.length} of ${total} calls)`,
-    !picked && from?.expandable && '(it may make calls that are not drawn)',
-    from?.whyUndecided,
-    total === 0 &&
-      from &&
-      !from.expandable &&
-      !from.whyUndecided &&
-      (from.declaration ? 'has no body' : 'calls no function by name'),
-  ];
-  select('#subject').text([from?.name, ...notes].filter(Boolean).join(' '));
+  const callee = picked && byKey.get(picked.to);
+  select('#subject').text([from?.name, callee?.name].filter(Boolean).join(' → '));
+  select('#note').text(
+    total > rows.length
+      ? `${rows.length} of ${total} calls are listed.`
+      : from && !picked
+        ? noteOn(from, total)
+        : '',
+  );
   select('#calls')
     .selectAll<HTMLLIElement, (typeof rows)[number]>('li')
     .data(rows, ({ key, index }) => `${index} ${key}`)

@@ -1,14 +1,15 @@
 /** The call graph's webview: it draws the scenes that it is sent, and reports what the user does. */
 import { select } from 'd3-selection';
 import type { Scene, SceneEdge, SceneNode, ToWebview } from '../src/graph/messages';
-import { Camera } from './Camera';
+import { Camera, smallestReadableScale } from './Camera';
 import { listCalls } from './details';
 import { defineArrowheads, draw, edgeShapes, emphasise, nodeShapes } from './draw';
 import { api, element, tell } from './host';
-import { layOut, type Point, shapeOf } from './layout';
+import { layOut, type Layout, type Point, shapeOf } from './layout';
 import { SearchBox } from './SearchBox';
 
 const zoomStep = 1.3;
+const mostNodesTriedBothWays = 60;
 const directions: Partial<Record<string, Point>> = {
   ArrowLeft: { x: -1, y: 0 },
   ArrowRight: { x: 1, y: 0 },
@@ -25,7 +26,7 @@ class GraphPage {
   );
   private readonly ruler = new OffscreenCanvas(1, 1).getContext('2d');
   private scene: Scene = { nodes: [], edges: [], clusters: [] };
-  private layout = layOut(this.scene, () => 0);
+  private layout = layOut(this.scene, () => 0, 'right');
   /** The function that the editor's cursor is in. */
   private current?: string;
   /** The node that the user last acted on, which keys apply to and a new layout holds still. */
@@ -85,7 +86,7 @@ class GraphPage {
     const before = this.boxOf(held);
     this.scene = scene;
     this.picked = scene.edges.find(({ key }) => key === this.picked?.key);
-    if (reshaped) this.layout = layOut(scene, (text) => this.widthOf(text));
+    if (reshaped) this.layout = this.arrange(restart);
     draw(scene, this.layout, {
       pick: (edge) => {
         this.picked = edge;
@@ -101,6 +102,21 @@ class GraphPage {
       this.camera.frame(this.layout.bounds, this.boxOf(this.tabStop));
     else if (reshaped && before && after) this.camera.hold(before, after);
     if (hadFocus && !this.picked) this.focus(this.tabStop);
+  }
+
+  /** A long chain of long names fits better downwards. A picture that grows keeps its flow. */
+  private arrange(isNew: boolean): Layout {
+    const widthOf = (text: string) => this.widthOf(text);
+    const first = layOut(this.scene, widthOf, isNew ? 'right' : this.layout.flow);
+    const scale = this.camera.scaleFor(first.bounds);
+    if (
+      !isNew ||
+      scale >= smallestReadableScale ||
+      this.scene.nodes.length > mostNodesTriedBothWays
+    )
+      return first;
+    const second = layOut(this.scene, widthOf, 'down');
+    return this.camera.scaleFor(second.bounds) > scale ? second : first;
   }
 
   private widthOf(text: string): number {
@@ -156,7 +172,7 @@ class GraphPage {
     if (expandable) tell({ type: 'expand', key });
   }
 
-  /** Moves the focus to the nearest node that way. Sideways, a caller or callee comes first. */
+  /** Moves the focus to the nearest node that way. Along the flow, a caller or callee comes first. */
   private step(direction: Point): void {
     const key = this.tabStop;
     const origin = this.boxOf(key);
@@ -174,7 +190,7 @@ class GraphPage {
           box,
           along,
           cost: along + 4 * across,
-          near: direction.x !== 0 && linked.has(key),
+          near: direction[this.layout.flow === 'down' ? 'y' : 'x'] !== 0 && linked.has(key),
         };
       })
       .filter(({ along }) => along > 1)

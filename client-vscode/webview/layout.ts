@@ -13,7 +13,11 @@ export interface Box extends Point {
   height: number;
 }
 
+/** The way from callers to callees. */
+export type Flow = 'right' | 'down';
+
 export interface Layout {
+  flow: Flow;
   bounds: Box;
   nodes: Map<string, Box>;
   /** SVG paths. */
@@ -45,14 +49,25 @@ function around(boxes: Box[]): Box {
   return { x, y, width, height };
 }
 
-/** Places callers to the left of their callees. */
-export function layOut(scene: Scene, widthOf: (text: string) => number): Layout {
+function transposed({ x, y, width, height }: Box): Box {
+  return { x: y, y: x, width: height, height: width };
+}
+
+/** A graph that flows down is laid out to the right, and mirrored on its diagonal. */
+export function layOut(scene: Scene, widthOf: (text: string) => number, flow: Flow): Layout {
+  const turn = (box: Box) => (flow === 'down' ? transposed(box) : box);
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 56, marginx: 16, marginy: 24 });
+  graph.setGraph({
+    rankdir: 'LR',
+    nodesep: 14,
+    edgesep: 8,
+    ranksep: flow === 'down' ? 36 : 56,
+    marginx: 24,
+    marginy: 24,
+  });
   for (const node of scene.nodes)
     graph.setNode(node.key, {
-      width: widthOf(labelOf(node)) + 2 * nodePadding,
-      height: nodeHeight,
+      ...turn({ x: 0, y: 0, width: widthOf(labelOf(node)) + 2 * nodePadding, height: nodeHeight }),
     });
   scene.clusters.forEach(({ members }, index) => {
     graph.setNode(`cluster ${index}`, { width: 0, height: 0 });
@@ -61,15 +76,20 @@ export function layOut(scene: Scene, widthOf: (text: string) => number): Layout 
   for (const { from, to, key } of scene.edges) graph.setEdge(from, to, {}, key);
   if (scene.nodes.length > 0) layout(graph);
 
-  const boxOf = (key: string): Box => ({ x: 0, y: 0, ...graph.node(key) });
-  const router = new Router(scene.nodes.map(({ key }) => boxOf(key)));
+  const placeOf = (key: string): Box => ({ x: 0, y: 0, ...graph.node(key) });
+  const boxOf = (key: string) => turn(placeOf(key));
+  const router = new Router(
+    scene.nodes.map(({ key }) => placeOf(key)),
+    flow,
+  );
   const routeOf = ({ from, to, key }: SceneEdge) =>
     from === to
-      ? loopOn(boxOf(from))
-      : router.route(boxOf(from), boxOf(to), graph.edge(from, to, key).points ?? []);
+      ? loopOn(boxOf(from), flow)
+      : router.route(placeOf(from), placeOf(to), graph.edge(from, to, key).points ?? []);
   const { width = 0, height = 0 } = graph.graph();
   return {
-    bounds: { x: width / 2, y: height / 2, width, height },
+    flow,
+    bounds: turn({ x: width / 2, y: height / 2, width, height }),
     nodes: new Map(scene.nodes.map(({ key }) => [key, boxOf(key)])),
     edges: new Map(scene.edges.map((edge) => [edge.key, routeOf(edge)])),
     clusters: scene.clusters.map(({ members, hidden }) => ({

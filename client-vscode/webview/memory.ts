@@ -158,6 +158,7 @@ function draw(next: FunctionBuffers | undefined): void {
   }
   first = lineOf(usage.range);
   last = usage.range.end.line + 1;
+  picture.classList.toggle('empty', usage.buffers.length === 0 && usage.knownBytes === 0);
   drawSummary(usage);
   drawChart(usage);
   const weight = ({ bytes, copies }: Lifetime) => (bytes ?? 2 ** 53) * (copies ?? 1);

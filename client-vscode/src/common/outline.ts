@@ -1,7 +1,7 @@
 /** Finds subjects in the outline. That is read from the text, so it has functions with errors too. */
 import type * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient';
-import { documentSymbols } from '../protocol';
+import { type DisplayNames, documentSymbols } from '../protocol';
 import type { Server } from '../server/Server';
 import { outsideFunction } from './functionAt';
 import { asPosition, asRange } from './ranges';
@@ -96,7 +96,7 @@ export async function displayNamesIn(
   server: Server,
   document: vscode.TextDocument,
   token?: vscode.CancellationToken,
-): Promise<Map<string | undefined, string | undefined>> {
+): Promise<DisplayNames> {
   const entries = await outline(server, document, token);
-  return new Map(entries.map(({ symbols, displayName }) => [symbols.at(-1), displayName]));
+  return new Map(entries.map(({ symbols, displayName }) => [symbols.at(-1) ?? '', displayName]));
 }

@@ -16,7 +16,10 @@ const body = `
       <defs></defs>
       <g id="world"><g id="clusters"></g><g id="edges"></g><g id="nodes"></g></g>
     </svg>
-    <section id="details" aria-labelledby="subject"><h2 id="subject"></h2><ul id="calls"></ul></section>
+    <section id="details" aria-labelledby="subject">
+      <h2 id="subject"></h2> <span id="note"></span>
+      <ul id="calls"></ul>
+    </section>
     <footer id="legend"></footer>`;
 
 export function page(webview: vscode.Webview, dist: vscode.Uri): string {

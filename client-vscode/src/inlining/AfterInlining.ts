@@ -52,8 +52,9 @@ export class AfterInlining extends Feature {
       params,
       token,
     );
+    const names = new Map(Object.entries(displayNames ?? {}));
     const origins = ops.map(({ line, source, chain }) => {
-      const callees = chain.slice(1).map((callee) => displayNames?.[callee] ?? callee);
+      const callees = chain.slice(1).map((callee) => names.get(callee) ?? callee);
       return { line, range: source, note: noteOf(callees), tooltip: callees.join(' → ') };
     });
     return { text, origins };

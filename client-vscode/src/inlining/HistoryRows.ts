@@ -29,7 +29,7 @@ const mostCallsUnfolded = 4;
 const mostNeighbours = 10_000;
 
 function chainOf(symbols: string[], names: DisplayNames): string {
-  return symbols.map((symbol) => names[symbol] ?? symbol).join(' → ');
+  return symbols.map((symbol) => names.get(symbol) ?? symbol).join(' → ');
 }
 
 function describeGrowth(
@@ -70,7 +70,7 @@ export class HistoryRows {
   private ofCalls(calls: InlineCall[], place: string, unfolded = false): Row[] {
     const callees = [...new Set(calls.map(({ callee }) => callee))];
     const names = callees.map((callee) =>
-      callee ? nameOf(callee, this.names[callee]) : 'indirect call',
+      callee ? nameOf(callee, this.names.get(callee)) : 'indirect call',
     );
     const labels = new Map(
       distinctLabels(names, 48).map((label, index) => [callees[index], label]),
@@ -90,7 +90,7 @@ export class HistoryRows {
     const row = {
       id,
       description,
-      tooltip: `${chain}${this.names[callee] ? `\n@${callee}` : ''}\nLine ${call.range.start.line + 1}: ${description}`,
+      tooltip: `${chain}${this.names.get(callee) ? `\n@${callee}` : ''}\nLine ${call.range.start.line + 1}: ${description}`,
       iconPath: outcomeIcons[outcome],
       command: this.goTo(call.range),
     };
@@ -133,12 +133,12 @@ export class HistoryRows {
     if (!callee) return [];
     const history = await server.ask(inlineHistory, document, { range: callee.range });
     for (const [symbol, name] of Object.entries(history.displayNames ?? {}))
-      this.names[symbol] ??= name;
+      if (!this.names.has(symbol)) this.names.set(symbol, name);
     return history.calls;
   }
 
   private labelOf(symbol: string, limit: number): string {
-    return shortened(nameOf(symbol, this.names[symbol]), limit);
+    return shortened(nameOf(symbol, this.names.get(symbol)), limit);
   }
 
   private goTo(range: lsp.Range): vscode.Command {

@@ -94,7 +94,12 @@ export class InlineHistory extends Feature {
     this.subject = await subjectAt(this.server, { document, position: node.range.start }, token);
     this.shown = { document, range: asRange(node.range) };
     this.tree.show(
-      [new HistoryRows(this.server, document, displayNames).ofFunction(info, calls)],
+      [
+        new HistoryRows(this.server, document, new Map(Object.entries(displayNames))).ofFunction(
+          info,
+          calls,
+        ),
+      ],
       undecided[0]?.message,
     );
   }

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type * as lsp from 'vscode-languageclient';
 import { Feature } from '../common/Feature';
+import { asRange } from '../common/ranges';
 import { Refresher } from '../common/Refresher';
 import type { Sources } from '../common/Sources';
 import { messageOf } from '../common/text';
@@ -11,10 +11,6 @@ import type { Server } from '../server/Server';
 const mostFiles = 5000;
 /** The server looks this far for a RUN line too. */
 const headBytes = 16 * 1024;
-
-function rangeOf({ start, end }: lsp.Range): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
-}
 
 /** Lit tests in the Testing view, one for each chunk. A test that has run follows edits. */
 export class LitTests extends Feature {
@@ -73,6 +69,9 @@ export class LitTests extends Feature {
       this.refreshers.get(document) ?? new Refresher(400, work, this.server.logError);
     this.refreshers.set(document, refresher);
     this.reports.delete(document.uri);
+    // Until it has run again, a tick is not about this text.
+    const file = this.controller.items.get(document.uri.toString());
+    if (file && this.followed.has(document)) this.controller.invalidateTestResults(file);
     refresher.schedule();
   }
 
@@ -123,7 +122,7 @@ export class LitTests extends Feature {
       chunks.map(({ name, range }, index) => {
         const item =
           file.children.get(`${index}`) ?? this.controller.createTestItem(`${index}`, name, uri);
-        return Object.assign(item, { label: name, range: rangeOf(range) });
+        return Object.assign(item, { label: name, range: asRange(range) });
       }),
     );
     return file;
@@ -179,7 +178,7 @@ export class LitTests extends Feature {
       const { uri } = item;
       const messages = this.server
         .asDiagnostics(result.diagnostics)
-        .filter((found) => rangeOf(range).contains(found.range.start))
+        .filter((found) => asRange(range).contains(found.range.start))
         .map((found) =>
           Object.assign(new vscode.TestMessage(found.message), {
             location: new vscode.Location(uri, found.range),

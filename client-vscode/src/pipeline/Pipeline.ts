@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
-import { subjectAt } from '../common/outline';
+import { displayNamesIn, subjectAt } from '../common/outline';
 import type { PrintedIr } from '../common/PrintedIr';
 import { Refresher } from '../common/Refresher';
 import { fileLabel, type Sources } from '../common/Sources';
@@ -158,12 +158,19 @@ export class Pipeline extends Feature {
     const { steps } = await this.tree.whileBusy(
       this.server.ask(protocol.log, log, { log: { uri } }, token),
     );
+    // The outline of a long log takes a while, and only mangled names need it.
+    const isMangled = steps.some(({ on = '', functions }) =>
+      [on, ...functions].some((name) => /^_[ZQR]/.test(name)),
+    );
+    const names = isMangled
+      ? await displayNamesIn(this.server, log, token)
+      : new Map<string, string>();
     const heading = {
       id: 'log',
       label: fileLabel(log.uri),
       iconPath: icon('output'),
     };
-    this.tree.show([heading, ...logRows(steps, uri)]);
+    this.tree.show([heading, ...logRows(steps, uri, names)]);
   }
 
   private show(steps: Row[], message?: string): void {

@@ -62,9 +62,7 @@ export class StepDiffs {
     if (isBlank(printout.text)) throw new Error(failed ? `${failed.pass} fails.` : errors);
     // Both sides get the same caveat, or the diff would show it as a change.
     const lost = result.steps.slice(0, step + 1).find(hasFailed);
-    const losses = lost
-      ? `${lost.pass} fails, and leaves no IR of the chunk that it fails on.`
-      : '';
+    const losses = lost ? `${lost.pass} fails, so its chunk has no IR after that pass.` : '';
     return { ...printout, caveat: [errors, losses].filter(Boolean).join(' ') };
   }
 }

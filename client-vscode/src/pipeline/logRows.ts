@@ -1,13 +1,17 @@
 import * as vscode from 'vscode';
-import { counted, shortened } from '../common/text';
+import { counted, nameOf, shortened } from '../common/text';
 import { icon, type Row } from '../common/Tree';
-import type { LogStep, LogStepArgument } from '../protocol';
+import type { DisplayNames, LogStep, LogStepArgument } from '../protocol';
 import { folded } from './rows';
 
 /** A log may have a step for each function and pass, which is too many for one list. */
 const rowsPerGroup = 500;
 
-function describeChanges({ functions, ops }: LogStep): string {
+function labelOf(symbol: string, names: DisplayNames): string {
+  return shortened(nameOf(symbol, names.get(symbol)), 40);
+}
+
+function describeChanges({ functions, ops }: LogStep, names: DisplayNames): string {
   const counts = Object.entries(ops)
     .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))
     .map(([name, count]) => `${count > 0 ? '+' : ''}${count} ${name}`);
@@ -17,11 +21,11 @@ function describeChanges({ functions, ops }: LogStep): string {
       ? counted(functions.length, 'function')
       : only === undefined
         ? 'the module'
-        : `@${shortened(only, 40)}`;
+        : labelOf(only, names);
   return counts.length > 0 ? `${where} · ${counts.join(', ')}` : where;
 }
 
-function stepRow(step: LogStep, uri: string): Row {
+function stepRow(step: LogStep, uri: string, names: DisplayNames): Row {
   const argument: LogStepArgument = { log: { uri }, step: step.number };
   const row = {
     id: `${step.number}`,
@@ -35,10 +39,10 @@ function stepRow(step: LogStep, uri: string): Row {
     return { ...row, description, tooltip: description, iconPath: icon('error', 'charts.red') };
   }
   if (!step.changed) {
-    const description = step.on && `@${shortened(step.on, 40)}`;
+    const description = step.on && labelOf(step.on, names);
     return { ...row, description, iconPath: icon('dash', 'descriptionForeground') };
   }
-  const description = describeChanges(step);
+  const description = describeChanges(step, names);
   return { ...row, description, tooltip: description, iconPath: icon('diff', 'charts.blue') };
 }
 
@@ -55,9 +59,9 @@ function grouped(rows: Row[]): Row[] {
 }
 
 /** The steps that failed, those that changed something, and then the others, folded away. */
-export function logRows(steps: LogStep[], uri: string): Row[] {
+export function logRows(steps: LogStep[], uri: string, names: DisplayNames): Row[] {
   const rows = (wanted: (step: LogStep) => boolean) =>
-    steps.filter(wanted).map((step) => stepRow(step, uri));
+    steps.filter(wanted).map((step) => stepRow(step, uri, names));
   const outer = (changed: boolean | null) =>
     rows((step) => !step.failed && step.within === undefined && step.changed === changed);
   return [

@@ -28,6 +28,8 @@ export class StatusItem extends Feature {
     this.item.command = 'irlens.showMenu';
     this.command('showMenu', () => this.showMenu());
     this.on(vscode.window.onDidChangeVisibleTextEditors, () => this.render());
+    // A change of language, as of a log, closes and opens the document.
+    this.on(vscode.workspace.onDidOpenTextDocument, () => this.render());
   }
 
   set(phase: Phase, detail: string): void {

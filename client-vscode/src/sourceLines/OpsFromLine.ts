@@ -1,10 +1,11 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
 import { Feature } from '../common/Feature';
+import { displayNamesIn } from '../common/outline';
 import { asPosition } from '../common/ranges';
 import { columnBeside, columnOf } from '../common/Sources';
 import { counted, nameOf, plain } from '../common/text';
-import { explain, type ExplainedOp, type Explanation } from '../protocol';
+import { type DisplayNames, explain, type ExplainedOp, type Explanation } from '../protocol';
 import type { Server } from '../server/Server';
 import { findIr } from './findIr';
 import { fileUriOf } from './ImportedIr';
@@ -23,22 +24,33 @@ function fileName(uri: vscode.Uri): string {
   return path.posix.basename(fileUriOf(uri).path);
 }
 
-function choiceOf(op: ExplainedOp): Choice {
+function choiceOf(op: ExplainedOp, names: DisplayNames): Choice {
+  const head = (op.text.split(/ [:{]/)[0] ?? '').replace(
+    /@([\w$.]+)/g,
+    (whole, symbol: string) => names.get(symbol) ?? whole,
+  );
   const [first] = op.findings;
   const where = op.function === undefined ? '' : ` in ${nameOf(op.function, op.displayName)}`;
   const verdicts = op.findings.map(({ label }) => label).filter(Boolean);
   return {
     op,
-    label: `${first ? icons[first.importance] : '$(blank)'} ${plain(op.text.split(/ [:{]/)[0] ?? '')}`,
+    label: `${first ? icons[first.importance] : '$(blank)'} ${plain(head)}`,
     description: plain([...verdicts, `line ${op.line}${where}`].join(' · ')),
     detail: first && plain(op.findings.map(({ message }) => message).join(' ')),
   };
 }
 
 /** What keeps the list from being the whole truth comes first. */
-function choicesOf({ ops, undecided }: Explanation, caveats: string[]): Choice[] {
+function choicesOf(
+  { ops, undecided }: Explanation,
+  caveats: string[],
+  names: DisplayNames,
+): Choice[] {
   const notes = [...caveats, ...undecided.map(({ message }) => message)];
-  return [...notes.map((note) => ({ label: `$(warning) ${plain(note)}` })), ...ops.map(choiceOf)];
+  return [
+    ...notes.map((note) => ({ label: `$(warning) ${plain(note)}` })),
+    ...ops.map((op) => choiceOf(op, names)),
+  ];
 }
 
 async function isNewer(source: vscode.TextDocument, ir: vscode.TextDocument): Promise<boolean> {
@@ -85,8 +97,9 @@ export class OpsFromLine extends Feature {
       beside.selection = new vscode.Selection(at, at);
       beside.revealRange(beside.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     };
+    const names = await displayNamesIn(this.server, ir);
     const count = (ops.length < total ? `${ops.length} of ` : '') + counted(total, 'op');
-    const choice = await vscode.window.showQuickPick(choicesOf(explanation, caveats), {
+    const choice = await vscode.window.showQuickPick(choicesOf(explanation, caveats, names), {
       title: plain(`${count} from ${from}:${line} in ${to}`),
       matchOnDescription: true,
       matchOnDetail: true,

@@ -169,8 +169,13 @@ private:
       for (const protocol::Finding &finding : answer->findings)
         findings += (findings.empty() ? "" : "\n") +
                     render(finding, isMarkdown ? call.view().client.uri : "");
-      for (const protocol::Undecided &undecided : answer->undecided)
-        findings += (findings.empty() ? "" : "\n") + markdown::escape(undecided.message) + '\n';
+      for (const protocol::Undecided &undecided : answer->undecided) {
+        // A finding on this op may have given the same reason.
+        const std::string why =
+            markdown::escape(undecided.message.substr(undecided.message.find(": ") + 1));
+        if (findings.find(why) == std::string::npos)
+          findings += (findings.empty() ? "" : "\n") + markdown::escape(undecided.message) + '\n';
+      }
     } else {
       findings = "The analyses failed: " + markdown::escape(answer.error().message);
     }
