@@ -43,6 +43,12 @@ test('a wrong address or token gets advice', async ({ editor }) => {
   await editor.answer('Token for', token);
   await expect(editor.notification('is an address for HTTP')).toContainText('--listen');
 
+  host.configure({ 'irlens.daemon.address': address.replace('tcp:', 'tls:') });
+  await click('needs a token', 'Set Token');
+  await editor.answer('Token for', token);
+  await expect(editor.notification('Cannot connect')).toContainText('use tcp://');
+
+  await editor.run('Notifications: Clear All Notifications');
   host.configure({ 'irlens.daemon.address': address });
   await click('needs a token', 'Set Token');
   await editor.answer('Token for', 'wrong');

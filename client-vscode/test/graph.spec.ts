@@ -108,6 +108,8 @@ test('a cycle is drawn whole, names are told apart, and each call is in reach', 
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await editor.group().locator('.tab.active').click();
   await editor.expectCursorOn(3);
+  await graph.locator('.edge', { hasText: 'Line 3:' }).dispatchEvent('click');
+  await expect(graph.locator('#calls li')).toHaveText([/^Line 2:/, /^Line 3:/]);
 
   await node(editor, 'ring0').dblclick();
   await expect(graph.locator('.node.recursive')).toHaveCount(5);

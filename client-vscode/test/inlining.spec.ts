@@ -43,3 +43,33 @@ test('a function after inlining follows edits, and its ops lead to their origin'
   );
   await expect(editor.page.locator('.tab')).toHaveText([/^file/, /after inlining/]);
 });
+
+test('long names keep the innermost callee, and a large file has no empty lens', async ({
+  editor,
+}) => {
+  const [outer, inner] = [
+    '_ZN21a_very_long_namespace6Parser9parseTermEi',
+    '_ZN21a_very_long_namespace6Parser4peekEi',
+  ];
+  const calling = (name: string, callee: string) =>
+    `func.func @${name}(%x: i32) -> i32 {\n  %r = call @${callee}(%x) : (i32) -> i32\n  return %r : i32\n}\n`;
+  await editor.open(`${calling('constructor', outer)}${calling(outer, inner)}
+memref.global @g : memref<i32>
+func.func @${inner}(%x: i32) -> i32 {
+  %g = memref.get_global @g : memref<i32>
+  %r = memref.load %g[] : memref<i32>
+  return %r : i32
+}
+${'// Lenses are filled in on request only in a large file.\n'.repeat(700)}`);
+  await expect(editor.page.locator('.codelens-decoration', { hasText: '0 callees' })).toHaveText(
+    /\|\sno\scalls\sto\sinline$/,
+  );
+  await editor.run('irlens: Show Inline History');
+  await expect(editor.rows('Inline History')).toContainText([
+    /^@constructor/,
+    /::parseTerm/,
+    /::peek/,
+  ]);
+  await editor.run('irlens: Show After Inlining');
+  await expect(editor.line('memref.load', 1)).toContainText(/→.*Parser::peek$/);
+});

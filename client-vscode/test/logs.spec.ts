@@ -12,6 +12,7 @@ test('a log opens in the Pipeline view, and a lens leads to the next change', as
   editor,
 }) => {
   await editor.open(log, 'build.log');
+  await editor.expectState('ready');
   const rows = editor.rows('Pipeline');
   await expect(rows).toContainText([
     /build\.log/,

@@ -14,7 +14,7 @@ const looks: Record<Phase, { icon: string; background?: string }> = {
   stopped: { icon: 'error', background: 'statusBarItem.errorBackground' },
 };
 
-/** The server's state and progress in the status bar, while an MLIR file is in sight. */
+/** The server's state and progress in the status bar, from its first start. */
 export class StatusItem extends Feature {
   private readonly item = this.own(
     vscode.window.createStatusBarItem('irlens', vscode.StatusBarAlignment.Left),
@@ -27,9 +27,6 @@ export class StatusItem extends Feature {
     this.item.name = 'irlens';
     this.item.command = 'irlens.showMenu';
     this.command('showMenu', () => this.showMenu());
-    this.on(vscode.window.onDidChangeVisibleTextEditors, () => this.render());
-    // A change of language, as of a log, closes and opens the document.
-    this.on(vscode.workspace.onDidOpenTextDocument, () => this.render());
   }
 
   set(phase: Phase, detail: string): void {
@@ -55,9 +52,7 @@ export class StatusItem extends Feature {
     this.item.accessibilityInformation = { label: `irlens: ${state}` };
     this.item.backgroundColor =
       background === undefined ? undefined : new vscode.ThemeColor(background);
-    if (vscode.window.visibleTextEditors.some(({ document }) => document.languageId === 'mlir'))
-      this.item.show();
-    else this.item.hide();
+    this.item.show();
   }
 
   private async showMenu(): Promise<void> {
