@@ -25,6 +25,11 @@ export class Editor {
     return this.page.locator('[id="irlens.irlens.irlens"]');
   }
 
+  /** That of an op, and not the tooltip of a button that the mouse rests on. */
+  get hover(): Locator {
+    return this.page.locator('.monaco-hover:not(.workbench-hover):visible');
+  }
+
   get graph() {
     return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
   }

@@ -12,7 +12,7 @@ def Spin : Op<Toy, "spin"> { let summary = "Spins the top"; }
 `,
   );
   await editor.open('func.func @f() {\n  toy.spin\n  return\n}\n', 'kernel.ttgir');
-  const hover = editor.page.locator('.monaco-hover:visible');
+  const hover = editor.hover;
   await expect(async () => {
     await editor.page.keyboard.press('Escape');
     await editor.goTo(2, 5);

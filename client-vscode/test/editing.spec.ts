@@ -22,7 +22,7 @@ test('an opened file is coloured, with hints, lenses, hover and faded ops', asyn
 
   await editor.goTo(lineOf('func.call @print(%square)'));
   await editor.run('Show or Focus Hover');
-  await expect(editor.page.locator('.monaco-hover:visible')).toContainText(/@print.*no body/);
+  await expect(editor.hover).toContainText(/@print.*no body/);
 
   editor.host.configure({ 'irlens.hints.inlining': false });
   await expect(hinted).not.toContainText('inlined');
@@ -155,7 +155,7 @@ test('every view says why a function was not analysed', async ({ editor }) => {
   await editor.run('Notifications: Clear All Notifications');
   await editor.goTo(2);
   await editor.run('Show or Focus Hover');
-  await expect(editor.page.locator('.monaco-hover:visible')).toContainText(why);
+  await expect(editor.hover).toContainText(why);
   await editor.page.keyboard.press('Escape');
   await editor.run('irlens: Show Inline History');
   await expect(editor.message(why)).toBeVisible();

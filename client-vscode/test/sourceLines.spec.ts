@@ -55,7 +55,7 @@ test('a source line leads to its ops and verdicts, and the editors mark each oth
   await expect.poll(() => markedLines(editor, 0)).toBe('  int sum = geo::area(side);');
 
   await editor.run('Show or Focus Hover');
-  await expect(editor.page.locator('.monaco-hover:visible')).toContainText(/^\s*Inlining:/);
+  await expect(editor.hover).toContainText(/^\s*Inlining:/);
   await editor.page.keyboard.press('Escape');
 
   await editor.run('irlens: Show Inline History');
@@ -76,7 +76,6 @@ test('a line with no ops says so, and the list follows a new compilation', async
   await expect(editor.line('sum /= 3')).toBeVisible();
   // Reloading the file can move the cursor.
   await editor.line('sum /= 3').getByText('sum').click();
-||||||| parent of 60b2fdd (Keep the status item in sight, and test more of the views)
   await expect.poll(() => markedLines(editor, 1)).toContain('llvm.sdiv');
 
   await editor.insertAbove(1, '// moved');

@@ -29,6 +29,7 @@ export interface Recipe {
 type Printer<R> = (recipe: R, token: vscode.CancellationToken) => Promise<Printout>;
 
 interface Entry {
+  recipe: Recipe & { kind: string };
   printout: Printout;
   /** The source has changed since. */
   isDue: boolean;
@@ -88,7 +89,7 @@ export class PrintedIr extends Feature {
         { location: vscode.ProgressLocation.Window, title: 'Printing IR' },
         (_, token) => print(recipe, token),
       );
-      this.entries.set(uri.toString(), { printout, isDue: false });
+      this.entries.set(uri.toString(), { recipe: recipeOf(uri), printout, isDue: false });
       this.files.refresh(uri);
       return uri;
     };
@@ -103,10 +104,10 @@ export class PrintedIr extends Feature {
 
   /** Prints the documents of one source again, or all, once they are in sight. */
   invalidate(source?: string): void {
-    const affected = [...this.entries].filter(
-      ([uri]) => source === undefined || recipeOf(vscode.Uri.parse(uri)).uri === source,
+    const affected = [...this.entries.values()].filter(
+      ({ recipe }) => (source ?? recipe.uri) === recipe.uri,
     );
-    for (const [, entry] of affected) entry.isDue = true;
+    for (const entry of affected) entry.isDue = true;
     if (affected.length > 0) this.refresher.schedule();
   }
 
@@ -114,7 +115,11 @@ export class PrintedIr extends Feature {
     let entry = this.entries.get(uri.toString());
     // A tab has come back, as after a reload.
     if (!entry) {
-      entry = { printout: { text: '', origins: [], caveat: 'Printing…' }, isDue: true };
+      entry = {
+        recipe: recipeOf(uri),
+        printout: { text: '', origins: [], caveat: 'Printing…' },
+        isDue: true,
+      };
       this.entries.set(uri.toString(), entry);
       this.refresher.schedule();
     }
@@ -125,7 +130,7 @@ export class PrintedIr extends Feature {
     const jobs = vscode.window.visibleTextEditors.map(async ({ document: { uri } }) => {
       const entry = this.entries.get(uri.toString());
       if (!entry?.isDue) return;
-      const recipe = recipeOf(uri);
+      const { recipe } = entry;
       const print = this.printers.get(recipe.kind);
       if (!print) return;
       const outcome = await print(recipe as never, token).then(
@@ -146,7 +151,7 @@ export class PrintedIr extends Feature {
     const entry = this.entries.get(uri.toString());
     if (!entry || entry.isDue || entry.failure !== undefined) return undefined;
     return {
-      source: vscode.Uri.parse(recipeOf(uri).uri),
+      source: vscode.Uri.parse(entry.recipe.uri),
       origins: entry.printout.origins,
       linesAbove: bannerOf(entry).split('\n').length - 1,
     };

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Feature } from './Feature';
 
-/** Serves generated text as files. Unlike those of a content provider, their tabs outlast a reload. */
+/** Serves generated MLIR as files. Unlike those of a content provider, their tabs outlast a reload. */
 export class ReadOnlyFiles extends Feature {
   private readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
   /** VS Code reads a file again only if its time has moved. */
@@ -15,7 +15,11 @@ export class ReadOnlyFiles extends Feature {
     const provider: vscode.FileSystemProvider = {
       onDidChangeFile: this.changed.event,
       watch: () => vscode.Disposable.from(),
-      stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: this.time, size: 0 }),
+      stat: (uri) => {
+        // Other extensions look for their own files beside an open one.
+        if (!uri.path.endsWith('.mlir')) throw vscode.FileSystemError.FileNotFound(uri);
+        return { type: vscode.FileType.File, ctime: 0, mtime: this.time, size: 0 };
+      },
       readFile: async (uri) => Buffer.from(await read(uri)),
       readDirectory: () => [],
       createDirectory: refuse,

@@ -122,7 +122,8 @@ export class GraphPanel extends Feature {
       if (error instanceof vscode.CancellationError) throw error;
       return messageOf(error);
     });
-    if (this.move === move) this.move = undefined;
+    // With nothing to show yet, it is tried again when the server is back.
+    if (this.move === move && this.explorer) this.move = undefined;
     if (this.explorer?.document.isClosed) await this.explore(this.explorer.state);
     const { explorer } = this;
     if (!explorer) throw new Error(String(remark));
