@@ -6,6 +6,7 @@
 #include "server/cli/Terminal.h"
 #include "server/cli/Timeline.h"
 #include "server/features/logs/InEditors.h"
+#include "server/platform/Memory.h"
 
 #include <charconv>
 #include <filesystem>
@@ -45,6 +46,8 @@ public:
       function->erase(0, 1);
     if ((blamed && (step || op || function)) || (step && op))
       return complain("--blame goes with no other question, and --step only with --function");
+    // A log is read without MLIR.
+    platform::returnLibraryPages();
     if (step)
       return answer<protocol::LogStepResult>(
           toolkit, "irlens/logStep", protocol::LogStepParams{{}, *step, function},

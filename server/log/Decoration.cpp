@@ -1,6 +1,8 @@
 #include "server/log/Decoration.h"
 
 #include "server/log/Banner.h"
+#include "server/log/Lines.h"
+#include "server/text/OpSyntax.h"
 
 #include <algorithm>
 #include <cstring>
@@ -89,6 +91,52 @@ bool stripDecoration(std::string &text) {
   }
   text.resize(kept);
   return prefix.find_first_not_of(" \t") != npos;
+}
+
+static bool hasLostIndentation(std::string_view text) {
+  const std::size_t banner = text.find(" IR Dump ");
+  if (banner == npos)
+    return false;
+  Lines lines(text, {banner, text.size()}, 1);
+  do
+    lines.advance();
+  while (!lines.atEnd() && !lines.line.ends_with('{'));
+  lines.advance();
+  const std::size_t indent = lines.line.find_first_not_of(' ');
+  return indent != npos && indent != 2 && lines.line[0] != '}' && lines.line[0] != '^' &&
+         !isPlainlyNoIr(lines.line);
+}
+
+void restoreIndentation(std::string &text) {
+  if (!hasLostIndentation(text))
+    return;
+  constexpr std::size_t deepest = 16;
+  std::string restored;
+  std::size_t depth = 0;
+  bool isInDump = false;
+  for (Lines lines(text, {0, text.size()}, 1); !lines.atEnd(); lines.advance()) {
+    std::string_view line = lines.line;
+    if (parseBanner(line)) {
+      isInDump = true;
+      depth = 0;
+    } else if (const std::size_t start = line.find_first_not_of(" \t"); isInDump && start != npos) {
+      line.remove_prefix(start);
+      const bool closes = line.starts_with('}') && depth > 0;
+      const std::size_t level = depth - (closes || (line.starts_with('^') && depth > 0) ? 1 : 0);
+      restored.append(2 * std::min(level, deepest), ' ');
+      depth = depth + (line.ends_with('{') ? 1 : 0) - (closes ? 1 : 0);
+      isInDump = depth > 0 || line.starts_with('#') || line.starts_with('!');
+    }
+    restored.append(line).append("\n");
+  }
+  text = std::move(restored);
+}
+
+bool isPlainlyNoIr(std::string_view line) {
+  if (line.empty() || std::string_view(" \t{}^#!%\"/)]").find(line[0]) != npos)
+    return false;
+  const text::Token first = text::Lexer(line).next();
+  return !text::isOpName(first) || line.substr(first.span().end).starts_with(':');
 }
 
 bool startsWithTimestamp(std::string_view line) {

@@ -99,6 +99,7 @@ Dumps::Dumps(text::Files files) {
   for (const auto &[key, index] : order) {
     text::TextFile file = std::move(files[index]);
     hadPrefix |= stripDecoration(file.text);
+    restoreIndentation(file.text);
     const text::Offset begin = text.size();
     if (files.size() == 1) {
       text = std::move(file.text);

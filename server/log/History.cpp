@@ -88,7 +88,7 @@ Symbol *History::identify(const std::vector<Part> &parts, const Occasion &occasi
     return best[0];
   const Summary *summary = &summaries.of(top);
   const auto isEqual = [&](const Symbol *symbol) {
-    return !symbol->isInDoubt && isSame(symbol->latest->summary, summary);
+    return !symbol->isInDoubt && summaries.areSame(symbol->latest->summary, summary);
   };
   // Of those that are equal, each has its turn.
   std::ranges::stable_sort(best, {}, &Symbol::lastSeen);
@@ -151,7 +151,7 @@ void History::settle(Symbol &symbol) {
 /// `creator` is the step to credit if the symbol is new.
 void History::see(Symbol &symbol, const Part &part, const Summary *summary, Index creator) {
   if (credited != none && symbol.awaited != credited && symbol.isAlive() &&
-      !isSame(symbol.latest->summary, summary))
+      !summaries.areSame(symbol.latest->summary, summary))
     settle(symbol);
   Index step = credited != none ? credited : symbol.awaited;
   symbol.awaited = none;
@@ -166,7 +166,7 @@ void History::see(Symbol &symbol, const Part &part, const Summary *summary, Inde
   }
   if (!isKnown && step != none)
     effects[step].unknown.push_back(part.name);
-  if (symbol.latest != nullptr && isSame(symbol.latest->summary, summary))
+  if (symbol.latest != nullptr && summaries.areSame(symbol.latest->summary, summary))
     return;
   symbol.latest =
       &versions.emplace_back(Version{part, summary, isKnown ? step : none, symbol.latest});

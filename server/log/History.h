@@ -2,7 +2,7 @@
 /// or one function, so the state at any time is each symbol's latest text.
 #pragma once
 
-#include "server/log/Parts.h"
+#include "server/log/Summaries.h"
 
 #include <deque>
 #include <map>

@@ -1,6 +1,6 @@
 #include "server/log/Parts.h"
 
-#include "server/diff/Diff.h"
+#include "server/log/Decoration.h"
 #include "server/log/Lines.h"
 #include "server/text/NameSyntax.h"
 #include "server/text/OpSyntax.h"
@@ -77,6 +77,11 @@ std::vector<Part> partsOf(const Dumps &dumps, Index dump) {
   std::vector<Index> open;
   for (Lines lines(dumps.text, span, dumps.dumps[dump].opLine); !lines.atEnd();) {
     const std::string_view line = lines.line;
+    // Another thread or process may print into a dump.
+    if (!open.empty() && isPlainlyNoIr(line)) {
+      lines.advance();
+      continue;
+    }
     const std::size_t indent = line.find_first_not_of(' ');
     if (indent % step == 0 && indent > 0 && indent / step < open.size() &&
         !continuesOp(line, indent))
@@ -105,41 +110,6 @@ std::vector<Part> partsOf(const Dumps &dumps, Index dump) {
 void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff::Aliases> aliases) {
   table.setLine(part.code[0].begin, part.line);
   table.addChunk(part.code, std::move(aliases));
-}
-
-bool isSame(const Summary *first, const Summary *second) {
-  return first == second ||
-         (first != nullptr && second != nullptr && first->fingerprint.matches(second->fingerprint));
-}
-
-const Summary &Summaries::of(const Part &part) {
-  const Dump &dump = dumps.dumps[part.dump];
-  diff::Hash key = dump.aliasHash;
-  for (const text::Span span : part.code)
-    key =
-        diff::mix(key, diff::hashOf(std::string_view(dumps.text).substr(span.begin, span.size())));
-  const Summary *&known = byText[key];
-  if (known != nullptr)
-    return *known;
-
-  if (std::exchange(lastDump, part.dump) != part.dump)
-    lastAliases = dumps.aliasesOf(dump);
-  diff::OpTable table(dumps.text);
-  addPart(table, part, lastAliases);
-  const diff::Fingerprint fingerprint = table.fingerprint();
-  const auto [entry, isNew] = byFingerprint.try_emplace(
-      diff::mix(fingerprint.rows, fingerprint.names.hash.value), Summary{fingerprint});
-  Summary &summary = entry->second;
-  known = &summary;
-  if (!isNew)
-    return summary;
-  summary.head = table.rows.size() > 1 ? table.rows[1].shape : 0;
-  summary.ops = diff::countOps(table);
-  for (diff::RowId id = 0; id < table.rows.size(); ++id)
-    if (table.rows[id].name.ends_with("call"))
-      for (const Token &token : table.ownTokens(id))
-        summary.callees += token.kind == TokenKind::symbol ? diff::hashOf(token.text) : 0;
-  return summary;
 }
 
 } // namespace irlens::logs

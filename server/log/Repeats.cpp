@@ -76,11 +76,11 @@ bool isOtherProgram(const std::vector<Part> &parts, const History &history, Summ
       return isRerun;
     const Summary &old = *named[0]->latest->summary;
     const Summary &now = summaries.of(part);
-    if (isSame(&old, &now) || named[0]->latest->part.isGeneric != part.isGeneric)
+    if (summaries.areSame(&old, &now) || named[0]->latest->part.isGeneric != part.isGeneric)
       return false;
     return isBackAtStart(*named[0], now) ||
            (isRerun &&
-            (old.head != now.head || (hasKindBeyond(old, now) && hasKindBeyond(now, old))));
+            (!summaries.haveSameHead(old, now) || (hasKindBeyond(old, now) && hasKindBeyond(now, old))));
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/log/Parts.h"
+#include "server/log/Summaries.h"
 
 namespace irlens::logs {
 

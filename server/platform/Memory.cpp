@@ -3,9 +3,12 @@
 #include <array>
 #include <fcntl.h>
 #include <fstream>
+#include <link.h>
 #include <malloc.h>
+#include <span>
 #include <sstream>
 #include <string>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace irlens::platform {
@@ -51,6 +54,24 @@ void returnLargeBlocksAtOnce() {
   constexpr int large = 1 << 20;
   mallopt(M_MMAP_THRESHOLD, large);
   mallopt(M_TRIM_THRESHOLD, 2 * large);
+}
+
+void returnLibraryPages() {
+  const auto release = [](dl_phdr_info *library, std::size_t /*size*/, void * /*data*/) {
+    const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+    for (const auto &segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      // Whole pages only, since a neighbour may have been written to.
+      const std::uintptr_t start = library->dlpi_addr + segment.p_vaddr;
+      const std::uintptr_t begin = (start + page - 1) / page * page;
+      const std::uintptr_t end = (start + segment.p_filesz) / page * page;
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0 && begin < end &&
+          library->dlpi_name[0] == '/')
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+        madvise(reinterpret_cast<void *>(begin), end - begin, MADV_DONTNEED);
+    }
+    return 0;
+  };
+  dl_iterate_phdr(release, nullptr);
 }
 
 } // namespace irlens::platform

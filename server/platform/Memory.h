@@ -17,5 +17,8 @@ void returnFreedMemory();
 /// From now on large blocks go back to the system as they are freed. glibc would keep the room of
 /// a large message in each thread that had one.
 void returnLargeBlocksAtOnce();
+/// Takes the read-only pages of shared libraries out of the resident set; those that are used come
+/// back. Starting up touches about 80 MB of LLVM's and MLIR's.
+void returnLibraryPages();
 
 } // namespace irlens::platform

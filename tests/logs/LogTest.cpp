@@ -2,6 +2,7 @@
 #include "tests/support/Test.h"
 
 #include <algorithm>
+#include <regex>
 
 namespace irlens::test {
 namespace {
@@ -68,6 +69,15 @@ TEST_CASE("timestamps, colours and line ends make no difference") {
   CHECK(ask(withEachLine(scaleLog(), "build\tRun tests\t\033[36;1m2026-03-02T10:15:41.",
                          "\033[0m\r\n")) == clean);
   CHECK(ask(withEachLine(scaleLog(), "", "\r\n")) == clean);
+}
+
+TEST_CASE("so do lost indentation, and a line of other text inside a dump") {
+  const Json clean = ask(scaleLog());
+  for (const std::string indent : {"", "\t"})
+    CHECK(ask(std::regex_replace(scaleLog(), std::regex("  "), indent)) == clean);
+  std::string mixed = scaleLog();
+  mixed.insert(mixed.rfind("    return"), "warning: low on disk space\n");
+  CHECK(ask(mixed) == clean);
 }
 
 TEST_CASE("one op, one function and one step can be followed") {
@@ -216,6 +226,16 @@ TEST_CASE("the text between dumps is no error") {
     CHECK_MESSAGE(check.status == 0, log, check.out, check.err);
     CHECK_MESSAGE(!contains(check.out, "not analysed"), log, check.out);
   }
+}
+
+TEST_CASE("neither are colours, or text that stands right behind a dump, but its own faults are") {
+  const std::string start = "// -----// IR Dump After CSE (cse) //----- //\nfunc.func @f() {\n";
+  const auto statusOf = [](const std::string &log) {
+    return runIrlens({"check", "-"}, {.input = log}).status;
+  };
+  CHECK(statusOf(withEachLine(scaleLog(), "", "\033[0m\n")) == 0);
+  CHECK(statusOf(start + "  return\n}\nTraceback (most recent call last):\n") == 0);
+  CHECK(statusOf(start + "  return %x : i8\n}\n\nTraceback (most recent call last):\n") == 1);
 }
 
 TEST_CASE("timestamps get one message") {

@@ -153,7 +153,28 @@ TEST_CASE("in each printing mode, a log shows what running the passes one by one
   CHECK(compared > 0);
 }
 
-TEST_CASE("so it does for the corpus") {
+TEST_CASE("the ops that a dump's lines show are those of the diff's table") {
+  std::vector<CorpusFile> files = corpus("a");
+  std::erase_if(files, [](const CorpusFile &file) { return file.bytes > 100'000; });
+  std::ranges::shuffle(files, std::mt19937(seed()));
+  files.resize(std::min<std::size_t>(files.size(), scaled(10)));
+  for (const CorpusFile &file : files) {
+    CAPTURE(file.name);
+    const logs::Dumps dumps(text::Files{
+        {"", runMlirOpt({anyDialect, "-split-input-file", "-cse", before}, readFile(file.path))
+                 .err}});
+    logs::Summaries summaries(dumps);
+    for (logs::Index dump = 0; dump < dumps.dumps.size(); ++dump)
+      for (const logs::Part &part : logs::partsOf(dumps, dump)) {
+        diff::OpTable table(dumps.text);
+        logs::addPart(table, part, dumps.aliasesOf(dumps.dumps[dump]));
+        CHECK(diff::describeCounts(summaries.of(part).ops, SIZE_MAX) ==
+              diff::describeCounts(diff::countOps(table), SIZE_MAX));
+      }
+  }
+}
+
+TEST_CASE("a log of passes on the corpus shows what running them one by one does") {
   constexpr std::size_t mostBytes = 40'000;
   std::vector<CorpusFile> files = corpus("a");
   std::erase_if(files, [](const CorpusFile &file) {

@@ -160,6 +160,23 @@ TEST_CASE("an unfinished lowering names what holds its casts, and passes that fi
   }
 }
 
+TEST_CASE("an op may take two passes, with IR between them that MLIR cannot read back") {
+  const std::string text = R"(func.func @f(%v: vector<3xi32>, %a: i32) -> i32 {
+  vector.print %v : vector<3xi32>
+  %b = arith.muli %a, %a : i32
+  return %b : i32
+})";
+  LspClient client;
+  const std::string uri = client.open(text);
+  for (const char *pipeline : {"convert-to-llvm", "convert-vector-to-scf,convert-func-to-llvm"}) {
+    const Json found = client.query("irlens/explainLowering", uri, {{"pipeline", pipeline}});
+    REQUIRE_MESSAGE(found["finishes"] == true, found.dump());
+    const std::string lowered =
+        mlirOptOutput("builtin.module(" + found["completed"].get<std::string>() + ")", text);
+    CHECK(run({llvmTool("mlir-translate"), "--mlir-to-llvmir"}, {.input = lowered}).status == 0);
+  }
+}
+
 TEST_CASE("an op that nothing converts is said to be so") {
   const Outcome outcome =
       runIrlens({"pipeline", "-", "--convert-func-to-llvm"},

@@ -71,7 +71,7 @@ export function logRows(steps: LogStep[], uri: string, names: DisplayNames): Row
     ...folded(outer(null), 'not shown both before and after'),
     ...folded(
       rows((step) => !step.failed && step.within !== undefined),
-      'inside the inliner',
+      'inside another pass',
     ),
   ];
 }

@@ -3,6 +3,7 @@
 #include "server/ir/Snapshot.h"
 #include "server/log/Decoration.h"
 #include "server/log/Latest.h"
+#include "server/log/Lines.h"
 #include "server/log/Timeline.h"
 
 #include <algorithm>
@@ -47,6 +48,43 @@ std::optional<Diagnostic> blameTimestamps(const View &view, const std::vector<Di
   return std::nullopt;
 }
 
+/// Drops the errors that MLIR finds in what is no IR: colour codes, and other text that follows a
+/// dump with no empty line between, or cuts it short.
+std::vector<Diagnostic> withoutNoise(const View &view, const Dumps &dumps,
+                                     std::vector<Diagnostic> parsed) {
+  std::unordered_map<const Dump *, std::uint32_t> firstOtherLines;
+  const auto followsOtherText = [&](std::uint32_t line) {
+    const auto next = std::ranges::upper_bound(dumps.dumps, line, {}, &Dump::line);
+    if (next == dumps.dumps.begin())
+      return false;
+    const Dump &dump = next[-1];
+    const auto [entry, isNew] = firstOtherLines.try_emplace(&dump, UINT32_MAX);
+    const text::Offset end = next == dumps.dumps.end() ? dumps.text.size() : next->all.begin;
+    for (Lines lines(dumps.text, {dump.op.begin, end}, dump.opLine); isNew && !lines.atEnd();
+         lines.advance())
+      if (isPlainlyNoIr(lines.line))
+        entry->second = std::min(entry->second, lines.number);
+    return line >= entry->second;
+  };
+  std::optional<protocol::Range> coloured;
+  std::erase_if(parsed, [&](const Diagnostic &diagnostic) {
+    const std::uint32_t line = diagnostic.range.start.line;
+    if (diagnostic.severity != Severity::error)
+      return false;
+    if (view.source.text(view.source.line(line)).find("\033[") == std::string::npos)
+      return followsOtherText(line + 1);
+    coloured = coloured.value_or(diagnostic.range);
+    return true;
+  });
+  if (coloured)
+    parsed.push_back({.range = *coloured,
+                      .severity = Severity::information,
+                      .code = "log",
+                      .message = "this log has colour codes; its passes can be followed, but "
+                                 "strip them to have its IR analysed"});
+  return parsed;
+}
+
 std::string placeOf(const protocol::LoggedOp &op) {
   return (op.file ? *op.file + ":" : "line ") + std::to_string(op.line);
 }
@@ -64,7 +102,7 @@ std::vector<Diagnostic> diagnosticsWithLog(const View &view,
   const Steps steps(dumps);
   std::vector<Diagnostic> found;
   if (!dumps.hadPrefix)
-    found = parse();
+    found = withoutNoise(view, dumps, parse());
   else
     found.push_back({.range = rangeOfLine(view, dumps.dumps[0].line),
                      .severity = Severity::information,

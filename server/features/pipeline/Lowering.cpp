@@ -75,6 +75,8 @@ private:
     result = now;
     result.version = version;
     text = std::move(output.text);
+    readable = call.view().source.text();
+    sinceReadable = {passes::pipeline::pipelineOfPasted(params.pipeline)};
     if (isFinished(now))
       return finish();
     ask<std::vector<std::string>>(call, listPassesPart, protocol::Nothing(),
@@ -106,6 +108,11 @@ private:
         break;
       result.remedy.push_back(*next);
       usefulPasses = isStuck ? usefulPasses : result.remedy.size();
+      if (!std::exchange(isUnreadable, false)) {
+        readable = std::move(text);
+        sinceReadable.clear();
+      }
+      sinceReadable.push_back(*next);
       text = std::move(trials[*next].output);
       trials.clear();
       now = findLeftovers({text, {}}, target);
@@ -163,16 +170,26 @@ private:
       return false;
     }
     const double timeout = params.timeout.value_or(0) > 0 ? *params.timeout : trialSeconds;
-    tryPipeline(call, text, pass, timeout, [this, self = shared_from_this(), pass](auto ran) {
-      Trial &trial = trials[pass];
-      if (ran && !whyIncomplete(*ran) &&
-          llvm::any_of(ran->steps, [](const auto &step) { return step.changed; })) {
-        trial.ops = countOps(printedOps(ran->output));
-        trial.output = std::move(ran->output);
-      }
-      proceed();
-    });
+    std::vector<std::string> all = isUnreadable ? sinceReadable : std::vector<std::string>();
+    all.push_back(pass);
+    tryPipeline(call, isUnreadable ? readable : text, passes::pipeline::joinPipelines(all), timeout,
+                [this, self = shared_from_this(), pass](auto ran) {
+                  takeTrial(pass, std::move(ran));
+                  proceed();
+                });
     return true;
+  }
+
+  void takeTrial(const std::string &pass, Expected<protocol::RunPipelineResult> ran) {
+    const bool isIncomplete = !ran || whyIncomplete(*ran);
+    if (ran && isIncomplete && !failureOf(*ran) && !std::exchange(isUnreadable, true))
+      return;
+    Trial &trial = trials[pass];
+    if (isIncomplete || llvm::StringRef(ran->output).trim() == llvm::StringRef(text).trim() ||
+        llvm::none_of(ran->steps, [](const auto &step) { return step.changed; }))
+      return;
+    trial.ops = countOps(printedOps(ran->output));
+    trial.output = std::move(ran->output);
   }
 
   void finish() {
@@ -193,6 +210,11 @@ private:
   /// The output after the remedy so far, what is left in it, and what passes make of it.
   std::string text;
   protocol::LoweringResult now;
+  /// MLIR cannot parse all that it prints. Trials then start from the last text that it could, with
+  /// the passes since.
+  bool isUnreadable = false;
+  std::string readable;
+  std::vector<std::string> sinceReadable;
   std::map<std::string, Trial> trials;
   /// Ops that no conversion removed in an earlier round.
   std::set<std::string> hopeless;
