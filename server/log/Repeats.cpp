@@ -79,8 +79,8 @@ bool isOtherProgram(const std::vector<Part> &parts, const History &history, Summ
     if (summaries.areSame(&old, &now) || named[0]->latest->part.isGeneric != part.isGeneric)
       return false;
     return isBackAtStart(*named[0], now) ||
-           (isRerun &&
-            (!summaries.haveSameHead(old, now) || (hasKindBeyond(old, now) && hasKindBeyond(now, old))));
+           (isRerun && (!summaries.haveSameHead(old, now) ||
+                        (hasKindBeyond(old, now) && hasKindBeyond(now, old))));
   });
 }
 

@@ -299,14 +299,30 @@ private:
     case TokenKind::word:
       if (token.text == "in")
         declareList();
-      else if (token.text == "loc" && level().brackets.empty() && level().op != noId)
-        op().location = here();
+      else if (token.text == "loc")
+        readLocation();
       return;
     case TokenKind::punctuation:
       return readPunctuation();
     default:
       return;
     }
+  }
+
+  /// With debug info, a loop's header is `%i loc("a.c":1:2) = 0 to 9`.
+  void readLocation() {
+    if (level().brackets.empty() && level().op != noId)
+      op().location = here();
+    if (previous.kind != TokenKind::value || level().header.empty() || !peek().is('('))
+      return;
+    constexpr int mostTokens = 200;
+    Lexer ahead = lexer;
+    for (int depth = 0, count = 0; (count == 0 || depth > 0) && count < mostTokens; ++count) {
+      const Token next = ahead.nextCode();
+      depth += static_cast<int>(next.is('(')) - static_cast<int>(next.is(')'));
+    }
+    if (ahead.nextCode().is('='))
+      level().header.back().look = HeaderValue::Look::declared;
   }
 
   void readValue() {

@@ -56,6 +56,13 @@ func.func @f(%buffer: !buffer, %flag: i1) -> i32 {
   CHECK(changesOf(written, other) == Lines{"3>3", "4>4", "5>5"});
 }
 
+TEST_CASE("nor is the location of a loop's variable") {
+  const std::string loops = printed(function(
+      "affine.for %i = 0 to 4 { %x = arith.addi %i, %i : index }\naffine.for %i = 0 to 4 {}\n"));
+  CHECK(changesOf(loops, printed(loops, {"-mlir-print-debuginfo", "-mlir-print-unique-ssa-ids"})) ==
+        Lines{});
+}
+
 TEST_CASE("one op added above 3,000 others is one change") {
   std::string chain = "  %v0 = arith.addi %a, %a : i32\n";
   for (int index = 0; index < 1000; ++index) {

@@ -161,8 +161,8 @@ TEST_CASE("the ops that a dump's lines show are those of the diff's table") {
   for (const CorpusFile &file : files) {
     CAPTURE(file.name);
     const logs::Dumps dumps(text::Files{
-        {"", runMlirOpt({anyDialect, "-split-input-file", "-cse", before}, readFile(file.path))
-                 .err}});
+        {"",
+         runMlirOpt({anyDialect, "-split-input-file", "-cse", before}, readFile(file.path)).err}});
     logs::Summaries summaries(dumps);
     for (logs::Index dump = 0; dump < dumps.dumps.size(); ++dump)
       for (const logs::Part &part : logs::partsOf(dumps, dump)) {
