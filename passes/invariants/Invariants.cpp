@@ -1,6 +1,7 @@
 /// The verdicts are MLIR's own, from a run on a copy. The causes are read from what is left.
 #include "passes/invariants/Invariants.h"
 
+#include "passes/common/Effects.h"
 #include "passes/common/Foreign.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -154,8 +155,9 @@ private:
       operand = *input;
       blamed = operand.getDefiningOp();
     }
-    // Of a compiler's op, only its reads, writes and allocations are known to hold it back.
-    const bool isGuess = cause == StayCause::unknownEffects || cause == StayCause::notSpeculatable;
+    // A compiler's op may stay only because the compiler knows nothing of it.
+    const bool isGuess = cause == StayCause::unknownEffects || cause == StayCause::notSpeculatable ||
+                         (cause == StayCause::writes && effectsOf(blamed).opaque);
     if (isUndescribed(op) || isUndescribed(blamed) || (isGuess && isForeign(blamed)))
       return;
     // What writes or allocates may give something new each time, and so may all that uses it.

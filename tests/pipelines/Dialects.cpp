@@ -46,6 +46,7 @@ subroutine scale(a, n, s)
   do i = 1, n
     a(i) = a(i) * s + a(i) * fib(i)
   end do
+  where (a > s) a = a * s + a * s
 end subroutine
 )";
 
@@ -319,7 +320,7 @@ TEST_CASE("Fortran, through fir-opt and through the plugin") {
     erased.push_back(Json::array());
     for (const Json &found : Json(client->query("irlens/cseCandidates", uri)["candidates"]))
       erased.back().push_back({found["kind"], found["range"], found.value("existing", Json()),
-                               found["reason"]["code"]});
+                               found["reason"]["code"], found.value("safeToMerge", Json())});
     const auto isErased = [](const Json &found) { return found[0] != "blocked"; };
     CHECK(std::ranges::count_if(erased.back(), isErased) == opsAfter("-") - opsAfter("--cse"));
     CHECK(column(client->query("irlens/callGraph", uri)["sccs"], "recursive") == Json{true, false});
