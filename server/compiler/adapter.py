@@ -21,7 +21,7 @@ import os
 import pkgutil
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 # A context frees nothing, so it is replaced after this much text.
 CONTEXT_BYTES = 8 << 20
@@ -132,6 +132,15 @@ class Bindings:
 class Jaxlib(Bindings):
     """jaxlib registers each dialect from a library of its own."""
 
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        for library, function in (
+            ("_stablehlo", "register_stablehlo_passes"),
+            ("_mlirHlo", "register_mhlo_passes"),
+        ):
+            with contextlib.suppress(ImportError, AttributeError):
+                getattr(importlib.import_module(f"{root}._mlir_libs.{library}"), function)()
+
     def register(self, context: Any) -> None:
         libraries = f"{self.root}._mlir_libs"
         registry = self.ir.DialectRegistry()
@@ -148,17 +157,33 @@ class Jaxlib(Bindings):
         context.append_dialect_registry(registry)
 
 
+def split_pass(text: str) -> tuple[str, dict[str, str]]:
+    """Give the name and the options of a pass such as `name{first=1 flag}`."""
+    name, _, rest = text.partition("{")
+    options = (option.partition("=") for option in rest.removesuffix("}").split())
+    return name, {key: value if equals else "true" for key, equals, value in options}
+
+
 class Triton:
     """Triton has bindings of its own, with a function for each pass."""
 
     MARK = "irlens_generic"
+    ANYWHERE = "cse|canonicalize|loop-invariant-code-motion|sccp"
+    KINDS: ClassVar[dict[str, Any]] = {"bool": bool, "int": int, "str": str}
     # The bindings have no way to ask.
     DIALECTS = """builtin arith math scf cf ub gpu llvm nvvm rocdl tt ttg ttng tti nvg nvgpu nvws
         amdg amdgpu gluon proton proton_gpu"""
 
     def __init__(self) -> None:
         self.library = importlib.import_module("triton._C.libtriton")
-        self.adders: dict[str, Callable[[object], None]] = {}
+        common = self.library.passes.common
+        # For each pass, its function and the options that are that function's arguments.
+        self.adders: dict[str, tuple[Any, dict[str, Any]]] = {
+            "cse": (common.add_cse, {}),
+            "inline": (common.add_inliner, {}),
+            "canonicalize": (common.add_canonicalizer, {}),
+            "loop-invariant-code-motion": (common.add_licm, {}),
+        }
         self.memory_file = ctypes.CDLL(None).memfd_create
 
     def new_context(self) -> object:
@@ -179,32 +204,55 @@ class Triton:
     def has(self, context: Any, dialect: str) -> bool:
         return dialect in self.DIALECTS.split()
 
+    def describe(self, context: Any, adder: Any, values: list[Any]) -> tuple[str, dict[str, str]]:
+        """Give the name and the options of the pass that a function adds."""
+        manager = self.library.ir.pass_manager(context)
+        adder(manager, *values)
+        return split_pass(manager.get_pipeline_str().partition("(")[2][:-1])
+
     def find_adders(self, context: Any, group: Any) -> None:
-        """Learn the name of each pass that takes no options."""
-        for name, value in vars(group).items():
+        """Learn which pass each function adds, and which option each of its arguments sets."""
+        for attribute, value in vars(group).items():
             if isinstance(value, type(sys)):
                 self.find_adders(context, value)
-            elif name.startswith("add_"):
-                manager = self.library.ir.pass_manager(context)
-                with contextlib.suppress(TypeError):
-                    value(manager)
-                    self.adders.setdefault(re.split("[({)]", manager.get_pipeline_str())[1], value)
+            elif attribute.startswith("add_"):
+                with contextlib.suppress(TypeError, ValueError, KeyError):
+                    signature = value.__doc__.partition(") ->")[0]
+                    kinds = [
+                        self.KINDS[re.split("[.]|Supports", kind)[-1].lower()]
+                        for kind in re.findall(r", \w+: ([\w.]+)", signature)
+                    ]
+                    name, usual = self.describe(context, value, [kind() for kind in kinds])
+                    options = {}
+                    for index, kind in enumerate(kinds):
+                        values = [k(1) if i == index else k() for i, k in enumerate(kinds)]
+                        changed = self.describe(context, value, values)[1].items() - usual.items()
+                        options[dict(changed).popitem()[0]] = kind
+                    self.adders.setdefault(name, (value, options))
+
+    def add(self, context: Any, manager: Any, text: str) -> None:
+        """Add one pass. Those that may run on any op do to a module what they do to a function."""
+        name, given = split_pass(re.sub(rf"^(?:tt\.func|any)\(({self.ANYWHERE})\)$", r"\1", text))
+        if name not in self.adders:
+            self.find_adders(context, self.library)
+        if name not in self.adders:
+            message = f"'{text}' is not one of the passes that it can run on a module"
+            raise CompilerError(message)
+        adder, options = self.adders[name]
+        if given.keys() != options.keys():
+            wanted = "just these options: " + ", ".join(options) if options else "no options"
+            message = f"its '{name}' takes {wanted}"
+            raise CompilerError(message)
+        values = [
+            given[o] in ("true", "1") if k is bool else k(given[o]) for o, k in options.items()
+        ]
+        adder(manager, *values)
 
     def run(self, context: Any, text: bytes, passes: str, form: str) -> str:
         module = self.parse(context, text)
         if passes:
-            common = self.library.passes.common
-            self.adders.update(cse=common.add_cse, inline=common.add_inliner)
             manager = self.library.ir.pass_manager(context)
-            for name in passes.split(","):
-                if name not in self.adders:
-                    self.find_adders(context, self.library)
-                if name not in self.adders:
-                    message = (
-                        f"'{name}' is not one of its passes that run on the module with no options"
-                    )
-                    raise CompilerError(message)
-                self.adders[name](manager)
+            self.add(context, manager, passes)
             # Later versions want a name for the run.
             try:
                 manager.run(module, "irlens")

@@ -134,6 +134,9 @@ TEST_CASE_FIXTURE(WithPython, "a package runs pipelines with traces, in the sand
                                          " tt.return\n}");
   CHECK(column(runPipeline(client, kernel, "cse,triton-combine")["steps"], "changed") ==
         Json{true, false});
+  const Json layouts = runPipeline(client, kernel, "tt.func(cse),convert-triton-to-tritongpu{target=cuda:80 num-warps=8 threads-per-warp=32 num-ctas=1}");
+  CHECK(contains(layouts["output"].get<std::string>(), "\"ttg.num-warps\" = 8"));
+  CHECK(column(runPipeline(client, uri, "func.func(chlo-legalize-to-stablehlo)")["steps"], "status") == Json{"ran"});
 }
 
 TEST_CASE_FIXTURE(WithPython, "a Python that has died is started anew") {
