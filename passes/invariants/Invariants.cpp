@@ -156,7 +156,8 @@ private:
       blamed = operand.getDefiningOp();
     }
     // A compiler's op may stay only because the compiler knows nothing of it.
-    const bool isGuess = cause == StayCause::unknownEffects || cause == StayCause::notSpeculatable ||
+    const bool isGuess = cause == StayCause::unknownEffects ||
+                         cause == StayCause::notSpeculatable ||
                          (cause == StayCause::writes && effectsOf(blamed).opaque);
     if (isUndescribed(op) || isUndescribed(blamed) || (isGuess && isForeign(blamed)))
       return;

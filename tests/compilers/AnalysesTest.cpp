@@ -22,7 +22,8 @@ struct WithPackages {
 
 } // namespace
 
-TEST_CASE_FIXTURE(WithPackages, "Triton's loads and stores have next accesses, and loops lose ops") {
+TEST_CASE_FIXTURE(WithPackages,
+                  "Triton's loads and stores have next accesses, and loops lose ops") {
   if (python.empty())
     return;
   const std::string uri = client.open(R"(module attributes {"ttg.num-warps" = 4 : i32} {
@@ -55,7 +56,8 @@ tt.func @f(%p: !tt.ptr<i32>, %n: i32, %mask: i1) {
   CHECK(linesOf(uri, "deadStore") == Json::array());
 }
 
-TEST_CASE_FIXTURE(WithPackages, "a package that lacks one of a function's dialects finds no error") {
+TEST_CASE_FIXTURE(WithPackages,
+                  "a package that lacks one of a function's dialects finds no error") {
   if (python.empty())
     return;
   const Json problems = client.diagnostics(client.open(R"(func.func @f(%x: tensor<f32>) {
@@ -101,11 +103,13 @@ ir.Module.parse(sys.argv[1], make_ir_context()).operation.write_bytecode(sys.std
   %c = stablehlo.add %a, %b : tensor<f32>
   return %c : tensor<f32>
 })"});
-  const Outcome whole = runIrlens({"check", "--python", python, folder.write("a.mlirbc", bytecode)});
+  const Outcome whole =
+      runIrlens({"check", "--python", python, folder.write("a.mlirbc", bytecode)});
   CHECK(whole.status == 0);
   CHECK(contains(whole.out, "cse.duplicate"));
 
-  const Outcome cut = runIrlens(
-      {"check", "--python", python, folder.write("b.mlirbc", bytecode.substr(0, bytecode.size() / 2))});
+  const Outcome cut =
+      runIrlens({"check", "--python", python,
+                 folder.write("b.mlirbc", bytecode.substr(0, bytecode.size() / 2))});
   CHECK(contains(cut.out + cut.err, "reading bytecode failed"));
 }

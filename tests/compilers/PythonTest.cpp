@@ -134,9 +134,12 @@ TEST_CASE_FIXTURE(WithPython, "a package runs pipelines with traces, in the sand
                                          " tt.return\n}");
   CHECK(column(runPipeline(client, kernel, "cse,triton-combine")["steps"], "changed") ==
         Json{true, false});
-  const Json layouts = runPipeline(client, kernel, "tt.func(cse),convert-triton-to-tritongpu{target=cuda:80 num-warps=8 threads-per-warp=32 num-ctas=1}");
+  const Json layouts = runPipeline(client, kernel,
+                                   "tt.func(cse),convert-triton-to-tritongpu{target=cuda:80 "
+                                   "num-warps=8 threads-per-warp=32 num-ctas=1}");
   CHECK(contains(layouts["output"].get<std::string>(), "\"ttg.num-warps\" = 8"));
-  CHECK(column(runPipeline(client, uri, "func.func(chlo-legalize-to-stablehlo)")["steps"], "status") == Json{"ran"});
+  CHECK(column(runPipeline(client, uri, "func.func(chlo-legalize-to-stablehlo)")["steps"],
+               "status") == Json{"ran"});
 }
 
 TEST_CASE_FIXTURE(WithPython, "a Python that has died is started anew") {
@@ -179,4 +182,18 @@ TEST_CASE("MLIR's own bindings, named, have the last word on upstream dialects")
       runPipeline(client, uri, "cse,snapshot-op-locations{filename=" + file.string() + "}");
   CHECK(column(result["steps"], "status") == Json{"ran", "failed"});
   CHECK(!std::filesystem::exists(file));
+}
+
+TEST_CASE_FIXTURE(WithPython, "the daemon uses Python only when its command line says so") {
+  if (python.empty())
+    return;
+  setenv("IRLENS_PYTHON", python.c_str(), 1);
+  const Daemon plain;
+  setenv("IRLENS_PYTHON", "none", 1);
+  LspClient without = plain.connect();
+  CHECK(column(without.diagnostics(without.open(jaxText)), "code") == Json{"unknownDialect"});
+
+  const Daemon named({"--python", python});
+  LspClient with = named.connect();
+  CHECK(with.diagnostics(with.open(jaxText)) == Json::array());
 }
