@@ -8,6 +8,9 @@ namespace irlens {
 
 using protocol::Expected;
 
+/// Starting a worker costs more than reading a text of this size.
+static constexpr std::size_t smallTextBytes = 256 << 10;
+
 Client::Client(const Toolkit &toolkit, protocol::Settings settings, WorkerLimits workerLimits)
     : server(toolkit, Limits::forOwner(), Roots::everywhere(), workerLimits), dispatcher(server) {
   dispatcher.encoding = protocol::Encoding::utf8;
@@ -33,14 +36,23 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
           then(protocol::Error{.message = std::move(*complaint)});
         } else {
           const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
-          dispatcher.opened[uri] = server.makeStoredDocument(
-              uri, Origin::opened, text::Source(std::exchange(*text, {})), 1);
+          dispatcher.opened[uri] = store(uri, std::move(*text));
           if (*isLlvm)
             imported.insert(uri);
           then(uri);
         }
         finish(job);
       });
+}
+
+std::shared_ptr<StoredDocument> Client::store(const std::string &uri, std::string text) {
+  if (unused.empty() || text.size() > smallTextBytes)
+    return server.makeStoredDocument(uri, Origin::opened, text::Source(text), 1);
+  std::shared_ptr<StoredDocument> stored = std::move(unused.back());
+  unused.pop_back();
+  stored->uri = uri;
+  stored->document.restart(text);
+  return stored;
 }
 
 void Client::replaceText(const std::string &uri, std::string_view text) {
@@ -52,7 +64,15 @@ const text::Source &Client::source(const std::string &uri) const {
   return dispatcher.opened.at(uri)->document.source();
 }
 
-void Client::close(const std::string &uri) { dispatcher.opened.erase(uri); }
+void Client::close(const std::string &uri) {
+  constexpr std::size_t mostUnused = 16;
+  auto closed = dispatcher.opened.extract(uri);
+  if (!closed || closed.mapped().use_count() > 1 || unused.size() == mostUnused)
+    return;
+  const Document &document = closed.mapped()->document;
+  if (document.source().size() <= smallTextBytes && document.mayRestart())
+    unused.push_back(std::move(closed.mapped()));
+}
 
 void Client::send(const std::string &method, const protocol::RawJson &params,
                   MethodCall::OnReply onReply, OnProgress onProgress) {

@@ -22,7 +22,7 @@ public:
   const text::Source &source(const std::string &uri) const;
   /// The file is LLVM IR, so the document's lines are not the file's.
   bool isImported(const std::string &uri) const { return imported.contains(uri); }
-  /// The document's workers end once its requests have their replies.
+  /// The document's workers end once its requests have their replies, or go on to the next file.
   void close(const std::string &uri);
 
   using OnProgress = std::function<void(std::size_t done, std::size_t total)>;
@@ -52,9 +52,12 @@ public:
 private:
   using Job = std::list<Task>::iterator;
   void finish(Job job);
+  std::shared_ptr<StoredDocument> store(const std::string &uri, std::string text);
 
   Server server;
   Dispatcher dispatcher;
+  /// Closed, with workers that the next files may have.
+  std::vector<std::shared_ptr<StoredDocument>> unused;
   std::list<Task> jobs;
   Task nextTick;
   std::set<std::string> imported;

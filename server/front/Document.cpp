@@ -46,6 +46,16 @@ void Document::edit(const std::vector<text::Hunk> &hunks, std::int64_t version) 
     edit({}, "", version);
 }
 
+bool Document::mayRestart() const {
+  return std::ranges::none_of(state->lanes, &Supervisor::isBusy) && stats().workerRestarts == 0;
+}
+
+void Document::restart(std::string_view text) {
+  for (Supervisor &lane : state->lanes)
+    lane.forget();
+  edit({0, source().size()}, text, 1);
+}
+
 Document::Ticket Document::ask(WorkerRequest request) {
   Supervisor &lane = state->lanes[static_cast<std::size_t>(request.lane)];
   lane.ask(++state->lastTicket, std::move(request));
@@ -70,6 +80,13 @@ DocumentStats Document::stats() const {
   for (const Supervisor &lane : state->lanes)
     lane.addTo(stats);
   return stats;
+}
+
+std::uint64_t Document::workerBytes() const {
+  std::uint64_t bytes = 0;
+  for (const Supervisor &lane : state->lanes)
+    bytes += lane.workerBytes();
+  return bytes;
 }
 
 } // namespace irlens

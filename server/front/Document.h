@@ -45,6 +45,11 @@ public:
   /// Applies the difference, so units whose text is the same stay parsed.
   void replaceText(std::string_view text, std::int64_t version);
 
+  /// Its workers are idle, and nothing has gone wrong in them.
+  bool mayRestart() const;
+  /// Takes an unrelated text, which gets the answers of a new document without new workers.
+  void restart(std::string_view text);
+
   using Ticket = std::uint64_t;
   Ticket ask(WorkerRequest request);
   enum class Urgency : std::uint8_t {
@@ -59,7 +64,9 @@ public:
   /// The name of the step that the lane is in, if any.
   std::string activity(Lane lane) const;
 
+  /// Without `workerBytes`, which take the kernel milliseconds to count.
   DocumentStats stats() const;
+  std::uint64_t workerBytes() const;
 
 private:
   struct State;

@@ -23,6 +23,7 @@ static protocol::MethodStatus summarise(const Latencies &latencies) {
 
 static protocol::DocumentStatus describe(const StoredDocument &stored) {
   protocol::DocumentStatus described{stored.document.stats()};
+  described.workerBytes = stored.document.workerBytes();
   described.origin = protocol::nameOf(stored.origin);
   described.version = stored.document.version();
   described.textBytes = stored.document.source().size();

@@ -46,7 +46,7 @@ public:
   StoredDocument &operator=(const StoredDocument &) = delete;
 
   std::uint64_t memoryBytes() const {
-    return document.source().size() + document.stats().workerBytes;
+    return document.source().size() + document.workerBytes();
   }
 
   /// When a lane's worker last reported progress or answered.
@@ -55,7 +55,7 @@ public:
   }
 
   Document document;
-  const std::string uri;
+  std::string uri;
   const Origin origin;
   /// The spare copy and the task that makes it are owned by the requests that use them.
   std::weak_ptr<StoredDocument> spare;

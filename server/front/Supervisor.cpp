@@ -79,6 +79,13 @@ void Supervisor::edit(text::Span replaced, std::string_view replacement, std::in
   worker->send(std::move(message));
 }
 
+void Supervisor::forget() {
+  if (worker && lane == Lane::analyser)
+    worker->send({{Kind::forget}});
+  else if (worker)
+    retire();
+}
+
 void Supervisor::ask(Document::Ticket ticket, WorkerRequest request) {
   const std::string client = protocol::encode(request.client).text;
   WorkerMessage message({Kind::request, ticket, request.method.size(), client.size()},
@@ -309,8 +316,11 @@ void Supervisor::addTo(DocumentStats &stats) const {
   if (!worker || worker->pid() < 0)
     return;
   count(worker->status(), stats);
-  stats.workerBytes += worker->memoryBytes();
   stats.workerPids.push_back(worker->pid());
+}
+
+std::uint64_t Supervisor::workerBytes() const {
+  return worker && worker->pid() >= 0 ? worker->memoryBytes() : 0;
 }
 
 } // namespace irlens

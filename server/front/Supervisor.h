@@ -28,12 +28,15 @@ public:
 
   /// Call before the source changes.
   void edit(text::Span replaced, std::string_view replacement, std::int64_t version);
+  /// Ends the worker, or has it drop all that it knows of the text. Not while busy.
+  void forget();
   void ask(Document::Ticket ticket, WorkerRequest request);
   void cancel(Document::Ticket ticket, Document::Urgency urgency);
 
   bool isBusy() const { return !journal.empty(); }
   std::string activity() const;
   void addTo(DocumentStats &stats) const;
+  std::uint64_t workerBytes() const;
 
   /// The functions from here on are for the spawner. Gives the reason if no worker could be
   /// started.

@@ -17,6 +17,8 @@ struct WorkerMessage {
     open,
     /// `id` is the version, `first` and `second` the replaced span; the body is the new text.
     edit,
+    /// Drops all IR and its contexts, so that the next text is read as by a new worker.
+    forget,
     /// The body is the method's name, the client's context and the params; `first` and `second`
     /// are the sizes of the first two.
     request,

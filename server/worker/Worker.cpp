@@ -47,6 +47,10 @@ public:
         document->note(source.edit(replaced, message.body));
         version = static_cast<std::int64_t>(message.header.id);
         meter.noteEdit();
+      } else if (message.header.kind == Kind::forget) {
+        resetIr();
+        mostUnitsHeld = 0;
+        meter = {};
       } else {
         const std::string method = message.body.substr(0, message.header.first);
         serve(std::move(message));
@@ -219,7 +223,7 @@ void runWorker(int socket, int statusPage, const mlir::DialectRegistry &registry
   std::vector<std::unique_ptr<text::Piece>> pieces;
   WorkerMessage message = channel.receive();
   for (; message.header.kind == Kind::pieces; message = channel.receive())
-    text::unpack(message.body, pieces);
+    text::unpack(std::exchange(message.body, {}), pieces); // Assigning would keep its memory.
   if (const auto setup = protocol::decodeText<WorkerSetup>(message.body)) {
     td::setFolders(setup->tdFolders);
     launcher() = setup->launcher;

@@ -151,6 +151,24 @@ TEST_CASE("a folder without MLIR files does not keep the others from being check
   CHECK(contains(outcome.out, "in 1 file"));
 }
 
+TEST_CASE("a file among many, which share workers, gets the report that it gets alone") {
+  const TempFolder folder;
+  const std::vector<std::string> texts{
+      readFile(tour), "llvm.func @f(!llvm.struct<\"s\", (i8)>)\n",
+      "llvm.func @f(!llvm.struct<\"s\", (i64)>)\n", "func.func @f() {\n  oops\n", ""};
+  std::vector<Json> alone;
+  const std::size_t count = 7 * texts.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    const Path file =
+        folder.write(std::to_string(100 + index) + ".mlir", texts[index % texts.size()]);
+    if (index >= count - texts.size())
+      alone.push_back(Json::parse(runIrlens({"check", "--format=json", file}).out)["files"][0]);
+  }
+  const Json all = Json::parse(runIrlens({"check", "--format=json", folder.path()}).out)["files"];
+  REQUIRE(all.size() == count);
+  CHECK(std::vector<Json>(all.end() - std::ssize(alone), all.end()) == alone);
+}
+
 TEST_CASE("a report that cannot be written is a failure") {
   const Outcome outcome =
       run({"sh", "-c", R"("$0" check "$1" > /dev/full)", irlensProgram(), tour});
