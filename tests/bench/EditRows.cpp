@@ -45,19 +45,6 @@ Samples typeWithHints(Editor &editor) {
           }};
 }
 
-/// Such as `9 of 300 (firstEdit 8, size 1)`.
-std::string fallbacksOf(Editor &editor) {
-  const Json status = editor.client.request("irlens/status").at("perDocument").at(0);
-  int total = 0;
-  std::string causes;
-  for (const auto &[cause, count] : status.at("fallbacks").items()) {
-    total += count.get<int>();
-    causes += (causes.empty() ? " (" : ", ") + cause + " " + count.dump();
-  }
-  const int all = total + status.at("splices").get<int>();
-  return std::to_string(total) + " of " + std::to_string(all) + causes + (total > 0 ? ")" : "");
-}
-
 const std::string pipeline = "builtin.module(any(canonicalize,cse))";
 
 } // namespace
@@ -66,12 +53,12 @@ void measureRoundTrip(const Workload &, Report &report) {
   LspClient client;
   const std::string uri = client.open("// A comment.\n");
   client.diagnostics(uri);
-  report.add({"A round trip with no work", Samples(1000, 1s, [&] {
-                                             client.change(uri, {{0, 3}, {0, 4}}, "A");
-                                             client.diagnostics(uri);
-                                             return millisecondsBetween(client.sentAt(),
-                                                                        client.receivedAt());
-                                           }).median()});
+  const Samples trips(1000, 1s, [&] {
+    client.change(uri, {{0, 3}, {0, 4}}, "A");
+    client.diagnostics(uri);
+    return millisecondsBetween(client.sentAt(), client.receivedAt());
+  });
+  report.add({"A round trip with no work", trips.median()});
 }
 
 void measureEdits(const Workload &workload, Report &report) {
@@ -96,7 +83,8 @@ void measureEdits(const Workload &workload, Report &report) {
       report.add({slow, times.percentile(95)});
     else
       report.add({slow, times.percentile(95), against(timesLess(100).aimingFor(300))});
-    report.addRemark(what + "s that fall back", fallbacksOf(editor));
+    const Json status = editor.client.request("irlens/status").at("perDocument").at(0);
+    report.addEdits(what + "s" + where, status.at("splices"), status.at("fallbacks"));
     if (!isTyped)
       editor.checkThatItSeesErrors();
   }

@@ -41,7 +41,7 @@ const std::vector<Row> rows = {
     {"log", "the timeline of a 100 MB log", {"log", "c"}, measureLog},
     {"start", "start-up included", {"small"}, measureStartUp},
     {"methods", "each other method", {"small", "cpp"}, measureMethods},
-    {"commands", "check and graph", {"small", "cpp"}, measureCommands},
+    {"commands", "each subcommand", {"small", "cpp"}, measureCommands},
 };
 
 bool has(const Names &names, const std::string &name) {
@@ -56,6 +56,7 @@ struct Selection {
   Names rows;
   Names workloads;
   Names files;
+  bool goalsOnly = false;
   bool generateOnly = false;
 };
 
@@ -84,8 +85,11 @@ void describeOptions(CLI::App &app, Selection &selection) {
       ->check(CLI::ExistingFile);
   app.add_flag_callback(
       "--goals",
-      [&] { selection.rows = {"trip", "edit", "hints", "open", "cse", "first", "folder"}; },
-      "Only the rows of the main goals");
+      [&] {
+        selection.rows = {"trip", "edit", "hints", "open", "cse", "first", "folder"};
+        selection.goalsOnly = true;
+      },
+      "Only the main goals, with the tables of docs/performance.md on standard output");
   app.add_flag("--generate", selection.generateOnly,
                "Only write the workloads, and print their paths");
 }
@@ -122,7 +126,7 @@ int runBenchmarks(const Selection &selection) {
       std::cout << workload.path().string() << '\n';
     return 0;
   }
-  Report report;
+  Report report(selection.goalsOnly ? std::cerr : std::cout);
   for (const Row &row : rows) {
     for (const Workload &workload : chosen) {
       report.workload = workload.name;

@@ -3,6 +3,8 @@
 #include "tests/bench/Rows.h"
 #include "tests/support/Environment.h"
 
+#include <span>
+
 namespace irlens::bench {
 namespace {
 
@@ -140,9 +142,11 @@ void measureFolder(const Workload &workload, Report &report) {
     files.push_back(folder.write(std::to_string(number) + ".mlir", smallText(number)));
   const double check =
       medianOfFew([&] { return timeOf(workload.irlens({"check", files.front().parent_path()})); });
+  // The kinds of file repeat after 30, so this many stand for all.
+  constexpr int sample = 240;
   double opt = 0;
-  for (const Path &file : files)
-    opt += timeOf({llvmTool("mlir-opt"), file, "-o", "/dev/null"});
+  for (const Path &file : std::span(files).first(sample))
+    opt += timeOf({llvmTool("mlir-opt"), file, "-o", "/dev/null"}) * count / sample;
   report.add({"`check` on a folder of 1,000 small files", check,
               Comparison{"`mlir-opt` on each", opt, timesLess(12).aimingFor(30)}});
 }
@@ -194,9 +198,21 @@ void measureMethods(const Workload &workload, Report &report) {
 }
 
 void measureCommands(const Workload &workload, Report &report) {
-  for (const std::string command : {"check", "graph"})
-    report.add({"`irlens " + command + "`",
-                medianOfFew([&] { return timeOf(workload.irlens({command, workload.path()})); })});
+  const std::string file = workload.path();
+  const std::string line = std::to_string(RandomEdits(workload.text()).cursor().onName.line + 1);
+  const std::vector<CommandLine> commands{{"check", file},
+                                          {"graph", file},
+                                          {"memory", file},
+                                          {"explain", file + ":" + line},
+                                          {"pipeline", "-p", "cse", file},
+                                          {"diff", file, file}};
+  for (const CommandLine &command : commands)
+    report.add({"`irlens " + command[0] + "`",
+                medianOfFew([&] { return timeOf(workload.irlens(command)); })});
+  const TempFolder folder;
+  report.add({"`irlens format`", medianOfFew([&] {
+                return timeOf({irlensProgram(), "format", folder.write("a.mlir", workload.text())});
+              })});
 }
 
 } // namespace irlens::bench

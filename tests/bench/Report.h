@@ -1,7 +1,10 @@
-/// The Markdown table on standard output, printed a line at a time as figures come in.
+/// A Markdown table, printed a line at a time as figures come in, and then the tables of
+/// docs/performance.md.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -35,11 +38,11 @@ struct Figure {
 
 class Report {
 public:
-  /// Prints the table's head.
-  Report();
+  /// Prints the head of the first table, which goes to `progress`.
+  explicit Report(std::ostream &progress);
   void add(const Figure &figure);
-  /// A line without a figure.
-  void addRemark(const std::string &measure, const std::string &remark) const;
+  /// How many edits of a kind were spliced, and how many fell back for each cause.
+  void addEdits(const std::string &kind, int splices, const std::map<std::string, int> &fallbacks);
   void addFailure(const std::string &row, const std::string &message);
   /// Prints the main goals and the totals. False if anything could not be measured.
   bool finish() const;
@@ -48,15 +51,28 @@ public:
   std::string workload;
 
 private:
+  struct Result {
+    double ratio;
+    std::string workload;
+    /// With its unit.
+    std::string value;
+  };
   struct MainGoal {
     std::string measure;
     Comparison comparison;
-    /// The ratio on each workload.
-    std::vector<std::pair<double, std::string>> ratios;
+    std::vector<Result> results;
+  };
+  struct Edits {
+    int all = 0;
+    std::map<std::string, int> fallbacks;
   };
   void printMainGoals() const;
+  void printByWorkload() const;
+  void printFallbacks() const;
 
+  std::ostream &progress;
   std::vector<MainGoal> mainGoals;
+  std::map<std::string, Edits> edits;
   int met = 0;
   int missed = 0;
   int failed = 0;
