@@ -45,9 +45,7 @@ public:
   StoredDocument(const StoredDocument &) = delete;
   StoredDocument &operator=(const StoredDocument &) = delete;
 
-  std::uint64_t memoryBytes() const {
-    return document.source().size() + document.workerBytes();
-  }
+  std::uint64_t memoryBytes() const { return document.source().size() + document.workerBytes(); }
 
   /// When a lane's worker last reported progress or answered.
   std::chrono::steady_clock::time_point &lastHeard(Lane lane) {

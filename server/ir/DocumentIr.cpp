@@ -49,6 +49,13 @@ void DocumentIr::willEdit(text::Span replaced, std::size_t newSize) {
 }
 
 void DocumentIr::note(const text::Change &change) {
+  // An edit inside a unit may leave it as it was, as a `}` typed before its last one does.
+  if (const text::Unit *followed = follower ? source.unit(follower->first) : nullptr;
+      followed && llvm::none_of(change.units, [&](const auto &changed) {
+        const auto &[chunk, unit] = changed;
+        return unit == followed->id;
+      }))
+    chunks.at(followed->chunk->id)->resident.didEdit(followed->id, /*wasFollowed=*/false);
   for (const auto &[chunk, unit] : change.units) {
     if (const auto found = chunks.find(chunk); found != chunks.end()) {
       const text::Unit *alive = source.unit(unit);

@@ -12,6 +12,16 @@ namespace irlens::ir {
 /// What is kept of a function that is being edited: the IR of the last text that parsed, and all
 /// that it takes to replace some of its ops.
 struct EditableUnit {
+  /// Call for the root, and for each op that is put into it.
+  void noteKindsIn(mlir::Operation *top) {
+    top->walk([this](mlir::Operation *op) {
+      if (!kinds.insert(op->getName()).second)
+        return;
+      hasUnregisteredOp |= !op->isRegistered();
+      suspectsSuffice &= Suspects::sufficeFor(op->getName());
+    });
+  }
+
   mlir::Operation *root = nullptr;
   /// From an edit until the text parses again, the root and its positions are here and not in a
   /// `UnitIr`.
@@ -28,6 +38,9 @@ struct EditableUnit {
   /// These may still have what an edit has removed.
   std::vector<text::NameKey> symbols;
   std::optional<bool> hasBlockTag;
+  llvm::DenseSet<mlir::OperationName> kinds;
+  bool hasUnregisteredOp = false;
+  bool suspectsSuffice = true;
 
   Difference difference;
 

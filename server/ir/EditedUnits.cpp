@@ -31,6 +31,7 @@ EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit) const {
   editable->scope = unit.scope;
   editable->textSize = text.size();
   editable->definitions.replace({}, 0, unit.ops, *unit.positions, text);
+  editable->noteKindsIn(editable->root);
   editable->distinctUses = site.distinct.usesIn(unit.id);
   return {std::move(editable)};
 }
@@ -108,6 +109,11 @@ EditableUnit *EditedUnits::find(std::uint64_t id) const {
   return found == edited.end() ? nullptr : found->second.editable.get();
 }
 
+const EditableUnit *EditedUnits::spliced(std::uint64_t id) const {
+  const EditableUnit *editable = find(id);
+  return editable && !editable->shelved ? editable : nullptr;
+}
+
 std::optional<Fallback> EditedUnits::trySplice(UnitIr &unit, EditableUnit &editable) {
   const text::Piece &piece = unit.unit.first();
   const Difference &difference = editable.difference;
@@ -167,7 +173,9 @@ bool EditedUnits::parse(UnitIr &unit) {
   const bool hasLocations =
       platform::findBytes(unit.unit.first().text, " loc(") != std::string_view::npos;
   parser.parse(&unit, keepPositions || hasLocations || cause == Fallback::firstEdit);
-  if (!editable || unit.passed(Stage::parsed))
+  // The old ops are kept until there are new ones that the next edit can be spliced into.
+  if (!editable ||
+      (unit.passed(Stage::parsed) && (unit.ops.size() != 1 || namesKeepToScopes(unit.ops[0]))))
     edited.erase(found);
   return true;
 }

@@ -28,8 +28,8 @@ public:
 
   /// As `UnitParser::parse`. False, with nothing done, if the unit has not been edited.
   bool parse(UnitIr &unit);
-  /// Null if the unit has not been spliced.
-  EditableUnit *find(std::uint64_t id) const;
+  /// Null unless the unit's resident ops are those that edits are spliced into.
+  const EditableUnit *spliced(std::uint64_t id) const;
 
 private:
   struct Entry {
@@ -38,6 +38,7 @@ private:
     Fallback cause = Fallback::outsideBody;
   };
 
+  EditableUnit *find(std::uint64_t id) const;
   Entry makeEntry(UnitIr &unit) const;
   std::optional<Fallback> trySplice(UnitIr &unit, EditableUnit &editable);
 

@@ -2,6 +2,8 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
 
 #include <numeric>
 
@@ -193,6 +195,8 @@ void graft(EditableUnit &unit, const EditedRun &run, StandIn &parsed, std::strin
     for (mlir::BlockOperand &edge : block.getUses())
       near.ops.insert(edge.getOwner());
   noteSuspects(unit, parsed.ops, near);
+  for (Operation *op : parsed.ops)
+    unit.noteKindsIn(op);
 }
 
 } // namespace irlens::ir

@@ -28,10 +28,8 @@ public:
     for (const auto &[op, written] : found.ops)
       for (mlir::Region &region : op->getRegions())
         for (mlir::Block &block : region)
-          for (const mlir::BlockArgument argument : block.getArguments())
-            if (const auto at = offsetOf(argument.getLoc());
-                at && *at < written.end && text[*at] == '%')
-              found.names[argument.getAsOpaquePointer()] = *at;
+          if (!nameArguments(block, written))
+            return std::nullopt;
     found.sort();
     return std::move(found);
   }
@@ -53,6 +51,20 @@ private:
     if (line >= lineStarts.size() || lineStarts[line] + place.getColumn() > text.size())
       return std::nullopt;
     return lineStarts[line] + place.getColumn() - 1;
+  }
+
+  /// The arguments of a block that a parser makes up may have the locations of the op's operands,
+  /// or of their uses. False if that cannot be told.
+  bool nameArguments(mlir::Block &block, const OpText &owner) {
+    for (const mlir::BlockArgument argument : block.getArguments()) {
+      const std::optional<std::uint32_t> at = offsetOf(argument.getLoc());
+      if (!at || *at < owner.nameEnd || *at >= owner.end || text[*at] != '%')
+        continue;
+      if (block.empty() || offsetOf(block.front().getLoc()).value_or(0) <= *at)
+        return false;
+      found.names[argument.getAsOpaquePointer()] = *at;
+    }
+    return true;
   }
 
   bool isNameOf(Operation *op, const Token &token) const {

@@ -301,10 +301,9 @@ private:
     const bool isLast = run.end == block.end() || !positions.find(&*run.end);
     const bool isAll = isLast && run.first == block.begin();
     if (isGeneric(parent) || (parent == editable.root && unit.first().shape.isKnownFunction))
-      return isAll && parsed.ops.empty();
+      return isAll && !parsed.hasOps;
     return isAll || (!positions.find(&block.back()) && block.back().getNumOperands() > 0) ||
-           llvm::any_of(parsed.ops, isTerminator) ||
-           llvm::any_of(llvm::make_pointer_range(run.ops()), isTerminator);
+           parsed.hasTerminator || llvm::any_of(llvm::make_pointer_range(run.ops()), isTerminator);
   }
 
   Result conclude(StandIn &parsed) {
@@ -365,7 +364,7 @@ private:
 bool namesKeepToScopes(Operation *root) {
   const auto check = [](Operation *user) {
     for (mlir::Value operand : user->getOperands())
-      if (!operand.getParentRegion()->isAncestor(user->getParentRegion()))
+      if (!operand || !operand.getParentRegion()->isAncestor(user->getParentRegion()))
         return mlir::WalkResult::interrupt();
     return mlir::WalkResult::advance();
   };

@@ -10,6 +10,7 @@
 
 #include "server/ir/Definitions.h"
 
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
 
 namespace irlens::ir {
@@ -129,6 +130,8 @@ void StandIn::parse() {
   current = this;
   problems = input.parse(parsed, &state);
   current = nullptr;
+  if (!problems.empty())
+    ops.clear();
 }
 
 mlir::Block *StandIn::blockAt(text::Offset at) const {
@@ -152,6 +155,8 @@ void StandIn::gather() {
     if (!written || written->end > run.size())
       return;
     end = written->end;
+    hasOps = true;
+    hasTerminator |= op->hasTrait<mlir::OpTrait::IsTerminator>();
     for (const ResultGroup &group :
          resultGroups(op, run.substr(written->begin, written->nameBegin - written->begin)))
       defined.push_back(group.name);
@@ -161,7 +166,7 @@ void StandIn::gather() {
   for (mlir::Operation *op : ops)
     op->walk([&](mlir::Operation *user) {
       for (mlir::Value operand : user->getOperands())
-        lacksValue |= operand.getParentBlock() == nullptr;
+        lacksValue |= !operand || operand.getParentBlock() == nullptr;
     });
   const llvm::SmallDenseSet<llvm::StringRef> names(defined.begin(), defined.end());
   for (const RunScope::Value &value : scope.needed)

@@ -58,10 +58,12 @@ public:
   /// The parser got to the end of the stand-in's region.
   bool wasClosed = false;
 
-  /// If it is well formed: the names of its ops' results, and whether a value is used or needed
-  /// that nothing defines.
+  /// If it is well formed: the names of its ops' results, whether a value is used or needed that
+  /// nothing defines, and what its ops are.
   std::vector<std::string_view> defined;
   bool lacksValue = false;
+  bool hasOps = false;
+  bool hasTerminator = false;
 
   /// If there are no problems. Offsets count from the start of the run.
   llvm::SmallVector<mlir::Operation *> ops;

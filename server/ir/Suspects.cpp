@@ -7,6 +7,17 @@ namespace irlens::ir {
 
 using mlir::Operation;
 
+bool Suspects::sufficeFor(mlir::OperationName name) {
+  // The ops that use the result of `omp.new_cli` check whole loop nests.
+  return !name.isRegistered() ||
+         (name.getStringRef() != "omp.new_cli" &&
+          llvm::is_contained({"affine", "arith", "bufferization", "builtin", "cf",    "complex",
+                              "fir",    "func",  "gpu",           "hlfir",   "index", "linalg",
+                              "llvm",   "math",  "memref",        "nvgpu",   "nvvm",  "omp",
+                              "rocdl",  "scf",   "tensor",        "tosa",    "ub",    "vector"},
+                             name.getDialectNamespace()));
+}
+
 mlir::LogicalResult Suspects::Check::run() const {
   if (part == Part::whole)
     return mlir::verify(op);

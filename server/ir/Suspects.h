@@ -9,6 +9,10 @@ namespace irlens::ir {
 /// The ops of a unit whose verifiers may say something else since the unit last passed.
 class Suspects {
 public:
+  /// Whether the op's verifier is known to look no further than its operands, users, neighbours,
+  /// ancestors and contents.
+  static bool sufficeFor(mlir::OperationName name);
+
   /// An op that is new, with all that is in it.
   void addNew(mlir::Operation *op) { ops[op] = true; }
   /// An op whose own verifier may look at a new op, or at one that is gone.

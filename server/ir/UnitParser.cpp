@@ -48,7 +48,11 @@ void UnitParser::compose(ParseInput &input, const text::Unit &unit,
                          std::span<const text::Edit> edits) const {
   defineAliases(input, uses, /*later=*/false);
   std::string &text = input.startBody();
-  UnitText(site.source, unit).appendTo(text, edits);
+  const UnitText body(site.source, unit);
+  // Growing would copy a function that may have hundreds of megabytes of constants.
+  constexpr std::size_t bytesPerAlias = 64;
+  text.reserve(text.size() + body.size() + (bytesPerAlias * (uses.size() + 1)));
+  body.appendTo(text, edits);
   if (isUnclosedModule(unit))
     text += isGeneric(unit) ? "}) : () -> ()" : "}";
   input.endBody();

@@ -90,7 +90,10 @@ UnitIr &Units::parse(const text::Unit &unit) {
   const bool isModule = unit.kind == text::UnitKind::module;
   if (!edited.parse(parsed))
     parser.parse(&parsed, keepPositions && !isModule);
-  foreign.readThoseNeeded(&parsed);
+  // Looking for foreign ops would cost far more than a splice.
+  if (const EditableUnit *spliced = edited.spliced(unit.id);
+      !spliced || spliced->hasUnregisteredOp || !parsed.outcomes[0].problems.empty())
+    foreign.readThoseNeeded(&parsed);
   admit(parsed);
   if (isModule)
     check(parsed, Stage::verified); // While it is still empty.
@@ -132,7 +135,8 @@ void Units::verifyTogether(llvm::ArrayRef<const text::Unit *> batch) {
   Jobs jobs{{"verification of several units"}};
   for (const text::Unit *each : batch) {
     UnitIr *unit = each->kind == text::UnitKind::ops ? &parse(*each) : nullptr;
-    if (!unit || unit->reached(Stage::verified) || unit->ops.size() != 1 || edited.find(unit->id))
+    if (!unit || unit->reached(Stage::verified) || unit->ops.size() != 1 ||
+        edited.spliced(unit->id))
       continue;
     ready.push_back(unit);
     std::uint64_t fingerprint = unit->fingerprint;
@@ -237,8 +241,8 @@ void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
 }
 
 const Suspects *Units::suspectsOf(const UnitIr &unit, Stage stage) {
-  const EditableUnit *editable = edited.find(unit.id);
-  if (!editable)
+  const EditableUnit *editable = edited.spliced(unit.id);
+  if (!editable || !editable->suspectsSuffice)
     return nullptr;
   const auto &since = editable->sincePassing[static_cast<std::size_t>(before(stage))];
   const auto isSame = [&](const std::pair<text::NameKey, std::uint64_t> &symbol) {
@@ -258,7 +262,7 @@ std::vector<Problem> Units::runVerifier(UnitIr &unit, Stage stage, bool &wasExcu
     return verifier.verifySymbols(unit, suspects);
   }
   std::vector<Problem> problems =
-      verifier.verifyOps(unit, suspects, suspects ? &edited.find(unit.id)->dominance : nullptr);
+      verifier.verifyOps(unit, suspects, suspects ? &edited.spliced(unit.id)->dominance : nullptr);
   wasExcused = verifier.hasExcused;
   if (site.chunk.isDump() && !unit.unit.parent)
     wasExcused |= std::erase_if(problems, [](const Problem &problem) {

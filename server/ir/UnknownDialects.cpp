@@ -174,15 +174,20 @@ std::vector<Problem> parserExcuses(const ParseSite &site, std::string_view text,
     warnOfOpsFrom(site, text, first.span.begin, warnings);
   }
   for (const auto &[demand, place] : parserDemands) {
+    const auto isSaid = [&, wanted = demand] {
+      return llvm::any_of(
+          problems, [&](const Problem &problem) { return compat::says(problem.message, wanted); });
+    };
+    // Finding the memref may take a search of the whole function.
+    if (place == Place::memref && !isSaid())
+      continue;
     llvm::DenseSet<text::NameKey> seen;
     const std::string_view dialect =
         unknownDialectIn(site,
                          place == Place::message ? std::string_view(first.message)
                                                  : textAt(text, first.span.begin, place),
                          seen);
-    if (!dialect.empty() && llvm::any_of(problems, [&](const Problem &problem) {
-          return compat::says(problem.message, demand);
-        }))
+    if (!dialect.empty() && isSaid())
       warn(dialect, first.span, warnings);
   }
   return warnings;

@@ -95,11 +95,12 @@ void Report::printMainGoals() const {
     std::ranges::sort(results, {}, &Result::ratio);
     if (!goal.isSpeedUp)
       std::ranges::reverse(results);
-    const auto metOn =
-        std::ranges::count_if(results, [&](const Result &each) { return goal.isMetBy(each.ratio); });
+    const auto metOn = std::ranges::count_if(
+        results, [&](const Result &each) { return goal.isMetBy(each.ratio); });
     const std::string sign = goal.isSpeedUp ? "≥ " : "≤ ";
     lines.push_back({measure, comparison.against, sign + rounded(goal.factor),
-                     sign + rounded(goal.aim.value_or(0)), ratioAgainst(goal, results.front().ratio),
+                     sign + rounded(goal.aim.value_or(0)),
+                     ratioAgainst(goal, results.front().ratio),
                      ratioAgainst(goal, results.back().ratio),
                      std::to_string(metOn) + " of " + std::to_string(results.size())});
   }

@@ -153,9 +153,9 @@ TEST_CASE("a folder without MLIR files does not keep the others from being check
 
 TEST_CASE("a file among many, which share workers, gets the report that it gets alone") {
   const TempFolder folder;
-  const std::vector<std::string> texts{
-      readFile(tour), "llvm.func @f(!llvm.struct<\"s\", (i8)>)\n",
-      "llvm.func @f(!llvm.struct<\"s\", (i64)>)\n", "func.func @f() {\n  oops\n", ""};
+  const std::vector<std::string> texts{readFile(tour), "llvm.func @f(!llvm.struct<\"s\", (i8)>)\n",
+                                       "llvm.func @f(!llvm.struct<\"s\", (i64)>)\n",
+                                       "func.func @f() {\n  oops\n", ""};
   std::vector<Json> alone;
   const std::size_t count = 7 * texts.size();
   for (std::size_t index = 0; index < count; ++index) {

@@ -209,6 +209,40 @@ private:
   int names = 0;
 };
 
+struct Tally {
+  std::int64_t edits = 0;
+  std::int64_t splices = 0;
+  std::int64_t analyserSplices = 0;
+};
+
+/// Makes changes to a text that has no errors, and compares with a fresh open after each edit.
+void typeInto(LspClient &client, Buffer &buffer, int round, int steps, Tally &tally) {
+  Typist typist(buffer, (seed() * 100000) + round);
+  const auto check = [&] {
+    CAPTURE(buffer.text);
+    ++tally.edits;
+    const std::string fresh = openAndCompare(client, buffer, /*asksMlir=*/false);
+    if (client.diagnostics(fresh).empty() || typist.pick(8) == 0)
+      for (const std::string method : {"irlens/findings", "irlens/nextAccess"})
+        REQUIRE(comparable(client.query(method, buffer.uri), buffer.uri) ==
+                comparable(client.query(method, fresh), fresh));
+    client.close(fresh);
+  };
+  for (int step = 0; step < steps; ++step) {
+    typist.work(check);
+    if (typist.pick(4) == 0)
+      typist.work(check);
+    if (!client.diagnostics(buffer.uri).empty()) {
+      typist.takeBack();
+      check();
+    }
+    typist.keep();
+  }
+  const Json status = statusOf(client, buffer.uri);
+  tally.splices += status["splices"].get<std::int64_t>();
+  tally.analyserSplices += status["analyserSplices"].get<std::int64_t>();
+}
+
 /// What came of an edit: `spliced`, or the cause of the fallback.
 std::string fateOf(LspClient &client, Buffer &buffer, const std::string &old,
                    const std::string &replacement) {
@@ -216,6 +250,7 @@ std::string fateOf(LspClient &client, Buffer &buffer, const std::string &old,
   buffer.edit(old, replacement);
   const Json after = statusOf(client, buffer.uri);
   client.close(openAndCompare(client, buffer, /*asksMlir=*/false));
+  CHECK(after["workerRestarts"] == 0);
   for (const auto &[cause, count] : after["fallbacks"].items())
     if (count != before["fallbacks"].value(cause, 0))
       return cause;
@@ -240,6 +275,7 @@ TEST_CASE("an edit to an op is spliced, whether it keeps, breaks or mends the fu
       {structured, "  return %r", "  %a = arith.constant 1 : i8\n  return %r"},
       {structured, "affine.apply #map(%k)", "arith.index_cast %v : i32 to index"},
       {structured, "%j = affine.apply #map(%k)", "%j = arith.addi %k, %k : index"},
+      {structured, "%u = arith.addi %x, %x : i32", "%u = arith.constant 1 : i8"},
       {structured, "scf.yield %w", "scf.yield %v"},
       {structured, "      memref.store %u, %m[%i] : !cell\n", ""},
       {branching, "%z, %g", "%z, %a"},
@@ -270,6 +306,10 @@ TEST_CASE("an edit that is not spliced is counted by its cause") {
       {branching, "^join(%z: i32)", "^join(%z: i32, %more: i8)", "structure"},
       {branching, "%a, %one", "%a, %h", "laterName"},
       {outOfOrder, "%d, %a", "%a, %d", "laterName"},
+      {structured, "%sum, %b", "%sum, %r", "laterName"},
+      {structured, "%a = arith.addi %x, %x : i32",
+       "%a = arith.addi %x, %z : i32\n  scf.if %c {\n    %z = arith.addi %x, %x : i32\n  }",
+       "laterName"},
       {branching, "overflow<nsw>", "{a = #a.b<}", "laterText"},
       {"func.func @f() {\n  arith.frob\n}\n", "arith.frob", "return", "hadErrors"},
       {"func.func @f() {\n  return loc(unknown)\n}\n", "return", "func.return", "firstEdit"},
@@ -280,6 +320,49 @@ TEST_CASE("an edit that is not spliced is counted by its cause") {
     CHECK(fateOf(client, buffer, old, replacement) == std::string(cause));
     client.close(buffer.uri);
   }
+}
+
+TEST_CASE("a function that does not verify is spliced too") {
+  LspClient client;
+  std::string text = structured;
+  Buffer buffer(client, text.replace(text.find("muli"), 4, "mulf"));
+  CHECK(fateOf(client, buffer, "%sum, %b", "%b, %sum") == "spliced");
+  CHECK(fateOf(client, buffer, "mulf", "muli") == "spliced");
+  CHECK(client.diagnostics(buffer.uri).empty());
+}
+
+TEST_CASE("the block that a parser makes up has no names") {
+  LspClient client;
+  Buffer buffer(client, R"(func.func @f(%x: tensor<f32>) -> tensor<4xf32> {
+  %all = linalg.broadcast ins(%x : tensor<f32>) outs(%e : tensor<4xf32>) dimensions = [0]
+  %e = tensor.empty() : tensor<4xf32>
+  return %all : tensor<4xf32>
+}
+)");
+  REQUIRE(client.diagnostics(buffer.uri).size() == 1);
+  CHECK(client.diagnostics(buffer.uri)[0]["code"] == "verify");
+  fateOf(client, buffer, "  %all", "  %d = tensor.empty() : tensor<4xf32>\n  %all");
+  fateOf(client, buffer, "outs(%e", "outs(%d");
+  CHECK(client.diagnostics(buffer.uri).empty());
+}
+
+TEST_CASE("a brace that is typed before a function's last one leaves the function as it was") {
+  LspClient client;
+  Buffer buffer(client, branching);
+  buffer.replace(buffer.text.size() - 2, 2, "");
+  client.diagnostics(buffer.uri);
+  buffer.replace(buffer.text.rfind('}'), 0, "}\n");
+  CHECK(client.diagnostics(buffer.uri).empty());
+  fateOf(client, buffer, "%z, %g", "%g, %z");
+}
+
+TEST_CASE("an op whose user then takes a name from another region can be put back by a splice") {
+  LspClient client;
+  Buffer buffer(client, structured);
+  const std::string load = "    %v = memref.load %m[%k] : !cell\n";
+  CHECK(fateOf(client, buffer, load, "") == "laterName");
+  CHECK(fateOf(client, buffer, "    %w = arith.muli", load + "    %w = arith.muli") == "spliced");
+  CHECK(client.diagnostics(buffer.uri).empty());
 }
 
 TEST_CASE("after any typing in a function, every answer equals that of a fresh open") {
@@ -293,39 +376,40 @@ TEST_CASE("after any typing in a function, every answer equals that of a fresh o
                                        printed(structured, "--mlir-print-op-generic"),
                                        printed(structured, "--mlir-print-debuginfo")};
   LspClient client;
-  std::int64_t splices = 0;
-  std::int64_t analyserSplices = 0;
-  std::int64_t edits = 0;
+  Tally tally;
   for (int round = 0; round < scaled(6); ++round) {
     CAPTURE(round);
     Buffer buffer(client, texts[round % texts.size()]);
     REQUIRE(client.diagnostics(buffer.uri).empty());
-    Typist typist(buffer, (seed() * 100000) + round);
-    const auto check = [&] {
-      CAPTURE(buffer.text);
-      ++edits;
-      const std::string fresh = openAndCompare(client, buffer, /*asksMlir=*/false);
-      if (client.diagnostics(fresh).empty() || typist.pick(8) == 0)
-        for (const std::string method : {"irlens/findings", "irlens/nextAccess"})
-          REQUIRE(comparable(client.query(method, buffer.uri), buffer.uri) ==
-                  comparable(client.query(method, fresh), fresh));
-      client.close(fresh);
-    };
-    for (int step = 0; step < 25; ++step) {
-      typist.work(check);
-      if (typist.pick(4) == 0)
-        typist.work(check);
-      if (!client.diagnostics(buffer.uri).empty()) {
-        typist.takeBack();
-        check();
-      }
-      typist.keep();
-    }
-    const Json status = statusOf(client, buffer.uri);
-    splices += status["splices"].get<std::int64_t>();
-    analyserSplices += status["analyserSplices"].get<std::int64_t>();
+    typeInto(client, buffer, round, 25, tally);
     client.close(buffer.uri);
   }
-  CHECK(splices > edits / 2);
-  CHECK(analyserSplices > edits / 10);
+  CHECK(tally.splices > tally.edits / 2);
+  CHECK(tally.analyserSplices > tally.edits / 10);
+}
+
+TEST_CASE("and so it does in the dialects of the corpus") {
+  std::vector<CorpusFile> files = corpus("a");
+  std::erase_if(files, [](const CorpusFile &file) { return file.bytes > 8000; });
+  std::mt19937 random(seed());
+  LspClient client;
+  Tally tally;
+  for (int round = 0; !files.empty() && tally.edits < scaled(100); ++round) {
+    const CorpusFile &file = files[random() % files.size()];
+    CAPTURE(file.name);
+    const std::string original = readFile(file.path);
+    std::string text;
+    int ops = 0;
+    for (const std::string_view line : split(original)) {
+      if (contains(line, "//") || std::ranges::any_of(line, [](char c) { return (c & 0x80) != 0; }))
+        continue;
+      (text += line) += '\n';
+      ops += line.starts_with("  ") && contains(line, " = ") && !contains(line, ".func") ? 1 : 0;
+    }
+    Buffer buffer(client, text);
+    if (ops > 10 && client.diagnostics(buffer.uri).empty())
+      typeInto(client, buffer, round, 5, tally);
+    client.close(buffer.uri);
+  }
+  CHECK(tally.splices >= tally.edits / 4);
 }

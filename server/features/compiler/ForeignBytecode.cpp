@@ -8,6 +8,8 @@
 #include "server/ir/foreign/Answers.h"
 #include "server/ir/foreign/DialectUse.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <bit>
 
 namespace irlens {

@@ -12,7 +12,7 @@ constexpr std::chrono::milliseconds workerPatience{1000};
 /// should answer instead.
 inline bool isCheckerFarBehind(MethodCall &call, text::Offset offset) {
   constexpr std::size_t hugeUnitBytes = std::size_t{256} << 10;
-  constexpr std::size_t largeFileBytes = std::size_t{2} << 20;
+  constexpr std::size_t largeFileBytes = std::size_t{1} << 20;
   if (!call.isBusy(Lane::checker))
     return false;
   const text::Source &source = call.view().source;

@@ -2,12 +2,13 @@
 
 #include "passes/compat/OpNames.h"
 #include "server/features/errors/Tables.h"
-#include "server/platform/Search.h"
 #include "server/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Regex.h"
+
+#include <map>
 
 namespace irlens::errors {
 namespace {
@@ -26,7 +27,10 @@ std::string fromOlderMlir(const std::string &what, const std::string &spelling) 
 
 /// The rule's advice, if its pattern matches at least `least` bytes at the start of `text`.
 std::optional<std::string> adviceOf(const Rule &rule, StringRef text, std::size_t least) {
-  const llvm::Regex pattern("^" + std::string(rule.pattern));
+  static std::map<std::string_view, llvm::Regex> compiled;
+  if (!compiled.contains(rule.pattern))
+    compiled.emplace(rule.pattern, llvm::Regex("^" + std::string(rule.pattern)));
+  const llvm::Regex &pattern = compiled.at(rule.pattern);
   llvm::SmallVector<StringRef> groups;
   if (!pattern.match(text, &groups) || groups[0].size() < least)
     return std::nullopt;
@@ -43,16 +47,25 @@ bool isBeside(const text::Source &source, text::Span error, text::Span text) {
           StringRef(source.text({error.end, text.begin})).trim().empty());
 }
 
-/// Each placeholder has one of a few parts, and a huge function is searched for just those.
+/// Each placeholder has one of a few parts, and a huge function is searched for just their rarest
+/// characters.
 bool mayHavePlaceholder(std::string_view text) {
-  const auto has = [&](std::string_view part) {
-    return platform::findBytes(text, part) != std::string_view::npos;
-  };
   static constexpr std::array<std::string_view, 4> parts{"<<NULL", "<<UN", "INVALID", "{...}"};
   static_assert(std::ranges::all_of(placeholders, [](const Placeholder &each) {
     return std::ranges::any_of(parts, [&](auto part) { return each.text.find(part) < 3; });
   }));
-  return llvm::any_of(parts, has);
+  for (const char wanted : {'N', '{'}) {
+    for (std::size_t at = text.find(wanted); at != std::string_view::npos;
+         at = text.find(wanted, at + 1)) {
+      const auto isHere = [&](std::string_view part) {
+        const std::size_t before = part.find(wanted);
+        return before <= at && text.substr(at - before).starts_with(part);
+      };
+      if (llvm::any_of(parts, isHere))
+        return true;
+    }
+  }
+  return false;
 }
 
 /// Keeps MLIR's words, which are what people search for and what `expected-error` has to match.

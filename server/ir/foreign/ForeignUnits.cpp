@@ -20,7 +20,7 @@ bool hasUnregisteredOp(const UnitIr &unit) {
   const auto stopIfUnregistered = [](mlir::Operation *op) {
     return op->isRegistered() ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   };
-  return llvm::any_of(unit.unit.pieces, isInGenericForm) &&
+  return !unit.ops.empty() && llvm::any_of(unit.unit.pieces, isInGenericForm) &&
          llvm::any_of(unit.ops, [&](mlir::Operation *op) {
            return op->walk(stopIfUnregistered).wasInterrupted();
          });
@@ -66,10 +66,10 @@ DialectUse ForeignUnits::dialectsOf(const text::Unit &unit) {
 
 bool ForeignUnits::needsCompiler(UnitIr &unit) {
   const UnitIr::Outcome &parse = unit.outcomes[0];
-  if (unit.unit.kind != text::UnitKind::ops || (!parse.passed && site.refusal(unit.unit)))
-    return false;
-  return llvm::any_of(parse.problems, isOfUnknownDialect) || hasUnregisteredOp(unit) ||
-         (!parse.passed && hasLastWord());
+  return unit.unit.kind == text::UnitKind::ops &&
+         (llvm::any_of(parse.problems, isOfUnknownDialect) || hasUnregisteredOp(unit) ||
+          (!parse.passed && hasLastWord())) &&
+         (parse.passed || !site.refusal(unit.unit));
 }
 
 void ForeignUnits::readThoseNeeded(llvm::ArrayRef<UnitIr *> units) {
@@ -118,7 +118,7 @@ std::optional<UnitIr> ForeignUnits::overrule(const UnitIr &unit) {
     return std::nullopt;
   const std::vector<Problem> &ours = unit.outcomes.back().problems;
   const bool isForeign = llvm::any_of(ours, isOfUnknownDialect);
-  if (!isForeign && llvm::none_of(ours, isRejection))
+  if (!isForeign && (llvm::none_of(ours, isRejection) || !hasLastWord()))
     return std::nullopt;
   DialectUse use = dialectsOf(unit.unit);
   if (use.unknown.empty() && !hasLastWord())
