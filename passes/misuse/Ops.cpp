@@ -288,6 +288,9 @@ void Run::applyEffects(mlir::Operation *op, Memory &memory) {
       memory.clobber();
     return;
   }
+  if (llvm::isa<LLVM::MemcpyOp, LLVM::MemmoveOp, LLVM::MemsetOp>(op) &&
+      datumOf(op->getOperand(2)).isSameAs(Datum::of(0)))
+    return;
   const OpEffects effects = effectsOf(op);
   llvm::SmallVector<mlir::OpOperand *, 1> viewed;
   for (const mlir::OpResult result : op->getOpResults())
@@ -422,9 +425,11 @@ Datum Run::contentsOf(mlir::Operation *load, const std::optional<Extent> &extent
       !(memory.isPristine || (memory.isIntact && !writtenArguments.contains(address.object))))
     return {};
   Datum contents;
+  // The same bytes under another type are another input, since one value cannot stand for both.
   if (extent)
-    contents = input(address.origin.getAsOpaquePointer(), extent->begin, Input::Source::outside,
-                     load->getResult(0));
+    contents =
+        input(address.origin.getAsOpaquePointer(), llvm::hash_combine(extent->begin, extent->type),
+              Input::Source::outside, load->getResult(0));
   else if (thorough)
     for (const Datum &index : dataOf(load->getOperands().drop_front()))
       contents.inputs |= index.inputs;

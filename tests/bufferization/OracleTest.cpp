@@ -54,13 +54,13 @@ void compareAnalysis(const Json &findings, const std::vector<PrintedOp> &annotat
   counts.outOfPlace += expected.size();
 }
 
-/// Some ops are lowered to a `memref.copy` whatever the analysis says.
+/// Some ops are a `memref.copy`, or are lowered to one, whatever the analysis says.
 void compareCopies(const Json &findings, const std::vector<PrintedOp> &annotated,
                    const std::vector<PrintedOp> &bufferized, Counts &counts) {
   std::set<int> alwaysCopy;
   for (const PrintedOp &op : annotated)
     for (const char *word : {"insert_slice", "materialize_in", "alloc_tensor", "tensor.pad",
-                             "tensor.concat", "shape", "in_parallel"})
+                             "tensor.concat", "shape", "in_parallel", "memref.copy"})
       if (contains(op.name, word))
         alwaysCopy.insert(op.line);
   std::multiset<int> expected;

@@ -164,6 +164,18 @@ int never_taken(int n, char *s) {
   return sum;
 }
 
+union Word {
+  int bits;
+  float value;
+};
+void punned(union Word *word) {
+  char *p = malloc(8);
+  if (word->bits == 1 && word->value == 1.0f)
+    return;
+  free(p);
+  __builtin_memset(p, 0, 0);
+}
+
 int second_element(void) {
   int *p = malloc(8);
   p[0] = 1;
