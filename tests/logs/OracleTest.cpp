@@ -41,7 +41,7 @@ const std::vector<Mode> modes = {
     {{before, "-mlir-print-ir-module-scope", oneThread}},
     {{after}, /*isTree=*/true},
     {{before}, /*isTree=*/true},
-    {{after, "-mlir-print-debuginfo"}, /*isTree=*/false, "async-func-to-async-runtime"},
+    {{after, "-mlir-print-debuginfo"}, /*isTree=*/false, "print-op-stats"},
 };
 
 /// In generic form, each op is a line with `"name"(`.
