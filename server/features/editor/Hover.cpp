@@ -134,12 +134,6 @@ public:
         protocol::encode(protocol::Hover{markdown::contentOf(std::move(text), isMarkdown), range}));
   }
 
-  void replyWithoutWorkers() {
-    call.after(workerPatience, [self = shared_from_this()] { self->reply(); });
-    isDescribed = true;
-    stopWaitingForFindings();
-  }
-
   void replyWithoutFindings() {
     findings.clear();
     reply();
@@ -233,7 +227,7 @@ void hover(MethodCall &call, const protocol::PositionParams &params) {
   if (navigator.indexAt(offset).scopes->ops.empty())
     pending->replyWithoutFindings();
   else if (isCheckerFarBehind(call, span->begin))
-    pending->replyWithoutWorkers();
+    pending->reply(); // Documentation that is still being read would take longer than the checker.
   else
     pending->ask({{params.textDocument}, view.position(span->begin)});
 }
