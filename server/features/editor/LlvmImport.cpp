@@ -97,7 +97,7 @@ bool isLlvmIr(std::string_view bytes) {
   static const llvm::Regex start(
       "^(source_filename[ \t]*=|target[ \t]+(triple|datalayout)|module[ \t]+asm|attributes[ \t]+#|"
       "(define|declare)[ \t][^\n]*@|[@$][^\n=]+=|%[^\n=]+=[ \t]*type[ \t<{]|![^\n=]+=[ \t]*!\\{)");
-  return start.match(text.take_front(longestStart));
+  return start.match(text.take_front(longestStart).split('\n').first);
 }
 
 void addLlvmImport(MethodTable &methods) {
