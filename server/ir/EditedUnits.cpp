@@ -8,7 +8,7 @@ namespace irlens::ir {
 
 using Stage = UnitIr::Stage;
 
-EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit) const {
+EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit, bool isUpToDate) const {
   if (unit.foreign)
     return {nullptr, Fallback::foreign};
   if (!unit.passed(Stage::parsed) ||
@@ -24,27 +24,31 @@ EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit) const {
   if (unit.unit.pieces.size() != 1)
     return {nullptr, Fallback::nested};
   const std::string_view text = unit.unit.first().text;
-  if (!unit.positions && !(unit.positions = Positions::fromLocations(unit.ops[0], text)))
+  const bool needsParse =
+      !unit.positions && !(unit.positions = Positions::fromLocations(unit.ops[0], text));
+  if (needsParse && !isUpToDate)
     return {nullptr, Fallback::firstEdit};
+  // The text after the edit may not parse for many keys to come.
+  const Positions &positions = parser.positions(unit);
   auto editable = std::make_unique<EditableUnit>();
   editable->root = unit.ops[0];
   editable->scope = unit.scope;
   editable->textSize = text.size();
-  editable->definitions.replace({}, 0, unit.ops, *unit.positions, text);
+  editable->definitions.replace({}, 0, unit.ops, positions, text);
   editable->noteKindsIn(editable->root);
   editable->distinctUses = site.distinct.usesIn(unit.id);
-  return {std::move(editable)};
+  return {.editable = std::move(editable), .wasParsedAgain = needsParse};
 }
 
 bool EditedUnits::willEdit(const text::Unit &unit, UnitIr *parsed, text::Span replaced,
-                           std::size_t newSize) {
+                           std::size_t newSize, bool isUpToDate) {
   const text::Piece &piece = unit.first();
   const text::Offset start = site.source.start(piece);
   if (unit.kind != text::UnitKind::ops || replaced.begin <= start + piece.head ||
       replaced.end >= start + piece.text.size())
     return false;
   if (parsed && !edited.contains(unit.id))
-    edited[unit.id] = makeEntry(*parsed);
+    edited[unit.id] = makeEntry(*parsed, isUpToDate);
   EditableUnit *editable = find(unit.id);
   replaced = {replaced.begin - start, replaced.end - start};
   if (!editable || replaced.end >= editable->difference.toNew(editable->textSize))
@@ -163,9 +167,11 @@ bool EditedUnits::parse(UnitIr &unit) {
   EditableUnit *editable = found->second.editable.get();
   const std::optional<Fallback> cause = editable ? trySplice(unit, *editable) : found->second.cause;
   StatusPage &status = site.guard.status;
+  const bool wasParsedAgain = std::exchange(found->second.wasParsedAgain, false);
   if (!cause) {
     ++status.parsedUnits;
-    ++status.splices;
+    ++(wasParsedAgain ? status.fallbacks[static_cast<std::size_t>(Fallback::firstEdit)]
+                      : status.splices);
     return true;
   }
   ++status.fallbacks[static_cast<std::size_t>(*cause)];

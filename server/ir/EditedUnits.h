@@ -14,8 +14,10 @@ public:
       : site(site), aliases(aliases), parser(parser), keepPositions(keepPositions) {}
 
   /// Before an edit that starts in `unit`. `parsed` is null if it is not resident. True if the edit
-  /// is followed, which holds only if the unit still starts where it did.
-  bool willEdit(const text::Unit &unit, UnitIr *parsed, text::Span replaced, std::size_t newSize);
+  /// is followed, which holds only if the unit still starts where it did. `isUpToDate`: the chunk's
+  /// IR has taken in all earlier edits.
+  bool willEdit(const text::Unit &unit, UnitIr *parsed, text::Span replaced, std::size_t newSize,
+                bool isUpToDate);
   /// After any edit, for each unit that it changed.
   void didEdit(std::uint64_t id, bool isResident, bool wasFollowed);
   /// Takes the ops of an outdated unit that is in no module, if a splice may use them.
@@ -36,10 +38,12 @@ private:
     std::unique_ptr<EditableUnit> editable;
     /// Why there is none.
     Fallback cause = Fallback::outsideBody;
+    /// Its positions took a parse, which counts against the next splice.
+    bool wasParsedAgain = false;
   };
 
   EditableUnit *find(std::uint64_t id) const;
-  Entry makeEntry(UnitIr &unit) const;
+  Entry makeEntry(UnitIr &unit, bool isUpToDate) const;
   std::optional<Fallback> trySplice(UnitIr &unit, EditableUnit &editable);
 
   ParseSite &site;

@@ -30,7 +30,7 @@ public:
   /// The same on all cores. Quickest if they are all at the stage before.
   void advance(llvm::ArrayRef<const text::Unit *> batch, Stage stage);
   /// Before and after each edit of the source, as in `EditedUnits`.
-  bool willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize);
+  bool willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize, bool isUpToDate);
   void didEdit(std::uint64_t id, bool wasFollowed) {
     edited.didEdit(id, units.contains(id), wasFollowed);
   }

@@ -114,7 +114,9 @@ void RandomEdits::planKeys() {
   }
   const protocol::Position place =
       rounds % 3 == 1 ? op.onOperand : at(number, lines[number].find('.', op.onName.character) + 1);
-  insert(place, "q", true);
+  // In generic form, the LLVM dialect takes ops of any name.
+  const bool mayPass = rounds % 3 != 1 && lines[number].find("\"llvm.") != std::string::npos;
+  insert(place, "q", mayPass ? std::nullopt : std::optional(true));
   keys.push_back({{place, at(number, place.character + 1)}, ""});
 }
 

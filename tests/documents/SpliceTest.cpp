@@ -356,6 +356,15 @@ TEST_CASE("a brace that is typed before a function's last one leaves the functio
   fateOf(client, buffer, "%z, %g", "%g, %z");
 }
 
+TEST_CASE("a function with locations is parsed once, even if the first key breaks it") {
+  LspClient client;
+  Buffer buffer(client, printed(structured, "--mlir-print-debuginfo"));
+  CHECK(fateOf(client, buffer, "arith.muli", "arith.mul") == "firstEdit");
+  CHECK(fateOf(client, buffer, "arith.mul", "arith.mu") == "spliced");
+  CHECK(fateOf(client, buffer, "arith.mu", "arith.subi") == "spliced");
+  CHECK(client.diagnostics(buffer.uri).empty());
+}
+
 TEST_CASE("an op whose user then takes a name from another region can be put back by a splice") {
   LspClient client;
   Buffer buffer(client, structured);
