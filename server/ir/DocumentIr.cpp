@@ -44,7 +44,8 @@ void DocumentIr::willEdit(text::Span replaced, std::size_t newSize) {
   follower.reset();
   const text::Unit &unit = *source.pieceAt(replaced.begin).unit;
   if (const auto found = chunks.find(unit.chunk->id);
-      found != chunks.end() && found->second->resident.willEdit(unit, replaced, newSize, /*isUpToDate=*/edits.empty()))
+      found != chunks.end() &&
+      found->second->resident.willEdit(unit, replaced, newSize, /*isUpToDate=*/edits.empty()))
     follower = {unit.id, source.start(unit.first())};
 }
 

@@ -321,9 +321,11 @@ void Units::willRedo(const text::Unit &unit) {
       changedSymbols.insert(piece->shape.defines);
 }
 
-bool Units::willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize, bool isUpToDate) {
+bool Units::willEdit(const text::Unit &unit, text::Span replaced, std::size_t newSize,
+                     bool isUpToDate) {
   const auto found = units.find(unit.id);
-  return edited.willEdit(unit, found == units.end() ? nullptr : &found->second, replaced, newSize, isUpToDate);
+  return edited.willEdit(unit, found == units.end() ? nullptr : &found->second, replaced, newSize,
+                         isUpToDate);
 }
 
 void Units::drop(std::uint64_t id) {

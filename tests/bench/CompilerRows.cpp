@@ -16,7 +16,7 @@ void measureJaxEdits(const Workload &, Report &report) {
   const Path python =
       (cache ? Path(cache) : Path(home ? home : "") / ".cache") / "irlens/python/bin/python3";
   if (!std::filesystem::exists(python))
-    return report.addRemark(measure, "skipped: `./dev test compilers` installs JAX");
+    return saySkipped("`./dev test compilers` installs JAX");
   const std::string printed =
       run({python, "-B", sourceFolder() / "tests/bench/inputs/jax_module.py"}, {.timeout = 10min})
           .out;
