@@ -335,10 +335,24 @@ private:
     buffer.end = last.op;
     buffer.life = timeline.reach(buffer.value, last.op, timeOf(last));
     // A path that ends the program may lie beyond the last free.
-    if (survival.reachesHalt)
+    const bool lags = llvm::any_of(frees, [&](const Free &free) { return mayLag(free.op); });
+    if (survival.reachesHalt || lags)
       buffer.life.end = timeline.of(function).end;
-    buffer.copies = timeline.runsOf(buffer.op, 0, /*inTurn=*/false);
+    if (lags)
+      buffer.life.begin = timeline.widened(buffer.op).begin;
+    buffer.copies = timeline.runsOf(buffer.op, 0, /*inTurn=*/lags);
     usage.buffers.push_back(std::move(buffer));
+  }
+
+  /// Whether a free may still be waiting on its stream when later ops allocate.
+  bool mayLag(mlir::Operation *free) {
+    auto async = llvm::dyn_cast<mlir::gpu::AsyncOpInterface>(free);
+    if (!async || !async.getAsyncToken())
+      return false;
+    const auto [entry, isNew] = inOrder.try_emplace(free->getBlock());
+    if (isNew)
+      entry->second = runsInOrder(*free->getBlock());
+    return !entry->second;
   }
 
   /// The position at which every return gives an object back.
@@ -420,7 +434,8 @@ private:
       llvm::SmallVector<Free> frees(histories[root].frees.begin(), histories[root].frees.end());
       const Survival survival =
           keepFirstIn(argument.getOwner(), frees) ? Survival() : survivals.of(0, frees);
-      if (survival.reachesReturn)
+      if (survival.reachesReturn ||
+          llvm::any_of(frees, [&](const Free &free) { return mayLag(free.op); }))
         continue;
       Time end = survival.reachesHalt ? timeline.of(function).end : 0;
       for (const Free &free : frees)
@@ -451,6 +466,7 @@ private:
   /// The allocas that have no end yet, as positions among the buffers.
   std::vector<std::size_t> stack;
   llvm::SmallVector<mlir::Operation *> scopes;
+  llvm::DenseMap<mlir::Block *, bool> inOrder;
   std::optional<std::ptrdiff_t> returnCount;
 };
 

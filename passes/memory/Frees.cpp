@@ -1,5 +1,7 @@
 #include "passes/memory/Frees.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
 namespace irlens::passes::memory {
 
 using access::Index;
@@ -27,6 +29,18 @@ Survival Survivals::of(Index node, llvm::ArrayRef<Free> frees) {
         pending.push_back(next);
   }
   return survival;
+}
+
+bool runsInOrder(mlir::Block &block) {
+  mlir::Value pending;
+  for (mlir::Operation &op : block) {
+    auto async = llvm::dyn_cast<mlir::gpu::AsyncOpInterface>(op);
+    if (async && (!pending || llvm::is_contained(async.getAsyncDependencies(), pending)))
+      pending = async.getAsyncToken();
+    else if (pending && (async || op.getNumRegions() != 0 || llvm::isa<mlir::CallOpInterface>(op)))
+      return false;
+  }
+  return !pending;
 }
 
 } // namespace irlens::passes::memory

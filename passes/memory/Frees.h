@@ -35,4 +35,7 @@ private:
   std::size_t budget;
 };
 
+/// Whether each asynchronous GPU op of the block is over before anything later can allocate.
+bool runsInOrder(mlir::Block &block);
+
 } // namespace irlens::passes::memory

@@ -87,6 +87,23 @@ TEST_CASE("a size may be computed, and a free may have a condition") {
   CHECK(peakWith("%maybe") == 33);
 }
 
+TEST_CASE("a free on another stream may come after the next allocation") {
+  const auto peakWith = [](const std::string &dependency) {
+    return buffersOf(R"(func.func @f() {
+  %start = gpu.wait async
+  %a, %made = gpu.alloc async [%start] () : memref<100xi8>
+  %freed = gpu.dealloc async [%made] %a : memref<100xi8>
+  %b, %next = gpu.alloc async [)" +
+                     dependency + R"(] () : memref<10xi8>
+  %last = gpu.dealloc async [%next] %b : memref<10xi8>
+  gpu.wait [%freed, %last]
+  return
+})")["peakBytes"];
+  };
+  CHECK(peakWith("%freed") == 100);
+  CHECK(peakWith("%start") == 110);
+}
+
 TEST_CASE("a kernel's workgroup memory counts") {
   const Json function = buffersOf(R"(gpu.module @kernels {
   gpu.func @k(%a: memref<64xf32>) workgroup(%tile: memref<32xf32, 3>) kernel {
