@@ -104,6 +104,13 @@ export class Editor {
     await expect(this.line(name)).toContainText('inlined');
   }
 
+  /** With the mouse out of the way: a hover that moves from under it closes. */
+  async showHover(): Promise<void> {
+    await this.page.mouse.move(20, 600);
+    await this.page.keyboard.press('Control+K');
+    await this.page.keyboard.press('Control+I');
+  }
+
   async reload(): Promise<void> {
     const loaded = this.page.waitForEvent('load');
     await this.run('Developer: Reload Window');

@@ -16,9 +16,9 @@ def Spin : Op<Toy, "spin"> { let summary = "Spins the top"; }
   await expect(async () => {
     await editor.page.keyboard.press('Escape');
     await editor.goTo(2, 5);
-    await editor.run('Show or Focus Hover');
+    await editor.showHover();
     await expect(hover).toContainText('Spins the top', { timeout: 3000 });
     await expect(hover).toContainText('irlens.server.optTool', { timeout: 3000 });
-  }).toPass();
+  }).toPass({ timeout: 60_000 });
   await editor.page.keyboard.press('Escape');
 });

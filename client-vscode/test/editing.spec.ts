@@ -21,7 +21,7 @@ test('an opened file is coloured, with hints, lenses, hover and faded ops', asyn
   expect(new Set(colours).size).toBe(3);
 
   await editor.goTo(lineOf('func.call @print(%square)'));
-  await editor.run('Show or Focus Hover');
+  await editor.showHover();
   await expect(editor.hover).toContainText(/@print.*no body/);
 
   editor.host.configure({ 'irlens.hints.inlining': false });
@@ -80,7 +80,7 @@ test('Ctrl+click on a hint goes to an op that has no name', async ({ editor }) =
     await expect(editor.page.locator('[id="status.editor.selection"]')).toContainText('Ln 4,', {
       timeout: 2000,
     });
-  }).toPass();
+  }).toPass({ timeout: 60_000 });
 });
 
 test('the quick fix menu has one fix, and all of the function or the file', async ({ editor }) => {
@@ -154,7 +154,7 @@ test('every view says why a function was not analysed', async ({ editor }) => {
   await expect(editor.notification(why)).toBeVisible();
   await editor.run('Notifications: Clear All Notifications');
   await editor.goTo(2);
-  await editor.run('Show or Focus Hover');
+  await editor.showHover();
   await expect(editor.hover).toContainText(why);
   await editor.page.keyboard.press('Escape');
   await editor.run('irlens: Show Inline History');

@@ -54,7 +54,7 @@ test('a source line leads to its ops and verdicts, and the editors mark each oth
   await editor.line('llvm.call @_ZN3geo4areaEi', 1).getByText('llvm.call').click();
   await expect.poll(() => markedLines(editor, 0)).toBe('  int sum = geo::area(side);');
 
-  await editor.run('Show or Focus Hover');
+  await editor.showHover();
   await expect(editor.hover).toContainText(/^\s*Inlining:/);
   await editor.page.keyboard.press('Escape');
 

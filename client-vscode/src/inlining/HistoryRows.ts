@@ -55,15 +55,17 @@ export class HistoryRows {
     const growth = describeGrowth(info, this.names) + (info.recursive ? ', recursive' : '');
     const description = `in ${fileLabel(this.document.uri)} · ${growth}`;
     const unfolded = calls.length <= mostCallsUnfolded;
+    // VS Code remembers by id whether a row is open, and takes one without children for closed.
+    const id = `${this.document.uri.toString()} ${info.name} ${calls.length > 0}`;
     return {
-      id: info.name,
+      id,
       label: this.labelOf(info.name, 48),
       description,
       tooltip: `@${info.name}\n${description}`,
       iconPath: icon('symbol-function'),
       command: this.goTo(info.range),
       collapsibleState: calls.length > 0 ? Expanded : None,
-      children: () => this.ofCalls(calls, info.name, unfolded),
+      children: () => this.ofCalls(calls, id, unfolded),
     };
   }
 
