@@ -19,8 +19,10 @@ inline std::string byteCount(std::uint64_t bytes) {
     return counted(bytes, "byte");
   std::string_view prefixes = "KMGTPE";
   double amount = static_cast<double>(bytes) / 1024;
-  for (; amount >= 1023.95; amount /= 1024)
+  while (amount >= 1023.95) {
+    amount /= 1024;
     prefixes.remove_prefix(1);
+  }
   const long tenths = std::lround(amount * 10);
   return std::to_string(tenths / 10) + (tenths % 10 == 0 ? "" : "." + std::to_string(tenths % 10)) +
          ' ' + prefixes.front() + "iB";
