@@ -45,6 +45,12 @@ Samples typeWithHints(Editor &editor) {
           }};
 }
 
+double hintsWith(const Workload &workload, const Json &settings) {
+  Editor editor(workload, Server::irlens);
+  editor.client.notify("workspace/didChangeConfiguration", {{"settings", {{"irlens", settings}}}});
+  return typeWithHints(editor).median();
+}
+
 const std::string pipeline = "builtin.module(any(canonicalize,cse))";
 
 } // namespace
@@ -104,16 +110,16 @@ void measureHints(const Workload &workload, Report &report) {
               Comparison{"upstream", upstream.memory, atMostTimes(0.67).aimingFor(0.5)}, "MB"});
 }
 
+void measureMemoryHints(const Workload &workload, Report &report) {
+  const double without = hintsWith(workload, {{"hints", {{"memory", false}}}});
+  report.add({"Edit to hints, with those at misused memory", hintsWith(workload, Json::object()),
+              Comparison{"without them", without, atMostTimes(1.2)}});
+}
+
 void measureShortcut(const Workload &workload, Report &report) {
-  const auto typeWith = [&](const Json &inliner) {
-    Editor editor(workload, Server::irlens);
-    editor.client.notify("workspace/didChangeConfiguration",
-                         {{"settings", {{"irlens", {{"inliner", inliner}}}}}});
-    return typeWithHints(editor);
-  };
   // Only the default options have the shortcut. A limit that is seldom reached adds no other work.
-  const double inlining = typeWith({{"maxIterations", 5}}).median();
-  report.add({"Edit to hints, with the inliner's shortcut", typeWith(Json::object()).median(),
+  const double inlining = hintsWith(workload, {{"inliner", {{"maxIterations", 5}}}});
+  report.add({"Edit to hints, with the inliner's shortcut", hintsWith(workload, Json::object()),
               Comparison{"inlining", inlining, timesLess(1.2)}});
 }
 

@@ -22,6 +22,7 @@ const std::vector<Row> rows = {
     {"trip", "a round trip with no work", {"small"}, measureRoundTrip},
     {"edit", "edit or key to diagnostics", {"real", "further", "huge"}, measureEdits},
     {"hints", "edit to inlay hints, and memory", {"real", "further", "huge"}, measureHints},
+    {"memory", "what the hints at misused memory cost", {"real", "loops"}, measureMemoryHints},
     {"shortcut", "what hints gain from the inliner's shortcut", {"real"}, measureShortcut},
     {"open", "open to first hover and to diagnostics", {"real", "further"}, measureOpening},
     {"access", "next access from cold", {"real"}, measureNextAccess},

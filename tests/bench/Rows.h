@@ -10,6 +10,7 @@ namespace irlens::bench {
 void measureRoundTrip(const Workload &workload, Report &report);
 void measureEdits(const Workload &workload, Report &report);
 void measureHints(const Workload &workload, Report &report);
+void measureMemoryHints(const Workload &workload, Report &report);
 void measureShortcut(const Workload &workload, Report &report);
 void measureOpening(const Workload &workload, Report &report);
 void measureStartUp(const Workload &workload, Report &report);

@@ -149,7 +149,9 @@ TEST_CASE("hover gives bytes and the last use, and hints mark loops") {
   }
   return
 })");
-  LspClient &client = sharedClient();
+  LspClient client;
+  client.notify("workspace/didChangeConfiguration",
+                {{"settings", {{"irlens", {{"hints", {{"lifetime", true}}}}}}}});
   const std::string uri = client.open(marked.text);
   const std::string hover = client.at("textDocument/hover", uri, marked.point()).dump();
   CHECK(contains(hover, "32 KiB"));

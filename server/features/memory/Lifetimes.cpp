@@ -304,7 +304,7 @@ Analysis lifetimeAnalysis() {
           .addMethods =
               [](MethodTable &methods) { methods.add("irlens/buffers", Lane::analyser, buffers); },
           .preparation = &passes::accessPreparation,
-          .hints = {{"lifetime"}}};
+          .hints = {{"lifetime", /*isOnByDefault=*/false}}};
 }
 
 } // namespace irlens
