@@ -252,7 +252,9 @@ class Triton:
         module = self.parse(context, text)
         if passes:
             manager = self.library.ir.pass_manager(context)
-            self.add(context, manager, passes)
+            # A comma between braces belongs to an option.
+            for one in re.split(r",(?![^{]*\})", passes):
+                self.add(context, manager, one)
             # Later versions want a name for the run.
             try:
                 manager.run(module, "irlens")
