@@ -6,6 +6,7 @@
 #include "server/features/errors/Clarifier.h"
 #include "server/features/lit/Lit.h"
 #include "server/features/logs/InEditors.h"
+#include "server/features/source/Columns.h"
 #include "server/ir/Snapshot.h"
 #include "server/ir/foreign/Answers.h"
 
@@ -43,7 +44,9 @@ protocol::Location locationOf(const View &view, const Problem::Note &note,
   if (!note.file)
     return {view.client.uri, view.range(note.span)};
   if (const std::optional<std::string> uri = uriOfSource(view.client.uri, note.file->file))
-    return {*uri, rangeInSource(note.file->line, note.file->column)};
+    return {*uri, rangeInSource(
+                      note.file->line,
+                      columnFromOne(note.file->column, countsColumnsFromZero(view.source, *uri)))};
   return {view.client.uri, diagnostic.range};
 }
 

@@ -1,6 +1,7 @@
 #include "protocol/NextAccess.h"
 #include "passes/common/Names.h"
 #include "passes/misuse/Misuse.h"
+#include "passes/nextaccess/DebugSpills.h"
 #include "passes/nextaccess/NextAccess.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -45,7 +46,8 @@ protocol::AccessEffect onTheWire(AccessEffect effect) {
 
 /// A store that a warning about misuse involves may be dead only because of that fault.
 bool isErasable(passes::Program &program, const passes::DeadStore &store) {
-  return !passes::misuse::writesMisusedMemory(program, store.op, store.written);
+  return !passes::isInDebugSpill(store.written) &&
+         !passes::misuse::writesMisusedMemory(program, store.op, store.written);
 }
 
 /// Fills in the result of one request.

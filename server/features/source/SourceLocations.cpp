@@ -3,6 +3,7 @@
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
 #include "server/features/Uri.h"
+#include "server/features/source/Columns.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -26,6 +27,12 @@ struct WrittenLocation {
   /// One-based, or 0 for unknown.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+  bool isRange = false;
+
+  /// Only Python's own positions give a range in its files, and that outlasts any lowering.
+  std::uint32_t columnIn(std::string_view file, bool countsFromZero) const {
+    return columnFromOne(column, countsFromZero || (isRange && isPythonPath(file)));
+  }
 };
 
 /// What one `loc(...)` holds.
@@ -78,6 +85,7 @@ void readLocation(text::Lexer &lexer, Contents &contents) {
     } else if (angles == 0 && token.kind == TokenKind::string &&
                takeNumber(lexer, written.line, written.span)) {
       takeNumber(lexer, written.column, written.span);
+      written.isRange = text::Lexer(lexer).nextCode().isWord("to");
       contents.parts.emplace_back(written);
     }
   } while (parentheses > 0);
@@ -110,18 +118,22 @@ public:
   explicit LocationResolver(const View &view) : view(view) {}
 
   std::optional<protocol::Location> resolve(const WrittenLocation &written) {
-    const auto [known, isNew] = uris.try_emplace(written.quotedFile);
-    std::optional<std::string> &uri = known->second;
-    if (isNew)
-      uri = uriOfSource(view.client.uri, text::unquote(written.quotedFile));
+    const auto [known, isNew] = files.try_emplace(written.quotedFile);
+    auto &[uri, countsFromZero] = known->second;
+    if (isNew) {
+      const std::string name = text::unquote(written.quotedFile);
+      uri = uriOfSource(view.client.uri, name);
+      countsFromZero = countsColumnsFromZero(view.source, name);
+    }
     if (!uri)
       return std::nullopt;
-    return protocol::Location{*uri, rangeInSource(written.line, written.column)};
+    return protocol::Location{*uri,
+                              rangeInSource(written.line, written.columnIn(*uri, countsFromZero))};
   }
 
 private:
   const View &view;
-  std::map<std::string_view, std::optional<std::string>> uris;
+  std::map<std::string_view, std::pair<std::optional<std::string>, bool>> files;
 };
 
 std::vector<protocol::DocumentLink> documentLinks(const View &view,
@@ -163,6 +175,7 @@ const SourceLocations::File *SourceLocations::fileNamed(const std::string &name,
     file.name = name;
     file.path = (document.parent_path() / folder / name).lexically_normal();
     file.isLibrary = isLibraryPath(file.path);
+    file.countsFromZero = countsColumnsFromZero(view.source, name);
   }
   return file.path.empty() ? nullptr : &file;
 }
@@ -211,7 +224,8 @@ SourceLocations::Places SourceLocations::read(const text::Chunk &chunk, std::str
   for (const auto &part : contents.parts) {
     if (const auto *written = std::get_if<WrittenLocation>(&part)) {
       if (const File *file = fileNamed(text::unquote(written->quotedFile), ""))
-        places.push_back({file, written->line, written->column});
+        places.push_back(
+            {file, written->line, written->columnIn(file->name, file->countsFromZero)});
     } else if (depth < maxAliasDepth) {
       // An alias that names itself finds its own entry, still empty.
       const text::NameKey key = std::get<text::NameKey>(part);

@@ -22,6 +22,7 @@ public:
     /// A relative name starts at the folder that debug info gives, or else at the document's.
     std::string path;
     bool isLibrary = false;
+    bool countsFromZero = false;
   };
   struct Place {
     const File *file = nullptr;
