@@ -104,7 +104,10 @@ public:
     else if (!result->changes.empty())
       std::cout << counted(result->changes.size(), "change") << (result->ops.empty() ? "" : ": ")
                 << printable(diff::describeCounts(result->ops)) << '\n'
-                << renderDiff(*result);
+                << renderDiff(*result)
+                << (client.isImported(*uris[0]) || client.isImported(*uris[1])
+                        ? "The lines of LLVM IR are those of the MLIR that it becomes.\n"
+                        : "");
     return result->changes.empty() ? exitClean : exitFailure;
   }
 

@@ -48,9 +48,14 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+static std::string base;
+
+const std::string &baseFolder() { return base; }
+void setBaseFolder(std::string folder) { base = std::move(folder); }
+
 std::string shortPath(const std::string &path) {
   std::error_code error;
-  const std::string folder = std::filesystem::current_path(error) / "";
+  const std::string folder = std::filesystem::current_path(error) / base / "";
   return !error && path.starts_with(folder) ? path.substr(folder.size()) : path;
 }
 

@@ -21,7 +21,10 @@ std::string printable(std::string_view text);
 /// Such as `a.mlir:3:5: `, the form that editors and terminals link to.
 std::string placeOf(std::string_view path, protocol::Position position);
 
-/// From the working folder, if the file is under it.
+/// Where the user's relative paths start; empty for the working folder.
+const std::string &baseFolder();
+void setBaseFolder(std::string folder);
+/// From there, if the file is under it.
 std::string shortPath(const std::string &path);
 
 /// One line on standard error, if that is a terminal and the work turns out to be long.

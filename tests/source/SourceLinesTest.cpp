@@ -58,6 +58,9 @@ TEST_CASE("LLVM IR that cannot be read gets its cause") {
        {std::pair("define i8 @f() {\n  ret i8 %gone\n}\n", "line 2: use of undefined value"),
         std::pair("define i8 @f() {\n%a = add i8 %b, 1\n%b = add i8 %a, 1\nret i8 %a }",
                   "dominate"),
+        std::pair("define i8 @f() {\n%a = add i8 %a, 1\nret i8 %a }\n!llvm.module.flags = !{!0}\n"
+                  "!0 = !{i32 2, !\"Debug Info Version\", i32 3}\n",
+                  "verifying LLVM IR failed"),
         std::pair("BC\xC0\xDE\x35\x14", "reading LLVM IR failed")}) {
     const Outcome outcome = runIrlens({"check", "-"}, {.input = text});
     CHECK(outcome.status == 2);
@@ -245,6 +248,8 @@ TEST_CASE("no command passes off a line of imported IR as one of the file") {
   for (const CommandLine &command :
        {CommandLine{"memory", "sum.ll"}, {"pipeline", "-p", "cse", "--trace", "60", "sum.ll"}})
     CHECK(project.irlens(command).out.starts_with("sum.ll (as MLIR):"));
+  project.write("empty.mlir", "module {}");
+  CHECK(contains(project.irlens({"diff", "empty.mlir", "sum.ll"}).out, "those of the MLIR"));
 }
 
 TEST_CASE("a Fortran procedure is known by the name that its source gives it") {

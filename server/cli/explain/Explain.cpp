@@ -10,6 +10,7 @@
 #include "server/features/Wording.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 namespace irlens::explain {
@@ -40,6 +41,30 @@ void print(const ExplainResult &result, const std::string &document, const std::
   std::ranges::for_each(notesOn(result, path), printLine);
 }
 
+/// A line of LLVM's text becomes that of its op. Bitcode has no lines but those of its MLIR. Gives
+/// an exit code.
+int moveToImportedLine(Client &client, Question &question) {
+  const std::string &path = question.irPath;
+  const std::string advice =
+      "--as-mlir takes a line of '" + documentName(path, /*isImported=*/true) + "'.";
+  const auto params = asLineOfLlvmText(question, Roots::everywhere());
+  if (std::error_code ignored; !params)
+    return std::filesystem::is_regular_file(path, ignored)
+               ? exitClean
+               : complain("LLVM IR must be in a file to be asked by its own lines. " + advice);
+  Expected<protocol::ImportedLineResult> imported;
+  client.ask<protocol::ImportedLineResult>("irlens/importedLine", *params,
+                                           [&](auto answer) { imported = std::move(answer); });
+  client.run();
+  if (!imported)
+    return complain(path + ": " + imported.error().message);
+  if (imported->whyNone)
+    return complain(path + ": " + imported->whyNone->message + " " + advice, exitFailure);
+  question.params.line = imported->line;
+  question.params.position.reset();
+  return exitClean;
+}
+
 class ExplainCommand : public Subcommand {
 public:
   Description describe() override {
@@ -52,6 +77,8 @@ public:
           .valueName = "FILE:LINE [IR]",
           .required = true},
          {"--source", &isSourceLine, "LINE is one of the source, even if FILE is the IR"},
+         {"--as-mlir", &isAsMlir,
+          "LINE is one of the MLIR that a .ll file becomes, as reports give it"},
          {"--all", &showsAll, "Show all of the line's ops, and not the first few"},
          {"--format",
           &format,
@@ -73,17 +100,17 @@ public:
     Client client(toolkit);
     Expected<std::string> uri;
     Expected<ExplainResult> result;
-    client.open(path, [&](Expected<std::string> opened) {
-      uri = std::move(opened);
-      if (!uri)
-        return;
-      question->params.textDocument.uri = *uri;
-      client.ask<ExplainResult>("irlens/explain", question->params,
-                                [&](auto answer) { result = std::move(answer); });
-    });
+    client.open(path, [&](Expected<std::string> opened) { uri = std::move(opened); });
     client.run();
     if (!uri)
       return complain(uri.error().message);
+    if (client.isImported(*uri) && !isAsMlir && !question->isAsMlir && !question->params.source)
+      if (const int exitCode = moveToImportedLine(client, *question); exitCode != exitClean)
+        return exitCode;
+    question->params.textDocument.uri = *uri;
+    client.ask<ExplainResult>("irlens/explain", question->params,
+                              [&](auto answer) { result = std::move(answer); });
+    client.run();
     if (!result)
       return complain(path + ": " + result.error().message);
 
@@ -110,6 +137,7 @@ private:
   std::vector<std::string> arguments;
   std::string format = "text";
   bool isSourceLine = false;
+  bool isAsMlir = false;
   bool showsAll = false;
 };
 

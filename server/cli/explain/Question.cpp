@@ -1,6 +1,8 @@
 #include "server/cli/explain/Question.h"
 
 #include "server/cli/OtherFiles.h"
+#include "server/cli/SourceText.h"
+#include "server/cli/Terminal.h"
 #include "server/features/editor/LlvmImport.h"
 #include "server/front/Limits.h"
 
@@ -68,7 +70,7 @@ std::optional<std::string> findIrOf(const FileLine &place, const Roots &roots) {
   const fs::path source = place.path;
   std::vector<std::tuple<bool, fs::file_time_type, std::string>> candidates;
   std::error_code error;
-  for (const fs::path &folder : {source.parent_path(), fs::path()})
+  for (const fs::path &folder : {source.parent_path(), fs::path(baseFolder())})
     for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
          !error && entry != end; entry.increment(error))
       if (std::error_code ignored; isIrPath(entry->path()))
@@ -127,14 +129,33 @@ protocol::Expected<Question> makeQuestion(const FileLine &place, std::optional<s
   return question;
 }
 
+std::optional<protocol::ImportedLineParams> asLineOfLlvmText(const Question &question,
+                                                             const Roots &roots) {
+  const protocol::ExplainParams &params = question.params;
+  if (params.source || question.irPath == "-")
+    return std::nullopt;
+  auto bytes = roots.read(question.irPath, Limits::forOwner().messageBytes);
+  if (!bytes || isBitcode(*bytes) || !isLlvmIr(*bytes))
+    return std::nullopt;
+  return protocol::ImportedLineParams{{{"untitled:llvm", std::move(*bytes)}},
+                                      params.line ? *params.line : params.position->line + 1};
+}
+
 protocol::Expected<Question> readQuestion(std::vector<std::string> arguments, bool isSourceLine) {
   if (arguments.size() == 2 && !readFileLine(arguments[0]))
     std::swap(arguments[0], arguments[1]);
-  const std::optional<FileLine> place = readFileLine(arguments.at(0));
+  std::optional<FileLine> place = readFileLine(arguments.at(0));
   if (!place || arguments.size() > 2)
     return misuse("give one FILE:LINE, as in: irlens explain a.mlir:12, or a.c:7 a.ll");
-  return makeQuestion(*place, arguments.size() == 2 ? std::optional(arguments[1]) : std::nullopt,
-                      isSourceLine, Roots::everywhere());
+  const std::string suffix = documentName("", /*isImported=*/true);
+  const bool isAsMlir = place->path.ends_with(suffix);
+  place->path.resize(place->path.size() - (isAsMlir ? suffix.size() : 0));
+  protocol::Expected<Question> question =
+      makeQuestion(*place, arguments.size() == 2 ? std::optional(arguments[1]) : std::nullopt,
+                   isSourceLine, Roots::everywhere());
+  if (question)
+    question->isAsMlir = isAsMlir;
+  return question;
 }
 
 } // namespace irlens::explain
