@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 namespace irlens::protocol::codec {
 
@@ -89,6 +90,11 @@ bool Reader::readInteger(const Json &json, std::int64_t &value, std::int64_t min
     if (value >= min && value <= max)
       return true;
   }
+  // JSON Schema counts 3.0 as an integer. Up to this size, a double holds each one exactly.
+  constexpr double largestExact = 9e15;
+  if (const double real = json.is_number_float() ? json.get<double>() : 0.5;
+      real == std::trunc(real) && std::abs(real) < largestExact)
+    return readInteger(Json(static_cast<std::int64_t>(real)), value, min, max);
   return fail("must be an integer from " + std::to_string(min) + " to " + std::to_string(max));
 }
 

@@ -38,8 +38,9 @@ struct ExplainArguments : PageArguments {
   std::optional<std::uint32_t> column;
   std::optional<std::string> ir;
   std::optional<bool> source;
+  std::optional<bool> ownLine;
 };
-BOOST_DESCRIBE_STRUCT(ExplainArguments, (PageArguments), (path, line, column, ir, source))
+BOOST_DESCRIBE_STRUCT(ExplainArguments, (PageArguments), (path, line, column, ir, source, ownLine))
 
 struct CallGraphArguments : FileArguments {
   std::optional<std::uint32_t> depth;

@@ -78,7 +78,7 @@ void printDiagnostic(std::ostream &out, const std::string &path,
 }
 
 void printLowering(std::ostream &out, const std::string &path,
-                   const protocol::LoweringResult &lowering) {
+                   const protocol::LoweringResult &lowering, bool listsAll) {
   if (lowering.left.empty() && lowering.casts.empty())
     return;
   std::size_t count = 0;
@@ -91,7 +91,8 @@ void printLowering(std::ostream &out, const std::string &path,
     totals.push_back(counted(lowering.casts.size(), "unrealized_conversion_cast"));
   out << "\nLowering " << (lowering.target ? "to " + printable(*lowering.target) + ' ' : "")
       << "did not finish. It left " << llvm::join(totals, " and ") << ".\n";
-  for (const protocol::LeftOps &left : llvm::ArrayRef(lowering.left).take_front(mostLeftOps)) {
+  const std::size_t most = listsAll ? SIZE_MAX : mostLeftOps;
+  for (const protocol::LeftOps &left : llvm::ArrayRef(lowering.left).take_front(most)) {
     out << (left.range ? placeOf(path, left.range->start) : printable(path) + ": ") << left.count
         << ' ' << printable(left.name);
     if (left.casts > 0)
@@ -102,8 +103,8 @@ void printLowering(std::ostream &out, const std::string &path,
       out << (lowering.triedAll ? "; no one conversion removes it\n"
                                 : "; too large to try every conversion\n");
   }
-  if (lowering.left.size() > mostLeftOps)
-    out << "and " << counted(lowering.left.size() - mostLeftOps, "more kind")
+  if (lowering.left.size() > most)
+    out << "and " << counted(lowering.left.size() - most, "more kind")
         << " of op, which --format json lists\n";
   if (!lowering.remedy.empty())
     out << (lowering.finishes ? "To finish it, add: " : "To get further, add: ")

@@ -17,7 +17,7 @@ void printDiagnostic(std::ostream &out, const std::string &path,
                      const protocol::Diagnostic &diagnostic);
 /// Prints nothing if nothing is left.
 void printLowering(std::ostream &out, const std::string &path,
-                   const protocol::LoweringResult &lowering);
+                   const protocol::LoweringResult &lowering, bool listsAll = false);
 /// The IR that a pass failed on: all of a short one, or else the function with the error.
 void printFailingInput(std::ostream &out, const protocol::PassFailure &failure,
                        const std::vector<protocol::LineOrigin> &origins);

@@ -75,3 +75,24 @@ TEST_CASE("a cancelled call gets no reply, even in a batch") {
   REQUIRE(replies[0].size() == 1);
   CHECK(replies[0][0]["id"] == 2);
 }
+
+TEST_CASE("an error with no known id has a null there only in the revisions that allow it") {
+  const auto hasId = [](const char *version) {
+    return repliesTo(request(1, "initialize", {{"protocolVersion", version}}).dump() + "\n{")
+        .at(1)
+        .contains("id");
+  };
+  CHECK(hasId("2025-06-18"));
+  CHECK_FALSE(hasId("2025-11-25"));
+}
+
+TEST_CASE("a whole number may be written with a point, as its schema allows") {
+  const auto isRefused = [](double line) {
+    const Json arguments = {{"path", "tour.mlir"}, {"line", line}};
+    return repliesTo(
+               request(1, "tools/call", {{"name", "explain"}, {"arguments", arguments}}).dump())
+        .at(0)["result"]["isError"];
+  };
+  CHECK(isRefused(75.0) == false);
+  CHECK(isRefused(75.5) == true);
+}

@@ -111,6 +111,30 @@ test('a source line leads to its verdict, and back', async () => {
   );
 });
 
+test('a line of LLVM IR can be its own', async () => {
+  const lines = fs.readFileSync(path.join(root, 'sum.ll'), 'utf8').split('\n');
+  const line = lines.findIndex((text) => text.includes('call i32 @square')) + 1;
+  assert.match(await ask('explain', { path: 'sum.ll', line, ownLine: true }), /@square is inlined/);
+  assert.match(await ask('explain', { path: 'sum.ll', line: 60 }), /ownLine/);
+});
+
+test('paths start at the first root, wherever the server was started', async () => {
+  fs.mkdirSync(path.join(root, 'project/src'), { recursive: true });
+  write('project/src/k.c', 'int first;\n');
+  write('project/out.mlir', deadOps(1).replace(': i8\n', ': i8 loc("src/k.c":1:1)\n'));
+  const client = await connect({}, ['--root', 'project']);
+  assert.match(await ask('explain', { path: 'src/k.c', line: 1 }, client), /^src\/k\.c:1: int/);
+});
+
+test('no page follows one of an older text', async () => {
+  write('paged.mlir', deadOps(60));
+  assert.match(await ask('check', { path: 'paged.mlir', code: 'cse' }), /%v0 .*with offset/s);
+  write('paged.mlir', deadOps(61));
+  assert.match(await refusal('check', { path: 'paged.mlir', offset: 5 }), /has changed/);
+  await ask('check', { path: 'paged.mlir' });
+  await ask('check', { path: 'paged.mlir', offset: 5 });
+});
+
 test('the other tools answer', async () => {
   assert.match(await ask('call_graph', { path: 'tour.mlir' }), /^Recursive: /m);
   assert.match(await ask('call_graph', { path: 'sum.ll', function: 'square' }), /@sum .* calls it/);
@@ -170,6 +194,8 @@ test('a mistake is a result that names its cause', async () => {
     ['check', { ...file, kinds: ['x'] }, /inlining/],
     ['check', { ...file, offset: 9999 }, /past the last entry/],
     ['check', { path: 'sum.c' }, /does not look like MLIR/],
+    ['diff', { before: 'sum.c', after: 'tour.mlir' }, /does not look like MLIR/],
+    ['log', { path: 'scale.log', file: 'a.mlir' }, /goes with blame/],
     ['check', { path: 'image.png' }, /binary/],
     ['call_graph', { ...file, function: 'main', depth: 0 }, /at least 1/],
     ['explain', { path: 'sum.c', line: 4 }, /Some come from line 3/],

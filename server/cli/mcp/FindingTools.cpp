@@ -2,6 +2,8 @@
 
 #include "passes/common/Names.h"
 #include "server/cli/Memory.h"
+#include "server/cli/OtherFiles.h"
+#include "server/cli/SourceText.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/check/BySource.h"
 #include "server/cli/check/Functions.h"
@@ -15,6 +17,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <sstream>
 
 namespace irlens::mcp {
@@ -29,14 +32,23 @@ std::string placeOf(const protocol::Range &range,
   return lineOf(range) + (source ? " (" + explain::lineName(*source) + ")" : "");
 }
 
-std::string describe(const Diagnostic &diagnostic) {
+/// A note may be about the source that the op's location names.
+std::string placeOf(const protocol::Location &location, const std::string &documentUri) {
+  const std::optional<std::string> path = pathOfUri(location.uri);
+  std::error_code ignored;
+  if (!path || std::filesystem::equivalent(*path, pathOfUri(documentUri).value_or(""), ignored))
+    return lineOf(location.range);
+  return explain::lineName({*path, location.range.start.line + 1});
+}
+
+std::string describe(const Diagnostic &diagnostic, const std::string &uri) {
   std::string text = lineOf(diagnostic.range) + ": ";
   if (diagnostic.severity <= protocol::Severity::warning)
     text += diagnostic.severity == protocol::Severity::error ? "error: " : "warning: ";
   text += diagnostic.message;
   if (diagnostic.relatedInformation)
     for (const protocol::RelatedInformation &note : *diagnostic.relatedInformation)
-      text += "\n  " + lineOf(note.location.range) + ": " + note.message;
+      text += "\n  " + placeOf(note.location, uri) + ": " + note.message;
   return text;
 }
 
@@ -70,7 +82,8 @@ Answer answerOf(check::FileReport report, const protocol::CheckArguments &argume
                         (sorts.empty() ? none : tally(sorts)) + ".");
   if (arguments.code)
     std::erase_if(report.findings, [&](const Finding &finding) {
-      return finding.code != arguments.code && check::sortOf(finding) != arguments.code;
+      return finding.kind != arguments.code && finding.code != arguments.code &&
+             check::sortOf(finding) != arguments.code;
     });
   if (arguments.code && report.findings.empty())
     answer.head.push_back("None of them has the code '" + *arguments.code + "'.");
@@ -82,7 +95,7 @@ Answer answerOf(check::FileReport report, const protocol::CheckArguments &argume
   std::ranges::stable_sort(report.diagnostics, {}, &Diagnostic::severity);
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::importance);
   for (const Diagnostic &diagnostic : report.diagnostics)
-    answer.entries.push_back(describe(diagnostic));
+    answer.entries.push_back(describe(diagnostic, report.uri));
   for (const Finding &finding : report.findings)
     answer.entries.push_back(describe(finding));
   answer.addUndecided(report.undecided);
@@ -138,7 +151,8 @@ Answer answerOf(const protocol::ExplainResult &result, const std::string &irPath
   Answer answer;
   if (result.source)
     answer.head = {explain::quoted(*result.source),
-                   counted(result.total, "op") + " of " + shortPath(irPath) + ", " +
+                   counted(result.total, "op") + " of " +
+                       documentName(shortPath(irPath), isLlvmPath(irPath)) + ", " +
                        std::to_string(result.remarkable) + " with a remark."};
   std::ranges::copy(explain::notesOn(result, irPath), std::back_inserter(answer.head));
   for (const protocol::ExplainedOp &op : result.ops)
@@ -147,25 +161,45 @@ Answer answerOf(const protocol::ExplainResult &result, const std::string &irPath
   return answer;
 }
 
+void explainOps(ToolCall &call, const OpenFile &file, protocol::ExplainParams params,
+                const std::string &note) {
+  params.textDocument.uri = file.uri;
+  params.limit = UINT32_MAX;
+  call.ask<protocol::ExplainResult>(
+      "irlens/explain", params, [&call, file, note](const protocol::ExplainResult &result) {
+        if (result.whyNone)
+          return call.fail(shortPath(file.path) + ": " + result.whyNone->message +
+                           (note.empty() ? "" : " " + note));
+        Answer answer = answerOf(result, file.path);
+        if (!note.empty())
+          answer.head.push_back(note);
+        call.reply(answer);
+      });
+}
+
 void runExplain(ToolCall &call, const protocol::ExplainArguments &arguments) {
   // A path that is of no file here may be the end of one in the IR's locations.
-  const std::string path = call.absolute(arguments.path);
+  const std::string path = ToolCall::absolute(arguments.path);
   const bool isEnd = arguments.ir && !call.roots().find(uriOfPath(path));
   protocol::Expected<explain::Question> question = explain::makeQuestion(
       {isEnd ? arguments.path : path, arguments.line, arguments.column.value_or(0)},
-      arguments.ir ? std::optional(call.absolute(*arguments.ir)) : std::nullopt,
+      arguments.ir ? std::optional(ToolCall::absolute(*arguments.ir)) : std::nullopt,
       arguments.source.value_or(false), call.roots());
   if (!question)
     return call.fail(question.error().message);
-  call.open(question->irPath, {}, [&call, params = question->params](const OpenFile &file) mutable {
-    params.textDocument.uri = file.uri;
-    params.limit = UINT32_MAX;
-    call.ask<protocol::ExplainResult>(
-        "irlens/explain", params, [&call, file](const protocol::ExplainResult &result) {
-          if (result.whyNone)
-            call.fail(shortPath(file.path) + ": " + result.whyNone->message);
-          else
-            call.reply(answerOf(result, file.path));
+  call.open(question->irPath, {}, [&call, arguments, question = *question](const OpenFile &file) {
+    const std::string note = "Lines are those of the file as MLIR";
+    const auto inLlvm = explain::asLineOfLlvmText(question, call.roots());
+    if (!inLlvm || !arguments.ownLine.value_or(false))
+      return explainOps(call, file, question.params,
+                        inLlvm ? note + "; ownLine asks by one of its own." : "");
+    call.ask<protocol::ImportedLineResult>(
+        "irlens/importedLine", *inLlvm, [&call, file, note](const auto &imported) {
+          if (imported.whyNone)
+            return call.fail(shortPath(file.path) + ": " + imported.whyNone->message);
+          protocol::ExplainParams params;
+          params.line = imported.line;
+          explainOps(call, file, params, note + ".");
         });
   });
 }
@@ -215,7 +249,8 @@ Tool explainTool() {
        {"line", "From 1"},
        {"column", "In IR, picks one op. From 1"},
        {"ir", "The IR of the source file, unless that is beside it"},
-       {"source", "The line is one of the source, even if path is the IR"}},
+       {"source", "The line is one of the source, even if path is the IR"},
+       {"ownLine", "The line is one of a .ll file itself, and not one that a reply gave"}},
       runExplain);
 }
 

@@ -17,9 +17,9 @@ constexpr std::size_t longestMessage = mebibyte;
 
 class Conversation {
 public:
-  Conversation(Server &server, std::string folder, int output)
+  Conversation(Server &server, int output)
       : loop(server.loop), stream(openStdio(loop, output)),
-        session(server, std::move(folder),
+        session(server,
                 {[this](std::string text) { send(std::move(text)); }, [this] { stopIfDone(); }}) {}
 
   /// Until the input has ended and all is answered, or the client has gone.
@@ -47,7 +47,7 @@ private:
          bytes.remove_prefix(end + 1)) {
       line += bytes.substr(0, end);
       if (line.size() > longestMessage)
-        send(protocol::responseText({}, protocol::messageTooLarge(longestMessage)));
+        send(session.refusal({}, protocol::messageTooLarge(longestMessage)));
       else if (line.find_first_not_of(" \t\r") != std::string::npos)
         session.receive(line);
       line.clear();
@@ -88,9 +88,10 @@ public:
       return complain(roots.error().message);
     const int output = platform::claimStandardOutput();
     forbidColour();
-    Server server(toolkit, Limits(), std::move(*roots));
     std::error_code ignored;
-    Conversation(server, std::filesystem::canonical(folders.front(), ignored), output).run();
+    setBaseFolder(std::filesystem::canonical(folders.front(), ignored));
+    Server server(toolkit, Limits(), std::move(*roots));
+    Conversation(server, output).run();
     return exitClean;
   }
 

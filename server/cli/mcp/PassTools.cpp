@@ -1,6 +1,7 @@
 /// The tools `pipeline`, `log` and `diff`.
 
 #include "server/cli/Diff.h"
+#include "server/cli/OtherFiles.h"
 #include "server/cli/PipelineReport.h"
 #include "server/cli/Timeline.h"
 #include "server/cli/mcp/Tool.h"
@@ -102,7 +103,7 @@ void summarise(ToolCall &call, const OpenFile &file, const PipelineArguments &ar
   call.ask<protocol::LoweringResult>(
       "irlens/explainLowering", params, [&call, file, answer](const auto &lowering) mutable {
         std::ostringstream left;
-        printLowering(left, file.name(), lowering);
+        printLowering(left, file.name(), lowering, /*listsAll=*/true);
         const Answer first = answerOf(left.str().empty() ? "Lowering finished." : left.str());
         answer.entries.insert(answer.entries.begin(), first.entries.begin(), first.entries.end());
         call.reply(answer);
@@ -128,13 +129,15 @@ void runPipeline(ToolCall &call, const PipelineArguments &arguments) {
 }
 
 void runLog(ToolCall &call, const protocol::LogArguments &arguments) {
-  const protocol::TextDocument log{uriOfPath(call.absolute(arguments.path))};
+  const protocol::TextDocument log{uriOfPath(ToolCall::absolute(arguments.path))};
   std::optional<std::string> function = arguments.function;
   if (function && function->starts_with('@'))
     function->erase(0, 1);
   if ((arguments.blame && (arguments.step || arguments.op || function)) ||
       (arguments.step && arguments.op))
     return call.fail("blame goes with no other question, and step only with function");
+  if (arguments.file && !arguments.blame)
+    return call.fail("file goes with blame");
   if (arguments.step)
     return call.ask<protocol::LogStepResult>(
         "irlens/logStep", protocol::LogStepParams{log, *arguments.step, function},
@@ -151,9 +154,20 @@ void runLog(ToolCall &call, const protocol::LogArguments &arguments) {
                                 });
 }
 
+/// A diff would take any text for ops. Only a file whose name leaves a doubt is parsed.
+void openIr(ToolCall &call, const std::string &path,
+            const std::function<void(const OpenFile &)> &then) {
+  call.open(path, {}, [&call, then](const OpenFile &file) {
+    if (isMlirPath(file.path) || isLlvmPath(file.path))
+      then(file);
+    else
+      call.diagnose(file, [file, then](const auto &) { then(file); });
+  });
+}
+
 void runDiff(ToolCall &call, const protocol::DiffArguments &arguments) {
-  call.open(arguments.before, {}, [&call, arguments](const OpenFile &before) {
-    call.open(arguments.after, {}, [&call, before](const OpenFile &after) {
+  openIr(call, arguments.before, [&call, arguments](const OpenFile &before) {
+    openIr(call, arguments.after, [&call, before](const OpenFile &after) {
       call.ask<protocol::DiffResult>("irlens/diff", protocol::DiffParams{{before.uri}, {after.uri}},
                                      [&call](const auto &diff) { call.reply(answerOf(diff)); });
     });

@@ -28,7 +28,8 @@ constexpr std::string_view instructions =
     "irlens says what MLIR's optimiser will do with a file of MLIR or LLVM IR, and why. Start with "
     "check, then explain a line. Files stay parsed, and are read again when they change. 'line N' "
     "is a line of the IR, from 1. LLVM IR and bytecode are converted to MLIR text first, so their "
-    "lines are not the file's own; explain shows the op there.";
+    "lines are not the file's own; explain shows the op there, and takes a .ll file's own line "
+    "with ownLine.";
 
 RawJson serverInfo() {
   return encode(Object{{"name", encode("irlens")}, {"version", encode(version)}});
@@ -74,8 +75,8 @@ Object contentOf(const Expected<std::string> &text) {
 
 } // namespace
 
-Session::Session(Server &server, std::string folder, Link link)
-    : server(server), folder(std::move(folder)), link(std::move(link)),
+Session::Session(Server &server, Link link)
+    : server(server), link(std::move(link)),
       tools{checkTool(),  explainTool(),  callGraphTool(), inlineHistoryTool(),
             memoryTool(), pipelineTool(), logTool(),       diffTool()} {}
 
@@ -96,8 +97,17 @@ void Session::receive(std::string_view text) {
     });
 }
 
+std::string Session::refusal(const RawJson &id, const Error &why) const {
+  // JSON-RPC has a null where the id is not known. These revisions allow none, and leave it out.
+  if (id.text != "null" || (!agreedVersion.empty() && agreedVersion < "2025-11-25"))
+    return protocol::responseText(id, why);
+  const Object error{{"code", encode(static_cast<int>(why.code))},
+                     {"message", encode(why.message)}};
+  return encode(Object{{"jsonrpc", encode("2.0")}, {"error", encode(error)}}).text;
+}
+
 void Session::handle(const Message &message, const Respond &respond) {
-  const auto refuse = [&](const Error &why) { respond(protocol::responseText(message.id, why)); };
+  const auto refuse = [&](const Error &why) { respond(refusal(message.id, why)); };
   if (message.kind == Message::Kind::invalid)
     return refuse(*message.error);
   if (message.kind != Message::Kind::request) {
@@ -120,7 +130,7 @@ void Session::handle(const Message &message, const Respond &respond) {
   respond(protocol::responseText(message.id, answer(message)));
 }
 
-Expected<RawJson> Session::answer(const Message &request) const {
+Expected<RawJson> Session::answer(const Message &request) {
   const bool isStateless = versionOf(request) || request.method == "server/discover";
   Object result;
   if (request.method == "ping")
@@ -132,9 +142,9 @@ Expected<RawJson> Session::answer(const Message &request) const {
     const auto wanted = protocol::valueAt<std::string>(*request.payload, {"protocolVersion"});
     if (!wanted)
       return Error{ErrorCode::invalidParams, "params.protocolVersion must be a string"};
-    result["protocolVersion"] = llvm::is_contained(handshakeVersions, *wanted)
-                                    ? encode(*wanted)
-                                    : encode(handshakeVersions.front());
+    agreedVersion = llvm::is_contained(handshakeVersions, *wanted) ? std::string_view(*wanted)
+                                                                   : handshakeVersions.front();
+    result["protocolVersion"] = encode(agreedVersion);
     result["serverInfo"] = serverInfo();
     return encode(result);
   }
@@ -177,7 +187,7 @@ void Session::callTool(const Message &request, const Respond &respond) {
           encode(Object{{"progressToken", token}, {"progress", encode(++steps)}})));
   };
   Running &running = calls[request.id.text];
-  running = {std::make_unique<ToolCall>(server, folder, onReply, onProgress), respond};
+  running = {std::make_unique<ToolCall>(server, pagedVersions, onReply, onProgress), respond};
   const protocol::Json &arguments = protocol::memberAt(params, {"arguments"});
   tool->start(*running.call,
               protocol::codec::Reader::isNull(arguments) ? protocol::emptyObject() : arguments);

@@ -13,12 +13,13 @@ public:
     /// Called when a tool's call has ended. It must not destroy the session.
     std::function<void()> onChange;
   };
-  /// Relative paths start at `folder`.
-  Session(Server &server, std::string folder, Link link);
+  Session(Server &server, Link link);
 
   /// Takes a message or a batch.
   void receive(std::string_view text);
   bool isIdle() const { return calls.empty(); }
+  /// The response with an error. `id` may be null.
+  std::string refusal(const protocol::RawJson &id, const protocol::Error &why) const;
 
 private:
   /// Gets the response to one message; nothing if none is due.
@@ -29,14 +30,16 @@ private:
   };
 
   void handle(const protocol::Message &message, const Respond &respond);
-  protocol::Expected<protocol::RawJson> answer(const protocol::Message &request) const;
+  protocol::Expected<protocol::RawJson> answer(const protocol::Message &request);
   void callTool(const protocol::Message &request, const Respond &respond);
   void end(const std::string &id, std::optional<std::string> response);
 
   Server &server;
-  std::string folder;
   Link link;
   std::vector<Tool> tools;
+  /// Empty without a handshake.
+  std::string agreedVersion;
+  ToolCall::Versions pagedVersions;
   /// By the JSON of their requests' ids.
   std::map<std::string, Running> calls;
 };

@@ -21,7 +21,7 @@ Tool makeTool(std::string name, std::string description, protocol::Descriptions 
               {"function", "Only this one: a symbol, or the end of a demangled name"},
               {"inliner", "The options of mlir-opt --inline"},
               {"offset", "Entries to skip, for the next page"},
-              {"maxBytes", "The size of a page; 2000 by default"}});
+              {"maxBytes", "The size of a page; 2000 by default, and 1000 at least"}});
   const protocol::Schema schema = protocol::schemaOf<Arguments>(own);
   return {std::move(name), std::move(description), schema,
           [schema, run](ToolCall &call, const protocol::Json &json) {

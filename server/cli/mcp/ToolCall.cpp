@@ -3,6 +3,7 @@
 #include "passes/common/Names.h"
 #include "server/cli/OtherFiles.h"
 #include "server/cli/SourceText.h"
+#include "server/cli/Terminal.h"
 #include "server/cli/check/Functions.h"
 #include "server/features/Wording.h"
 
@@ -28,16 +29,16 @@ Answer choiceAmong(const OpenFile &file) {
   return answer;
 }
 
-ToolCall::ToolCall(Server &server, std::string folder, OnReply onReply,
+ToolCall::ToolCall(Server &server, Versions &paged, OnReply onReply,
                    std::function<void()> onProgress)
-    : server(server), folder(std::move(folder)), onReply(std::move(onReply)),
-      onProgress(std::move(onProgress)), dispatcher(server) {
+    : server(server), paged(paged), onReply(std::move(onReply)), onProgress(std::move(onProgress)),
+      dispatcher(server) {
   dispatcher.encoding = protocol::Encoding::utf8;
   dispatcher.checksInAnalyser = true;
 }
 
-std::string ToolCall::absolute(const std::string &path) const {
-  return pathOfUri(path).value_or(std::filesystem::path(folder) / path);
+std::string ToolCall::absolute(const std::string &path) {
+  return pathOfUri(path).value_or(std::filesystem::path(baseFolder()) / path);
 }
 
 void ToolCall::open(const std::string &path, const std::optional<std::string> &function,
@@ -47,6 +48,11 @@ void ToolCall::open(const std::string &path, const std::optional<std::string> &f
     if (!lease)
       return fail((isReadError(lease.error()) ? "" : path + ": ") + lease.error().message);
     dispatcher.opened[uri] = *lease;
+    const std::int64_t version = (*lease)->document.version();
+    std::int64_t &first = paged.try_emplace((*lease)->uri, version).first->second;
+    if (page.offset.value_or(0) == 0)
+      first = version;
+    hasChangedSinceFirstPage |= first != version;
     OpenFile file{path, uri, &(*lease)->document.source()};
     if (const auto complaint = complaintIfBinary(path, *file.source))
       return fail(*complaint);
@@ -96,7 +102,11 @@ void ToolCall::replyAbout(const OpenFile &file, Answer answer) {
   });
 }
 
-void ToolCall::reply(const Answer &answer) { finish(pageOf(answer, page)); }
+void ToolCall::reply(const Answer &answer) {
+  if (hasChangedSinceFirstPage)
+    return fail("the file has changed since the first page, so start again without offset");
+  finish(pageOf(answer, page));
+}
 
 void ToolCall::fail(const std::string &message) { finish(protocol::Error{.message = message}); }
 

@@ -28,12 +28,15 @@ Answer choiceAmong(const OpenFile &file);
 class ToolCall {
 public:
   using OnReply = std::function<void(protocol::Expected<std::string>)>;
-  /// Relative paths start at `folder`. `onReply` may destroy the call.
-  ToolCall(Server &server, std::string folder, OnReply onReply, std::function<void()> onProgress);
+  /// By a file's real URI.
+  using Versions = std::map<std::string, std::int64_t>;
+  /// `paged` has the version that each file had for its latest first page. `onReply` may destroy
+  /// the call.
+  ToolCall(Server &server, Versions &paged, OnReply onReply, std::function<void()> onProgress);
 
   protocol::Settings &settings() { return dispatcher.settings; }
   const Roots &roots() const { return server.shared.roots; }
-  std::string absolute(const std::string &path) const;
+  static std::string absolute(const std::string &path);
 
   /// The file stays parsed for later calls, and is read again if it has changed. With `function`,
   /// fails unless that names some function.
@@ -85,7 +88,8 @@ private:
   void finish(protocol::Expected<std::string> text);
 
   Server &server;
-  std::string folder;
+  Versions &paged;
+  bool hasChangedSinceFirstPage = false;
   OnReply onReply;
   std::function<void()> onProgress;
   Dispatcher dispatcher;
