@@ -1,4 +1,5 @@
 #include "server/cli/Subcommand.h"
+#include "server/compiler/Confinement.h"
 #include "server/features/Advice.h"
 #include "server/front/Log.h"
 #include "server/platform/Process.h"
@@ -64,6 +65,7 @@ public:
     Expected<Roots> roots = Roots::of(rootFolders, {tokenFile, identity.key});
     if (!roots)
       return complain(roots.error().message);
+    compiler::confineTo(rootFolders, {tokenFile, identity.key});
 
     // Each connection and each worker takes descriptors, and the usual soft limit is 1,024.
     platform::raiseDescriptorLimit();

@@ -1,5 +1,6 @@
 #include "server/compiler/OptTool.h"
 
+#include "server/compiler/Confinement.h"
 #include "server/compiler/Watch.h"
 #include "server/platform/Process.h"
 
@@ -23,6 +24,9 @@ Output OptTool::execute(std::vector<std::string> flags, const Job &job, bool joi
   flags.insert(flags.begin(), *path);
   platform::Subprocess process;
   process.joinsStreams = joinsStreams;
+  if (job.sandboxed && isConfined())
+    if (const auto why = confine(process, {.whole = filesOfProgram(*path, timeLimit)}))
+      return unusable(subject, *why);
   if (const std::error_code error = process.start(std::move(flags), job.text, job.sandboxed))
     return unusable(subject, platform::explainShortage(error.value()));
 

@@ -1,6 +1,7 @@
 #include "server/compiler/Python.h"
 
 #include "server/Adapter.h"
+#include "server/compiler/Confinement.h"
 #include "server/compiler/Watch.h"
 #include "server/platform/Process.h"
 
@@ -44,13 +45,23 @@ std::string stringIn(const json::Object &object, llvm::StringRef key) {
   return object.getString(key).value_or("").str();
 }
 
+std::vector<std::string> stringsIn(const json::Object &object, llvm::StringRef key) {
+  std::vector<std::string> strings;
+  if (const json::Array *array = object.getArray(key))
+    for (const json::Value &value : *array)
+      strings.push_back(value.getAsString().value_or("").str());
+  return strings;
+}
+
 } // namespace
 
 /// Each message, either way, is a line of JSON and then as many bytes of text as its `size` says.
 class Python::Adapter {
 public:
-  Adapter(std::string program, std::chrono::milliseconds timeLimit, bool isSandboxed)
-      : program(std::move(program)), timeLimit(timeLimit), isSandboxed(isSandboxed) {}
+  /// With the files that it consists of, it runs in the sandbox.
+  Adapter(std::string program, std::chrono::milliseconds timeLimit,
+          std::optional<platform::Readable> files = {})
+      : program(std::move(program)), timeLimit(timeLimit), files(std::move(files)) {}
 
   struct Reply {
     json::Object header;
@@ -61,7 +72,7 @@ public:
             const std::string &subject) {
     // A request that overtakes the one in hand must not take its reply.
     if (isBusy)
-      return Adapter(program, timeLimit, isSandboxed).ask(request, text, proceed, subject);
+      return Adapter(program, timeLimit, files).ask(request, text, proceed, subject);
     const bool wasUp = process.has_value();
     if (const std::optional<std::string> why = process ? std::nullopt : start())
       return {{}, unusable(subject, *why)};
@@ -107,8 +118,12 @@ private:
     process->folder = "/";
     process->environment = {{"PYTHONPATH", llvm::join(fixedFolders("PYTHONPATH"), ":")},
                             {"PYTHONINSPECT", ""}};
+    if (std::optional<std::string> why = files ? confine(*process, *files) : std::nullopt) {
+      process.reset();
+      return why;
+    }
     if (const std::error_code error =
-            process->start({path.c_str(), "-c", adapterSource}, std::nullopt, isSandboxed)) {
+            process->start({path.c_str(), "-c", adapterSource}, std::nullopt, files.has_value())) {
       process.reset();
       return platform::explainShortage(error.value());
     }
@@ -135,26 +150,30 @@ private:
 
   std::string program;
   std::chrono::milliseconds timeLimit;
-  bool isSandboxed;
+  std::optional<platform::Readable> files;
   bool isBusy = false;
   std::optional<platform::Subprocess> process;
 };
 
 class Python::Package : public Compiler {
 public:
-  Package(Python &python, std::string key, std::string title)
-      : python(python), key(std::move(key)), title(std::move(title)) {}
+  /// `python.program` may be a script that starts the interpreter, which the sandbox would not let
+  /// it.
+  Package(Python &python, const json::Object &found)
+      : python(python), key(stringIn(found, "package")), title(stringIn(found, "title")),
+        sandboxed(stringIn(found, "interpreter"), python.timeLimit,
+                  platform::Readable{stringsIn(found, "files"), stringsIn(found, "searched")}) {}
 
   std::string name() const override { return title; }
 
   Output run(const Job &job) override {
     constexpr std::array forms{"generic", "custom", "plain"};
-    return (job.sandboxed ? python.sandboxed : python.trusted)
-        ->ask(json::Object{{"do", "run"},
-                           {"package", key},
-                           {"passes", json::fixUTF8(job.passes)},
-                           {"form", forms[static_cast<std::size_t>(job.form)]}},
-              job.text, job.proceed, title)
+    return (job.sandboxed ? sandboxed : *python.trusted)
+        .ask(json::Object{{"do", "run"},
+                          {"package", key},
+                          {"passes", json::fixUTF8(job.passes)},
+                          {"form", forms[static_cast<std::size_t>(job.form)]}},
+             job.text, job.proceed, title)
         .output;
   }
 
@@ -178,11 +197,12 @@ private:
   Python &python;
   std::string key;
   std::string title;
+  Adapter sandboxed;
 };
 
 Python::Python(std::string program, std::chrono::milliseconds timeLimit)
     : program(std::move(program)), timeLimit(timeLimit) {
-  trusted = std::make_unique<Adapter>(this->program, timeLimit, /*isSandboxed=*/false);
+  trusted = std::make_unique<Adapter>(this->program, timeLimit);
 }
 
 Python::~Python() = default;
@@ -198,12 +218,8 @@ const Python::Choice &Python::choose(const Dialects &dialects,
   if (const std::string key = stringIn(header, "package"); !key.empty()) {
     std::unique_ptr<Package> &package = packages[key];
     if (!package)
-      package = std::make_unique<Package>(*this, key, stringIn(header, "title"));
+      package = std::make_unique<Package>(*this, header);
     choice = {package.get(), header.getBoolean("hasAll").value_or(false)};
-    // `program` may be a script that starts the interpreter, which the sandbox would not let it.
-    if (!sandboxed)
-      sandboxed = std::make_unique<Adapter>(stringIn(header, "interpreter"), timeLimit,
-                                            /*isSandboxed=*/true);
   }
   static const Choice cancelled;
   return output.end == Output::End::cancelled ? cancelled : choices[dialects] = std::move(choice);

@@ -11,7 +11,7 @@ namespace irlens::compiler {
 using Dialects = std::set<std::string, std::less<>>;
 
 /// An interpreter that runs adapter.py. It is started when first needed, stays up, and is started
-/// anew after a crash. Passes that a client names get a second process, in the sandbox.
+/// anew after a crash. Passes that a client names get a process for each package, in the sandbox.
 class Python {
 public:
   /// `program` is a path, or a name on PATH.
@@ -34,7 +34,6 @@ private:
   std::string program;
   std::chrono::milliseconds timeLimit;
   std::unique_ptr<Adapter> trusted;
-  std::unique_ptr<Adapter> sandboxed;
   std::map<std::string, std::unique_ptr<Package>> packages;
   std::map<Dialects, Choice> choices;
 };

@@ -20,6 +20,7 @@ import json
 import os
 import pkgutil
 import re
+import site
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Protocol
 
@@ -329,6 +330,18 @@ def title_of(key: str) -> str:
         return f"Python's {key}"
 
 
+def own_files(key: str) -> list[str]:
+    """List what another interpreter must read to load a package as this one has."""
+    files = {sys.executable, f"{sys.prefix}/pyvenv.cfg", os.path.dirname(os.__file__)}
+    files.update(site.getsitepackages(), [site.getusersitepackages()], sys.modules[key].__path__)
+    for module in list(sys.modules.values()):
+        if isinstance(module, type(sys)) and isinstance(path := vars(module).get("__file__"), str):
+            files.add(path)
+    with open("/proc/self/maps", errors="replace") as maps:
+        files.update(line[line.index("/") : -1] for line in maps if "/" in line)
+    return sorted(files)
+
+
 def choose(dialects: list[str]) -> dict[str, object]:
     """Find the package that has the most of the dialects."""
     best: dict[str, object] = {}
@@ -349,6 +362,8 @@ def choose(dialects: list[str]) -> dict[str, object]:
                 "title": title_of(key),
                 "hasAll": count == len(dialects),
                 "interpreter": sys.executable,
+                "files": own_files(key),
+                "searched": sys.path,
             }
     return best
 

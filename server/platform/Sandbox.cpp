@@ -1,9 +1,14 @@
 #include "server/platform/Sandbox.h"
 
+#include "server/platform/Descriptor.h"
+
 #include <fcntl.h>
+#include <linux/landlock.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -84,7 +89,33 @@ void allowRunningAProgram(Filter &filter) {
   filter.allowIf(SCMP_SYS(prlimit64), 2, ~scmp_datum_t{0}, 0);
 }
 
+bool allowReading(const Descriptor &rules, const std::string &path, std::uint64_t rights) {
+  const Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
+  const landlock_path_beneath_attr rule{rights, place.get()};
+  return place.isOpen() &&
+         syscall(SYS_landlock_add_rule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
 } // namespace
+
+bool canLimitReading() {
+  return syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) > 0;
+}
+
+bool limitReading(const Readable &readable) {
+  landlock_ruleset_attr handled{};
+  handled.handled_access_fs = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+  const Descriptor rules(
+      static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+  // The kernel refuses a folder's rights for a file.
+  for (const std::string &path : readable.whole)
+    if (!allowReading(rules, path, handled.handled_access_fs))
+      allowReading(rules, path, LANDLOCK_ACCESS_FS_READ_FILE);
+  for (const std::string &path : readable.listed)
+    allowReading(rules, path, LANDLOCK_ACCESS_FS_READ_DIR);
+  return rules.isOpen() && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0;
+}
 
 bool enterSandbox(Sandbox kind) {
   Filter filter;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace irlens::platform {
 
@@ -17,5 +19,18 @@ enum class Sandbox : std::uint8_t {
 /// False if the kernel would not take the filter, and then the caller must run nothing that a
 /// client named.
 [[nodiscard]] bool enterSandbox(Sandbox kind);
+
+/// Paths that lead nowhere are ignored.
+struct Readable {
+  /// Files, and folders with all that is under them.
+  std::vector<std::string> whole;
+  /// Folders in which only the names can be read.
+  std::vector<std::string> listed;
+};
+
+/// Whether the kernel has Landlock.
+bool canLimitReading();
+/// From now on, this thread and the program that it turns into can open nothing else to read.
+[[nodiscard]] bool limitReading(const Readable &readable);
 
 } // namespace irlens::platform

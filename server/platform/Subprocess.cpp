@@ -42,6 +42,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   for (const auto &[name, value] : process.environment)
     setenv(name.c_str(), value.c_str(), 1);
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+      (!process.readable || limitReading(*process.readable)) &&
       (process.folder.empty() || chdir(process.folder.c_str()) == 0) &&
       (!sandboxed || enterSandbox(Sandbox::program)))
     execv(argv[0], argv.data());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/platform/Descriptor.h"
+#include "server/platform/Sandbox.h"
 
 #include <array>
 #include <chrono>
@@ -43,6 +44,8 @@ public:
   std::vector<std::pair<std::string, std::string>> environment;
   /// For `start`: standard error goes to `out` too.
   bool joinsStreams = false;
+  /// For `start`: if set, all that the program can read.
+  std::optional<Readable> readable;
 
   int pid = -1;
   std::string unsent;

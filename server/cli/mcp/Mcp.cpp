@@ -4,6 +4,7 @@
 #include "server/cli/Subcommand.h"
 #include "server/cli/Terminal.h"
 #include "server/cli/mcp/Session.h"
+#include "server/compiler/Confinement.h"
 #include "server/platform/StandardStreams.h"
 #include "server/transport/Stream.h"
 
@@ -88,6 +89,7 @@ public:
       return complain(roots.error().message);
     const int output = platform::claimStandardOutput();
     forbidColour();
+    compiler::confineTo(folders, {});
     std::error_code ignored;
     setBaseFolder(std::filesystem::canonical(folders.front(), ignored));
     Server server(toolkit, Limits(), std::move(*roots));

@@ -1,5 +1,6 @@
 #include "passes/compat/Messages.h"
 #include "server/compiler/Compilers.h"
+#include "server/compiler/Confinement.h"
 #include "server/features/compiler/Steps.h"
 #include "server/features/pipeline/Chunks.h"
 #include "server/ir/foreign/Answers.h"
@@ -53,8 +54,10 @@ static Expected<std::shared_ptr<const State>> runStep(const Chunk &chunk, Elemen
 
 Expected<compiler::Output> Chunk::run(std::string_view text, const std::string &passes,
                                       compiler::Form form) const {
-  compiler::Output output = compiler.run(
-      {text, passes, form, !passes.empty(), [&] { return snapshot.checkpoint(0, 1); }});
+  // Even without passes, a compiler quotes the files that locations name.
+  const bool isSandboxed = !passes.empty() || compiler::isConfined();
+  compiler::Output output =
+      compiler.run({text, passes, form, isSandboxed, [&] { return snapshot.checkpoint(0, 1); }});
   if (output.end == compiler::Output::End::cancelled)
     return protocol::Error{protocol::ErrorCode::requestCancelled, "cancelled"};
   if (output.end == compiler::Output::End::unusable)
