@@ -1,6 +1,7 @@
 #include "passes/cse/Hazards.h"
 
 #include "passes/common/Assert.h"
+#include "passes/common/Attributes.h"
 #include "passes/common/Effects.h"
 #include "passes/common/Loops.h"
 
@@ -25,14 +26,11 @@ Operation *findWithin(Operation *root, llvm::function_ref<bool(Operation *)> mat
 
 /// Printers write this one name in the place of any large constant.
 bool hasElidedData(Operation *op) {
-  mlir::NamedAttrList attributes(op->getRawDictionaryAttrs());
-  if (op->getPropertiesStorageSize() != 0)
-    op->getName().populateInherentAttrs(op, attributes);
   const auto check = [](mlir::DenseResourceElementsAttr data) {
     return data.getRawHandle().getKey().starts_with("__elided__") ? mlir::WalkResult::interrupt()
                                                                   : mlir::WalkResult::advance();
   };
-  return llvm::any_of(attributes, [&](mlir::NamedAttribute named) {
+  return llvm::any_of(allAttributesOf(op), [&](mlir::NamedAttribute named) {
     mlir::Attribute attribute = named.getValue();
     // Debug information and alias scopes are large, and hold no constants.
     return !llvm::isa<mlir::IntegerAttr, mlir::FloatAttr, mlir::TypeAttr, mlir::DenseArrayAttr>(

@@ -1,5 +1,6 @@
 #include "passes/escape/Links.h"
 
+#include "passes/common/Attributes.h"
 #include "passes/compat/Interfaces.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
@@ -60,12 +61,8 @@ struct UnitReferences {
   }
 
   void addFrom(mlir::Operation *op) {
-    // Asking for all attributes at once would intern a dictionary for every op.
-    mlir::NamedAttrList attributes(op->getRawDictionaryAttrs());
-    if (op->getPropertiesStorageSize() != 0)
-      op->getName().populateInherentAttrs(op, attributes);
     mlir::SymbolRefAttr called = isPlainCall(op) ? calledSymbol(op) : nullptr;
-    for (const mlir::NamedAttribute named : attributes) {
+    for (const mlir::NamedAttribute named : allAttributesOf(op)) {
       mlir::Attribute attribute = named.getValue();
       if (attribute == called)
         called = nullptr;

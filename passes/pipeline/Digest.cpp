@@ -1,5 +1,7 @@
 #include "passes/pipeline/Digest.h"
 
+#include "passes/common/Attributes.h"
+
 #include "mlir/IR/Operation.h"
 
 namespace irlens::passes::pipeline {
@@ -39,12 +41,8 @@ llvm::hash_code digest(mlir::Operation *root) {
 }
 
 void forEachAttribute(mlir::Operation *root, llvm::function_ref<void(mlir::Attribute)> visit) {
-  mlir::NamedAttrList attributes;
   root->walk([&](mlir::Operation *op) {
-    attributes.assign(op->getRawDictionaryAttrs().getValue());
-    if (op->getPropertiesStorage())
-      op->getName().populateInherentAttrs(op, attributes);
-    for (const mlir::NamedAttribute &attribute : attributes) {
+    for (const mlir::NamedAttribute &attribute : allAttributesOf(op)) {
       if (const auto array = llvm::dyn_cast<mlir::ArrayAttr>(attribute.getValue()))
         llvm::for_each(array, visit);
       else

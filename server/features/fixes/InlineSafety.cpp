@@ -1,5 +1,6 @@
 #include "server/features/fixes/InlineSafety.h"
 
+#include "passes/common/Attributes.h"
 #include "passes/common/Foreign.h"
 #include "passes/escape/Links.h"
 #include "passes/inlining/Legality.h"
@@ -79,11 +80,8 @@ constexpr StringRef frameFunctions =
 
 /// An empty list says nothing, and is left out. LLVM's `passthrough` is taken apart.
 std::map<StringRef, Attribute> attributesOf(Operation *op) {
-  mlir::NamedAttrList all(op->getRawDictionaryAttrs());
-  if (op->getPropertiesStorageSize() != 0)
-    op->getName().populateInherentAttrs(op, all);
   std::map<StringRef, Attribute> found;
-  for (const mlir::NamedAttribute named : all) {
+  for (const mlir::NamedAttribute named : passes::allAttributesOf(op)) {
     const auto list = llvm::dyn_cast<mlir::ArrayAttr>(named.getValue());
     if (!list || (!list.empty() && named.getName() != "passthrough")) {
       found[named.getName()] = named.getValue();
