@@ -75,6 +75,45 @@ func.func @g(%x: tensor<f32>) {
   CHECK(contains(messageOf(problems[1]), "lacks the dialect 'linalg'"));
 }
 
+TEST_CASE_FIXTURE(WithPackages, "a lens and a hover give the size that the compiler leaves") {
+  if (python.empty())
+    return;
+  // jaxlib keeps the call, so @f stays at two ops.
+  const std::string uri = client.open(R"(func.func @f(%x: tensor<f32>) -> tensor<f32> {
+  %r = call @g(%x) : (tensor<f32>) -> tensor<f32>
+  return %r : tensor<f32>
+}
+func.func private @g(%x: tensor<f32>) -> tensor<f32> {
+  %a = stablehlo.tanh %x : tensor<f32>
+  %b = stablehlo.sine %a : tensor<f32>
+  return %b : tensor<f32>
+})");
+  CHECK(contains(client.query("textDocument/codeLens", uri).dump(), "2 → 2 ops after inlining"));
+  CHECK(contains(client.at("irlens/findings", uri, {0, 2}).dump(), "2 ops, and 2 after inlining"));
+}
+
+TEST_CASE_FIXTURE(WithPackages, "a value that a short form hides is named after its op") {
+  if (python.empty())
+    return;
+  const std::string uri = client.open(R"(func.func @f(%x: tensor<4xf32>, %c: tensor<f32>) {
+  %r = stablehlo.reduce(%x init: %c) applies stablehlo.add across dimensions = [0] : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
+  return
+})");
+  const Json names = column(client.query("irlens/buffers", uri)["functions"][0]["buffers"], "name");
+  CHECK(std::ranges::count(names, Json("a value of stablehlo.reduce")) == 3);
+}
+
+TEST_CASE_FIXTURE(WithPackages, "a hover has a verdict ahead of the chain of calls") {
+  if (python.empty())
+    return;
+  const std::string uri = client.open(jaxText);
+  client.diagnostics(uri);
+  client.query("irlens/findings", uri);
+  const std::string hover = client.at("textDocument/hover", uri, {6, 10})["contents"]["value"];
+  REQUIRE(contains(hover, "Its location"));
+  CHECK(hover.find("duplicates") < hover.find("Its location"));
+}
+
 TEST_CASE_FIXTURE(WithPackages, "a package's docstrings complete its ops") {
   if (python.empty())
     return;

@@ -133,6 +133,18 @@ TEST_CASE("the warning suggests a near spelling, and no far one") {
   CHECK_FALSE(contains(warningFor(sharedClient(), "npu.barrier"), "did you mean"));
 }
 
+TEST_CASE("check lists the chains of locations only when asked") {
+  for (const std::string dialect : {"func", "tt"}) {
+    const Launch launch{.input = dialect + ".func @f(%x: f32) -> f32 {\n  %e = math.exp %x : f32 " +
+                                 "loc(callsite(\"k.py\":8:15 at \"k.py\":25:46))\n  " + dialect +
+                                 ".return %e : f32\n}\n"};
+    const std::string plain = runIrlens({"check", "-"}, launch).out;
+    CHECK_FALSE(contains(plain, "inlining.location"));
+    CHECK(contains(plain, "For details"));
+    CHECK(contains(runIrlens({"check", "--only", "inlining", "-"}, launch).out, "k.py:25:46"));
+  }
+}
+
 TEST_CASE("check finds Triton's files in a folder") {
   const TempFolder folder;
   for (const char *name : {"k.ttir", "k.ttgir", "k.ptx"})

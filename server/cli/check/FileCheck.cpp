@@ -183,7 +183,16 @@ void FileCheck::askAboutLog(protocol::FindingsParams params) {
 
 void FileCheck::askFindings(const protocol::FindingsParams &params) {
   request<protocol::FindingsResult>(
-      "irlens/findings", params, [this](auto result) { report.add(std::move(result)); },
+      "irlens/findings", params,
+      [this](auto result) {
+        // JAX gives every op a chain of calls, which would bury the rest even of a short file.
+        const auto isChain = [](const protocol::Finding &finding) {
+          return finding.kind == "inlining" && finding.code == "location";
+        };
+        if (scope.maxDetailedLines != UINT32_MAX && !scope.detailsFunctions)
+          report.lacksDetails |= std::erase_if(result.findings, isChain) > 0;
+        report.add(std::move(result));
+      },
       [this, range = params.range](const std::string &why) { giveUp(range, why); });
 }
 

@@ -187,8 +187,9 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
   Finding finding{"function", Importance::detail};
   finding.message =
       "It has " + counted(function.sizeBefore, "op") +
-      (result.trouble != nullptr ? ". " + withCause(scope.snapshot, *result.trouble).message
-                                 : ", and " + std::to_string(function.size) + " after inlining.") +
+      (result.trouble != nullptr
+           ? ". " + withCause(scope.snapshot, *result.trouble).message
+           : ", and " + std::to_string(sizeAfter(result, node)) + " after inlining.") +
       " " + fate.message;
   if (fate.blamed != nullptr && fate.blamed != node.op)
     finding.links.push_back({scope.snapshot.range(fate.blamed), roleOfBlamed(fate)});

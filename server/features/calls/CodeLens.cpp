@@ -52,11 +52,12 @@ std::string summariseInlining(Snapshot &snapshot, DocumentGraph &document, const
   if (!hasCalls(&vertex))
     return vertex.node == nullptr ? "inlining not analysed" : "no calls to inline";
   const inlining::Result &result =
-      inlining::Inliner(document.programOf(vertex), optionsFor(snapshot)).resultOf(*vertex.node);
+      inlinerFor(snapshot, document.programOf(vertex), {}, optionsFor(snapshot))
+          .resultOf(*vertex.node);
   const inlining::Function &function = *result.functionOf.lookup(vertex.node);
   const std::string before = std::to_string(function.sizeBefore) + " → ";
   if (result.trouble == nullptr)
-    return before + counted(function.size, "op") + " after inlining";
+    return before + counted(sizeAfter(result, *vertex.node), "op") + " after inlining";
   if (result.trouble->code == passes::NoAnswer::overBudget)
     return before + "about " + counted(function.size, "op") + ": over the inlining budget";
   return "inlining undecided: " + result.trouble->code.name();

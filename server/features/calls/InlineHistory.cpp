@@ -1,6 +1,5 @@
 /// `irlens/inlineHistory` and `irlens/afterInlining`.
 
-#include "passes/inlining/CompilerInlining.h"
 #include "passes/inlining/InlinedText.h"
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
@@ -59,9 +58,7 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
       .callees = namesOf(endsOfCalls(document.outgoing(vertex), &GraphLink::to)),
       .sizeBefore = function.sizeBefore};
   if (result.trouble == nullptr) {
-    const auto &compiler = result.options.compiler;
-    described.sizeAfter =
-        (compiler ? compiler->sizeOf(node.op) : std::nullopt).value_or(function.size);
+    described.sizeAfter = sizeAfter(result, node);
     return described;
   }
   described.undecided = snapshot.reason(withCause(snapshot, *result.trouble));

@@ -1,6 +1,7 @@
 #include "server/features/calls/Verdicts.h"
 
 #include "passes/common/Names.h"
+#include "passes/inlining/CompilerInlining.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/ProgramBudget.h"
 #include "server/ir/foreign/Answers.h"
@@ -36,6 +37,12 @@ std::optional<protocol::Error> checkOptions(const inlining::Options &options) {
   if (const std::optional<std::string> problem = inlining::checkPipeline(options.defaultPipeline))
     return protocol::Error{protocol::ErrorCode::invalidParams, "defaultPipeline: " + *problem};
   return std::nullopt;
+}
+
+std::uint64_t sizeAfter(const inlining::Result &decided, inlining::Node &node) {
+  const auto &compiler = decided.options.compiler;
+  return (compiler ? compiler->sizeOf(node.op) : std::nullopt)
+      .value_or(decided.functionOf.lookup(&node)->size);
 }
 
 protocol::CallOutcome outcomeOf(const inlining::CallRecord &call) {

@@ -18,6 +18,8 @@ inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::S
 /// The error for a request whose options cannot work.
 std::optional<protocol::Error> checkOptions(const inlining::Options &options);
 
+/// The ops of a function once it is inlined into, by the user's compiler if that read it.
+std::uint64_t sizeAfter(const inlining::Result &decided, inlining::Node &node);
 protocol::CallOutcome outcomeOf(const inlining::CallRecord &call);
 /// Such as "@f is not in this dump", if the reason blames a call of a function that was not read.
 std::optional<std::string> whyCalleeIsUnread(Snapshot &snapshot, const passes::Reason &reason);

@@ -113,7 +113,7 @@ protocol::Finding describeChains(const std::vector<std::vector<inlining::Frame>>
   for (const std::vector<inlining::Frame> &chain : chains)
     lines.push_back(llvm::join(llvm::map_range(chain, describe), " → "));
   protocol::Finding finding{"location", protocol::Importance::detail};
-  finding.message = (chains.size() == 1 ? "Its location says that it was inlined through "
+  finding.message = (chains.size() == 1 ? "Its location says that it came through "
                                         : "Its location says that it was fused from ") +
                     llvm::join(lines, "; ") + ".";
   return finding;

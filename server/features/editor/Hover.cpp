@@ -14,6 +14,7 @@
 #include "server/features/source/SourceFiles.h"
 #include "server/features/source/SourceLocations.h"
 
+#include <algorithm>
 #include <memory>
 #include <sstream>
 
@@ -156,10 +157,14 @@ private:
   }
 
   void takeFindings(const MethodTable::Result &result) {
-    const auto answer = result ? protocol::decodeText<protocol::FindingsResult>(result->text)
-                               : protocol::Expected<protocol::FindingsResult>(result.error());
+    auto answer = result ? protocol::decodeText<protocol::FindingsResult>(result->text)
+                         : protocol::Expected<protocol::FindingsResult>(result.error());
     findings.clear();
     if (answer) {
+      // Each of JAX's ops has a long chain of calls, which is not what the hover is for.
+      std::ranges::stable_partition(answer->findings, [](const protocol::Finding &finding) {
+        return finding.code != "location";
+      });
       for (const protocol::Finding &finding : answer->findings)
         findings += (findings.empty() ? "" : "\n") +
                     render(finding, isMarkdown ? call.view().client.uri : "");

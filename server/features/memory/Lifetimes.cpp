@@ -18,14 +18,19 @@ namespace memory = passes::memory;
 using memory::Buffer;
 using memory::Usage;
 
+mlir::Operation *opAround(mlir::Value value) { return value.getParentBlock()->getParentOp(); }
+
 std::string nameOf(Snapshot &snapshot, mlir::Value value, mlir::Operation *op) {
   if (!value)
     return "what the call on " + lineOf(snapshot, op) + " leaves";
-  const std::string name = irlens::nameOf(snapshot, value);
-  return name.empty() ? "an unnamed value" : name;
+  if (std::string name = irlens::nameOf(snapshot, value); !name.empty())
+    return name;
+  // A short form, such as that of stablehlo.reduce, leaves out its region.
+  mlir::Operation *owner = value.getDefiningOp();
+  if (!owner || !snapshot.isWritten(owner))
+    owner = opAround(value);
+  return "a value of " + owner->getName().getStringRef().str();
 }
-
-mlir::Operation *opAround(mlir::Value value) { return value.getParentBlock()->getParentOp(); }
 
 std::string whyUnknown(Snapshot &snapshot, const memory::Unknown &unknown) {
   using Cause = memory::Unknown::Cause;
