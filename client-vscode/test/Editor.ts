@@ -134,6 +134,8 @@ export class Editor {
     await this.run('View: Close All Editor Groups');
     if (await this.page.locator('.part.panel').isVisible())
       await this.page.keyboard.press('Control+J');
+    if (await this.page.locator('.part.sidebar').isVisible())
+      await this.page.keyboard.press('Control+B');
     await expect(this.page.locator('.tab')).toHaveCount(0);
   }
 

@@ -121,6 +121,14 @@ export class Host {
     return full;
   }
 
+  /** A server that leaves a line in a file each time that it starts. */
+  countedServer(name: string) {
+    const log = this.write(`${name}.log`, '');
+    const script = `#!/bin/sh\necho "$@" >>'${log}'\nexec '${irlens}' "$@"\n`;
+    const starts = () => fs.readFileSync(log, 'utf8').split('\n').slice(0, -1);
+    return { program: this.write(name, script, 0o755), starts };
+  }
+
   async stop(): Promise<void> {
     for (const child of this.children) {
       if (child.pid === undefined || child.exitCode !== null || child.signalCode) continue;

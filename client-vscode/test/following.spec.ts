@@ -69,6 +69,20 @@ test('views follow the symbol through a new file, an error and a reload', async 
   await expect(editor.diff('after', 'arith.muli')).toHaveCount(1);
 });
 
+test('a view outlasts the cutting of its function, once that is undone', async ({ editor }) => {
+  const { keyboard } = editor.page;
+  await editor.open(main.replace('subi', 'divui') + other);
+  await editor.run('irlens: Show After Inlining');
+  await expect(editor.line('arith.divui', 1)).toBeVisible();
+  await editor.goTo(1, 1);
+  for (let line = 0; line < 6; line++) await keyboard.press('Shift+ArrowDown');
+  await keyboard.press('Delete');
+  await expect(editor.line('Out of date', 1)).toContainText(/@main\sis\sno\slonger/);
+  await keyboard.press('Control+Z');
+  await expect(editor.line('Out of date', 1)).toHaveCount(0);
+  await expect(editor.line('arith.divui', 1)).toBeVisible();
+});
+
 test('views of two files with a @main name their file', async ({ editor }) => {
   for (const name of ['first.mlir', 'second.mlir']) {
     await editor.page.keyboard.press('Control+1');

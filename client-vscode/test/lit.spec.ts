@@ -30,5 +30,4 @@ test('a lit test has a result for each chunk, which follows edits', async ({ edi
   await editor.insertAbove(8, '%b = arith.muli %a, %a : i32');
   await expect(row(/@second.*Passed/)).toBeVisible();
   await expect(failure).toHaveCount(0);
-  await editor.run('View: Toggle Primary Side Bar');
 });

@@ -60,7 +60,7 @@ test('an unfinished lowering names what is left, and the passes that it lacks', 
   await editor.answer('Run Pipeline', '--convert-arith-to-llvm --convert-func-to-llvm');
   const rows = editor.rows('Pipeline');
   await expect(rows.filter({ hasText: 'Lowering did not finish' })).toBeVisible();
-  await expect(rows.filter({ hasText: /memref\.alloca.*removed by/ })).toBeVisible();
+  await expect(rows.filter({ hasText: /memref\.alloca.*needs \S*-to-llvm/ })).toBeVisible();
 });
 
 test('a chunk with an announced error is left out, and the others run', async ({ editor }) => {

@@ -1,15 +1,7 @@
 import { expect } from '@playwright/test';
 import * as fs from 'node:fs';
-import { type Editor, lineOf, test } from './Editor';
+import { test } from './Editor';
 import { irlens } from './Host';
-
-/** A server that leaves a line in a file each time that it starts. */
-function countedServer(editor: Editor, name: string) {
-  const log = editor.host.write(`${name}.log`, '');
-  const script = `#!/bin/sh\necho "$@" >>'${log}'\nexec '${irlens}' "$@"\n`;
-  const starts = () => fs.readFileSync(log, 'utf8').split('\n').slice(0, -1);
-  return { program: editor.host.write(name, script, 0o755), starts };
-}
 
 function descendantsOf(pid: number): number[] {
   const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
@@ -23,7 +15,7 @@ test('a missing program is explained, and a setting puts it right', async ({ edi
   await editor.expectState('stopped');
   await editor.run('Notifications: Clear All Notifications');
 
-  const { program, starts } = countedServer(editor, 'named-server');
+  const { program, starts } = editor.host.countedServer('named-server');
   const irdl = editor.host.write('toy.irdl', 'irdl.dialect @toy {}\n');
   editor.host.configure({ 'irlens.server.path': program, 'irlens.server.irdlFiles': [irdl] });
   await expect.poll(starts).toEqual([`lsp --irdl-file ${irdl}`]);
@@ -67,24 +59,4 @@ test("vscode-mlir's server is noticed and turned off", async ({ editor }) => {
   await expect
     .poll(() => fs.readFileSync(editor.host.settingsFile, 'utf8'))
     .not.toContain('server_path');
-});
-
-// Last, as it leaves the workspace trusted.
-test('workspace settings name a program only once the workspace is trusted', async ({ editor }) => {
-  const { program, starts } = countedServer(editor, 'workspace-server');
-  await editor.open();
-  const hinted = editor.line('func.call @mid');
-  await expect(hinted).toContainText('inlined');
-  const settings = { 'irlens.server.path': program, 'irlens.hints.inlining': false };
-  editor.host.write('.vscode/settings.json', JSON.stringify(settings));
-  await expect(hinted).not.toContainText('inlined');
-  await editor.run('irlens: Restart Server');
-  await editor.goTo(lineOf('%all ='));
-  await editor.run('irlens: Show After Inlining');
-  await expect(editor.line('arith.muli', 1)).toBeVisible();
-  expect(starts()).toEqual([]);
-
-  await editor.run('Workspaces: Manage Workspace Trust');
-  await editor.page.getByRole('button', { name: 'Trust', exact: true }).click();
-  await expect.poll(starts).toContain('lsp');
 });

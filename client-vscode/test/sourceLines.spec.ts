@@ -83,4 +83,9 @@ test('a line with no ops says so, and the list follows a new compilation', async
   await editor.goTo(7);
   await editor.run('irlens: Show Ops from This Line');
   await expect(editor.choice('again.cpp is newer than again.ll')).toBeVisible();
+
+  // The IR has never had the focus.
+  await editor.page.keyboard.press('Escape');
+  await editor.run('irlens: Show Inline History');
+  await expect(editor.rows('Inline History')).toContainText([/^total/]);
 });

@@ -37,7 +37,7 @@ function describeGrowth(
   names: DisplayNames,
 ): string {
   const from = sizeBefore.toLocaleString('en');
-  if (sizeAfter !== undefined) return `${from} → ${counted(sizeAfter, 'op')}`;
+  if (sizeAfter !== undefined) return `${from} → ${counted(sizeAfter, 'op')} after --inline`;
   if (estimatedSize === undefined) return counted(sizeBefore, 'op');
   const cause = growth ? `, mostly through ${chainOf(growth, names)}` : '';
   return `${from} → about ${counted(estimatedSize, 'op')}, undecided${cause}`;

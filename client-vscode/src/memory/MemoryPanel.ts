@@ -76,7 +76,7 @@ export class MemoryPanel extends Feature {
     this.subject = subject;
     const uri = vscode.Uri.parse(subject.uri);
     this.panel.title = `Memory: ${labelOf(subject)} · ${fileLabel(uri)}`;
-    const title = `${labelOf(subject, 200)} in ${vscode.workspace.asRelativePath(uri)}`;
+    const title = `${labelOf(subject, 200)} in ${fileLabel(uri)}`;
     this.post({ type: 'subject', subject, title });
     this.post({ type: 'usage' });
     this.markStale('Updating…');

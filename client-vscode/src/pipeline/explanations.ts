@@ -44,7 +44,7 @@ export async function loweringRows(
     label: `${count} ${name}`,
     description: [
       ...(casts > 0 ? [`holding ${counted(casts, 'cast')}`] : []),
-      ...(removedBy ? [`removed by ${removedBy}`] : []),
+      ...(removedBy ? [`needs ${removedBy}`] : []),
     ].join(' · '),
     command: range && revealCommand(document.uri, range),
   }));

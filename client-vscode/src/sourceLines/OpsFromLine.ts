@@ -97,6 +97,8 @@ export class OpsFromLine extends Feature {
       beside.selection = new vscode.Selection(at, at);
       beside.revealRange(beside.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     };
+    // The other commands start from there, even if the list opens on a caveat and is dismissed.
+    goTo({ label: '', op: ops[0] });
     const names = await displayNamesIn(this.server, ir);
     const count = (ops.length < total ? `${ops.length} of ` : '') + counted(total, 'op');
     const choice = await vscode.window.showQuickPick(choicesOf(explanation, caveats, names), {
