@@ -1,5 +1,6 @@
 // Runs every `sh` and `console` block of the README and docs/ that calls irlens. A block that needs
 // the reader's own files is fenced as `shell`.
+#include "tests/compilers/Compilers.h"
 #include "tests/support/Manual.h"
 #include "tests/support/Test.h"
 
@@ -24,10 +25,15 @@ bool callsIrlens(const std::string &block) {
   return std::regex_search(block, call);
 }
 
+/// Such a block runs in an environment with JAX and Triton.
+bool usesPython(const std::string &block) { return contains(block, "python3 "); }
+
 /// Whether the programs that the block needs, other than irlens, are here.
 bool canRun(const std::string &block) {
   static const std::regex program(R"(\b(clang-22|curl|dot|flang-22|fir-opt-22|mlir-opt-22) )");
   if (contains(block, "irlens-fir.so") && !findFirPlugin())
+    return false;
+  if (usesPython(block) && findPython().empty())
     return false;
   return std::all_of(std::sregex_iterator(block.begin(), block.end(), program), {},
                      [](const std::smatch &name) { return findProgram(name.str(1)).has_value(); });
@@ -42,11 +48,17 @@ Outcome runExample(const std::string &script) {
   fs::create_directory_symlink(buildFolder(), folder.path() / "build");
   fs::permissions(folder.write("dev", "#!/bin/sh\n[ $1 != run ] || { shift; irlens \"$@\"; }\n"),
                   fs::perms::owner_all);
-  return run(
-      {"bash", "-o", "pipefail", "-ec",
-       "exec 2>&1; PATH=$PWD/build/bin:$PATH; trap 'kill $! 2>/dev/null || true' EXIT\n" + script},
-      {.folder = folder.path(),
-       .environment = {{"XDG_RUNTIME_DIR", folder.path()}, {"no_proxy", "*"}}});
+  Launch launch{.folder = folder.path(),
+                .environment = {{"XDG_RUNTIME_DIR", folder.path()},
+                                {"TRITON_HOME", folder.path()},
+                                {"no_proxy", "*"}}};
+  std::string setUp = "exec 2>&1; PATH=$PWD/build/bin:$PATH\n"
+                      "trap 'kill $! 2>/dev/null || true' EXIT\n";
+  if (usesPython(script)) {
+    launch.environment["IRLENS_PYTHON"] = findPython();
+    setUp += "PATH=${IRLENS_PYTHON%/*}:$PATH\n";
+  }
+  return run({"bash", "-o", "pipefail", "-ec", setUp + script}, launch);
 }
 
 /// Commands follow `$ `. Every other line must be printed, in that order; `...` stands for any
