@@ -1,6 +1,7 @@
 #include "passes/inlining/WorkingCopies.h"
 
 #include "passes/alloca/Sizes.h"
+#include "passes/common/InputPlaces.h"
 #include "passes/compat/Support.h"
 #include "passes/compat/Transforms.h"
 #include "passes/inlining/Legality.h"
@@ -107,9 +108,12 @@ mlir::Attribute metadataOf(mlir::Location location) {
 mlir::Location userLocationOf(const Site &site) {
   std::vector<Operation *> frames = callsBehind(site);
   frames.push_back(site.written);
-  mlir::Location location = frames.front()->getLoc();
+  const auto written = [](Operation *op) -> mlir::Location {
+    return isPlaceInInput(op->getLoc()) ? mlir::UnknownLoc::get(op->getContext()) : op->getLoc();
+  };
+  mlir::Location location = written(frames.front());
   for (Operation *frame : llvm::drop_begin(frames))
-    location = mlir::CallSiteLoc::get(frame->getLoc(), location);
+    location = mlir::CallSiteLoc::get(written(frame), location);
   return location;
 }
 

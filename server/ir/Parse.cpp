@@ -35,11 +35,6 @@ std::string messageOf(const mlir::Diagnostic &diagnostic) {
 
 } // namespace
 
-bool isPlaceInInput(mlir::Location location) {
-  const auto file = llvm::dyn_cast<mlir::FileLineColLoc>(location);
-  return file && file.getFilename() == bufferName;
-}
-
 std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
                                             llvm::function_ref<void()> work) {
   std::vector<mlir::Diagnostic> diagnostics;

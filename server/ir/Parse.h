@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/common/InputPlaces.h"
 #include "passes/common/Program.h"
 #include "server/ir/CarryOver.h"
 #include "server/ir/Problem.h"
@@ -15,8 +16,8 @@ class AsmParserState;
 
 namespace irlens::ir {
 
-/// The file name in the location of an op that was written without `loc`.
-constexpr llvm::StringLiteral bufferName = "<unit>";
+using passes::bufferName;
+using passes::isPlaceInInput;
 
 /// The value of an attribute alias or a type alias.
 struct AliasValue {
@@ -57,9 +58,6 @@ private:
   std::string text;
   text::Span bodySpan;
 };
-
-/// Whether the parser has made this location up, for what was written without `loc`.
-bool isPlaceInInput(mlir::Location location);
 
 /// What MLIR reports on this thread during `work`.
 std::vector<mlir::Diagnostic> diagnosticsOf(mlir::MLIRContext &context,
