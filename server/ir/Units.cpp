@@ -72,6 +72,19 @@ bool hasShapeOfModule(mlir::Operation *op) {
          op->getNumRegions() == 1 && op->getRegion(0).getNumArguments() == 0;
 }
 
+/// A verifier finds a symbol in a module around its op, or in one that the op names.
+bool mayLookInto(const text::Source &source, const UnitIr &user, std::uint64_t scope) {
+  const text::Unit *module = scope == 0 ? nullptr : source.unit(scope);
+  if (!module)
+    return true;
+  for (const text::Unit *around = &user.unit; around; around = around->parent)
+    if (around == module)
+      return true;
+  // Generic form may give the name at the module's end.
+  const text::NameKey name = module->first().shape.defines;
+  return name == 0 || llvm::binary_search(user.symbols, name);
+}
+
 bool isAlias(const text::Unit &unit) { return unit.kind == text::UnitKind::alias; }
 
 } // namespace
@@ -198,19 +211,24 @@ void Units::askCompiler(UnitIr &unit) {
 Signature Units::signature(text::NameKey symbol, Stage seen) {
   auto &known = signatures[static_cast<std::size_t>(seen)];
   if (const auto found = known.find(symbol); found != known.end())
-    return found->second;
+    return found->second.signature;
   const std::vector<const text::Piece *> definers = site.chunk.definers(symbol);
-  Signature result{0, !definers.empty()};
+  KnownSignature entry;
+  Signature &result = entry.signature;
+  result.allBroken = !definers.empty();
   for (const text::Piece *definer : definers) {
     UnitIr &unit = advance(*definer->unit, seen);
-    result.hash = mix(result.hash, unit.id);
+    std::uint64_t hash = unit.id;
     result.fingerprint = mix(result.fingerprint, unit.fingerprint);
     if (unit.passed(seen)) {
       result.allBroken = false;
-      result.hash = mix(result.hash, seen == Stage::parsed ? interfaceHash(unit) : 1);
+      hash = mix(hash, seen == Stage::parsed ? interfaceHash(unit) : 1);
     }
+    result.hash = mix(result.hash, hash);
+    std::uint64_t &part = entry.byScope[unit.scope];
+    part = mix(part, hash);
   }
-  return known[symbol] = result;
+  return (known[symbol] = std::move(entry)).signature;
 }
 
 void Units::check(UnitIr &unit, Stage stage, bool isKnownToPass) {
@@ -378,8 +396,17 @@ bool Units::refreshModule(const text::Unit &unit) {
   return true;
 }
 
-void Units::recheckUsers(text::NameKey symbol, Stage stage) {
+void Units::recheckUsers(text::NameKey symbol, Stage stage, const KnownSignature &was) {
   const Signature now = signature(symbol, before(stage));
+  const auto &byScope = signatures[static_cast<std::size_t>(before(stage))].at(symbol).byScope;
+  llvm::SmallVector<std::uint64_t> changedScopes;
+  for (const auto &[scope, hash] : was.byScope)
+    if (byScope.lookup(scope) != hash)
+      changedScopes.push_back(scope);
+  for (const auto &[scope, hash] : byScope)
+    if (!was.byScope.contains(scope))
+      changedScopes.push_back(scope);
+
   for (const text::Unit *user : usersOf(symbol)) {
     const auto found = units.find(user->id);
     if (found == units.end() || !found->second.reached(stage))
@@ -387,9 +414,16 @@ void Units::recheckUsers(text::NameKey symbol, Stage stage) {
     UnitIr &unit = found->second;
     const auto index =
         static_cast<std::size_t>(llvm::lower_bound(unit.symbols, symbol) - unit.symbols.begin());
-    const std::vector<std::uint64_t> &against = unit.outcome(stage).against;
+    std::vector<std::uint64_t> &against = unit.outcomes[static_cast<std::size_t>(stage)].against;
     if (index >= against.size() || unit.symbols[index] != symbol || against[index] == now.hash)
       continue;
+    // Many modules may define one name, as those of GPU kernels do.
+    if (against[index] == was.signature.hash &&
+        llvm::none_of(changedScopes,
+                      [&](std::uint64_t scope) { return mayLookInto(site.source, unit, scope); })) {
+      against[index] = now.hash;
+      continue;
+    }
     // Nothing is held against the user of a broken symbol, so one that was sound still is. That
     // spares the callers of a function in which somebody is typing.
     if (now.allBroken && unit.outcomes.back().passed)
@@ -431,13 +465,13 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
 
   for (const Stage stage : {Stage::verified, Stage::linked}) {
     auto &known = signatures[static_cast<std::size_t>(before(stage))];
-    std::vector<std::pair<text::NameKey, Signature>> old;
+    std::vector<std::pair<text::NameKey, KnownSignature>> old;
     for (const text::NameKey symbol : changedSymbols)
       if (auto entry = known.extract(symbol))
-        old.emplace_back(symbol, entry.mapped());
+        old.emplace_back(symbol, std::move(entry.mapped()));
     for (const auto &[symbol, was] : old)
-      if (signature(symbol, before(stage)).hash != was.hash)
-        recheckUsers(symbol, stage);
+      if (signature(symbol, before(stage)).hash != was.signature.hash)
+        recheckUsers(symbol, stage, was);
   }
   changedSymbols = {};
   return std::exchange(redo, {});

@@ -66,7 +66,12 @@ private:
 
   void drop(std::uint64_t id);
   bool refreshModule(const text::Unit &unit);
-  void recheckUsers(text::NameKey symbol, Stage stage);
+  /// A signature, and the part of its hash that each module's definitions make, by the module's id.
+  struct KnownSignature {
+    Signature signature;
+    llvm::SmallDenseMap<std::uint64_t, std::uint64_t, 2> byScope;
+  };
+  void recheckUsers(text::NameKey symbol, Stage stage, const KnownSignature &was);
   void willRedo(const text::Unit &unit);
   void track(const UnitIr &unit);
 
@@ -75,7 +80,7 @@ private:
   std::unordered_map<std::uint64_t, UnitIr> units;
   EditedUnits edited{site, aliases, parser, keepPositions};
   /// By the stage that was seen.
-  std::array<std::unordered_map<text::NameKey, Signature>, 2> signatures;
+  std::array<std::unordered_map<text::NameKey, KnownSignature>, 2> signatures;
   /// The units that have problems, and the modules whose attributes look at their contents.
   std::unordered_set<std::uint64_t> troubled;
   std::unordered_set<std::uint64_t> inspecting;
