@@ -1,8 +1,10 @@
 #include "server/ir/EditedUnits.h"
 
 #include "server/ir/Fingerprint.h"
+#include "server/ir/PositionsFromText.h"
 #include "server/ir/Splice.h"
 #include "server/platform/Search.h"
+#include "server/text/HiddenCode.h"
 
 namespace irlens::ir {
 
@@ -24,8 +26,10 @@ EditedUnits::Entry EditedUnits::makeEntry(UnitIr &unit, bool isUpToDate) const {
   if (unit.unit.pieces.size() != 1)
     return {nullptr, Fallback::nested};
   const std::string_view text = unit.unit.first().text;
+  if (text::mayHideCode(text))
+    return {nullptr, Fallback::laterText};
   const bool needsParse =
-      !unit.positions && !(unit.positions = Positions::fromLocations(unit.ops[0], text));
+      !unit.positions && !(unit.positions = positionsFromText(unit.ops[0], text));
   if (needsParse && !isUpToDate)
     return {nullptr, Fallback::firstEdit};
   // The text after the edit may not parse for many keys to come.

@@ -4,6 +4,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
 
 #include <numeric>
 
@@ -87,6 +88,13 @@ bool mayMatterToRoot(Operation *root, Operation *op) {
          });
 }
 
+/// Whether the verifier of an op that uses its result may look at how its operands are defined: an
+/// affine op at the number of a dimension, and a landing pad at the address behind a cast.
+bool isLookedThrough(Operation *op) {
+  return llvm::isa<mlir::ShapedDimOpInterface>(op) ||
+         op->getName().getStringRef() == "llvm.bitcast";
+}
+
 /// The ops whose verifiers may look at what a splice has changed.
 struct Neighbours {
   void addOperandsOf(Operation *root, Operation *op) {
@@ -100,11 +108,14 @@ struct Neighbours {
   void addUsersOf(mlir::Value value, bool followsIndices) {
     llvm::SmallVector<mlir::Value> work{value};
     while (!work.empty()) {
-      for (Operation *user : work.pop_back_val().getUsers()) {
-        if (!users.insert(user).second || !followsIndices)
-          continue;
+      const mlir::Value used = work.pop_back_val();
+      const bool follows = followsIndices || used != value;
+      for (Operation *user : used.getUsers()) {
+        users.insert(user);
         for (const mlir::Value result : user->getResults())
-          if (llvm::isa<mlir::IndexType, mlir::ShapedType>(result.getType()))
+          if ((isLookedThrough(user) ||
+               (follows && llvm::isa<mlir::IndexType, mlir::ShapedType>(result.getType()))) &&
+              followed.insert(result).second)
             work.push_back(result);
       }
     }
@@ -112,6 +123,7 @@ struct Neighbours {
 
   llvm::SmallDenseSet<Operation *, 16> ops;
   llvm::SmallDenseSet<Operation *, 16> users;
+  llvm::SmallDenseSet<mlir::Value, 16> followed;
   bool includeRoot = false;
 };
 

@@ -2,8 +2,7 @@
 /// its positions follow from the tokens, for a tenth of the cost of a parse.
 
 #include "server/ir/Parse.h"
-#include "server/ir/Positions.h"
-#include "server/text/Lexer.h"
+#include "server/ir/PositionsFromText.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 
@@ -65,13 +64,6 @@ private:
       found.names[argument.getAsOpaquePointer()] = *at;
     }
     return true;
-  }
-
-  bool isNameOf(Operation *op, const Token &token) const {
-    const llvm::StringRef name = op->getName().getStringRef();
-    const llvm::StringRef spelled = token.text;
-    return spelled == name || spelled == op->getName().stripDialect() ||
-           (token.kind == TokenKind::string && spelled.drop_front().drop_back() == name);
   }
 
   /// Lists the written ops in pre-order. False if it is unclear which those are.

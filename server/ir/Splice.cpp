@@ -6,6 +6,7 @@
 #include "passes/compat/Messages.h"
 #include "server/ir/Graft.h"
 #include "server/platform/Search.h"
+#include "server/text/HiddenCode.h"
 #include "server/text/NameSyntax.h"
 
 #include "mlir/IR/OpImplementation.h"
@@ -27,6 +28,10 @@ bool passesErrorsOn(Operation *op) {
 }
 
 bool isTerminator(Operation *op) { return op->hasTrait<mlir::OpTrait::IsTerminator>(); }
+
+bool isAboutLaterText(const Problem &problem) {
+  return compat::says(problem.message, compat::Message::aboutLaterText);
+}
 
 /// The parser lets a use take a name that is defined later, even in another region.
 bool usesValueEarly(const StandIn &parsed) {
@@ -57,6 +62,9 @@ public:
   Result make() {
     if (!findAncestors())
       return Fallback::nested;
+    // The stand-in's own names must not be the run's.
+    if (text::mayHideCode(textOf(span)) || llvm::StringRef(textOf(span)).contains("irlens."))
+      return Fallback::laterText;
     if (!findNeeded() || !findVisible(span))
       return Fallback::laterName;
     if (hasBrokenAlias())
@@ -270,13 +278,26 @@ private:
       return Fallback::laterName;
     if (hasBrokenAlias())
       return Fallback::hadErrors;
-    const StandIn parsed(site, scope, textOf({span.begin, end}));
-    const auto problems = locate(parsed);
-    if (parsed.wasClosed || !problems || llvm::any_of(*problems, [](const Problem &problem) {
-          return compat::says(problem.message, compat::Message::aboutLaterText);
-        }))
+    const auto problems = errorsUpTo(end);
+    if (!problems)
       return Fallback::laterText;
-    return *problems;
+    if (llvm::none_of(*problems, isAboutLaterText))
+      return *problems;
+    // The end of a dialect's `<...>` is looked for in all the rest, but none of that is parsed.
+    const auto isOpenBody = [&](const std::vector<Problem> &found) {
+      return found.size() == 1 && isAboutLaterText(found[0]) &&
+             !textOf(found[0].span).starts_with('^');
+    };
+    if (unit.pieces.size() == 1 && isOpenBody(*problems))
+      if (const auto whole = errorsUpTo(text.size()); whole && isOpenBody(*whole))
+        return *whole;
+    return Fallback::laterText;
+  }
+
+  /// Of a parse from the start of the run to `end`, unless it gets out of the run's region.
+  std::optional<std::vector<Problem>> errorsUpTo(text::Offset end) const {
+    const StandIn parsed(site, scope, textOf({span.begin, end}));
+    return parsed.wasClosed ? std::nullopt : locate(parsed);
   }
 
   Result findNameErrors(const StandIn &parsed) const {

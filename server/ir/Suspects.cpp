@@ -8,9 +8,10 @@ namespace irlens::ir {
 using mlir::Operation;
 
 bool Suspects::sufficeFor(mlir::OperationName name) {
-  // The ops that use the result of `omp.new_cli` check whole loop nests.
+  // The ops that use the result of `omp.new_cli` check whole loop nests. In MLIR 21, those that
+  // name a `tosa.variable` search for it.
   return !name.isRegistered() ||
-         (name.getStringRef() != "omp.new_cli" &&
+         (!llvm::is_contained({"omp.new_cli", "tosa.variable"}, name.getStringRef()) &&
           llvm::is_contained({"affine", "arith", "bufferization", "builtin", "cf",    "complex",
                               "fir",    "func",  "gpu",           "hlfir",   "index", "linalg",
                               "llvm",   "math",  "memref",        "nvgpu",   "nvvm",  "omp",

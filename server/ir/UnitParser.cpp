@@ -3,6 +3,7 @@
 #include "passes/common/Assert.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
+#include "server/ir/PositionsFromText.h"
 #include "server/ir/UnknownDialects.h"
 
 #include "mlir/AsmParser/AsmParserState.h"
@@ -218,7 +219,7 @@ const Positions &UnitParser::positions(UnitIr &unit) {
   if (!unit.passed(UnitIr::Stage::parsed))
     return unit.positions.emplace();
   if (unit.ops.size() == 1 && unit.unit.pieces.size() == 1)
-    unit.positions = Positions::fromLocations(unit.ops[0], unit.unit.first().text);
+    unit.positions = positionsFromText(unit.ops[0], unit.unit.first().text);
   IRLENS_ASSERT(!unit.positions || *unit.positions == parseAgain(unit));
   return unit.positions ? *unit.positions : unit.positions.emplace(parseAgain(unit));
 }

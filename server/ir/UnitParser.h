@@ -16,7 +16,7 @@ public:
   /// are ours to add or to excuse.
   static void summarise(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses);
   void conclude(UnitIr &unit);
-  /// Parses again, if the positions were not kept and the locations do not give them.
+  /// Parses again, if the positions were not kept and the text does not give them.
   const Positions &positions(UnitIr &unit);
 
   using MakeCompletion = llvm::function_ref<std::unique_ptr<mlir::AsmParserCodeCompleteContext>(

@@ -214,21 +214,19 @@ TEST_CASE("a question about one function does not parse those that share its com
 TEST_CASE("a function's namesakes in other modules do not have their users checked again") {
   std::string text = "module attributes {gpu.container_module} {\n";
   for (const std::string name : {"a", "b", "c", "d"})
-    text += "gpu.module @" + name + " {\n  func.func private @leaf(%" + name +
-            ": i32) {\n    return\n  }\n  gpu.func @kernel(%k" + name +
-            ": i32) kernel {\n    func.call @leaf(%k" + name +
-            ") : (i32) -> ()\n    gpu.return\n  }\n}\nfunc.func @launch_" + name +
-            "(%n: index, %x: i32) {\n  gpu.launch_func @" + name +
-            "::@kernel blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%x : i32)\n  return\n}\n";
+    text +=
+        "gpu.module @" + name + " {\n  func.func private @leaf(%" + name +
+        ": i32) {\n    return\n  }\n  gpu.func @kernel(%k" + name +
+        ": i32) kernel {\n    func.call @leaf(%k" + name +
+        ") : (i32) -> ()\n    gpu.return\n  }\n}\nfunc.func @launch_" + name +
+        "(%n: index, %x: i32) {\n  gpu.launch_func @" + name +
+        "::@kernel blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%x : i32)\n  return\n}\n";
   LspClient client;
   Buffer buffer(client, text + "}\n");
   REQUIRE(client.diagnostics(buffer.uri).empty());
   const std::vector<std::pair<std::string, std::string>> edits{
-      {"%b: i32", "%b: i8"},
-      {"%kc: i32", "%kc: i32, %more: i8"},
-      {"@leaf(%kd", "@leaf(%none"},
-      {"@leaf(%a", "@moved(%a"},
-      {"@kernel(%kb", "@leaf(%kb"},
+      {"%b: i32", "%b: i8"},     {"%kc: i32", "%kc: i32, %more: i8"}, {"@leaf(%kd", "@leaf(%none"},
+      {"@leaf(%a", "@moved(%a"}, {"@kernel(%kb", "@leaf(%kb"},
   };
   for (const auto &[old, replacement] : edits) {
     for (const auto &[from, to] : {std::pair(old, replacement), std::pair(replacement, old)}) {

@@ -282,6 +282,9 @@ TEST_CASE("an edit to an op is spliced, whether it keeps, breaks or mends the fu
       {branching, "^join(%b : i32)", "^right(%b : i32)"},
       {branching, "^join(%b : i32)", "^nowhere(%b : i32)"},
       {branching, "    llvm.br ^join(%b : i32)\n", ""},
+      {branching, "x i32", "x !llvm.struct<(i32"},
+      {std::string(branching).insert(branching.find("%g :") + 3, "{a = \"b\"} "), "x i32",
+       "x !llvm.array<4 x i32"},
       {branching, "alignment = 4", "alignment = {4"},
   };
   LspClient client;
@@ -310,9 +313,10 @@ TEST_CASE("an edit that is not spliced is counted by its cause") {
       {structured, "%a = arith.addi %x, %x : i32",
        "%a = arith.addi %x, %z : i32\n  scf.if %c {\n    %z = arith.addi %x, %x : i32\n  }",
        "laterName"},
-      {branching, "overflow<nsw>", "{a = #a.b<}", "laterText"},
+      {branching, "overflow<nsw>", "{a = #a.b<//>}", "laterText"},
+      {branching, "^join(%b", "^irlens.run(%b", "laterText"},
       {"func.func @f() {\n  arith.frob\n}\n", "arith.frob", "return", "hadErrors"},
-      {"func.func @f() {\n  return loc(unknown)\n}\n", "return", "func.return", "firstEdit"},
+      {"func.func @f() {\n  return\n  loc(unknown)\n}\n", "return", "func.return", "firstEdit"},
   };
   LspClient client;
   for (const auto &[text, old, replacement, cause] : edits) {
@@ -320,6 +324,89 @@ TEST_CASE("an edit that is not spliced is counted by its cause") {
     CHECK(fateOf(client, buffer, old, replacement) == std::string(cause));
     client.close(buffer.uri);
   }
+}
+
+TEST_CASE("an op is verified again when what it sees through another op changes") {
+  LspClient client;
+  Buffer clause(client, R"(llvm.mlir.global external @info() : i8
+llvm.func @personality(...) -> i32
+llvm.func @f() attributes {personality = @personality} {
+  %address = llvm.mlir.addressof @info : !llvm.ptr
+  %cast = llvm.bitcast %address : !llvm.ptr to !llvm.ptr
+  llvm.invoke @f() to ^done unwind ^caught : () -> ()
+^done:
+  llvm.return
+^caught:
+  %pad = llvm.landingpad (catch %cast : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+  llvm.return
+}
+)");
+  CHECK(fateOf(client, clause, "addressof @info", "undef") == "spliced");
+  CHECK(client.diagnostics(clause.uri).size() == 1);
+
+  Buffer symbol(client, R"(func.func @f(%n: index, %m: memref<?xf32>) {
+  %which = arith.constant 0 : index
+  %other = arith.constant 0 : i8
+  scf.for %i = %n to %n step %n {
+    %a = memref.alloc(%n, %i) : memref<?x?xf32>
+    %size = memref.dim %a, %which : memref<?x?xf32>
+    %v = affine.load %m[symbol(%size)] : memref<?xf32>
+  }
+  return
+}
+)");
+  CHECK(fateOf(client, symbol, "0 : index", "1 : index") == "spliced");
+  CHECK(client.diagnostics(symbol.uri).size() == 1);
+}
+
+TEST_CASE("two slashes in the body of a dialect's type do not start a comment") {
+  const std::string text = R"(func.func @f(%x: i32) {
+  %page = "web.get"() : () -> !web.page<http:a.b>
+  %y = arith.addi %x, %x : i32
+  "web.show"(%page) : (!web.page<http:a.b>) -> ()
+  return
+}
+)";
+  LspClient client;
+  Buffer buffer(client, text);
+  fateOf(client, buffer, "http:a", "http://a");
+  fateOf(client, buffer, "http:a", "http://a");
+  const Json clean = client.diagnostics(buffer.uri);
+  fateOf(client, buffer, "//a.b", "//a.c");
+  CHECK(client.diagnostics(buffer.uri) != clean);
+
+  Buffer hidden(client, text);
+  fateOf(client, hidden, "  %y",
+         "  \"web.get\"() : () -> !a.b<//> %z = arith.addi %x, %y : i32\n  %y");
+  Buffer named(client, text);
+  fateOf(client, named, "  return",
+         "  \"web.get\"() : () -> !a.b<//> %z = arith.addi %y, %y : i32\n  return");
+}
+
+TEST_CASE("an inlined loop shows no location that the text does not have") {
+  LspClient client;
+  Buffer buffer(client, R"(#file = #llvm.di_file<"a.c" in "">
+#scope = #llvm.di_subprogram<scope = #file, name = "f", file = #file>
+#start = loc(fused<#scope>["a.c":1:1])
+llvm.func @main(%c: i1) {
+  llvm.return
+} loc(#start)
+llvm.func @loop(%c: i1) {
+  llvm.br ^again
+^again:
+  llvm.cond_br %c, ^again, ^end {loop_annotation = #llvm.loop_annotation<startLoc = #start>}
+^end:
+  llvm.return
+}
+)");
+  const auto inlined = [&](const std::string &uri) -> std::string {
+    return client.query("irlens/afterInlining", uri, {{"position", Position{3, 12}}}).at("text");
+  };
+  inlined(buffer.uri);
+  buffer.edit("  llvm.return", "  llvm.call @loop(%c) : (i1) -> ()\n  llvm.return");
+  CHECK(contains(inlined(buffer.uri), "callsite"));
+  CHECK(inlined(buffer.uri) == inlined(client.open(buffer.text)));
+  CHECK(statusOf(client, buffer.uri)["analyserSplices"] == 1);
 }
 
 TEST_CASE("a function that does not verify is spliced too") {
@@ -356,7 +443,31 @@ TEST_CASE("a brace that is typed before a function's last one leaves the functio
   fateOf(client, buffer, "%z, %g", "%g, %z");
 }
 
-TEST_CASE("a function with locations is parsed once, even if the first key breaks it") {
+TEST_CASE("the lines of a function without nested regions give its positions") {
+  const std::string located = printed(branching, "--mlir-print-debuginfo");
+  const auto with = [&](const std::string &old, const std::string &replacement) {
+    return std::string(located).replace(located.find(old), old.size(), replacement);
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {located, "spliced"},
+      {with("(1 : i32)", "(\n1 : i32 // é\r\n)"), "spliced"},
+      {with("llvm.store ", "llvm.store\n"), "firstEdit"},
+      {with("\n    llvm.store", " llvm.store"), "firstEdit"},
+  };
+  LspClient client;
+  for (const auto &[text, fate] : cases) {
+    CAPTURE(text);
+    Buffer buffer(client, text);
+    CHECK(fateOf(client, buffer, "llvm.mul", "llvm.fmul") == std::string(fate));
+    CHECK(client.diagnostics(buffer.uri).size() == 1);
+    // For a hover, an assertion compares the positions with the parser's.
+    const Position position = positionAt(text, text.find("llvm.mul"));
+    CHECK(
+        !client.query("textDocument/hover", client.open(text), {{"position", position}}).is_null());
+  }
+}
+
+TEST_CASE("any other function with locations is parsed once, even if the first key breaks it") {
   LspClient client;
   Buffer buffer(client, printed(structured, "--mlir-print-debuginfo"));
   CHECK(fateOf(client, buffer, "arith.muli", "arith.mul") == "firstEdit");
@@ -383,10 +494,11 @@ TEST_CASE("after any typing in a function, every answer equals that of a fresh o
                                        outOfOrder,
                                        withCrLf,
                                        printed(structured, "--mlir-print-op-generic"),
-                                       printed(structured, "--mlir-print-debuginfo")};
+                                       printed(structured, "--mlir-print-debuginfo"),
+                                       printed(branching, "--mlir-print-debuginfo")};
   LspClient client;
   Tally tally;
-  for (int round = 0; round < scaled(6); ++round) {
+  for (int round = 0; round < scaled(7); ++round) {
     CAPTURE(round);
     Buffer buffer(client, texts[round % texts.size()]);
     REQUIRE(client.diagnostics(buffer.uri).empty());
