@@ -71,7 +71,9 @@ constexpr Row rows[] = {
                  "hlfir.elemental hlfir.forall linalg omp.canonical_loop omp.loop_nest "
                  "tensor.generate tensor.pad"},
     {Fact::countedLoop, "affine.for scf.for"},
-    {Fact::mayNotEnd, "mhlo.while scf.while spirv.mlir.loop stablehlo.while tosa.while_loop"},
+    {Fact::mayNotEnd,
+     "cir.do cir.for cir.while mhlo.while onnx.Loop scf.while spirv.mlir.loop stablehlo.while "
+     "tf.WhileRegion tfl.while torch.prim.Loop tosa.while_loop vhlo.while_v1"},
     {Fact::parallel,
      "acc affine.parallel async cuf fir.do_concurrent fir.do_concurrent.loop gpu hlfir.elemental "
      "hlfir.forall linalg omp.loop omp.parallel omp.simd omp.teams omp.workdistribute scf.forall "

@@ -26,8 +26,10 @@ std::optional<Relation> relationToOperand(mlir::Operation *op) {
 }
 
 /// JAX names each op after its primitive, around a stack of named frames. A variable's name is
-/// directly around a place.
-llvm::StringRef nameIn(mlir::Location location) {
+/// directly around a place. In XLA's dialects only the arguments of a function have one.
+llvm::StringRef nameIn(mlir::Location location, mlir::Operation *owner) {
+  if (llvm::is_contained({"chlo", "mhlo", "sdy", "stablehlo"}, dialectOf(owner)))
+    return {};
   while (const auto callSite = llvm::dyn_cast<mlir::CallSiteLoc>(location))
     location = callSite.getCallee();
   const auto named = llvm::dyn_cast<mlir::NameLoc>(location);
@@ -81,7 +83,7 @@ private:
       const bool isMemory =
           llvm::isa<mlir::BaseMemRefType>(result.getType()) || llvm::isa<mlir::LLVM::AllocaOp>(op);
       if (op->getNumResults() == 1)
-        add(result, nameIn(op->getLoc()), isMemory ? Relation::whole : Relation::value);
+        add(result, nameIn(op->getLoc(), op), isMemory ? Relation::whole : Relation::value);
       add(result, fortranVariableOf(op), Relation::whole);
     }
     for (mlir::Region &region : op->getRegions())
@@ -89,7 +91,7 @@ private:
         for (const mlir::BlockArgument argument : block.getArguments())
           // Arguments that have no location of their own are given their op's.
           if (argument.getLoc() != op->getLoc())
-            add(argument, nameIn(argument.getLoc()), Relation::whole);
+            add(argument, nameIn(argument.getLoc(), op), Relation::whole);
   }
 
   static std::string fortranVariableOf(mlir::Operation *op) {

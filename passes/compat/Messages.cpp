@@ -82,8 +82,6 @@ constexpr auto wordings = std::to_array<Wording>({
                          "must be .*transform operation"},
 
     {passRestricted, "restricted to '([^']*)'"},
-    {printedDiagnostic, "^([^ ]+:[0-9]+|loc[(][^ ]*[)]|loc[(][^:]*:[^ ]* at [^ ]*[)]): "
-                        "(error|warning|remark|note): (.*)$"},
 });
 
 /// Invalid, so that it matches nothing, if this version has no such message.

@@ -67,9 +67,8 @@ enum class Message : std::uint8_t {
   typeLacksInterface,
 
   // An opt tool.
-  passRestricted,    // op
-  printedDiagnostic, // place, severity, text
-  last = printedDiagnostic
+  passRestricted, // op
+  last = passRestricted
 };
 
 /// Whether `text` holds the message.

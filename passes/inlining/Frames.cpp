@@ -24,38 +24,65 @@ static std::string functionOfScope(mlir::Attribute scope) {
   return {};
 }
 
-static void addFrames(mlir::Location location, std::string function, std::vector<Frame> &chain) {
+namespace {
+/// What the locations around a place say of its function.
+struct Around {
+  /// From debug information, which outranks any name.
+  std::string scope;
+  std::string name;
+  bool areNamesVariables = false;
+};
+} // namespace
+
+static void addFrames(mlir::Location location, Around around, std::vector<Frame> &chain) {
   if (chain.size() >= maxFrames)
     return;
   if (auto call = llvm::dyn_cast<mlir::CallSiteLoc>(location)) {
-    addFrames(call.getCaller(), {}, chain);
-    addFrames(call.getCallee(), std::move(function), chain);
+    addFrames(call.getCaller(), {.areNamesVariables = around.areNamesVariables}, chain);
+    addFrames(call.getCallee(), std::move(around), chain);
   } else if (auto named = llvm::dyn_cast<mlir::NameLoc>(location)) {
-    addFrames(named.getChildLoc(), named.getName().str(), chain);
+    // JAX wraps a name for the op around frames that are named after their functions.
+    const bool isOfFrame =
+        !around.areNamesVariables && !llvm::isa<mlir::CallSiteLoc>(named.getChildLoc());
+    around.name = isOfFrame ? named.getName().str() : "";
+    addFrames(named.getChildLoc(), std::move(around), chain);
   } else if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
              fused && !fused.getLocations().empty()) {
-    std::string scope = functionOfScope(fused.getMetadata());
-    addFrames(fused.getLocations().front(), scope.empty() ? std::move(function) : std::move(scope),
-              chain);
-  } else if (auto place = llvm::dyn_cast<mlir::FileLineColRange>(location)) {
-    chain.push_back({std::move(function), place.getFilename().str(), place.getStartLine(),
-                     place.getStartColumn()});
+    if (std::string scope = functionOfScope(fused.getMetadata()); !scope.empty())
+      around.scope = std::move(scope);
+    addFrames(fused.getLocations().front(), std::move(around), chain);
   } else {
-    chain.push_back({std::move(function)});
+    Frame &frame = chain.emplace_back(Frame{around.scope.empty() ? around.name : around.scope});
+    if (auto place = llvm::dyn_cast<mlir::FileLineColRange>(location)) {
+      frame.file = place.getFilename().str();
+      frame.line = place.getStartLine();
+      frame.column = place.getStartColumn();
+    }
   }
 }
 
-std::vector<std::vector<Frame>> decodeLocation(mlir::Location location) {
+bool namesVariables(llvm::StringRef op) { return op == "tt.func"; }
+
+std::vector<std::vector<Frame>> decodeLocation(mlir::Location location, bool areNamesVariables) {
   llvm::ArrayRef<mlir::Location> parts = location;
   if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
       fused && fused.getLocations().size() > 1)
     parts = fused.getLocations().take_front(maxChains);
   std::vector<std::vector<Frame>> chains;
   for (const mlir::Location part : parts)
-    addFrames(part, {}, chains.emplace_back());
+    addFrames(part, {.areNamesVariables = areNamesVariables}, chains.emplace_back());
   if (chains.size() == 1 && chains.front().size() == 1)
     chains.clear();
   return chains;
+}
+
+std::vector<std::vector<Frame>> decodeLocationOf(mlir::Operation *op) {
+  bool areNamesVariables = false;
+  // Once its functions are LLVM's, only the module shows that it is Triton's.
+  for (mlir::Operation *around = op; around && !areNamesVariables; around = around->getParentOp())
+    areNamesVariables = namesVariables(around->getName().getStringRef()) ||
+                        around->getDiscardableAttr("ttg.num-warps");
+  return decodeLocation(op->getLoc(), areNamesVariables);
 }
 
 static bool isAt(mlir::Location location, const Frame &frame) {

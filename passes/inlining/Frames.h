@@ -21,7 +21,11 @@ struct Frame {
 
 /// Outermost caller first. An op that was fused from several has a chain for each, and one that was
 /// neither inlined nor fused has none.
-std::vector<std::vector<Frame>> decodeLocation(mlir::Location location);
+std::vector<std::vector<Frame>> decodeLocation(mlir::Location location, bool areNamesVariables);
+std::vector<std::vector<Frame>> decodeLocationOf(mlir::Operation *op);
+/// Whether, inside an op of this name, a name around a place is that of a variable, as Triton has
+/// it.
+bool namesVariables(llvm::StringRef op);
 
 /// Fills in the functions that the location of the resident `op` does not name, where one that is
 /// still in the program has an op from that very place. May parse the whole program.

@@ -1,8 +1,10 @@
-/// The verdicts are MLIR's own, from a run on a copy. The causes are read from what is left.
+/// The verdicts are MLIR's own, from a run on a copy, or those of the user's compiler. The causes
+/// are read from what is left.
 #include "passes/invariants/Invariants.h"
 
 #include "passes/common/Effects.h"
 #include "passes/common/Foreign.h"
+#include "passes/common/OpFacts.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/ExtensibleDialect.h"
@@ -24,6 +26,11 @@ using mlir::Value;
 /// The compiler that defines such an op may know it to be pure.
 bool isUndescribed(Operation *op) {
   return !op->isRegistered() || llvm::isa<mlir::DynamicDialect>(op->getDialect());
+}
+
+bool isUnseenLoop(Operation *op) {
+  return op->getNumRegions() != 0 && !isDefined(op) && !llvm::isa<LoopLikeOpInterface>(op) &&
+         isLoopByName(op);
 }
 
 /// The innermost op in `root` that fails `test`, or else `root`.
@@ -79,13 +86,30 @@ public:
       originalValues[copy] = original;
   }
 
-  std::vector<Invariant> run() {
-    module->walk([](LoopLikeOpInterface loop) { mlir::moveLoopInvariantCode(loop); });
+  std::vector<Invariant> run(const LoopsLeft *verdict) {
+    if (verdict)
+      moveAsTold(*verdict);
+    else
+      module->walk([](LoopLikeOpInterface loop) { mlir::moveLoopInvariantCode(loop); });
     visitRegions(*module, nullptr);
     return std::move(found);
   }
 
 private:
+  /// Inner ops go first, as a loop may itself be hoisted.
+  void moveAsTold(const LoopsLeft &verdict) {
+    std::vector<std::pair<Operation *, Operation *>> moves;
+    module->walk([&](Operation *op) {
+      Operation *left = op;
+      for (unsigned count = verdict.lookup(originals.lookup(op)); count > 0; --count)
+        left = left->getParentOp() == *module ? left : left->getParentOp();
+      if (left != op)
+        moves.emplace_back(op, left);
+    });
+    for (const auto &[op, left] : moves)
+      op->moveBefore(left);
+  }
+
   void visitRegions(Operation *parent, LoopLikeOpInterface loop) {
     if (parent->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
       loop = nullptr;
@@ -112,6 +136,8 @@ private:
       explain(op, loop, invariant);
     if (invariant.hoistedFrom || invariant.cause != StayCause::none)
       found.push_back(invariant);
+    if (isUnseenLoop(op))
+      found.push_back({.op = invariant.op, .cause = StayCause::notALoop});
   }
 
   /// Nothing if the op depends on the iteration. Otherwise the first value that it takes from
@@ -145,7 +171,7 @@ private:
     if (!mlir::isMemoryEffectFree(op)) {
       blamed = culpritIn(op, mlir::isMemoryEffectFree);
       cause = effectOf(blamed);
-    } else if (!mlir::isSpeculatable(op)) {
+    } else if (!mlir::isSpeculatable(op) && !(isForeign(op) && *input)) {
       blamed = culpritIn(op, mlir::isSpeculatable);
       std::tie(cause, operand) = hazardOf(blamed);
     } else if (op->getParentOp() != loop || !*input) {
@@ -155,9 +181,11 @@ private:
       operand = *input;
       blamed = operand.getDefiningOp();
     }
+    // Whether a compiler may speculate its op shows only where nothing else keeps that in the loop.
+    const bool isShown = op->getParentOp() == loop && op->getNumRegions() == 0;
     // A compiler's op may stay only because the compiler knows nothing of it.
     const bool isGuess = cause == StayCause::unknownEffects ||
-                         cause == StayCause::notSpeculatable ||
+                         (cause == StayCause::notSpeculatable && !isShown) ||
                          (cause == StayCause::writes && effectsOf(blamed).opaque);
     if (isUndescribed(op) || isUndescribed(blamed) || (isGuess && isForeign(blamed)))
       return;
@@ -182,15 +210,22 @@ private:
 };
 
 bool hasLoop(Operation *root) {
-  return root->walk([](LoopLikeOpInterface) { return mlir::WalkResult::interrupt(); })
-      .wasInterrupted();
+  const auto stopAtLoop = [](Operation *op) {
+    return llvm::isa<LoopLikeOpInterface>(op) || isUnseenLoop(op) ? mlir::WalkResult::interrupt()
+                                                                  : mlir::WalkResult::advance();
+  };
+  return root->walk(stopAtLoop).wasInterrupted();
 }
 
 } // namespace
 
-const UnitReport<Invariant> &invariantReport(Program &program, ParsedUnit &unit) {
+bool isLoopByName(Operation *op) { return has(op, Fact::loop) || has(op, Fact::mayNotEnd); }
+
+const UnitReport<Invariant> &invariantReport(Program &program, ParsedUnit &unit,
+                                             const LoopsLeft *verdict) {
   return cachedReport<Invariant>(program, unit, "loop-invariant code motion", [&](bool &) {
-    return llvm::any_of(unit.ops, hasLoop) ? Hoister(unit.ops).run() : std::vector<Invariant>();
+    return llvm::any_of(unit.ops, hasLoop) ? Hoister(unit.ops).run(verdict)
+                                           : std::vector<Invariant>();
   });
 }
 

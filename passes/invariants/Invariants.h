@@ -4,6 +4,7 @@
 #include "passes/common/UnitReport.h"
 
 #include "mlir/IR/Value.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace irlens::passes {
 
@@ -25,6 +26,8 @@ enum class StayCause : std::uint8_t {
   usesOpThatStays,
   /// The op is in a region of `blamed`, and not directly in the loop.
   nested,
+  /// The op is itself a loop, of a dialect that is not loaded, and the pass does not see it as one.
+  notALoop,
 };
 
 /// An op in a loop that is hoisted, or that computes the same in each iteration, or both.
@@ -42,6 +45,13 @@ struct Invariant {
   mlir::Value operand;
 };
 
-const UnitReport<Invariant> &invariantReport(Program &program, ParsedUnit &unit);
+/// An op that is known to repeat its regions, whatever interfaces it has.
+bool isLoopByName(mlir::Operation *op);
+
+/// How many loops each op leaves, where another compiler's pass has said so.
+using LoopsLeft = llvm::DenseMap<mlir::Operation *, unsigned>;
+
+const UnitReport<Invariant> &invariantReport(Program &program, ParsedUnit &unit,
+                                             const LoopsLeft *verdict = nullptr);
 
 } // namespace irlens::passes

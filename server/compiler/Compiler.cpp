@@ -1,11 +1,9 @@
 #include "server/compiler/Compiler.h"
 
-#include "passes/compat/Messages.h"
-
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <algorithm>
+#include <array>
 
 namespace irlens::compiler {
 
@@ -18,41 +16,69 @@ const Message *Output::firstError() const {
   return found == messages.end() ? nullptr : &*found;
 }
 
-/// `place` is `file:1:2`, or `loc("file":1:2)` from a handler that has no source to show.
-static void readPlace(llvm::StringRef place, Message &message) {
+std::string_view unsplit(std::string_view file, std::uint32_t &line) {
+  llvm::StringRef inner = file;
+  std::uint32_t marker = 0;
+  if (!inner.consume_front("within split at ") || !inner.consume_back(" offset ") ||
+      inner.rsplit(':').second.getAsInteger(10, marker))
+    return file;
+  line += marker - 1;
+  return inner.rsplit(':').first;
+}
+
+/// `place` is `file:1:2`, `<unknown>:0`, or `loc("file":1:2)` from a handler that has no source to
+/// show. False if it is none of these.
+static bool readPlace(llvm::StringRef place, Message &message) {
   if (place.consume_front("loc(")) {
     const std::size_t close = place.find("\":");
     if (close == llvm::StringRef::npos)
-      return;
+      return true;
     message.file = place.take_front(close).rsplit('"').second;
     place = place.drop_front(close + 2);
     if (!place.consumeInteger(10, message.line) && place.consume_front(":"))
       place.consumeInteger(10, message.column);
-    return;
+    return true;
   }
-  const auto [rest, column] = place.rsplit(':');
+  const auto [rest, last] = place.rsplit(':');
   const auto [file, line] = rest.rsplit(':');
-  if (!line.getAsInteger(10, message.line) && !column.getAsInteger(10, message.column))
-    message.file = file;
+  std::uint32_t number = 0;
+  if (last.getAsInteger(10, number))
+    return false;
+  if (line.getAsInteger(10, message.line))
+    return number == 0;
+  message.column = number;
+  message.file = unsplit(file, message.line);
+  return true;
 }
 
-std::vector<Message> messagesIn(std::string_view log) {
+static std::optional<Message> messageOn(llvm::StringRef line, Wanted wanted) {
+  constexpr std::array<llvm::StringRef, 4> levels{"error: ", "warning: ", "remark: ", "note: "};
+  const auto *level =
+      std::ranges::min_element(levels, {}, [&](llvm::StringRef each) { return line.find(each); });
+  const std::size_t at = line.find(*level);
+  llvm::StringRef place = line.take_front(at);
+  if (at == llvm::StringRef::npos || !(place.empty() || place.consume_back(": ")))
+    return std::nullopt;
+  Message message{.level = static_cast<Message::Level>(level - levels.begin()),
+                  .text = line.substr(at + level->size()).rtrim('\r').str()};
+  if (!readPlace(place, message) && wanted == Wanted::located)
+    return std::nullopt;
+  return message;
+}
+
+std::vector<Message> messagesIn(std::string_view log, Wanted wanted) {
   // A message can quote a whole constant.
   constexpr std::size_t longest = 4000;
   std::vector<Message> messages;
-  for (const llvm::StringRef line : llvm::split(log, '\n')) {
-    const std::vector<std::string_view> parts =
-        compat::partsOf(line.take_front(longest), compat::Message::printedDiagnostic);
-    if (parts.empty())
+  for (llvm::StringRef rest = log; !rest.empty();) {
+    llvm::StringRef line;
+    std::tie(line, rest) = rest.split('\n');
+    // The line above a caret is quoted from the input.
+    const llvm::StringRef next = rest.split('\n').first;
+    if (next.contains('^') && next.trim(" ~^\r").empty())
       continue;
-    Message &message = messages.emplace_back();
-    readPlace(parts[0], message);
-    message.level = llvm::StringSwitch<Message::Level>(parts[1])
-                        .Case("error", Message::Level::error)
-                        .Case("warning", Message::Level::warning)
-                        .Case("remark", Message::Level::remark)
-                        .Default(Message::Level::note);
-    message.text = parts[2];
+    if (std::optional<Message> message = messageOn(line.take_front(longest), wanted))
+      messages.push_back(std::move(*message));
   }
   return messages;
 }

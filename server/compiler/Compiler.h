@@ -88,7 +88,18 @@ public:
   }
 };
 
-/// The diagnostics in what MLIR wrote to standard error.
-std::vector<Message> messagesIn(std::string_view log);
+/// Which lines of a log count.
+enum class Wanted : std::uint8_t {
+  /// Those with a location, even an unknown one, as MLIR's own have.
+  located,
+  /// Also a program's own, such as `mlir-opt: error: ...`.
+  all,
+};
+/// The diagnostics and notes in what one of LLVM's programs wrote to standard error.
+std::vector<Message> messagesIn(std::string_view log, Wanted wanted = Wanted::located);
+
+/// Before MLIR 22, the lines of a chunk count from its marker, and the file's name says where that
+/// is. This gives the plain name, and makes `line` count from the top.
+std::string_view unsplit(std::string_view file, std::uint32_t &line);
 
 } // namespace irlens::compiler

@@ -16,6 +16,35 @@ static std::string subjectOf(const std::string &program) {
   return "the --opt-tool '" + program + "'";
 }
 
+/// Leaves out what a wrapper script has printed around a module, and carriage returns.
+static std::string moduleIn(llvm::StringRef printed) {
+  enum class Part : std::uint8_t { before, module, after, metadata };
+  Part part = Part::before;
+  std::string kept;
+  for (llvm::StringRef rest = printed; !rest.empty();) {
+    llvm::StringRef line;
+    std::tie(line, rest) = rest.split('\n');
+    line = line.rtrim('\r');
+    const auto [first, others] = line.split(' ');
+    if (part == Part::before &&
+        (line.starts_with("\"builtin.module\"(") || (first == "module" && line.contains('{'))))
+      part = Part::module;
+    else if (part == Part::after && line == "{-#")
+      part = Part::metadata;
+    const bool isAlias =
+        first.size() > 1 && (first[0] == '#' || first[0] == '!') && others.starts_with("= ");
+    if (part == Part::module || part == Part::metadata || isAlias ||
+        (part == Part::after && line.empty()))
+      (kept += line) += '\n';
+    // A custom printer may leave a brace of its own at the margin, with more of the module below.
+    if ((part == Part::module && line.starts_with("}") && !rest.starts_with("  ") &&
+         !rest.starts_with("}")) ||
+        line == "#-}")
+      part = Part::after;
+  }
+  return part == Part::before ? printed.str() : kept;
+}
+
 Output OptTool::execute(std::vector<std::string> flags, const Job &job, bool joinsStreams) {
   const std::string subject = subjectOf(program);
   const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(program);
@@ -48,6 +77,7 @@ Output OptTool::run(const Job &job) {
                              "--allow-unregistered-dialect", "--mlir-disable-threading",
                              "--mlir-print-op-on-diagnostic=false", "-"});
   Output output = execute(std::move(flags), job, /*joinsStreams=*/false);
+  output.ir = moduleIn(output.ir);
   if (output.succeeded() && job.form == Form::generic &&
       output.ir.find("\"builtin.module\"(") == std::string::npos)
     return {.end = Output::End::unusable,

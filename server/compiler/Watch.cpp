@@ -1,5 +1,6 @@
 #include "server/compiler/Watch.h"
 
+#include "server/log/Decoration.h"
 #include "server/platform/Memory.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -46,6 +47,7 @@ bool watch(platform::Subprocess &process, std::chrono::milliseconds timeLimit,
 void conclude(platform::Subprocess &process, const std::string &subject, Output &output) {
   const platform::Subprocess::Exit ended = process.stop();
   output.log = std::exchange(process.err, {});
+  logs::stripColours(output.log);
   output.messages = messagesIn(output.log);
   output.status = ended.status;
   if (!output.succeeded())

@@ -165,13 +165,37 @@ def split_pass(text: str) -> tuple[str, dict[str, str]]:
     return name, {key: value if equals else "true" for key, equals, value in options}
 
 
+def value_of(option: str, kind: Any, text: str) -> Any:
+    """Read the value of a pass's option, as MLIR would."""
+    text = text.strip("\"'")
+    try:
+        if kind is bool:
+            return {"true": True, "1": True, "false": False, "0": False}[text.lower()]
+        return kind(text)
+    except (KeyError, ValueError):
+        message = f"'{text}' is not a value for {option}"
+        raise CompilerError(message) from None
+
+
 class Triton:
     """Triton has bindings of its own, with a function for each pass."""
 
     MARK = "irlens_generic"
     ANYWHERE = "cse|canonicalize|loop-invariant-code-motion|sccp"
     KINDS: ClassVar[dict[str, Any]] = {"bool": bool, "int": int, "str": str}
-    # The bindings have no way to ask.
+    # The bindings have no way to ask for a pass's defaults, or for the dialects.
+    DEFAULTS: ClassVar[dict[str, str]] = {
+        "convert-triton-to-tritongpu": "num-warps=4 threads-per-warp=32 num-ctas=1",
+        "nvgpu-warp-specialization": "num-stages=0 dump-intermediate-steps=false",
+        "triton-nvidia-gpu-fence-insertion": "compute-capability=90",
+        "triton-nvidia-gpu-proxy-fence-insertion": "compute-capability=90",
+        "tritongpu-assign-latencies": "num-stages=3",
+        "tritongpu-automatic-warp-specialization": "num-stages=3",
+        "tritongpu-F32DotTC": "emu-tf32=false",
+        "tritongpu-hoist-tmem-alloc": "hoist-out-of-if=false",
+        "tritongpu-optimize-dot-operands": "hoist-layout-conversion=true",
+        "tritongpu-pipeline": "num-stages=3 dump-intermediate-steps=false",
+    }
     DIALECTS = """builtin arith math scf cf ub gpu llvm nvvm rocdl tt ttg ttng tti nvg nvgpu nvws
         amdg amdgpu gluon proton proton_gpu"""
 
@@ -240,13 +264,15 @@ class Triton:
             message = f"'{text}' is not one of the passes that it can run on a module"
             raise CompilerError(message)
         adder, options = self.adders[name]
-        if given.keys() != options.keys():
+        if given.keys() - options.keys():
             wanted = "just these options: " + ", ".join(options) if options else "no options"
             message = f"its '{name}' takes {wanted}"
             raise CompilerError(message)
-        values = [
-            given[o] in ("true", "1") if k is bool else k(given[o]) for o, k in options.items()
-        ]
+        given = {**split_pass("{" + self.DEFAULTS.get(name, ""))[1], **given}
+        if missing := [option for option in options if option not in given]:
+            message = f"its '{name}' needs a value for " + ", ".join(missing)
+            raise CompilerError(message)
+        values = [value_of(option, kind, given[option]) for option, kind in options.items()]
         adder(manager, *values)
 
     def run(self, context: Any, text: bytes, passes: str, form: str) -> str:

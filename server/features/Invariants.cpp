@@ -3,6 +3,9 @@
 #include "server/features/Features.h"
 #include "server/features/Reporting.h"
 #include "server/features/Wording.h"
+#include "server/ir/foreign/Answers.h"
+
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace irlens {
 namespace {
@@ -63,6 +66,7 @@ CauseWording causeOf(Snapshot &snapshot, const Invariant &invariant) {
             "it is inside " + kindOf(invariant.blamed) +
                 ", and the pass moves only ops that are directly in the loop",
             "the op around it"};
+  case StayCause::notALoop:
   case StayCause::none:
     break;
   }
@@ -80,6 +84,13 @@ protocol::Importance importanceOf(const Invariant &invariant) {
 }
 
 protocol::Finding findingOf(Snapshot &snapshot, const Invariant &invariant) {
+  if (invariant.cause == StayCause::notALoop)
+    return {.code = "notALoop",
+            .importance = importanceOf(invariant),
+            .label = "nothing is hoisted",
+            .message = "Nothing is hoisted out of this " + kindOf(invariant.op) +
+                       ", because your compiler's --loop-invariant-code-motion does not take it "
+                       "for a loop."};
   protocol::Finding finding{.code = invariant.hoistedFrom ? "hoisted" : "stays",
                             .importance = importanceOf(invariant),
                             .message = nameOf(snapshot, invariant.op)};
@@ -111,13 +122,32 @@ protocol::Finding findingOf(Snapshot &snapshot, const Invariant &invariant) {
 }
 
 const passes::UnitReport<Invariant> &reportOf(Snapshot &snapshot, passes::ParsedUnit &unit) {
-  return passes::invariantReport(snapshot.program(unit.ops.front()), unit);
+  passes::Program &program = snapshot.program(unit.ops.front());
+  return passes::invariantReport(program, unit, ir::hoistVerdictOn(program, unit).loopsLeft);
+}
+
+void giveUpOnLoops(const FindingScope &scope, const std::string &failure) {
+  for (mlir::Operation *root : scope.unit.ops)
+    root->walk([&](mlir::LoopLikeOpInterface loop) {
+      scope.coverage.giveUp(scope.snapshot.span(loop.getOperation()),
+                            {passes::NoAnswer::optToolFailed, failure}, scope.kind);
+    });
 }
 
 void reportInvariants(const FindingScope &scope) {
-  for (const Invariant &invariant : itemsOf(scope, reportOf))
-    if (importanceOf(invariant) >= scope.atLeast && scope.wants(invariant.op))
+  const std::string failure = ir::hoistVerdictOn(scope.program, scope.unit).failure;
+  if (!failure.empty())
+    return giveUpOnLoops(scope, failure);
+  for (const Invariant &invariant : itemsOf(scope, reportOf)) {
+    if (invariant.cause == StayCause::notALoop && !invariant.op->isRegistered())
+      scope.coverage.giveUp(
+          scope.snapshot.span(invariant.op),
+          {passes::NoAnswer::unknownDialect,
+           "the dialect of its loop, " + kindOf(invariant.op) + ", is not loaded"},
+          scope.kind);
+    else if (importanceOf(invariant) >= scope.atLeast && scope.wants(invariant.op))
       scope.report(invariant.op, findingOf(scope.snapshot, invariant));
+  }
 }
 
 } // namespace

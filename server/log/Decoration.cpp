@@ -14,7 +14,7 @@ static constexpr std::size_t npos = std::string_view::npos;
 
 static bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
-static void stripColours(std::string &text) {
+void stripColours(std::string &text) {
   std::size_t kept = text.find("\033[");
   if (kept == npos)
     return;

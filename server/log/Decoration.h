@@ -6,6 +6,8 @@
 
 namespace irlens::logs {
 
+void stripColours(std::string &text);
+
 /// Removes colour codes, and whatever stands ahead of a banner and of the lines after it, such as
 /// a timestamp. Every line keeps its number. True if the lines had such a prefix.
 bool stripDecoration(std::string &text);

@@ -70,7 +70,7 @@ TEST_CASE("MLIR says each message that irlens matches on, in each of its wording
       {Message::unknownDialect, "acme"},       {Message::unknownCustomOp, "arith.frobnicate"},
       {Message::unknownTransformType, "acme"}, {Message::fromCustomParser, "vector.extract"},
       {Message::namesAttribute, "mapping"},    {Message::namesType, "!acme.t'"},
-      {Message::passRestricted, "func.func"},  {Message::printedDiagnostic, "<stdin>:1:1"}};
+      {Message::passRestricted, "func.func"}};
   for (const auto &expected : subjects) {
     const auto namesIt = [&](const std::string &text) {
       return compat::subjectOf(text, expected.first) == expected.second;

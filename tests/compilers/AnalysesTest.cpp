@@ -152,3 +152,28 @@ ir.Module.parse(sys.argv[1], make_ir_context()).operation.write_bytecode(sys.std
                  folder.write("b.mlirbc", bytecode.substr(0, bytecode.size() / 2))});
   CHECK(contains(cut.out + cut.err, "reading bytecode failed"));
 }
+
+TEST_CASE_FIXTURE(WithPackages, "Triton's variables are not taken for inlined functions") {
+  if (python.empty())
+    return;
+  const std::string text = R"(tt.func @kernel(%a: i32) {
+  %b = arith.addi %a, %a : i32 loc(callsite("sum"("part"("k.py":3:4)) at "total"("k.py":9:1)))
+  tt.return
+})";
+  for (LspClient *each : {&client, &sharedClient()}) {
+    const Json found =
+        each->query("irlens/findings", each->open(text), {{"kinds", {"inlining"}}})["findings"];
+    CHECK(contains(messageOf(found.at(0)), "through k.py:9:1 → k.py:3:4"));
+  }
+}
+
+TEST_CASE_FIXTURE(WithPackages, "JAX's primitives are not taken for variables") {
+  if (python.empty())
+    return;
+  const std::string uri = client.open(R"(func.func @f(%x: tensor<f32>) {
+  %7 = stablehlo.negate %x : tensor<f32> loc("neg"("m.py":1:1))
+  return
+})");
+  const Json found = client.query("irlens/findings", uri, {{"kinds", {"cse"}}})["findings"];
+  CHECK(messageOf(found.at(0)).starts_with("%7 is never"));
+}

@@ -9,7 +9,17 @@ namespace {
 
 int lineOf(const Json &item) { return item["range"]["start"]["line"].get<int>() + 1; }
 
+/// The oracle knows an op by the line of its location, which is its last, and lists those inside.
+void addLines(const std::vector<std::string_view> &lines, const Json &op, std::set<int> &found) {
+  for (int line = lineOf(op); line <= op["range"]["end"]["line"].get<int>() + 1; ++line)
+    if (contains(lines[line - 1].substr(lines[line - 1].rfind(' ')), " loc(#loc") &&
+        lines[line - 1].ends_with(")"))
+      found.insert(line);
+}
+
 struct Tally {
+  std::size_t hoisted = 0;
+  std::size_t loopsUnseen = 0;
   std::size_t erased = 0;
   std::size_t reasons = 0;
   std::size_t unexplained = 0;
@@ -28,20 +38,26 @@ void compare(LspClient &client, const std::string &text, const Json &oracle, Tal
   CHECK(cse["undecided"] == Json::array());
   CHECK(history["undecided"] == Json::array());
 
-  // The oracle knows an op by the line of its location, which is its last, and lists those inside.
   const std::vector<std::string_view> lines = split(text);
   std::set<int> erased;
   for (const Json &candidate : cse["candidates"]) {
     tally.addReason(candidate);
     if (candidate["kind"] == "duplicate" || candidate["kind"] == "dead")
-      for (int line = lineOf(candidate); line <= candidate["range"]["end"]["line"].get<int>() + 1;
-           ++line)
-        if (contains(lines[line - 1].substr(lines[line - 1].rfind(' ')), " loc(#loc") &&
-            lines[line - 1].ends_with(")"))
-          erased.insert(line);
+      addLines(lines, candidate, erased);
   }
   CHECK(Json(erased) == oracle["erased"]);
   tally.erased += erased.size();
+
+  const Json loops = client.query("irlens/findings", uri, {{"kinds", {"loopInvariant"}}});
+  CHECK(loops["undecided"] == Json::array());
+  std::set<int> hoisted;
+  for (const Json &finding : loops["findings"]) {
+    tally.loopsUnseen += finding["code"] == "notALoop" ? 1 : 0;
+    if (finding["code"] == "hoisted")
+      addLines(lines, finding, hoisted);
+  }
+  CHECK(Json(hoisted) == oracle["hoisted"]);
+  tally.hoisted += hoisted.size();
 
   std::set<int> kept;
   for (const Json &call : history["calls"]) {
@@ -55,7 +71,7 @@ void compare(LspClient &client, const std::string &text, const Json &oracle, Tal
 }
 
 /// Runs a script that writes IR, and compares all of that.
-void compareAll(const std::string &python, const std::string &script, const TempFolder &folder) {
+Tally compareAll(const std::string &python, const std::string &script, const TempFolder &folder) {
   const Path inputs = sourceFolder() / "tests/compilers/inputs";
   outputOf({python, "-B", inputs / script}, {.folder = folder.path()});
   CommandLine oracle{python, "-B", inputs / "oracle.py"};
@@ -71,21 +87,22 @@ void compareAll(const std::string &python, const std::string &script, const Temp
   }
   CHECK(tally.erased > 100);
   CHECK(tally.unexplained * 100 <= tally.reasons);
+  return tally;
 }
 
 } // namespace
 
-TEST_CASE("on JAX models, CSE and inlining are jaxlib's own, with reasons") {
+TEST_CASE("on JAX models, CSE, hoisting and inlining are jaxlib's own, with reasons") {
   if (const std::string python = findPython(); !python.empty())
-    compareAll(python, "jax_models.py", TempFolder());
+    CHECK(compareAll(python, "jax_models.py", TempFolder()).loopsUnseen >= 5);
 }
 
-TEST_CASE("on Triton kernels, CSE and inlining are Triton's own, with reasons") {
+TEST_CASE("on Triton kernels, CSE, hoisting and inlining are Triton's own, with reasons") {
   const std::string python = findPython();
   if (python.empty())
     return;
   const TempFolder folder;
-  compareAll(python, "triton_kernels.py", folder);
+  CHECK(compareAll(python, "triton_kernels.py", folder).hoisted > 20);
 
   LspClient client({.arguments = {"--python", python}});
   const std::string text = readFile(folder.path() / "attention.ttir");

@@ -138,6 +138,12 @@ TEST_CASE_FIXTURE(WithPython, "a package runs pipelines with traces, in the sand
                                    "tt.func(cse),convert-triton-to-tritongpu{target=cuda:80 "
                                    "num-warps=8 threads-per-warp=32 num-ctas=1}");
   CHECK(contains(layouts["output"].get<std::string>(), "\"ttg.num-warps\" = 8"));
+  const auto convert = [&](const std::string &options) {
+    return runPipeline(client, kernel, "convert-triton-to-tritongpu{" + options + "}").dump();
+  };
+  CHECK(contains(convert("target=cuda:80"), R"(ttg.num-warps\" = 4)"));
+  CHECK(contains(convert("num-warps=8"), "needs a value for target"));
+  CHECK(contains(convert("target=cuda:80 num-warps=many"), "'many' is not a value for num-warps"));
   CHECK(column(runPipeline(client, uri, "func.func(chlo-legalize-to-stablehlo)")["steps"],
                "status") == Json{"ran"});
 }

@@ -176,6 +176,21 @@ TEST_CASE("nothing is said of an op whose dialect is not loaded, nor of what use
             .empty());
 }
 
+TEST_CASE("a loop whose dialect is not loaded is reported as not analysed") {
+  const Opened file(R"(func.func @f(%n: index) {
+    "fir.do_loop"(%n, %n, %n) ({
+    ^bb0(%i: index):
+      %twice = arith.addi %n, %n : index
+      "fir.result"() : () -> ()
+    }) : (index, index, index) -> ()
+    return
+  })");
+  const Json result =
+      file.client.query("irlens/findings", file.uri, {{"kinds", {"loopInvariant"}}});
+  CHECK(result["findings"].empty());
+  CHECK(result["undecided"].at(0)["code"] == "unknownDialect");
+}
+
 TEST_CASE("loops get hints only when asked") {
   const std::string text = inLoop("%p = arith.muli %a, %b : i32\n"
                                   "memref.store %p, %m[%i] : memref<?xi32>");

@@ -1,5 +1,7 @@
 #include "tests/pipelines/Helpers.h"
 
+#include <set>
+
 using namespace irlens::test;
 
 namespace {
@@ -47,6 +49,12 @@ subroutine scale(a, n, s)
     a(i) = a(i) * s + a(i) * fib(i)
   end do
   where (a > s) a = a * s + a * s
+  do i = 1, n
+    a(i) = a(2) + 1
+    do j = 2, n
+      a(j) = s
+    end do
+  end do
 end subroutine
 )";
 
@@ -228,6 +236,48 @@ TEST_CASE("a tool's crash costs one function, and it may call its input anything
   CHECK(column(result["undecided"], "function") == Json{"g"});
 }
 
+TEST_CASE("a crash in hoisting costs the loops of one function") {
+  const TempFolder folder;
+  const std::string tool = script(folder, R"sh(text=$(cat)
+    case "$* $text" in *loop-invariant*crash_here*) kill -SEGV $$;; esac
+    printf '%s\n' "$text" | )sh" + ("'" + llvmTool("mlir-opt") +
+                                    "' '--load-dialect-plugin=" + toyPlugin() + "' \"$@\""));
+  const std::string body = R"((%a: i32, %n: index) {
+    scf.for %i = %n to %n step %n {
+      %b = arith.addi %a, %a : i32
+      %c = toy.twice %a : i32
+    }
+    return
+  }
+)";
+  LspClient client({.arguments = {"--opt-tool", tool}});
+  const std::string uri = client.open("func.func @f" + body + "func.func @crash_here" + body);
+  const Json result = client.query("irlens/findings", uri, {{"kinds", {"loopInvariant"}}});
+  CHECK(column(result["undecided"], "function") == Json{"crash_here"});
+  CHECK(result["findings"].at(0)["code"] == "hoisted");
+  for (const Json &finding : result["findings"])
+    CHECK(finding["function"] == "f");
+}
+
+TEST_CASE("a wrapper may chatter, use colours and end its lines in CRLF") {
+  const TempFolder folder;
+  const std::string tool = script(folder, R"sh(echo 'module loaded: llvm'
+    echo 'env.sh:2:1: warning: old set-up' >&2
+    text=$()sh" + ("'" + llvmTool("mlir-opt") + "' '--load-dialect-plugin=" + toyPlugin()) +
+                                              R"sh(' "$@" 2>"$0.$$"); status=$?
+    sed "s/error: /$(printf '\033')[31m&$(printf '\033')[0m/" "$0.$$" >&2
+    printf '%s\n' "$text" | sed 's/$/\r/'
+    echo 'done in 0.1 s'
+    exit $status)sh");
+  LspClient client({.arguments = {"--opt-tool", tool}});
+  checkToyCse(client);
+  const std::string uri = client.open(toyText.text);
+  client.change(uri, rangeOf(toyText.text, "%b, %c"), "%b, %missing");
+  const Json problems = client.diagnostics(uri);
+  CHECK(column(problems, "range") == Json::array({Range{{4, 13}, {4, 21}}}));
+  CHECK(column(problems, "message") == Json{"use of undeclared SSA value name"});
+}
+
 TEST_CASE_FIXTURE(WithToyTool,
                   "the tool finds recursive and unreachable functions, but not in a dump") {
   const std::string function = R"(func.func private @f(%a: i32) {
@@ -314,6 +364,8 @@ TEST_CASE("Fortran, through fir-opt and through the plugin") {
   LspClient viaPlugin({.arguments = {"--load-dialect-plugin", plugin}});
   std::vector<Json> erased;
   std::vector<Json> reasons;
+  std::vector<Json> hoisted;
+  std::vector<std::set<std::string>> unspeculated;
   for (LspClient *client : {&viaTool, &viaPlugin}) {
     const std::string uri = client->open(text, "untitled:a");
     CHECK(client->diagnostics(uri) == Json::array());
@@ -328,10 +380,22 @@ TEST_CASE("Fortran, through fir-opt and through the plugin") {
     CHECK(column(calls, "outcome") == Json{"kept", "kept", "kept"});
     CHECK(occurrences(outputOf({firOpt, "--inline"}, {.input = text}), "fir.call") == calls.size());
     reasons.push_back(column(column(calls, "reason"), "code"));
+    hoisted.push_back(Json::array());
+    unspeculated.emplace_back();
+    for (const Json &found :
+         Json(client->query("irlens/findings", uri, {{"kinds", {"loopInvariant"}}})["findings"]))
+      if (found["code"] == "hoisted" || found["label"] == "stays: reads memory")
+        hoisted.back().push_back({found["range"], found["label"]});
+      else if (found["label"] == "stays: may trap")
+        unspeculated.back().insert(found["range"].dump());
     CHECK(!client->query("irlens/nextAccess", uri)["accesses"].empty());
     CHECK(!client->query("irlens/allocaHoists", uri)["allocas"].empty());
   }
   CHECK(!erased[0].empty());
   CHECK(erased[0] == erased[1]);
   CHECK(reasons[0] == reasons[1]);
+  CHECK(!hoisted[0].empty());
+  CHECK(hoisted[0] == hoisted[1]);
+  CHECK(!unspeculated[0].empty());
+  CHECK(std::ranges::includes(unspeculated[1], unspeculated[0]));
 }

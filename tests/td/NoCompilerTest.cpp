@@ -89,7 +89,7 @@ TEST_CASE("an inline chain reads the same whether or not its function parses") {
     return shown.substr(start, shown.find('\n', start) - start);
   };
   for (const char *location : {R"(callsite("k.py":8:15 at "k.py":25:46))", "#c", "fused[#a, #c]"})
-    CHECK(chainIn("tt", location) == chainIn("func", location));
+    CHECK(chainIn("acme", location) == chainIn("func", location));
 }
 
 TEST_CASE("instances are edges between modules") {

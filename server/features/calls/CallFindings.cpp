@@ -200,7 +200,7 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
 void reportLocation(const FindingScope &scope, mlir::Operation *op) {
   if (llvm::isa<mlir::FileLineColRange>(op->getLoc()) || !scope.wants(op))
     return;
-  std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocation(op->getLoc());
+  std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocationOf(op);
   if (chains.empty())
     return;
   if (scope.purpose == Purpose::explainOp)

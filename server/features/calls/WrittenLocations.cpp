@@ -66,6 +66,14 @@ std::string functionAround(text::OpRef op) {
   return {};
 }
 
+bool areNamesVariables(text::OpRef op) {
+  const text::Scopes &scopes = *op.index->scopes;
+  for (text::Id id = op.id; id != text::noId; id = scopes.parent(id))
+    if (inlining::namesVariables(scopes.ops[id].name))
+      return true;
+  return false;
+}
+
 /// MLIR reads the locations, on stand-ins for the ops.
 void addChains(Snapshot &snapshot, text::Navigator &navigator, std::vector<text::OpRef> ops,
                bool namesFunction, std::vector<protocol::Finding> &found) {
@@ -90,7 +98,8 @@ void addChains(Snapshot &snapshot, text::Navigator &navigator, std::vector<text:
             whole, &block, mlir::ParserConfig(&context, /*verifyAfterParse=*/false))))
       return;
     for (const auto &[op, standIn] : llvm::zip(ops, block)) {
-      std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocation(standIn.getLoc());
+      std::vector<std::vector<inlining::Frame>> chains =
+          inlining::decodeLocation(standIn.getLoc(), areNamesVariables(op));
       if (chains.empty())
         continue;
       const std::string function = functionAround(op);

@@ -1,5 +1,6 @@
 #include "server/features/lit/Patterns.h"
 
+#include "server/compiler/Compiler.h"
 #include "server/features/lit/Programs.h"
 #include "server/features/pipeline/PrintedOps.h"
 #include "server/text/Lexer.h"
@@ -84,7 +85,7 @@ private:
           StringRef(tokens[i + 4].text).getAsInteger(10, column))
         continue;
       const std::string file = text::unquote(tokens[i].text);
-      const StringRef name = unsplit(file, line);
+      const StringRef name = compiler::unsplit(file, line);
       if ((name == testName || name == "<stdin>") && line > 0 && line <= test.size() && column > 0)
         return {test[line - 1], column - 1};
       break;

@@ -63,20 +63,7 @@ Exit runFileCheck(Snapshot &snapshot, const CheckOptions &options, const std::st
                   const std::string &testName, const std::string &input,
                   std::set<std::uint32_t> &matched);
 
-/// A diagnostic or a note, as LLVM's tools print them.
-struct Message {
-  std::string file;
-  /// From 1; 0 where it has no place.
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
-  std::string level;
-  std::string text;
-};
-std::vector<Message> messagesIn(llvm::StringRef printed);
 /// Whether each chunk of a program's output is IR, and not a report.
 bool isOnlyIr(llvm::StringRef printed);
-/// Before MLIR 22, the lines of a chunk count from its marker, and the file's name says where that
-/// is. This gives the plain name, and makes `line` count from the top.
-llvm::StringRef unsplit(llvm::StringRef file, std::uint32_t &line);
 
 } // namespace irlens::lit

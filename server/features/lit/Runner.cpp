@@ -1,5 +1,6 @@
 #include "server/features/lit/Runner.h"
 
+#include "server/compiler/Compiler.h"
 #include "server/features/Uri.h"
 #include "server/ir/Snapshot.h"
 
@@ -8,6 +9,7 @@
 namespace irlens::lit {
 namespace {
 
+using compiler::Message;
 using llvm::StringRef;
 using protocol::TestStatus;
 
@@ -224,9 +226,9 @@ private:
     const std::size_t known = result.failures.size();
     const StringRef printed = stage.errorsToOutput ? exit.out : exit.err;
     if (stage.isFileCheck())
-      explainChecks(CheckOptions(stage), messagesIn(printed));
+      explainChecks(CheckOptions(stage), messagesIn(printed, compiler::Wanted::all));
     else
-      explainErrors(messagesIn(printed));
+      explainErrors(messagesIn(printed, compiler::Wanted::all));
     if (result.failures.size() == known)
       fail(stage.program + " fails" +
            (printed.empty() ? "" : ": " + shortened(printed.trim().split('\n').first)));
@@ -241,9 +243,9 @@ private:
           isHere ? restOfLine(lines, message.line - 1, std::max(message.column, 1U) - 1)
                  : command->place;
       const StringRef text = message.text;
-      if (message.level != "note")
-        isInError = message.level == "error";
-      if (message.level == "error") {
+      if (message.level != Message::Level::note)
+        isInError = message.level == Message::Level::error;
+      if (message.level == Message::Level::error) {
         const bool isStale = text.starts_with("expected ") && text.ends_with(" was not produced");
         result.failures.push_back(
             {place, isStale ? "staleExpectation" : "unexpected", message.text});
@@ -260,7 +262,7 @@ private:
     const std::vector<Directive> directives = directivesOf(lines, {options});
     for (std::size_t i = 0; i < messages.size(); ++i) {
       const Message &error = messages[i];
-      if (error.level != "error")
+      if (error.level != Message::Level::error)
         continue;
       const auto directive = std::ranges::find(
           directives, error.line - 1, [](const Directive &each) { return each.place.line; });
@@ -271,7 +273,7 @@ private:
                    "check", error.text};
       std::string nearest;
       std::string values;
-      for (; i + 1 < messages.size() && messages[i + 1].level == "note"; ++i) {
+      for (; i + 1 < messages.size() && messages[i + 1].level == Message::Level::note; ++i) {
         const Message &note = messages[i + 1];
         const StringRef text = note.text;
         if (text.starts_with("with \"") && StringRef(values).count('\n') < 4)

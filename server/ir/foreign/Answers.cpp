@@ -49,6 +49,11 @@ CseVerdict cseVerdictOn(passes::Program &program, const passes::ParsedUnit &unit
           foreign->cseFailure ? &*foreign->cseFailure : nullptr};
 }
 
+HoistVerdict hoistVerdictOn(passes::Program &program, const passes::ParsedUnit &unit) {
+  const ForeignUnit *foreign = unitsOf(program).tree.unitOf(unit.ops.front())->foreign.get();
+  return foreign ? HoistVerdict{&foreign->loopsLeft, foreign->hoistFailure} : HoistVerdict();
+}
+
 passes::inlining::Options withCompiler(passes::Program &program,
                                        passes::inlining::Options options) {
   if (!unitsOf(program).foreign.chunkCompiler())

@@ -28,6 +28,15 @@ struct CseVerdict {
 };
 CseVerdict cseVerdictOn(passes::Program &program, const passes::ParsedUnit &unit);
 
+/// What a compiler's own `loop-invariant-code-motion` does to a unit.
+struct HoistVerdict {
+  /// Null if no compiler read the unit.
+  const llvm::DenseMap<mlir::Operation *, unsigned> *loopsLeft = nullptr;
+  /// Empty unless the pass has failed.
+  std::string failure;
+};
+HoistVerdict hoistVerdictOn(passes::Program &program, const passes::ParsedUnit &unit);
+
 /// Makes the inliner defer to the program's compiler, if it has one.
 passes::inlining::Options withCompiler(passes::Program &program, passes::inlining::Options options);
 

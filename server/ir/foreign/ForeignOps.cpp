@@ -120,7 +120,16 @@ class LoopOp : public View<LoopOp, mlir::LoopLikeOpInterface::Trait> {
 public:
   using View::View;
 
-  llvm::SmallVector<mlir::Region *> getLoopRegions() { return {&(*this)->getRegion(0)}; }
+  llvm::SmallVector<mlir::Region *> getLoopRegions() {
+    llvm::SmallVector<mlir::Region *> regions;
+    std::uint32_t bits = traitsOf(*this).loopRegions;
+    for (mlir::Region &region : (*this)->getRegions()) {
+      if ((bits & 1) != 0)
+        regions.push_back(&region);
+      bits >>= 1;
+    }
+    return regions;
+  }
 };
 
 class FunctionOp : public View<FunctionOp, mlir::SymbolOpInterface::Trait,
@@ -152,7 +161,7 @@ mlir::detail::InterfaceMap interfacesFor(const OpTraits &traits) {
     interfaces.insertModels<mlir::MemoryEffectOpInterface::Model<AnyOp>>();
   if (traits.isSpeculatable)
     interfaces.insertModels<mlir::ConditionallySpeculatable::Model<AnyOp>>();
-  if (traits.isLoop)
+  if (traits.loopRegions != 0)
     interfaces.insertModels<mlir::LoopLikeOpInterface::Model<LoopOp>>();
   if (traits.hasGraphRegions)
     interfaces.insertModels<mlir::RegionKindInterface::Model<AnyOp>>();

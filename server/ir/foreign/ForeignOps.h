@@ -4,6 +4,7 @@
 #include "mlir/IR/Operation.h"
 
 #include <compare>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -36,8 +37,8 @@ struct OpTraits {
   bool isSymbolTable = false;
   bool isFunction = false;
   bool isCall = false;
-  /// Its one region is the body of a loop.
-  bool isLoop = false;
+  /// A bit for each region that is repeated as a loop's.
+  std::uint32_t loopRegions = 0;
   auto operator<=>(const OpTraits &) const = default;
 };
 

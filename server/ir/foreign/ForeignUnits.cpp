@@ -99,7 +99,9 @@ void ForeignUnits::read(llvm::ArrayRef<std::pair<UnitIr *, DialectUse>> units) {
         entry->second.hash = declarationHash(symbol);
       entry->second.users.insert(unit->id);
     }
-    unit->foreign = std::make_shared<ForeignUnit>(ForeignUnit{use, chosen.compiler->name()});
+    unit->foreign = std::make_shared<ForeignUnit>();
+    unit->foreign->dialects = use;
+    unit->foreign->compiler = chosen.compiler->name();
     groups[chosen.compiler].push_back(unit);
   }
   for (const auto &[compiler, group] : groups) {

@@ -18,6 +18,10 @@ struct ForeignUnit {
   /// Where analyses run, one of these two is set once the unit has ops.
   std::optional<llvm::DenseSet<mlir::Operation *>> erasedByCse;
   std::optional<passes::StepFailure> cseFailure;
+  /// How many loops its `loop-invariant-code-motion` takes each op out of, or why that is not
+  /// known.
+  llvm::DenseMap<mlir::Operation *, unsigned> loopsLeft;
+  std::string hoistFailure;
 };
 
 /// For one chunk.

@@ -122,16 +122,14 @@ private:
 
 class Prober {
 public:
-  Prober(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse)
-      : listing(listing), probes(probes), cse(cse) {
+  Prober(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunPass runPass)
+      : listing(listing), probes(probes), runPass(runPass) {
     for (const Probe &probe : probes)
       sites.push_back(probe.op);
   }
 
   void askAboutEffects() {
-    std::vector<std::size_t> all(probes.size());
-    std::iota(all.begin(), all.end(), 0);
-    for (const std::size_t index : ask(std::move(all), &Prober::writeEffects)) {
+    for (const std::size_t index : ask(all(), &Prober::writeEffects)) {
       Probe &probe = probes[index];
       if (probe.isOfRegion)
         probe.isIsolated = stays(index, Copy::apart);
@@ -162,10 +160,28 @@ public:
         probes[index].effects = Effects::doesNotWrite;
   }
 
+  std::vector<std::optional<bool>> askAboutLoops() {
+    std::vector<std::optional<bool>> answers(probes.size());
+    for (const std::size_t index : ask(all(), &Prober::writePureOp))
+      if (sites[index] == probes[index].op && stays(index, Copy::first))
+        answers[index] = hoisted.contains(index);
+    return answers;
+  }
+
 private:
   /// What goes before each line.
   using Additions = std::map<std::uint32_t, std::string>;
   using Write = void (Prober::*)(std::size_t, Additions &) const;
+
+  std::vector<std::size_t> all() const {
+    std::vector<std::size_t> indices(probes.size());
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+  }
+
+  void writePureOp(std::size_t index, Additions &additions) const {
+    Writer(additions[listing.ops[sites[index]].line], index).fresh(1, "i1", Copy::first);
+  }
 
   std::string operandsAtSite(std::size_t index, const OpText &op, Writer &writer) const {
     return sites[index] == probes[index].op ? op.operands.str() : writer.freshOperands(op);
@@ -235,7 +251,7 @@ private:
       if (asked.empty())
         continue;
       ++runs;
-      const compiler::Output output = cse(textWith(asked, write));
+      const compiler::Output output = runPass(textWith(asked, write));
       const auto middle = asked.begin() + (std::ssize(asked) / 2);
       if (output.succeeded()) {
         noteWhatStays(Listing(output.ir));
@@ -254,9 +270,15 @@ private:
   }
 
   void noteWhatStays(const Listing &after) {
-    for (const ListedOp &op : after.ops)
-      if (!op.places.empty() && op.places[0].file == probeFile)
-        staying.insert({op.places[0].line - 1, op.places[0].column});
+    for (const ListedOp &op : after.ops) {
+      if (op.places.empty() || op.places[0].file != probeFile || op.places[0].line > sites.size())
+        continue;
+      const std::size_t index = op.places[0].line - 1;
+      staying.insert({index, op.places[0].column});
+      const std::optional<std::size_t> host = listing.ops[sites[index]].parent;
+      if (host && op.parent && after.ops[*op.parent].places != listing.ops[*host].places)
+        hoisted.insert(index);
+    }
   }
 
   bool stays(std::size_t index, Copy copy) const {
@@ -315,41 +337,29 @@ private:
 
   const Listing &listing;
   llvm::MutableArrayRef<Probe> probes;
-  RunCse cse;
+  RunPass runPass;
   /// For each probe, the op that it is written before.
   std::vector<std::size_t> sites;
   const Probe *read = nullptr;
   llvm::DenseSet<std::pair<std::size_t, std::uint32_t>> staying;
+  /// The probes that came back in another op than they were written in.
+  llvm::DenseSet<std::size_t> hoisted;
 };
 
 } // namespace
 
-void runProbes(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse) {
+void runProbes(const Listing &listing, llvm::MutableArrayRef<Probe> probes, RunPass cse) {
   Prober prober(listing, probes, cse);
   prober.askAboutEffects();
   prober.askAboutWrites();
 }
 
-static std::vector<std::size_t> depthsIn(const Listing &listing) {
-  std::vector<std::size_t> depths;
-  depths.reserve(listing.ops.size());
-  for (const ListedOp &op : listing.ops)
-    depths.push_back(op.parent ? depths[*op.parent] + 1 : 0);
-  return depths;
-}
-
-std::vector<bool> hoisted(const Listing &before, const Listing &after) {
-  std::map<std::pair<std::string_view, std::vector<compiler::Place>>, std::size_t> deepest;
-  for (const auto [op, depth] : llvm::zip(after.ops, depthsIn(after))) {
-    std::size_t &known = deepest[{op.name, op.places}];
-    known = std::max(known, depth);
-  }
-  std::vector<bool> moved;
-  for (const auto [op, depth] : llvm::zip(before.ops, depthsIn(before))) {
-    const auto found = deepest.find({op.name, op.places});
-    moved.push_back(found != deepest.end() && found->second < depth);
-  }
-  return moved;
+std::vector<std::optional<bool>> areInLoops(const Listing &listing,
+                                            llvm::ArrayRef<std::size_t> firstOps, RunPass hoist) {
+  std::vector<Probe> probes;
+  for (const std::size_t op : firstOps)
+    probes.push_back({op});
+  return Prober(listing, probes, hoist).askAboutLoops();
 }
 
 std::optional<std::vector<bool>> survivors(const Listing &before, const Listing &after) {

@@ -36,12 +36,14 @@ struct Probe {
   bool isIsolated = false;
 };
 
-using RunCse = llvm::function_ref<compiler::Output(std::string_view text)>;
+using RunPass = llvm::function_ref<compiler::Output(std::string_view text)>;
 /// `listing` is of generic form. A probe that the compiler will not have stays unanswered.
-void runProbes(const compiler::Listing &listing, llvm::MutableArrayRef<Probe> probes, RunCse cse);
+void runProbes(const compiler::Listing &listing, llvm::MutableArrayRef<Probe> probes, RunPass cse);
 
-/// For each op of `before`, whether it is nested less deeply in `after`.
-std::vector<bool> hoisted(const compiler::Listing &before, const compiler::Listing &after);
+/// For the first op of each of some regions, whether `hoist` moves a pure op out from beside it.
+/// Nothing where the compiler will not have one there.
+std::vector<std::optional<bool>> areInLoops(const compiler::Listing &listing,
+                                            llvm::ArrayRef<std::size_t> firstOps, RunPass hoist);
 
 /// For each op of `before`, whether it is still in `after`, which is that text after CSE. Nothing
 /// if the pass did more than erase ops.

@@ -3,12 +3,11 @@
 #include "passes/common/Names.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/foreign/GenericForm.h"
+#include "server/ir/foreign/Hoisting.h"
 #include "server/ir/foreign/Placement.h"
 #include "server/ir/foreign/Traits.h"
 #include "server/text/Functions.h"
 #include "server/text/Lexer.h"
-
-#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace irlens::ir {
 namespace {
@@ -62,6 +61,10 @@ std::optional<std::string> parse(mlir::MLIRContext &context, const Output &outpu
   llvm::DenseSet<Operation *> foreign;
   llvm::DenseSet<UnitIr *> seen;
   for (const auto [op, listed] : llvm::zip(printed.ops, listing.ops)) {
+    // Probes are found by their places, and one that is not found is taken to be erased.
+    if (const auto place = llvm::dyn_cast<mlir::FileLineColLoc>(op->getLoc());
+        place && place.getLine() != 0 && listed.places.empty())
+      return "its lines do not end in their ops' locations";
     UnitIr *owner = listed.parent ? printed.owners[*listed.parent] : nullptr;
     if (!owner && listed.parent && (owner = wanted.lookup(placeOf(op->getLoc(), input).unit))) {
       findForeignOps(op, foreign);
@@ -76,24 +79,13 @@ std::optional<std::string> parse(mlir::MLIRContext &context, const Output &outpu
   return std::nullopt;
 }
 
-bool hasForeignOpInLoop(const Printed &printed) {
-  return llvm::any_of(printed.foreign, [&](std::size_t index) {
-    return printed.ops[index]->getParentOfType<mlir::LoopLikeOpInterface>() != nullptr;
-  });
-}
-
-/// Goes by kind, since CSE would tell apart two equal ops that have different traits.
-void markSpeculatable(const Printed &printed, const std::vector<bool> &isHoisted,
-                      std::vector<OpTraits> &traits) {
-  const auto kindOf = [&](std::size_t index) {
-    return std::pair(printed.ops[index]->getName(), printed.ops[index]->getPropertiesAsAttribute());
-  };
-  llvm::DenseSet<std::pair<mlir::OperationName, mlir::Attribute>> kinds;
-  for (const std::size_t index : printed.foreign)
-    if (isHoisted[index])
-      kinds.insert(kindOf(index));
-  for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
-    learnt.isSpeculatable = kinds.contains(kindOf(index));
+/// A wrapper script may print lines that look like diagnostics, about files of its own.
+bool isAboutAnotherFile(const compiler::Message &message, const Output &output) {
+  if (message.line == 0 || message.isInInput())
+    return false;
+  const compiler::Message *error = output.firstError();
+  return error ? error->file != message.file
+               : output.ir.find('"' + message.file + "\":") == std::string::npos;
 }
 
 } // namespace
@@ -107,7 +99,10 @@ problemsIn(const Output &output, const CompilerInput &input, const std::string &
   using Level = compiler::Message::Level;
   std::vector<std::pair<CompilerInput::Place, Problem>> found;
   for (const compiler::Message &message : output.messages) {
-    const CompilerInput::Place place = input.locate(message.line, message.column);
+    const bool isElsewhere = isAboutAnotherFile(message, output);
+    if (isElsewhere && message.level == Level::warning)
+      continue;
+    const CompilerInput::Place place = input.locate(isElsewhere ? 0 : message.line, message.column);
     const text::Span span = place.unit ? tokenAt(place) : text::Span();
     if (message.level != Level::note) {
       // The verifier starts with the name of the op.
@@ -190,11 +185,14 @@ bool ForeignUnits::Reading::adopt(llvm::ArrayRef<UnitIr *> units, const Compiler
 
   const auto cse = [&](std::string_view text) { return run(text, "cse"); };
   std::vector<OpTraits> traits =
-      learnTraits(listing, printed.ops, printed.foreign, stays ? RunCse(cse) : RunCse());
-  if (stays &&
-      (llvm::any_of(traits, std::mem_fn(&OpTraits::isLoop)) || hasForeignOpInLoop(printed)))
-    if (const Output moved = run(output.ir, "loop-invariant-code-motion"); moved.succeeded())
-      markSpeculatable(printed, hoisted(listing, compiler::Listing(moved.ir)), traits);
+      learnTraits(listing, printed.ops, printed.foreign, stays ? RunPass(cse) : RunPass());
+  const auto hoist = [&](std::string_view text) { return run(text, "loop-invariant-code-motion"); };
+  const Hoisting hoisting = owner.forAnalyses ? learnHoisting(output.ir, listing, printed.ops,
+                                                              printed.foreign, traits, hoist)
+                                              : Hoisting();
+  // A tool that lacks the pass fails in the ordinary way, and would do so for each unit.
+  if (hoisting.failed && hoisting.failed->end != Output::End::failed && units.size() > 1)
+    return false;
   for (const auto [index, learnt] : llvm::zip(printed.foreign, traits))
     printed.ops[index] = makeForeign(printed.ops[index], listing.ops[index].name, learnt);
 
@@ -204,12 +202,16 @@ bool ForeignUnits::Reading::adopt(llvm::ArrayRef<UnitIr *> units, const Compiler
       unit->foreign->erasedByCse.emplace();
     else if (owner.forAnalyses)
       unit->foreign->cseFailure = failureOf(merged);
+    if (hoisting.failed)
+      unit->foreign->hoistFailure = hoisting.failed->failure;
   }
   for (const auto [index, op, unit] : llvm::enumerate(printed.ops, printed.owners)) {
     if (unit && !printed.owners[*listing.ops[index].parent])
       unit->ops.push_back(op);
     if (unit && stays && !(*stays)[index])
       unit->foreign->erasedByCse->insert(op);
+    if (unit && !hoisting.loopsLeft.empty() && hoisting.loopsLeft[index] != 0)
+      unit->foreign->loopsLeft[op] = hoisting.loopsLeft[index];
   }
   const auto said = problemsIn(output, input, compiler.name());
   for (UnitIr *unit : units) {

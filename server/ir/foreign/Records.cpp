@@ -101,7 +101,7 @@ void addFromRecord(mlir::Operation *op, llvm::StringRef name, OpTraits &traits) 
   traits.isSymbolTable = has("SymbolTable") && op->getNumRegions() == 1;
   traits.isCall = implements("CallOpInterface") && !traits.isSymbol &&
                   (calleeAttribute(op) || op->getNumOperands() != 0);
-  traits.isLoop = implements("LoopLikeOpInterface") && op->getNumRegions() == 1;
+  traits.loopRegions = implements("LoopLikeOpInterface") && op->getNumRegions() == 1 ? 1 : 0;
   std::optional<Effects> effects = effectsIn(*record, op);
   if (has("HasRecursiveMemoryEffects") && (effects || !implements("MemoryEffectOpInterface"))) {
     traits.hasEffectsOfRegions = true;

@@ -108,7 +108,7 @@ std::vector<const void *> kindOf(Operation *op) {
 } // namespace
 
 std::vector<OpTraits> learnTraits(const compiler::Listing &listing, llvm::ArrayRef<Operation *> ops,
-                                  llvm::ArrayRef<std::size_t> wanted, RunCse cse) {
+                                  llvm::ArrayRef<std::size_t> wanted, RunPass cse) {
   std::vector<OpTraits> all;
   std::vector<Probe> probes;
   std::map<std::vector<const void *>, std::size_t> ofKind;

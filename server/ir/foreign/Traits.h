@@ -10,6 +10,6 @@ namespace irlens::ir {
 /// counts.
 std::vector<OpTraits> learnTraits(const compiler::Listing &listing,
                                   llvm::ArrayRef<mlir::Operation *> ops,
-                                  llvm::ArrayRef<std::size_t> wanted, RunCse cse);
+                                  llvm::ArrayRef<std::size_t> wanted, RunPass cse);
 
 } // namespace irlens::ir

@@ -1,11 +1,13 @@
-"""Prints, for each file, the lines of the ops that its compiler's cse erases, and of the calls
-that its inliner keeps. It shares no code with the adapter.
+"""Prints, for each file, the lines of the ops that its compiler's cse erases, of those that
+leave a loop, and of the calls that its inliner keeps. It shares no code with the adapter.
 """
 
 import json
 import re
 import sys
 import tempfile
+
+HOIST = "loop-invariant-code-motion"
 
 
 def run_jaxlib(text, name):
@@ -31,7 +33,8 @@ def run_triton(text, name):
         module = ir.parse_mlir_module(file.name, context)
     if name:
         manager = ir.pass_manager(context)
-        {"cse": passes.common.add_cse, "inline": passes.common.add_inliner}[name](manager)
+        adders = {"cse": "add_cse", "inline": "add_inliner", HOIST: "add_licm"}
+        getattr(passes.common, adders[name])(manager)
         manager.run(module, name)
     return module.str()
 
@@ -47,6 +50,15 @@ def lines_of(printed, pattern):
     return found
 
 
+def hoisted(before, after):
+    """The input's lines whose ops are indented less."""
+    lines = set()
+    for depth in range(2, 20, 2):
+        deep = f"^ {{{depth}}}"
+        lines |= lines_of(before, deep) - lines_of(after, deep)
+    return lines
+
+
 answers = {}
 for path in sys.argv[1:]:
     with open(path) as source:
@@ -59,6 +71,7 @@ for path in sys.argv[1:]:
     run = run_jaxlib if path.endswith(".mlir") else run_triton
     answers[path] = {
         "erased": sorted(lines_of(run(text, ""), "^ ") - lines_of(run(text, "cse"), "^ ")),
+        "hoisted": sorted(hoisted(run(text, ""), run(text, HOIST))),
         "kept": sorted(lines_of(run(text, "inline"), r"\bcall @")),
     }
 print(json.dumps(answers))
