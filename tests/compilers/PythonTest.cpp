@@ -138,6 +138,14 @@ TEST_CASE_FIXTURE(WithPython, "a package runs pipelines with traces, in the sand
                                    "tt.func(cse),convert-triton-to-tritongpu{target=cuda:80 "
                                    "num-warps=8 threads-per-warp=32 num-ctas=1}");
   CHECK(contains(layouts["output"].get<std::string>(), "\"ttg.num-warps\" = 8"));
+  // With locations, the output comes from one run of all the passes.
+  const std::string located = client.open("tt.func @f() {\n %p = tt.get_program_id x : i32\n"
+                                          " tt.return loc(\"k.py\":1:1)\n}");
+  const Json both =
+      runPipeline(client, located, "cse,convert-triton-to-tritongpu{target=cuda:80 num-warps=2}");
+  CHECK(both["diagnostics"] == Json::array());
+  CHECK(contains(both["output"].get<std::string>(), "\"ttg.num-warps\" = 2"));
+  CHECK(!contains(both["output"].get<std::string>(), "get_program_id"));
   const auto convert = [&](const std::string &options) {
     return runPipeline(client, kernel, "convert-triton-to-tritongpu{" + options + "}").dump();
   };
