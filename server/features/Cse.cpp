@@ -82,7 +82,10 @@ std::string explainEffects(mlir::Operation *op) {
 
 Explanation explainCause(Snapshot &snapshot, const CseCandidate &candidate) {
   const std::string op = nameOf(snapshot, candidate.op);
-  const std::string twin = candidate.existing ? nameOf(snapshot, candidate.existing) : "";
+  std::string twin = candidate.existing ? nameOf(snapshot, candidate.existing) : "";
+  // A printer gives the same names in regions that are side by side.
+  if (twin == op && twin.starts_with('%'))
+    twin.insert(0, "the other ");
   const auto replaced = [&](const std::string &why) {
     return op + " duplicates " + twin + why + ", so --cse merges them.";
   };

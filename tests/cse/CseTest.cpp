@@ -206,6 +206,17 @@ TEST_CASE("dominance, in regions and in blocks out of order") {
                   {"%late duplicate pure %early", "%again blocked notDominated %inner %inner"});
 }
 
+TEST_CASE("a twin that has the same name is told apart") {
+  const std::string branch = R"({
+    %0 = arith.addi %x, %x : i8
+    "use.it"(%0) : (i8) -> ()
+  })";
+  const Opened file("func.func @f(%x: i8, %c: i1) {\nscf.if %c " + branch + " else " + branch +
+                    "\nreturn\n}");
+  CHECK(contains(file.client.query("irlens/cseCandidates", file.uri).dump(),
+                 "%0 is the same as the other %0, but the other %0 does not dominate it"));
+}
+
 TEST_CASE("nothing merges across an isolated or unregistered op, and functions are not compared") {
   checkCandidates(R"(func.func @f() -> i8 {
   %outer = arith.constant 1 : i8
