@@ -23,7 +23,7 @@ public:
   Description describe() override {
     return {"log",
             "Show what each pass changed, from a log of IR dumps in any dialect",
-            {{"log",
+            {{"file",
               &path,
               "A log, the folder of --mlir-print-ir-tree-dir, or - for standard input",
               "PATH",
