@@ -138,11 +138,12 @@ bool callWritesNothing(Program &program, Operation *call, int &budget) {
   if (!callee || callee->getNumRegions() != 1 || callee->getRegion(0).empty())
     return false;
   const auto check = [&](Operation *op) {
+    --budget;
     const bool writesNothing =
-        --budget > 0 && (llvm::isa<mlir::CallOpInterface>(op)
-                             ? callWritesNothing(program, op, budget)
-                             : op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
-                                   mlir::isMemoryEffectFree(op) || isRead(op));
+        budget > 0 && (llvm::isa<mlir::CallOpInterface>(op)
+                           ? callWritesNothing(program, op, budget)
+                           : op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
+                                 mlir::isMemoryEffectFree(op) || isRead(op));
     return writesNothing ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   };
   return !callee->getRegion(0).walk<mlir::WalkOrder::PreOrder>(check).wasInterrupted();

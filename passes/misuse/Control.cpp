@@ -350,7 +350,7 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
     }
     return constants;
   };
-  const auto leave = [&](mlir::Operation *from, Path going) {
+  const auto leave = [&](mlir::Operation *from, const Path &going) {
     auto terminator = llvm::dyn_cast<mlir::RegionBranchTerminatorOpInterface>(from);
     llvm::SmallVector<mlir::RegionSuccessor> successors;
     if (from == op)
@@ -396,7 +396,7 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
       path.memory.share(operand);
     path.memory.clobber();
   }
-  leave(op, std::move(path));
+  leave(op, path);
   if (llvm::isa<mlir::LoopLikeOpInterface>(op) && meetings.front().joined)
     iterate(*std::exchange(meetings.front(), {}).joined, [&](Edge edge) {
       meetings.front().joined = std::move(edge);
@@ -442,11 +442,12 @@ bool Run::runInAnyOrder(mlir::Operation *op, Path &path) {
       if (region.empty())
         continue;
       const bool isLast = region.getRegionNumber() + 1 == op->getNumRegions();
-      runRegion(region, isLast ? std::move(edge) : edge, [&](mlir::Operation *end, Path going) {
-        if (end)
-          shareAllIn(end, going.memory);
-        meet(again, {std::move(going)});
-      });
+      runRegion(region, isLast ? std::exchange(edge, {}) : edge,
+                [&](mlir::Operation *end, Path going) {
+                  if (end)
+                    shareAllIn(end, going.memory);
+                  meet(again, {std::move(going)});
+                });
     }
     return std::move(again.joined);
   };

@@ -32,6 +32,7 @@ struct Verdict {
 /// and a caller may know that a loop runs.
 class WitnessSearch {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must give the same answer.
   WitnessSearch(Program &program, const access::Body &body) : program(program), body(body) {}
 
   Verdict run() && {

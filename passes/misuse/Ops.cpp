@@ -33,7 +33,7 @@ enum class Run::Special : std::uint8_t {
 
 namespace {
 
-namespace LLVM = mlir::LLVM;
+namespace LLVM = mlir::LLVM; // NOLINT(readability-identifier-naming)
 
 bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names) {
   return llvm::is_contained(names, op->getName().getStringRef());

@@ -36,7 +36,7 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
           then(protocol::Error{.message = std::move(*complaint)});
         } else {
           const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
-          dispatcher.opened[uri] = store(uri, std::move(*text));
+          dispatcher.opened[uri] = store(uri, *text);
           if (*isLlvm)
             imported.insert(uri);
           then(uri);
@@ -45,7 +45,7 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
       });
 }
 
-std::shared_ptr<StoredDocument> Client::store(const std::string &uri, std::string text) {
+std::shared_ptr<StoredDocument> Client::store(const std::string &uri, std::string_view text) {
   if (unused.empty() || text.size() > smallTextBytes)
     return server.makeStoredDocument(uri, Origin::opened, text::Source(text), 1);
   std::shared_ptr<StoredDocument> stored = std::move(unused.back());

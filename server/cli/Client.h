@@ -52,7 +52,7 @@ public:
 private:
   using Job = std::list<Task>::iterator;
   void finish(Job job);
-  std::shared_ptr<StoredDocument> store(const std::string &uri, std::string text);
+  std::shared_ptr<StoredDocument> store(const std::string &uri, std::string_view text);
 
   Server server;
   Dispatcher dispatcher;

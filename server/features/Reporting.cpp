@@ -17,7 +17,7 @@ static std::string withVariable(Snapshot &snapshot, mlir::Value value, const std
   const passes::Variable *variable = unit ? passes::variableOf(*unit, value) : nullptr;
   if (!variable || written.empty() || isNamedAfter(written, variable->name))
     return written;
-  const std::string quoted = "'" + variable->name + "'";
+  std::string quoted = "'" + variable->name + "'";
   if (variable->relation == passes::Variable::Relation::whole)
     return quoted;
   return variable->relation == passes::Variable::Relation::part ? written + " in " + quoted

@@ -12,10 +12,9 @@ const Problem *gravest(llvm::ArrayRef<Problem> problems, text::Span span = {0, S
     const bool isInside = span.touches(problem.span.begin);
     if (problem.level == Problem::Level::error && isInside)
       return &problem;
-    if (problem.kind == Problem::Kind::optToolFailed)
-      unknown = &problem;
-    else if (problem.kind == Problem::Kind::unknownDialect &&
-             (!unknown || (isInside && !span.touches(unknown->span.begin))))
+    const bool isNearer = !unknown || (isInside && !span.touches(unknown->span.begin));
+    if (problem.kind == Problem::Kind::optToolFailed ||
+        (problem.kind == Problem::Kind::unknownDialect && isNearer))
       unknown = &problem;
   }
   return unknown;

@@ -88,6 +88,7 @@ void EditedUnits::shelve(UnitIr &unit) {
   editable->symbols = unit.symbols;
   editable->hasBlockTag = unit.hasBlockTag;
   std::vector<std::pair<text::NameKey, std::uint64_t>> against;
+  against.reserve(unit.symbols.size());
   for (const text::NameKey symbol : unit.symbols)
     against.emplace_back(symbol, 0);
   for (const Stage stage : {Stage::verified, Stage::linked}) {

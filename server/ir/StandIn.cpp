@@ -33,6 +33,7 @@ public:
   static mlir::ParseResult refuse(mlir::OpAsmParser &parser) {
     return parser.emitError(parser.getNameLoc(), "the dialect name 'irlens' is reserved");
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): how an op overrides.
   mlir::LogicalResult verify() { return emitError("the dialect name 'irlens' is reserved"); }
 };
 

@@ -139,7 +139,7 @@ void measureFolder(const Workload &workload, Report &report) {
   std::vector<Path> files;
   files.reserve(count);
   for (int number = 0; number < count; ++number)
-    files.push_back(folder.write(std::to_string(number) + ".mlir", smallText(number)));
+    files.emplace_back(folder.write(std::to_string(number) + ".mlir", smallText(number)));
   const double check =
       medianOfFew([&] { return timeOf(workload.irlens({"check", files.front().parent_path()})); });
   // The kinds of file repeat after 30, so this many stand for all.

@@ -10,7 +10,7 @@ namespace irlens::test {
 inline std::optional<Path> findEnvironment(const std::string &name) {
   const char *cache = std::getenv("XDG_CACHE_HOME");
   const char *home = std::getenv("HOME");
-  const Path folder = (cache ? Path(cache) : Path(home ? home : "") / ".cache") / "irlens" / name;
+  Path folder = (cache ? Path(cache) : Path(home ? home : "") / ".cache") / "irlens" / name;
   if (std::filesystem::exists(folder / "bin/python3"))
     return folder;
   sayNotInstalled(folder.string() + " has no Python");

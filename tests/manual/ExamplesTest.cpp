@@ -33,6 +33,9 @@ bool canRun(const std::string &block) {
   static const std::regex program(R"(\b(clang-22|curl|dot|flang-22|fir-opt-22|mlir-opt-22) )");
   if (contains(block, "irlens-fir.so") && !findFirPlugin())
     return false;
+  // LLVM does not read the IR of a later version.
+  if (contains(block, "-emit-llvm") && mlirVersion() < 22)
+    return false;
   if (usesPython(block) && findPython().empty())
     return false;
   return std::all_of(std::sregex_iterator(block.begin(), block.end(), program), {},

@@ -44,6 +44,7 @@ TEST_CASE("a bad line gets an error, and the lines after it their answers") {
                 R"({"jsonrpc":"2.0","method":"notifications/other"})" + "\n" +
                 request("last", "tools/call", checkTour).dump());
   std::vector<int> codes;
+  codes.reserve(replies.size());
   for (const Json &reply : replies)
     codes.push_back(reply.contains("error") ? reply["error"]["code"].get<int>() : 0);
   REQUIRE(codes == std::vector{-32700, -32600, -32600, -32601, -32602, 0});

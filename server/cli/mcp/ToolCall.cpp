@@ -42,7 +42,7 @@ std::string ToolCall::absolute(const std::string &path) {
 }
 
 void ToolCall::open(const std::string &path, const std::optional<std::string> &function,
-                    std::function<void(const OpenFile &)> then) {
+                    const std::function<void(const OpenFile &)> &then) {
   const std::string uri = uriOfPath(absolute(path));
   leases.push_back(server.shared.lease({uri}, [=, this](Expected<SharedDocuments::Lease> lease) {
     if (!lease)

@@ -41,10 +41,11 @@ public:
   /// The file stays parsed for later calls, and is read again if it has changed. With `function`,
   /// fails unless that names some function.
   void open(const std::string &path, const std::optional<std::string> &function,
-            std::function<void(const OpenFile &)> then);
+            const std::function<void(const OpenFile &)> &then);
 
   template <typename Result, typename Params>
-  void ask(const std::string &method, const Params &params, std::function<void(Result)> then) {
+  void ask(const std::string &method, const Params &params,
+           const std::function<void(Result)> &then) {
     send(method, protocol::encode(params), [this, then](const protocol::RawJson &json) {
       protocol::Expected<Result> result = protocol::decodeText<Result>(json.text);
       result ? then(std::move(*result)) : fail(result.error().message);
@@ -54,7 +55,7 @@ public:
   /// Asks about each of the file's ranges.
   template <typename Result, typename Params>
   void askEach(const std::string &method, const OpenFile &file, Params params,
-               std::function<void(std::vector<Result>)> then) {
+               const std::function<void(std::vector<Result>)> &then) {
     struct Gathered {
       std::vector<Result> results;
       std::size_t missing;

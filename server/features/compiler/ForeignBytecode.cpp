@@ -69,7 +69,7 @@ std::vector<StringRef> stringsIn(Cursor cursor) {
 compiler::Dialects dialectsIn(StringRef bytecode) {
   constexpr std::uint8_t stringSection = 0;
   constexpr std::uint8_t dialectSection = 1;
-  Cursor file{bytecode.substr(4), bytecode.data()};
+  Cursor file{bytecode.substr(4), bytecode.begin()};
   const bool hasVersions = file.number() >= 1;
   const std::size_t producerSize = file.rest.find('\0');
   file.take(producerSize);

@@ -19,6 +19,7 @@
 #include "mlir/Target/LLVMIR/Import.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -39,8 +40,10 @@ using Module = std::unique_ptr<llvm::Module>;
 /// The importer makes this name the file of locations that it has no better one for.
 constexpr const char *inputName = "<llvm>";
 
+/// Names the version, since a later compiler's IR is the usual cause.
 protocol::Error failure(const std::string &step, llvm::StringRef problem) {
-  return {protocol::ErrorCode::requestFailed, step + " failed: " + problem.split('\n').first.str()};
+  return {protocol::ErrorCode::requestFailed, step + " failed: " + problem.split('\n').first.str() +
+                                                  " (irlens has LLVM " LLVM_VERSION_STRING ")"};
 }
 
 /// LLVM's usual way to read text aborts if a module that has debug info does not verify.

@@ -242,6 +242,7 @@ private:
           !(only = functionAt(chunk, line)))
         return refusal("there is no function here");
       std::vector<Blocks> wanted;
+      wanted.reserve(outputs.size());
       for (const Output &output : outputs)
         wanted.push_back(output.chunks[index]);
       if (llvm::all_of(wanted, std::mem_fn(&Blocks::empty)) && (only || isBroken(chunk))) {

@@ -48,7 +48,7 @@ mlir::SideEffects::Resource *resourceOf(Effect::Resource resource) {
 
 /// What the models of the interfaces call. An op gets only the models that its traits ask for.
 template <typename Self, template <typename> class... Traits>
-class View : public mlir::Op<Self, Traits...> {
+class View : public mlir::Op<Self, Traits...> { // NOLINT(bugprone-crtp-constructor-accessibility)
 public:
   using mlir::Op<Self, Traits...>::Op;
   static bool classof(Operation *) { return true; }
@@ -145,6 +145,7 @@ public:
   mlir::Region *getCallableRegion() { return isExternal() ? nullptr : &(*this)->getRegion(0); }
   llvm::ArrayRef<mlir::Type> getArgumentTypes() { return getFunctionType().getInputs(); }
   llvm::ArrayRef<mlir::Type> getResultTypes() { return getFunctionType().getResults(); }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): how an op overrides.
   bool isDeclaration() { return isExternal(); }
 
   using View::getArgAttrsAttr;
