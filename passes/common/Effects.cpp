@@ -43,7 +43,10 @@ void setEscapes(OpEffects &result, Escape escape) {
 void addUndeclared(mlir::Operation *op, Facts facts, OpEffects &result) {
   if (onlyTransfersControl(op))
     return;
-  if (facts.has(Fact::endsLifetime)) {
+  // Before LLVM 22, a marker may name a part of an object.
+  mlir::Operation *marked =
+      facts.has(Fact::endsLifetime) ? op->getOperands().back().getDefiningOp() : nullptr;
+  if (marked && isAlloca(marked)) {
     result.operands.front().second = {.frees = true};
   } else if (facts.has(Fact::atomicUpdate)) {
     result.operands.front().second = {.reads = true, .writes = true};

@@ -81,6 +81,11 @@ constexpr auto wordings = std::to_array<Wording>({
                          "OpenMP-compatible|must be .*any transform|must be .*transform any|"
                          "must be .*transform operation"},
 
+    {unregisteredDialect, "unregistered dialect"},
+    {unknownPass, "does not refer to a registered pass"},
+    {unannounced, "^unexpected error: (.*)"},
+    {notProduced, "^expected .* was not produced$"},
+    {currentOperation, "^see current operation"},
     {passRestricted, "restricted to '([^']*)'"},
 });
 

@@ -67,6 +67,11 @@ enum class Message : std::uint8_t {
   typeLacksInterface,
 
   // An opt tool.
+  unregisteredDialect,
+  unknownPass,
+  unannounced, // the error's own words
+  notProduced,
+  currentOperation,
   passRestricted, // op
   last = passRestricted
 };

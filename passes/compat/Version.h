@@ -10,4 +10,6 @@ constexpr int mlirVersion = LLVM_VERSION_MAJOR;
 /// The builtin dialect has no inliner interface. MLIR came to exempt its cast by name.
 constexpr bool inlinesUnrealizedCasts = mlirVersion >= 22;
 
+constexpr bool llvmCallTakesNoInline = mlirVersion >= 21;
+
 } // namespace irlens::compat

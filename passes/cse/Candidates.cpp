@@ -2,6 +2,7 @@
 
 #include "passes/common/Effects.h"
 #include "passes/common/Foreign.h"
+#include "passes/compat/Clone.h"
 #include "passes/cse/Hazards.h"
 #include "passes/cse/NearMisses.h"
 #include "passes/nextaccess/Aliasing.h"
@@ -30,7 +31,8 @@ public:
       : module(mlir::ModuleOp::create(mlir::UnknownLoc::get(ops.front()->getContext()))) {
     mlir::IRMapping mapping;
     for (Operation *op : ops)
-      module->push_back(isOwn(op) ? op->clone(mapping) : op->cloneWithoutRegions(mapping));
+      module->push_back(isOwn(op) ? compat::clone(op, mapping)
+                                  : compat::cloneWithoutRegions(op, mapping));
     // At module level a use may come before its definition.
     if (ops.size() > 1)
       module->walk([&](Operation *op) {

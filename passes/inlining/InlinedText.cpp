@@ -1,5 +1,6 @@
 #include "passes/inlining/InlinedText.h"
 
+#include "passes/compat/Clone.h"
 #include "passes/inlining/WorkingCopies.h"
 
 #include "mlir/IR/AsmState.h"
@@ -8,7 +9,8 @@ namespace irlens::passes::inlining {
 
 InlinedText printInlined(const Result &result, Node &node) {
   // Only an op with no parent is printed with aliases.
-  const mlir::OwningOpRef<mlir::Operation *> copy = result.functionOf.lookup(&node)->op->clone();
+  const mlir::OwningOpRef<mlir::Operation *> copy =
+      compat::clone(result.functionOf.lookup(&node)->op);
   constexpr std::int64_t longestResource = 1024;
   mlir::OpPrintingFlags flags;
   flags.assumeVerified().elideLargeResourceString(longestResource);

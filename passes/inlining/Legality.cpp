@@ -12,6 +12,12 @@ using callgraph::Node;
 using Code = Refusal::Code;
 using mlir::Operation;
 
+static bool forbidsInlining(Operation *call) {
+  if (!compat::llvmCallTakesNoInline && call->getName().getDialectNamespace() == "llvm")
+    return false;
+  return call->hasAttr("no_inline") || call->hasAttr("noinline");
+}
+
 Refusal Legality::refuse(Code code, Operation *op) const {
   const bool hasInterface = dialects.getInterfaceFor(op) != nullptr;
   return {hasInterface ? code : Code::noInlinerInterface, op, op->getName()};
@@ -21,8 +27,7 @@ std::optional<Refusal> Legality::ofCall(Operation *call, Operation *callee) cons
   if (dialects.isLegalToInline(call, callee, cloned))
     return std::nullopt;
   Refusal refusal = refuse(Code::callIllegal, call);
-  if (refusal.code == Code::callIllegal && !call->hasAttr("no_inline") &&
-      !call->hasAttr("noinline"))
+  if (refusal.code == Code::callIllegal && !forbidsInlining(call))
     refusal.blamed = callee;
   return refusal;
 }

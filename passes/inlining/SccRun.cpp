@@ -2,6 +2,7 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/common/Loops.h"
+#include "passes/compat/Clone.h"
 #include "passes/inlining/Deference.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/Simplifier.h"
@@ -380,7 +381,7 @@ void SccRun::markIterationLimit(const Function &function) {
   collect(bodyOf(function), calls);
   if (!canSimplify(function) || llvm::all_of(calls, calleeNameOf))
     return;
-  const mlir::OwningOpRef<Operation *> trial = function.op->clone();
+  const mlir::OwningOpRef<Operation *> trial = compat::clone(function.op);
   function.op->getBlock()->push_back(*trial);
   if (setting.program.caches()
           .get<Simplifier>(DependsOn::owner())

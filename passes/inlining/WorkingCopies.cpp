@@ -2,6 +2,7 @@
 
 #include "passes/alloca/Sizes.h"
 #include "passes/common/InputPlaces.h"
+#include "passes/compat/Clone.h"
 #include "passes/compat/Support.h"
 #include "passes/compat/Transforms.h"
 #include "passes/inlining/Legality.h"
@@ -66,7 +67,7 @@ void copyRegions(Operation *from, Operation *to, mlir::IRMapping &mapping) {
     }
     for (auto [block, added] : llvm::zip(region, copy)) {
       for (Operation &op : block) {
-        added.push_back(op.cloneWithoutRegions(mapping));
+        added.push_back(compat::cloneWithoutRegions(&op, mapping));
         copyRegions(&op, &added.back(), mapping);
       }
     }
@@ -76,7 +77,7 @@ void copyRegions(Operation *from, Operation *to, mlir::IRMapping &mapping) {
 /// `Operation::clone` puts operands in allocations of their own, where the canonicalizer's walks of
 /// long use lists take about twice as long as in parsed IR. This keeps them inside their ops.
 Operation *compactCopy(Operation *op, mlir::IRMapping &mapping) {
-  Operation *copy = op->cloneWithoutRegions(mapping);
+  Operation *copy = compat::cloneWithoutRegions(op, mapping);
   copyRegions(op, copy, mapping);
   // A use can come before its definition.
   copy->walk([&](Operation *user) {

@@ -5,6 +5,7 @@
 #include "passes/common/Effects.h"
 #include "passes/common/Foreign.h"
 #include "passes/common/OpFacts.h"
+#include "passes/compat/Clone.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/ExtensibleDialect.h"
@@ -79,7 +80,7 @@ public:
   explicit Hoister(llvm::ArrayRef<Operation *> roots)
       : module(mlir::ModuleOp::create(roots.front()->getLoc())) {
     for (Operation *root : roots)
-      module->push_back(root->clone(copies));
+      module->push_back(compat::clone(root, copies));
     for (const auto &[original, copy] : copies.getOperationMap())
       originals[copy] = original;
     for (const auto &[original, copy] : copies.getValueMap())

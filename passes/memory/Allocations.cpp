@@ -1,9 +1,9 @@
 #include "passes/common/Clip.h"
 #include "passes/common/Foreign.h"
+#include "passes/common/Library.h"
 #include "passes/compat/Support.h"
 #include "passes/escape/Links.h"
 #include "passes/memory/Frees.h"
-#include "passes/memory/Library.h"
 #include "passes/memory/Lives.h"
 #include "passes/misuse/Misuse.h"
 

@@ -1,7 +1,7 @@
 #include "passes/memory/Size.h"
 
 #include "passes/alloca/Sizes.h"
-#include "passes/memory/Library.h"
+#include "passes/common/Library.h"
 #include "passes/misuse/Arithmetic.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,9 +1,9 @@
 #include "passes/memory/Usage.h"
 
 #include "passes/common/Functions.h"
+#include "passes/common/Library.h"
 #include "passes/common/Names.h"
 #include "passes/escape/Links.h"
-#include "passes/memory/Library.h"
 #include "passes/memory/Lives.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"

@@ -1,4 +1,4 @@
-#include "passes/memory/Library.h"
+#include "passes/common/Library.h"
 #include "passes/misuse/Run.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -133,15 +133,14 @@ std::optional<bool> Run::follow(mlir::Operation *op, const access::Body &callee,
 bool Run::call(mlir::Operation *op, Path &path) {
   const mlir::SymbolRefAttr symbol = calledSymbol(op);
   const llvm::StringRef name = symbol ? symbol.getLeafReference().getValue() : "";
-  if (const std::optional<memory::HeapCall> heapCall = memory::heapCallOf(program, op)) {
-    if (const auto borrower = memory::borrowerNamed(name);
-        borrower && !lend(op, *borrower, path.memory))
+  if (const std::optional<HeapCall> heapCall = heapCallOf(program, op)) {
+    if (const auto borrower = borrowerNamed(name); borrower && !lend(op, *borrower, path.memory))
       return false;
     callLibrary(op, *heapCall, path.memory);
     return true;
   }
   const access::Callee callee = access::Links::of(program).calleeOf(op);
-  if (!callee.body && memory::neverReturnsByName(name))
+  if (!callee.body && neverReturnsByName(name))
     return halt();
   if (returnsTwiceByName(name) ||
       (callee.declaration && hasLlvmAttribute(callee.declaration, "returns_twice"))) {
@@ -166,9 +165,8 @@ bool Run::callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm
   if (isExternal &&
       (callee.declaration->hasAttr("noreturn") || hasLlvmAttribute(callee.declaration, "noreturn")))
     return halt();
-  isAssumed |= !isExternal || (op->use_empty() && memory::mayNotReturnByName(name));
-  const std::optional<memory::Borrower> borrower =
-      isExternal ? memory::borrowerNamed(name) : std::nullopt;
+  isAssumed |= !isExternal || (op->use_empty() && mayNotReturnByName(name));
+  const std::optional<Borrower> borrower = isExternal ? borrowerNamed(name) : std::nullopt;
   if (!borrower)
     shareAllIn(op, memory);
   else if (!lend(op, *borrower, memory))
@@ -191,7 +189,7 @@ bool Run::callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm
   for (const mlir::OpResult result : op->getOpResults()) {
     const Datum given =
         input(callee.declaration, result.getResultNumber(), Input::Source::outside, result);
-    if (given.isNumber() && given.number < memory::leastResultOf(name))
+    if (given.isNumber() && given.number < leastResultOf(name))
       return halt();
     isAssumed |= isOther && !arguments.empty() && given.kind != Datum::Kind::unknown;
     bind(result, given);
@@ -199,7 +197,7 @@ bool Run::callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm
   return true;
 }
 
-bool Run::lend(mlir::Operation *op, const memory::Borrower &borrower, Memory &memory) {
+bool Run::lend(mlir::Operation *op, const Borrower &borrower, Memory &memory) {
   const mlir::OperandRange arguments = llvm::cast<mlir::CallOpInterface>(op).getArgOperands();
   const Datum count = arguments.empty() ? Datum() : datumOf(arguments.back());
   const unsigned touches = borrower.isCounted && count.number == 0 ? 0 : borrower.touches;

@@ -350,7 +350,8 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
     }
     return constants;
   };
-  const auto leave = [&](mlir::Operation *from, const Path &going) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a path that lingered would still count.
+  const auto leave = [&](mlir::Operation *from, Path going) {
     auto terminator = llvm::dyn_cast<mlir::RegionBranchTerminatorOpInterface>(from);
     llvm::SmallVector<mlir::RegionSuccessor> successors;
     if (from == op)
@@ -396,7 +397,7 @@ bool Run::runAsStated(mlir::Operation *op, Path &path) {
       path.memory.share(operand);
     path.memory.clobber();
   }
-  leave(op, path);
+  leave(op, std::move(path));
   if (llvm::isa<mlir::LoopLikeOpInterface>(op) && meetings.front().joined)
     iterate(*std::exchange(meetings.front(), {}).joined, [&](Edge edge) {
       meetings.front().joined = std::move(edge);

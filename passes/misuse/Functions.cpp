@@ -1,7 +1,7 @@
 #include "passes/misuse/Functions.h"
 
+#include "passes/common/Library.h"
 #include "passes/escape/Links.h"
-#include "passes/memory/Library.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -29,7 +29,7 @@ void addCall(const access::Body &body, access::Index index, FunctionFacts &facts
     const auto base = body.callResults.find({index, result.getResultNumber()});
     return base != body.callResults.end() && body.uses[base->second].isReturned;
   });
-  const std::optional<memory::HeapCall> call = memory::heapCallByName(event.op);
+  const std::optional<HeapCall> call = heapCallByName(event.op);
   facts.frees |= call && !call->allocated;
   for (const auto &[use, applies] :
        {std::pair(allocatesOrFrees, true), std::pair(freesArgument, isGivenArgument),

@@ -1,4 +1,4 @@
-#include "passes/memory/Library.h"
+#include "passes/common/Library.h"
 #include "passes/misuse/Run.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -57,7 +57,7 @@ void Run::free(mlir::Operation *op, mlir::Value address, Memory &memory) {
 }
 
 // An allocation is taken to succeed, which is one way for it to run.
-void Run::callLibrary(mlir::Operation *op, const memory::HeapCall &call, Memory &memory) {
+void Run::callLibrary(mlir::Operation *op, const HeapCall &call, Memory &memory) {
   const Datum old = call.freed ? datumOf(call.freed) : Datum{.kind = Datum::Kind::null};
   const bool isWritten =
       call.isWritten || (old.kind != Datum::Kind::null && !memory[old.object].isUnwritten());

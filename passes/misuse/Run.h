@@ -79,6 +79,7 @@ private:
   /// Some paths that are at the same op. Each copy counts as open while it lives.
   struct Path {
     Memory memory;
+    /// Counts the paths that are under way, so move a path unless it forks.
     std::shared_ptr<char> token;
   };
   /// Paths on their way to a block or out of an op, with the values that they bring.
@@ -122,7 +123,7 @@ private:
   bool call(mlir::Operation *op, Path &path);
   bool callUnfollowed(mlir::Operation *op, const access::Callee &callee, llvm::StringRef name,
                       Memory &memory);
-  bool lend(mlir::Operation *op, const memory::Borrower &borrower, Memory &memory);
+  bool lend(mlir::Operation *op, const Borrower &borrower, Memory &memory);
   enum class Interest : std::uint8_t { none, some, needed };
   Interest interestIn(mlir::Operation *op, const access::Body &callee, const Memory &memory);
   std::optional<bool> follow(mlir::Operation *op, const access::Body &callee, bool isNeeded,
@@ -133,7 +134,7 @@ private:
   // Heap.cpp
   Datum allocate(mlir::Value result, bool isHeap, bool isWritten, Memory &memory);
   void free(mlir::Operation *op, mlir::Value address, Memory &memory);
-  void callLibrary(mlir::Operation *op, const memory::HeapCall &call, Memory &memory);
+  void callLibrary(mlir::Operation *op, const HeapCall &call, Memory &memory);
   void deallocate(mlir::Operation *op, Memory &memory);
   void hold(const Datum &address, Site site, const Memory &memory);
   bool hasDoubts() const;

@@ -1,5 +1,7 @@
 #include "passes/pipeline/Copy.h"
 
+#include "passes/compat/Clone.h"
+
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Operation.h"
 
@@ -18,7 +20,7 @@ static void copyOrderOfUses(Used &used, const mlir::IRMapping &copies, Operands 
 }
 
 mlir::Operation *exactCopy(mlir::Operation *root, mlir::IRMapping &copies) {
-  mlir::Operation *copy = root->clone(copies);
+  mlir::Operation *copy = compat::clone(root, copies);
   root->walk([&](mlir::Block *block) {
     copyOrderOfUses(*block, copies, &mlir::Operation::getBlockOperands);
     for (mlir::Value argument : block->getArguments())

@@ -1,6 +1,7 @@
 #include "passes/pipeline/Run.h"
 
 #include "passes/common/Threads.h"
+#include "passes/compat/Clone.h"
 #include "passes/compat/Transforms.h"
 #include "passes/pipeline/Digest.h"
 
@@ -205,7 +206,7 @@ private:
     for (Function &function : functions) {
       if (function.known) {
         root.getBody()->getOperations().insert(function.op->getIterator(),
-                                               function.known->op.get()->clone());
+                                               compat::clone(function.known->op.get()));
         function.op->erase();
       } else if (options.results && keepResults) {
         remember(function);
@@ -231,7 +232,7 @@ private:
       });
     if (contained && !quotesLocations(function.op))
       options.results->add(function.key,
-                           {function.op->clone(), function.changed, std::move(messages)});
+                           {compat::clone(function.op), function.changed, std::move(messages)});
   }
 
   /// Merges what is known of each function into the outcome.

@@ -62,14 +62,14 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
   const auto atLeast = params.atLeast.value_or(protocol::Importance::detail);
   const bool wantsChains = atLeast == protocol::Importance::detail &&
                            (!params.kinds || llvm::is_contained(*params.kinds, "inlining"));
+  const Purpose purpose = purposeOf(snapshot, params);
   if (params.position) {
     mlir::Operation *op = snapshot.opAt(selection.begin);
     if (!op)
-      return wantsChains ? calls::findWrittenChains(snapshot, selection) : found;
+      return wantsChains ? calls::findWrittenChains(snapshot, selection, purpose) : found;
     selection.begin = snapshot.span(op).begin;
     selection.end = selection.begin + 1;
   }
-  const Purpose purpose = purposeOf(snapshot, params);
   std::vector<const Analysis *> wanted;
   std::vector<passes::Preparation> preparations;
   for (const Analysis &analysis : analyses()) {
@@ -86,7 +86,7 @@ runAnalyses(Snapshot &snapshot, const protocol::FindingsParams &params, Coverage
   };
   snapshot.forEachUnit(selection, report, preparations);
   if (wantsChains && selection.size() > 0)
-    llvm::append_range(found, calls::findWrittenChains(snapshot, selection));
+    llvm::append_range(found, calls::findWrittenChains(snapshot, selection, purpose));
   std::ranges::stable_sort(found, {},
                            [](const protocol::Finding &finding) { return finding.range.start; });
   return found;

@@ -131,6 +131,11 @@ TEST_CASE("what dialects refuse") {
       llvm.return })",
                            "callIllegal"),
                  "@f is variadic"));
+  if (mlirVersion() == 20)
+    checkKept(R"(«llvm.func @f() attributes {passthrough = ["strictfp"]} { llvm.return }»
+      llvm.func @m() { ‸llvm.call @f() {no_inline} : () -> ()
+        llvm.return })",
+              "callIllegal");
   for (const std::string name : {"noduplicate", "presplitcoroutine", "returns_twice", "strictfp"})
     CHECK(contains(checkKept("«llvm.func @f() attributes {passthrough = [\"cold\", \"" + name +
                                  R"("]} { llvm.return }»

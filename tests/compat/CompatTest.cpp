@@ -1,4 +1,5 @@
 // What passes/compat says of the linked MLIR, against that MLIR.
+#include "passes/compat/Clone.h"
 #include "passes/compat/Demangle.h"
 #include "passes/compat/Messages.h"
 #include "passes/compat/OpNames.h"
@@ -8,6 +9,7 @@
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/MLIRContext.h"
+#include "mlir/Parser/Parser.h"
 #include "llvm/Support/Regex.h"
 
 #include <algorithm>
@@ -31,15 +33,21 @@ std::vector<std::string> alternativesOf(std::string_view pattern) {
   return alternatives;
 }
 
-/// The text of each error of `mlir-opt` on messages.mlir, and what it prints as a tool.
+/// The text of each error and note of `mlir-opt` on messages.mlir, and what it prints as a tool.
 std::vector<std::string> provokedMessages() {
-  const std::string printed = runMlirOpt({"--allow-unregistered-dialect", "--split-input-file"},
-                                         readFile(sourceFolder() / "tests/compat/messages.mlir"))
-                                  .err;
+  const std::string printed =
+      runMlirOpt({"--allow-unregistered-dialect", "--split-input-file"},
+                 readFile(sourceFolder() / "tests/compat/messages.mlir"))
+          .err +
+      runMlirOpt({"--verify-diagnostics"},
+                 "// expected-error @below {{other}}\n\"acme.op\"() : () -> ()")
+          .err;
   std::vector<std::string> messages;
   for (const std::string_view line : split(printed))
-    if (const std::size_t at = line.find(": error: "); at != std::string_view::npos)
-      messages.emplace_back(line.substr(at + std::string_view(": error: ").size()));
+    for (const std::string_view level : {": error: ", ": note: "})
+      if (const std::size_t at = line.find(level); at != std::string_view::npos)
+        messages.emplace_back(line.substr(at + level.size()));
+  messages.push_back(runMlirOpt({"--pass-pipeline=builtin.module(no-such-pass)"}, "").err);
   messages.push_back(runMlirOpt({"--pass-pipeline=builtin.module(affine-loop-tile)"}, "").err);
   messages.emplace_back(split(runMlirOpt({}, "oops").err).at(0));
   return messages;
@@ -77,6 +85,25 @@ TEST_CASE("MLIR says each message that irlens matches on, in each of its wording
     };
     CHECK_MESSAGE(std::ranges::any_of(messages, namesIt), expected.second);
   }
+}
+
+TEST_CASE("a copy keeps the properties of unregistered ops") {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  const auto outer = mlir::parseSourceString(
+      R"("acme.outer"() <{a}> ({ "acme.inner"() <{b}> : () -> () }) : () -> ())", &context);
+  REQUIRE(outer);
+  const auto printed = [](mlir::Operation *op) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *op;
+    return text;
+  };
+  const mlir::OwningOpRef<mlir::Operation *> whole = compat::clone(*outer);
+  CHECK(contains(printed(*whole), "<{a}>"));
+  CHECK(contains(printed(*whole), "<{b}>"));
+  mlir::IRMapping mapping;
+  const mlir::OwningOpRef<mlir::Operation *> head = compat::cloneWithoutRegions(*outer, mapping);
+  CHECK(contains(printed(*head), "<{a}>"));
 }
 
 TEST_CASE("a renamed op is gone from the version given, and its new name is there") {

@@ -176,11 +176,14 @@ TEST_CASE("lit's other keywords count") {
 
 TEST_CASE("each failure is on its own line, whatever the line ends") {
   const std::string text = input("mixed.mlir");
+  Strings expected{"6 check", "18 staleExpectation", "19 unexpected", "25 staleExpectation",
+                   "32 unexpected"};
+  // That version's verifier stops at the first function that fails.
+  if (mlirVersion() == 20)
+    expected.emplace_back("35 staleExpectation");
   for (const std::string &version : {text, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n")}) {
     const Json result = runTests(version);
-    CHECK(placesOf(result["diagnostics"]) == Strings{"6 check", "18 staleExpectation",
-                                                     "19 unexpected", "25 staleExpectation",
-                                                     "32 unexpected"});
+    CHECK(placesOf(result["diagnostics"]) == expected);
     CHECK(contains(result["diagnostics"][0]["message"].get<std::string>(),
                    "canonicalize removed the arith.addi on line 11"));
     CHECK(result["diagnostics"][1]["severity"] == 2);

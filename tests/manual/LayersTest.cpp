@@ -38,6 +38,8 @@ TEST_CASE("layers: each includes those above it in the manual's table, and none 
 
 TEST_CASE("layers: what a layer must not know is refused, however it is spelled") {
   checkRefused("passes/cse/A.cpp", "#include \"server/platform/Memory.h\"", "later layer");
+  checkRefused("passes/misuse/A.cpp", "#include \"passes/memory/Size.h\"", "later layer");
+  checkRefused("passes/compat/A.cpp", "#include \"passes/common/Clip.h\"", "later layer");
   checkRefused("passes/cse/A.cpp", "#include \"protocol/Codec.h\"", "must not know");
   checkRefused("protocol/A.h", "  #  include <mlir/IR/Block.h>", "must not know");
   checkRefused("server/ir/A.cpp", "#include <boost/asio/post.hpp>", "must not know");

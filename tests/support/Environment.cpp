@@ -86,7 +86,6 @@ std::string inLinkedSyntax(std::string_view text) {
   before(22, R"((lifetime\.(start|end)) %)", "$1 -1, %");
   before(22, ", errnoMem = none, targetMem0 = none, targetMem1 = none", "");
   // Only a function's arguments and results have attributes there, not a call's.
-  before(21, R"((llvm\.func @malloc\(i64\) -> )!llvm\.ptr)", "$1(!llvm.ptr {llvm.noalias})");
   before(21, R"((llvm\.call .*!llvm\.ptr) \{llvm\.[^}]*\})", "$1");
   before(21, "bufferization.to_buffer", "bufferization.to_memref");
   before(21, R"((tosa.const"\(\) <?\{)values)", "$1value");

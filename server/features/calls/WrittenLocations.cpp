@@ -128,7 +128,8 @@ protocol::Finding describeChains(const std::vector<std::vector<inlining::Frame>>
   return finding;
 }
 
-std::vector<protocol::Finding> findWrittenChains(Snapshot &snapshot, text::Span selection) {
+std::vector<protocol::Finding> findWrittenChains(Snapshot &snapshot, text::Span selection,
+                                                 Purpose purpose) {
   std::vector<protocol::Finding> found;
   text::Navigator navigator(snapshot.source);
   for (const text::Unit *unit : snapshot.source.unitsIn(selection)) {
@@ -141,7 +142,7 @@ std::vector<protocol::Finding> findWrittenChains(Snapshot &snapshot, text::Span 
     for (text::OpRef op{&index, 0}; op.id < index.scopes->ops.size(); ++op.id)
       if (op.id == pointed || selection.contains(op.span().begin))
         ops.push_back(op);
-    addChains(snapshot, navigator, std::move(ops), selection.size() <= 1, found);
+    addChains(snapshot, navigator, std::move(ops), purpose == Purpose::explainOp, found);
   }
   return found;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "passes/inlining/Frames.h"
-#include "protocol/Findings.h"
-#include "server/ir/Snapshot.h"
+#include "server/features/Findings.h"
 
 namespace irlens::calls {
 
@@ -11,6 +10,7 @@ protocol::Finding describeChains(const std::vector<std::vector<passes::inlining:
 
 /// For the ops that start in `selection`, in the units that MLIR cannot read. An empty selection
 /// stands for the innermost op there.
-std::vector<protocol::Finding> findWrittenChains(Snapshot &snapshot, text::Span selection);
+std::vector<protocol::Finding> findWrittenChains(Snapshot &snapshot, text::Span selection,
+                                                 Purpose purpose);
 
 } // namespace irlens::calls

@@ -21,14 +21,14 @@ static bool anyError(const Exit &exit, llvm::function_ref<bool(StringRef)> match
 
 bool lacksSomething(const Exit &exit) {
   return anyError(exit, [](StringRef text) {
-    // `--verify-diagnostics` puts words before the error's own.
-    text.consume_front("unexpected error: ");
+    if (const auto own = compat::subjectOf(text, compat::Message::unannounced); !own.empty())
+      text = own;
     return compat::says(text, compat::Message::unknownDialect) ||
            compat::says(text, compat::Message::unknownCustomOp) ||
            compat::says(text, compat::Message::unknownGenericOp) ||
            compat::says(text, compat::Message::unknownTransformType) ||
-           text.contains("unregistered dialect") ||
-           text.contains("does not refer to a registered pass");
+           compat::says(text, compat::Message::unregisteredDialect) ||
+           compat::says(text, compat::Message::unknownPass);
   });
 }
 

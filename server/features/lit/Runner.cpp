@@ -1,5 +1,6 @@
 #include "server/features/lit/Runner.h"
 
+#include "passes/compat/Messages.h"
 #include "server/compiler/Compiler.h"
 #include "server/features/Uri.h"
 #include "server/ir/Snapshot.h"
@@ -246,10 +247,10 @@ private:
       if (message.level != Message::Level::note)
         isInError = message.level == Message::Level::error;
       if (message.level == Message::Level::error) {
-        const bool isStale = text.starts_with("expected ") && text.ends_with(" was not produced");
+        const bool isStale = compat::says(text, compat::Message::notProduced);
         result.failures.push_back(
             {place, isStale ? "staleExpectation" : "unexpected", message.text});
-      } else if (isInError && isHere && !text.starts_with("see current operation")) {
+      } else if (isInError && isHere && !compat::says(text, compat::Message::currentOperation)) {
         result.failures.back().notes.emplace_back(place, message.text);
       }
     }

@@ -1,6 +1,7 @@
 #include "server/features/pipeline/Input.h"
 
 #include "passes/common/Functions.h"
+#include "passes/compat/Clone.h"
 #include "passes/pipeline/Copy.h"
 #include "passes/pipeline/Digest.h"
 #include "server/features/pipeline/Chunks.h"
@@ -145,8 +146,9 @@ public:
       const bool headOnly = !unit || llvm::isa<mlir::CallableOpInterface>(symbol);
       if (!copies.contains(symbol))
         subject.bystanders.insert(
-            place(symbol, headOnly ? (unit ? symbol->cloneWithoutRegions(copies) : emptied(symbol))
-                                   : symbol->clone(copies)));
+            place(symbol,
+                  headOnly ? (unit ? compat::cloneWithoutRegions(symbol, copies) : emptied(symbol))
+                           : compat::clone(symbol, copies)));
     });
   }
 
@@ -156,7 +158,7 @@ public:
 
 private:
   mlir::Operation *emptied(mlir::Operation *module) {
-    mlir::Operation *copy = module->cloneWithoutRegions(copies);
+    mlir::Operation *copy = compat::cloneWithoutRegions(module, copies);
     copy->getRegion(0).emplaceBlock();
     return copy;
   }
@@ -440,7 +442,8 @@ protocol::PrintedIr Input::print(bool withOrigins) {
   if (!showsAll()) {
     excerpt = mlir::ModuleOp::create(mlir::UnknownLoc::get(shown.getContext()));
     mlir::IRMapping copies;
-    forEachSelected(shown, [&](mlir::Operation &op) { excerpt->push_back(op.clone(copies)); });
+    forEachSelected(shown,
+                    [&](mlir::Operation &op) { excerpt->push_back(compat::clone(&op, copies)); });
     shown = *excerpt;
   }
 

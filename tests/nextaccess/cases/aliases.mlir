@@ -16,3 +16,15 @@ llvm.func internal @globals(%v: i32) {
   llvm.store %v, %again : i32, !llvm.ptr // resetX -> end
   llvm.return
 }
+
+llvm.func @malloc(i64) -> !llvm.ptr
+
+llvm.func @allocating(%other: !llvm.ptr, %size: i64, %v: i8) {
+  %p = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
+  %q = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
+  llvm.store %v, %p : i8, !llvm.ptr // m1 -> m4
+  llvm.store %v, %q : i8, !llvm.ptr // m2 -> returnsToUnknownCaller
+  llvm.store %q, %other : !llvm.ptr, !llvm.ptr // m3 -> returnsToUnknownCaller
+  %a = llvm.load %p : !llvm.ptr -> i8 // m4 -> end
+  llvm.return
+}

@@ -80,7 +80,6 @@ llvm.func @spilled(%p: !llvm.ptr, %v: i32) {
 
 llvm.func @log()
 llvm.func @keep(!llvm.ptr)
-llvm.func @malloc(i64) -> !llvm.ptr
 
 llvm.func @restricted(%own: !llvm.ptr {llvm.noalias}, %other: !llvm.ptr, %v: i8) {
   llvm.store %v, %own : i8, !llvm.ptr // r1 -> r3
@@ -108,15 +107,5 @@ llvm.func @square(%size: i64, %v: i8) {
   %cell = llvm.alloca %size x i8 : (i64) -> !llvm.ptr
   llvm.call @product(%cell, %cell) : (!llvm.ptr, !llvm.ptr) -> ()
   llvm.store %v, %cell : i8, !llvm.ptr // p3 -> end
-  llvm.return
-}
-
-llvm.func @allocating(%other: !llvm.ptr, %size: i64, %v: i8) {
-  %p = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
-  %q = llvm.call @malloc(%size) : (i64) -> (!llvm.ptr {llvm.noalias})
-  llvm.store %v, %p : i8, !llvm.ptr // m1 -> m4
-  llvm.store %v, %q : i8, !llvm.ptr // m2 -> returnsToUnknownCaller
-  llvm.store %q, %other : !llvm.ptr, !llvm.ptr // m3 -> returnsToUnknownCaller
-  %a = llvm.load %p : !llvm.ptr -> i8 // m4 -> end
   llvm.return
 }

@@ -395,3 +395,14 @@ func.func @vectorRunsOutOfRow(%v: i32) -> vector<2xi32> {
   %x = vector.load %row[%c1] : memref<2xi32, strided<[1]>>, vector<2xi32>
   return %x : vector<2xi32>
 }
+
+llvm.func @lifetime_of_a_part(%one: i32) -> i32 {
+  %whole = llvm.alloca %one x !llvm.array<4 x i32> : (i32) -> !llvm.ptr
+  %part = llvm.getelementptr %whole[2] : (!llvm.ptr) -> !llvm.ptr, i32
+  llvm.store %one, %whole : i32, !llvm.ptr
+  llvm.intr.lifetime.end %part : !llvm.ptr
+  %read = llvm.load %whole : !llvm.ptr -> i32
+  llvm.store %one, %whole : i32, !llvm.ptr // dead
+  llvm.intr.lifetime.end %whole : !llvm.ptr
+  llvm.return %read : i32
+}

@@ -5,7 +5,7 @@
 
 #include "mlir/IR/Value.h"
 
-namespace irlens::passes::memory {
+namespace irlens::passes {
 
 struct HeapCall {
   /// The address that it gives back to the heap, or null.
@@ -42,4 +42,4 @@ bool neverReturnsByName(llvm::StringRef name);
 /// Programs often leave `noreturn` off a function with a name such as `die`.
 bool mayNotReturnByName(llvm::StringRef name);
 
-} // namespace irlens::passes::memory
+} // namespace irlens::passes

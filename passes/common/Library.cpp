@@ -1,4 +1,4 @@
-#include "passes/memory/Library.h"
+#include "passes/common/Library.h"
 
 #include "passes/common/Effects.h"
 
@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace irlens::passes::memory {
+namespace irlens::passes {
 namespace {
 
 struct Row {
@@ -114,4 +114,4 @@ bool neverReturnsByName(llvm::StringRef name) {
                             name.ltrim('_'));
 }
 
-} // namespace irlens::passes::memory
+} // namespace irlens::passes
