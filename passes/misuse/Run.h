@@ -14,10 +14,10 @@
 
 #include <deque>
 
-namespace irlens::passes::memory {
+namespace irlens::passes {
 struct Borrower;
 struct HeapCall;
-} // namespace irlens::passes::memory
+} // namespace irlens::passes
 
 namespace irlens::passes::misuse {
 
