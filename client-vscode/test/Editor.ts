@@ -78,8 +78,9 @@ export class Editor {
 
   /** Makes a new file, and opens it as the only editor. */
   async open(text = sample, name = `file${++this.files}.mlir`): Promise<void> {
-    await this.pick(this.host.write(name, text), name);
-    await expect(this.page.locator('.tab.active', { hasText: name })).toBeVisible();
+    const label = path.basename(name);
+    await this.pick(this.host.write(name, text), label);
+    await expect(this.page.locator('.tab.active', { hasText: label }).first()).toBeVisible();
   }
 
   async goTo(line: number, column = 5): Promise<void> {

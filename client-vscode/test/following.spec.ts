@@ -93,3 +93,16 @@ test('views of two files with a @main name their file', async ({ editor }) => {
     await expect(editor.group(1).locator('.tab.active')).toContainText(`inlining · ${name}`);
   }
 });
+
+test('views of two files of one name give their folders', async ({ editor }) => {
+  const tabs = editor.group(1).locator('.tab');
+  const inlined = '@main after inlining · debug\u2215out.mlir';
+  await editor.open(main, 'debug/out.mlir');
+  await editor.run('irlens: Show After Inlining');
+  await expect(tabs).toContainText([inlined]);
+  await editor.goTo(2);
+  await editor.open(main + other, 'release/out.mlir');
+  await expect(editor.line('@other')).toBeVisible();
+  await editor.run('irlens: Show Memory');
+  await expect(tabs).toContainText([inlined, 'Memory: @main · release/out.mlir']);
+});

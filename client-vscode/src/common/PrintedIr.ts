@@ -1,4 +1,3 @@
-import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import type { Server } from '../server/Server';
@@ -75,16 +74,11 @@ export class PrintedIr extends Feature {
   register<R extends Recipe>(kind: string, print: Printer<R>) {
     this.printers.set(kind, print);
     return async (title: string, recipe: R): Promise<vscode.Uri> => {
-      const source = vscode.Uri.parse(recipe.uri);
-      const { dir, base } = path.posix.parse(vscode.workspace.asRelativePath(source));
-      // Tabs of one name show their folders, and the ending gives the language.
-      const name = `${title.replace(/[/\\]/g, '_')} · ${base.replace(/\.mlir$/, '')}.mlir`;
+      const file = fileLabel(vscode.Uri.parse(recipe.uri)).replace(/\.mlir$/, '');
+      // A tab shows only what follows the last true slash, and the ending gives the language.
+      const name = `${title} · ${file}.mlir`.replace(/[/\\]/g, '\u2215');
       const query = JSON.stringify({ kind, ...recipe });
-      const uri = vscode.Uri.from({
-        scheme,
-        path: path.posix.join('/', dir.replace(/:/g, ''), name),
-        query,
-      });
+      const uri = vscode.Uri.from({ scheme, path: `/${name}`, query });
       const printout = await vscode.window.withProgress(
         { location: vscode.ProgressLocation.Window, title: 'Printing IR' },
         (_, token) => print(recipe, token),

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient';
 import { Feature } from './Feature';
 import { asRange, wirePosition } from './ranges';
+import { shortened } from './text';
 
 /** Of the read-only MLIR text of a file of bytecode or LLVM IR. */
 export const importScheme = 'irlens-import';
@@ -114,14 +115,11 @@ export async function openDocument(uri: string): Promise<vscode.TextDocument> {
   });
 }
 
-/** A file's name, with its folder if another open file has that name. */
+/** With its folder even if no namesake is open, since a title outlasts the opening of one. */
 export function fileLabel(uri: vscode.Uri): string {
-  const name = path.posix.basename(uri.path);
-  const isNamesake = (other: vscode.TextDocument) =>
-    isSource(other) && other.uri.path !== uri.path && path.posix.basename(other.uri.path) === name;
-  return vscode.workspace.textDocuments.some(isNamesake)
-    ? vscode.workspace.asRelativePath(uri)
-    : name;
+  const file = uri.scheme === importScheme ? uri.with({ scheme: 'file' }) : uri;
+  const { dir, base } = path.posix.parse(vscode.workspace.asRelativePath(file));
+  return path.posix.join(shortened(dir, 24), base);
 }
 
 export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
