@@ -73,3 +73,11 @@ ${'// Lenses are filled in on request only in a large file.\n'.repeat(700)}`);
   await editor.run('irlens: Show After Inlining');
   await expect(editor.line('memref.load', 1)).toContainText(/→.*Parser::peek$/);
 });
+
+test('a function after inlining opens below the aliases of its attributes', async ({ editor }) => {
+  const maps = Array.from({ length: 80 }, (_, at) => `affine_map<(d0) -> (d0 + ${at})>`);
+  await editor.open(`func.func @f() attributes {maps = [${maps.join(', ')}]} {\n  return\n}\n`);
+  await editor.run('irlens: Show After Inlining');
+  await expect(editor.line('func.func @f', 1)).toBeVisible();
+  await editor.expectCursorOn(81);
+});

@@ -19,6 +19,15 @@ function noteOf(callees: string[]): string {
   return lead + shortened(callees.at(-1) ?? '', longestNote - lead.length);
 }
 
+/** With debug info, screens of them come before the function. */
+function skipAliases(editor: vscode.TextEditor): void {
+  const { document, selection } = editor;
+  const start = document.positionAt(document.getText().search(/^[^#!\n]/m));
+  if (!selection.active.isBefore(start)) return;
+  editor.selection = new vscode.Selection(start, start);
+  editor.revealRange(editor.selection, vscode.TextEditorRevealType.AtTop);
+}
+
 /** Shows a function as it is once its calls are inlined, each op with the calls that brought it. */
 export class AfterInlining extends Feature {
   private readonly create;
@@ -40,7 +49,8 @@ export class AfterInlining extends Feature {
   async show(subject: Subject): Promise<void> {
     const uri = await this.create(`${labelOf(subject, 32)} after inlining`, subject);
     const viewColumn = columnBeside(await openDocument(subject.uri));
-    await vscode.window.showTextDocument(uri, { viewColumn });
+    const editor = await vscode.window.showTextDocument(uri, { viewColumn });
+    skipAliases(editor);
   }
 
   private async print(subject: Subject, token: vscode.CancellationToken): Promise<Printout> {
