@@ -39,6 +39,20 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
   await expect.poll(labels).toContain('Out of date. The Pipeline view has left this pipeline');
 });
 
+test('the view stays with a RUN line that moves past another', async ({ editor }) => {
+  const { page } = editor;
+  await editor.open('// RUN: mlir-opt %s --sccp\n// RUN: mlir-opt %s --cse\nmodule {}\n');
+  await page.locator('.codelens-decoration a', { hasText: 'cse' }).click();
+  const heading = editor.rows('Pipeline').first();
+  await expect(heading).toContainText('cse');
+  await editor.goTo(2);
+  await page.keyboard.press('Alt+ArrowUp');
+  await expect(page.locator('.codelens-decoration').first()).toContainText('cse');
+  await editor.insertAbove(3, 'error');
+  await expect(editor.message('has an error')).toBeVisible();
+  await expect(heading).toContainText('cse');
+});
+
 test('a typed pipeline runs on one function, and a wrong one says why', async ({ editor }) => {
   await editor.open();
   await editor.goTo(lineOf('memref.store'));

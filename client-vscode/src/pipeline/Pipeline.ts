@@ -64,7 +64,7 @@ export class Pipeline extends Feature {
       const { document } = await sources.target(lens?.uri);
       const all = lens?.pipeline ? await writtenPipelines(server, document) : [];
       const index = all.indexOf(lens?.pipeline ?? '');
-      const written = index < 0 ? undefined : { index, count: all.length };
+      const written = index < 0 ? undefined : { all, index };
       await this.start({ uri: document.uri.toString(), written }, lens?.pipeline);
     });
     this.command('runPipelineOnFunction', async () => {

@@ -16,8 +16,8 @@ export interface RunSpec {
   pipeline: string;
   /** Set if the run is limited to one function. */
   only?: Subject;
-  /** Set if the pipeline is written in the file: which of how many such it is. */
-  written?: { index: number; count: number };
+  /** Set if the pipeline is written in the file: all such, and which of them it is. */
+  written?: { all: string[]; index: number };
 }
 
 export interface Outcome {
@@ -103,9 +103,11 @@ export class Run implements vscode.Disposable {
     const { written, pipeline: before } = this.spec;
     if (!written) return;
     const all = await writtenPipelines(this.server, document, token);
-    const index = all.length === written.count ? written.index : all.indexOf(before);
+    const copiesIn = (pipelines: string[]) => pipelines.filter((each) => each === before).length;
+    const isEdited = all.length === written.all.length && copiesIn(all) < copiesIn(written.all);
+    const index = isEdited || all[written.index] === before ? written.index : all.indexOf(before);
     const pipeline = all[index];
     if (pipeline === undefined) throw new Error('The RUN line is gone, or has no passes.');
-    this.spec = { ...this.spec, pipeline, written: { index, count: all.length } };
+    this.spec = { ...this.spec, pipeline, written: { all, index } };
   }
 }
