@@ -161,5 +161,7 @@ test('every view says why a function was not analysed', async ({ editor }) => {
   await expect(editor.message(why)).toBeVisible();
   await editor.goTo(2);
   await editor.run('irlens: Show Call Graph');
-  await expect(editor.graph.locator('#status')).toContainText(why);
+  const remark = editor.graph.locator('#remark');
+  await expect(remark).toContainText(why);
+  expect(await remark.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
 });

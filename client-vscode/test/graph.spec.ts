@@ -71,7 +71,7 @@ test('a graph of 4,000 functions opens around the cursor, and grows from there',
   await page.keyboard.press('Enter');
   await expect.poll(shown).toEqual(['f199', 'f399', 'f799', 'f800']);
   await page.keyboard.press('w');
-  await expect(graph.locator('#status')).toContainText('too large to draw: 4,000 functions');
+  await expect(graph.locator('#remark')).toContainText('too large to draw: 4,000 functions');
 });
 
 test('a cycle is drawn whole, names are told apart, and each call is in reach', async ({

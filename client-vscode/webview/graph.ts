@@ -58,7 +58,8 @@ class GraphPage {
         this.moveCursor(message.key);
         break;
       case 'status':
-        select('#status').text(message.text).attr('title', message.text);
+        select('#status').text(message.text);
+        select('#remark').text(message.remark);
         document.body.classList.toggle('stale', message.stale === true);
         break;
       case 'matches':

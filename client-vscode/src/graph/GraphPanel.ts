@@ -17,7 +17,7 @@ const mostMatchesListed = 12;
 export class GraphPanel extends Feature {
   private explorer?: Explorer;
   private picture?: Picture;
-  /** What to change at the next refresh. It may give a remark for the status line. */
+  /** What to change at the next refresh. It may give a remark to show above the picture. */
   private move?: (token: vscode.CancellationToken) => Promise<unknown>;
   /** The next scene is about something else than the last. */
   private fresh = true;
@@ -36,7 +36,7 @@ export class GraphPanel extends Feature {
     dist: vscode.Uri,
   ) {
     super();
-    const report = (text: string) => this.post({ type: 'status', text, stale: true });
+    const report = (remark: string) => this.post({ type: 'status', text: '', remark, stale: true });
     this.refresher = this.own(new Refresher(200, (token) => this.refresh(token), report));
     this.searcher = this.own(new Refresher(60, (token) => this.search(token), report));
     this.own(panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message)));
@@ -137,9 +137,11 @@ export class GraphPanel extends Feature {
       this.post({ type: 'scene', scene, fresh: this.fresh, state: explorer.state });
       this.fresh = false;
       const size = counted(scene.nodes.length, 'function') + (explorer.isWhole ? '' : ' shown');
-      const note = typeof remark === 'string' ? remark : shortfall;
-      const summary = note ? `${size}. ${note}` : size;
-      this.post({ type: 'status', text: verdicts ? summary : `${size}, inlining…` });
+      this.post({
+        type: 'status',
+        text: verdicts ? size : `${size}, inlining…`,
+        remark: typeof remark === 'string' ? remark : shortfall,
+      });
     }
   }
 

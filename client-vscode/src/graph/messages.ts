@@ -50,8 +50,8 @@ export type ToWebview =
   /** `fresh`: it is about something else than the last scene, so the camera starts over. */
   | { type: 'scene'; scene: Scene; fresh: boolean; state: GraphState }
   | { type: 'cursor'; key?: string }
-  /** `stale`: the scene is not of today's text. */
-  | { type: 'status'; text: string; stale?: boolean }
+  /** `remark`: what is missing, and why. `stale`: the scene is not of today's text. */
+  | { type: 'status'; text: string; remark: string; stale?: boolean }
   | { type: 'matches'; query: string; names: string[]; total: number };
 
 export type FromWebview =

@@ -12,6 +12,7 @@ const body = `
       <button id="zoom-in" title="Zoom in (+)" aria-label="Zoom in">+</button>
       <button id="fit" title="Fit the whole picture (0)">Fit</button>
     </header>
+    <p id="remark" role="status"></p>
     <svg id="graph" role="application" aria-label="Call graph">
       <defs></defs>
       <g id="world"><g id="clusters"></g><g id="edges"></g><g id="nodes"></g></g>
