@@ -42,6 +42,14 @@ if(IRLENS_STATIC_MLIR)
     get_property(members GLOBAL PROPERTY MLIR_${group}_LIBS)
     list(APPEND mlir_libraries ${members})
   endforeach()
+  # Debian's archives of the test dialects name libMLIR.so, which would be a second copy of MLIR.
+  foreach(archive IN LISTS MLIR_EXPORTED_TARGETS)
+    if(TARGET ${archive} AND archive MATCHES "Test")
+      get_property(needs TARGET ${archive} PROPERTY INTERFACE_LINK_LIBRARIES)
+      list(REMOVE_ITEM needs MLIR)
+      set_property(TARGET ${archive} PROPERTY INTERFACE_LINK_LIBRARIES ${needs})
+    endif()
+  endforeach()
   # With a copy of MLIR of its own, a plugin would not know the program's types. It takes MLIR's
   # symbols from the program instead.
   set(is_plugin $<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>)

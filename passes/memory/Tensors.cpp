@@ -10,6 +10,23 @@ bool isHandedToRegion(mlir::OpOperand &use) {
          llvm::is_contained(op->getRegion(0).getArgumentTypes(), use.get().getType());
 }
 
+/// The test of a loop such as `stablehlo.while` yields only a flag, and the body gets all that
+/// the test got. Gives the test's last op if `value` is kept that way.
+mlir::Operation *endOfTestThatKeeps(mlir::Value value) {
+  const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value);
+  if (!argument)
+    return nullptr;
+  mlir::Block *test = argument.getOwner();
+  mlir::Operation *loop = test->getParentOp();
+  const auto takesOperands = [&](mlir::Region &region) {
+    return region.hasOneBlock() && llvm::equal(region.getArgumentTypes(), loop->getOperandTypes());
+  };
+  const bool isKept = loop->getNumRegions() == 2 && test->getParent() == &loop->getRegion(0) &&
+                      test->back().getNumOperands() == 1 &&
+                      llvm::all_of(loop->getRegions(), takesOperands);
+  return isKept ? &test->back() : nullptr;
+}
+
 Buffer tensorOf(Program &program, Timeline &timeline, mlir::Value value) {
   const Time birth = timeline.birthOf(value);
   Buffer tensor{.value = value,
@@ -31,6 +48,8 @@ Buffer tensorOf(Program &program, Timeline &timeline, mlir::Value value) {
       tensor.lastUse = user;
     }
   }
+  if (mlir::Operation *last = endOfTestThatKeeps(value))
+    tensor.life |= Interval{birth, timeline.of(last).end};
   tensor.end = timeline.points[tensor.life.end].op;
   return tensor;
 }

@@ -223,6 +223,9 @@ std::uint32_t OpTable::lineAt(text::Offset offset) {
 }
 
 void OpTable::addChunk(std::span<const Span> code, std::shared_ptr<const Aliases> aliases) {
+  for (std::size_t index = 1; index < code.size(); ++index)
+    if (code[index - 1].end < code[index].begin)
+      gaps.emplace(code[index - 1].end, code[index].begin);
   const Reader reader(*this, code, *aliasTables.emplace_back(std::move(aliases)));
 }
 
@@ -277,10 +280,18 @@ OpTable OpTable::read(std::string_view text) {
 std::vector<Token> OpTable::ownTokens(RowId id) const {
   std::vector<Token> tokens;
   text::Offset from = rows[id].span.begin;
-  const auto takeUpTo = [&](text::Offset end) {
-    MeaningLexer lexer(text, {from, std::max(from, end)});
+  const auto take = [&](Span span) {
+    MeaningLexer lexer(text, span);
     for (Token token = lexer.next(); token.kind != TokenKind::end; token = lexer.next())
       tokens.push_back(token);
+  };
+  const auto takeUpTo = [&](text::Offset end) {
+    for (auto gap = gaps.lower_bound(from); gap != gaps.end() && gap->second <= end;
+         gap = gaps.lower_bound(from)) {
+      take({from, gap->first});
+      from = gap->second;
+    }
+    take({from, std::max(from, end)});
   };
   if (rows[id].span.size() == 0)
     return tokens;

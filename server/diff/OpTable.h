@@ -4,6 +4,7 @@
 
 #include "server/diff/Aliases.h"
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -98,6 +99,8 @@ private:
   std::vector<std::shared_ptr<const Aliases>> aliasTables;
   /// The names that had their dialect left out.
   std::unordered_map<Hash, std::unique_ptr<std::string>> fullNames;
+  /// The start and end of each text that a chunk leaves out, such as a module's functions.
+  std::map<text::Offset, text::Offset> gaps;
   std::uint32_t distinctCount = 0;
   std::uint32_t line = 1;
   text::Offset counted = 0;

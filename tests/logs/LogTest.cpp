@@ -200,6 +200,19 @@ TEST_CASE("in Flang's log, renaming and conversion go to the passes that did the
   CHECK(stepOf(log, "fir-to-llvm-ir")["ops"]["llvm.func"] == 1);
 }
 
+TEST_CASE("a module's own change is shown without its functions") {
+  const auto dump = [](const std::string &head) {
+    return "// -----// IR Dump After A (a) //----- //\n" + head +
+           " {\n  tt.func @k() {\n    tt.return\n  }\n}\n\n";
+  };
+  const TempFolder folder;
+  const std::string shown =
+      runIrlens({"log", folder.write("a.log", dump("module") + dump("module attributes {x}")),
+                 "--step", "2"})
+          .out;
+  CHECK_MESSAGE(contains(shown, "module attributes {x} {...}\n"), shown);
+}
+
 TEST_CASE("MLIR 23's banners are read") {
   const Json steps = ask(caseText("log_newer_banners.mlir"))["steps"];
   REQUIRE(steps.size() == 3);

@@ -40,6 +40,22 @@ TEST_CASE("a function has its peak, each buffer's life, and the live bytes by li
   CHECK(levels == std::vector{2, 1, 4, 2, 6, 3, 9, 2, 10, 1, 11, 0});
 }
 
+TEST_CASE("what a loop carries stays live through a test that does not use it") {
+  const Json function = buffersOf(R"(func.func @f(%big: tensor<1000xi8>) -> tensor<1000xi8> {
+  %r = "acme.while"(%big) ({
+  ^test(%kept: tensor<1000xi8>):
+    %scratch = "acme.make"() : () -> tensor<5000xi8>
+    %flag = "acme.any"(%scratch) : (tensor<5000xi8>) -> i1
+    "acme.return"(%flag) : (i1) -> ()
+  }, {
+  ^body(%carried: tensor<1000xi8>):
+    "acme.return"(%carried) : (tensor<1000xi8>) -> ()
+  }) : (tensor<1000xi8>) -> tensor<1000xi8>
+  return %r : tensor<1000xi8>
+})");
+  CHECK(function["peakBytes"] == 6000);
+}
+
 TEST_CASE("spaces have their own peaks, and a dynamic size is named") {
   const Json function = buffersOf(R"(func.func @f(%n: index) {
   %s = memref.alloca() : memref<4xi64>
