@@ -18,9 +18,9 @@ std::optional<std::string> logOfPasses(const Workload &workload) {
   return run(command, {.timeout = std::chrono::minutes(10)}).err;
 }
 
-/// `mlir-opt` splits only at plain markers.
+/// `mlir-opt` splits only at plain markers, and not at the very start.
 std::string withPlainMarkers(const std::string &log) {
-  std::string text;
+  std::string text = "\n";
   for (const std::string_view line : split(log))
     text.append(line.starts_with("// -----//") ? "// -----" : line).append("\n");
   return text;
