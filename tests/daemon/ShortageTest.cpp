@@ -33,7 +33,9 @@ public:
   }
 
   CommandLine command(const std::string &limit, const CommandLine &arguments = {}) const {
-    const std::string unused = std::to_string(60000 + (getpid() % 5000));
+    // An earlier command's processes count against their user until init has reaped them.
+    static int commands = 0;
+    const std::string unused = std::to_string(60000 + ((getpid() + commands++) % 5000));
     CommandLine line = geteuid() == 0 ? CommandLine{"setpriv", "--reuid=" + unused,
                                                     "--regid=" + unused, "--clear-groups"}
                                       : CommandLine{"unshare", "--map-current-user"};
