@@ -3,9 +3,10 @@
 #include "passes/common/Library.h"
 #include "passes/escape/Links.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace irlens::passes::misuse {
 namespace {
@@ -81,6 +82,39 @@ bool usesHeapWithin(Program &program, const access::Body &body, HeapUse use, uns
   return answers[{&body, use, calls}] = uses;
 }
 
+bool isStoredBeforeLoads(mlir::LLVM::AllocaOp variable) {
+  // Keeps a function of many variables and many blocks linear.
+  constexpr std::size_t mostBlocks = 512;
+  llvm::SmallDenseMap<mlir::Block *, mlir::Operation *> firstAccesses;
+  for (mlir::Operation *user : variable->getUsers()) {
+    if (onlyInspects(user))
+      continue;
+    auto load = llvm::dyn_cast<mlir::LLVM::LoadOp>(user);
+    auto store = llvm::dyn_cast<mlir::LLVM::StoreOp>(user);
+    const mlir::Value moved = load ? load.getResult() : store ? store.getValue() : mlir::Value();
+    if (!moved || moved == variable || moved.getType() != variable.getElemType() ||
+        user->getParentRegion() != variable->getParentRegion())
+      return false;
+    mlir::Operation *&first = firstAccesses[user->getBlock()];
+    if (!first || user->isBeforeInBlock(first))
+      first = user;
+  }
+  // The blocks at whose start a value is needed.
+  llvm::SmallSetVector<mlir::Block *, 16> live;
+  for (const auto &[block, first] : firstAccesses)
+    if (llvm::isa<mlir::LLVM::LoadOp>(first))
+      live.insert(block);
+  const std::size_t limit = live.size() + mostBlocks;
+  for (std::size_t done = 0; done < live.size(); ++done) {
+    if (live[done] == variable->getBlock() || done == limit)
+      return false;
+    for (mlir::Block *before : live[done]->getPredecessors())
+      if (!firstAccesses.contains(before))
+        live.insert(before);
+  }
+  return true;
+}
+
 } // namespace
 
 BlockOrder::BlockOrder(mlir::Region &region) {
@@ -127,6 +161,14 @@ llvm::ArrayRef<mlir::Value> FunctionFacts::addressesOutOf(const mlir::CFGLoop *l
       add(op.getResults());
   }
   return entry->second;
+}
+
+bool FunctionFacts::isWrittenFirst(mlir::Value address) {
+  auto variable = address.getDefiningOp<mlir::LLVM::AllocaOp>();
+  if (!variable)
+    return false;
+  const auto [entry, isNew] = writtenFirst.try_emplace(address);
+  return isNew ? entry->second = isStoredBeforeLoads(variable) : entry->second;
 }
 
 bool usesHeap(Program &program, const access::Body &body, HeapUse use) {

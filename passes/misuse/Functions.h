@@ -28,6 +28,9 @@ struct FunctionFacts {
   const BlockOrder &orderOf(mlir::Region &region);
   /// The addresses that a loop defines and the code after it uses.
   llvm::ArrayRef<mlir::Value> addressesOutOf(const mlir::CFGLoop *loop);
+  /// Whether `address` is an LLVM variable that is only loaded and stored whole, with a store on
+  /// every path to a load.
+  bool isWrittenFirst(mlir::Value address);
 
   std::size_t ops = 0;
   /// It frees memory by an op of its own, or by a call to the library. Reallocation is not counted.
@@ -41,6 +44,7 @@ struct FunctionFacts {
 private:
   std::map<mlir::Region *, BlockOrder> orders;
   std::map<const mlir::CFGLoop *, llvm::SmallVector<mlir::Value>> leaving;
+  llvm::DenseMap<mlir::Value, bool> writtenFirst;
 };
 
 /// Whether a function, or one that is a few calls away, uses the heap in this way.

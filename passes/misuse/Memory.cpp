@@ -3,16 +3,10 @@
 namespace irlens::passes::misuse {
 namespace {
 
-constexpr unsigned bitsPerLevel = 3;
-constexpr unsigned fanOut = 1U << bitsPerLevel;
 /// An object that is written in more places counts as written anywhere.
 constexpr std::size_t mostCells = 32;
 
 using Addresses = llvm::SmallVector<Datum, 4>;
-
-unsigned digitOf(ObjectId object, unsigned level) {
-  return (object >> (level - 1) * bitsPerLevel) % fanOut;
-}
 
 /// True if `mine` changed.
 bool joinData(Datum &mine, const Datum &other, Addresses &lost) {
@@ -56,47 +50,52 @@ bool joinCells(llvm::SmallVectorImpl<Cell> &mine, llvm::ArrayRef<Cell> others, b
 
 } // namespace
 
-/// A tree over the digits of an object's number. Only leaves have an object.
-struct Memory::Node {
-  llvm::SmallVector<Link, 0> children;
-  Object object;
-};
+unsigned Memory::digitOf(ObjectId object, unsigned level) {
+  return (object >> (level - 1) * bitsPerLevel) % std::tuple_size_v<Children>;
+}
 
-const Object *Memory::find(ObjectId object) const {
-  const Node *node = (std::uint64_t{object} >> levels * bitsPerLevel) == 0 ? root.get() : nullptr;
+Memory::Node *Memory::find(ObjectId object) const {
+  Node *node = (std::uint64_t{object} >> levels * bitsPerLevel) == 0 ? root.get() : nullptr;
   for (unsigned level = levels; node && level > 0; --level)
-    node = node->children[digitOf(object, level)].get();
-  return node ? &node->object : nullptr;
+    node = std::get<Children>(node->contents)[digitOf(object, level)].get();
+  return node;
 }
 
 const Object &Memory::operator[](ObjectId object) const {
   static const Object foreign;
-  const Object *found = find(object);
-  return found ? *found : foreign;
+  const Node *found = find(object);
+  return found ? std::get<Object>(found->contents) : foreign;
 }
 
 void Memory::addLevel() {
   ++levels;
   if (!root)
     return;
-  const Link below = std::exchange(root, std::make_shared<Node>());
-  root->children.resize(fanOut);
-  root->children.front() = below;
+  const Link below = std::exchange(root, llvm::makeIntrusiveRefCnt<Node>());
+  std::get<Children>(root->contents).front() = below;
 }
 
-Object &Memory::edit(ObjectId object) {
+template <typename Contents>
+Contents &Memory::own(Link &link) {
+  if (!link) {
+    link = llvm::makeIntrusiveRefCnt<Node>();
+    return link->contents.emplace<Contents>();
+  }
+  if (link.useCount() != 1)
+    link = llvm::makeIntrusiveRefCnt<Node>(*link);
+  return std::get<Contents>(link->contents);
+}
+
+Memory::Link &Memory::leafOf(ObjectId object) {
   while ((std::uint64_t{object} >> levels * bitsPerLevel) != 0)
     addLevel();
   Link *link = &root;
-  for (unsigned level = levels;; --level) {
-    if (link->use_count() != 1)
-      *link = *link ? std::make_shared<Node>(**link) : std::make_shared<Node>();
-    if (level == 0)
-      return (*link)->object;
-    (*link)->children.resize(fanOut);
-    link = &(*link)->children[digitOf(object, level)];
-  }
+  for (unsigned level = levels; level > 0; --level)
+    link = &own<Children>(*link)[digitOf(object, level)];
+  return *link;
 }
+
+Object &Memory::edit(ObjectId object) { return own<Object>(leafOf(object)); }
 
 llvm::ArrayRef<Cell> Memory::cellsOf(const Object &object) const {
   const bool holds = !object.isShared || (epoch != 0 && object.epoch == epoch);
@@ -212,10 +211,13 @@ void Memory::differences(const Node *left, const Node *right, unsigned level, Ob
     return;
   if (level == 0)
     return found.push_back(prefix);
-  for (unsigned digit = 0; digit < fanOut; ++digit)
-    differences(left ? left->children[digit].get() : nullptr,
-                right ? right->children[digit].get() : nullptr, level - 1, prefix * fanOut + digit,
-                found);
+  static const Children none;
+  const Children &lefts = left ? std::get<Children>(left->contents) : none;
+  const Children &rights = right ? std::get<Children>(right->contents) : none;
+  for (unsigned digit = 0; digit < none.size(); ++digit)
+    if (lefts[digit] != rights[digit])
+      differences(lefts[digit].get(), rights[digit].get(), level - 1,
+                  prefix << bitsPerLevel | digit, found);
 }
 
 void Memory::lose(const Datum &address, Loss &loss) {
@@ -244,8 +246,8 @@ bool Memory::join(const Memory &other, const Memory &joined, ObjectId newest, Lo
   for (const ObjectId id : objects) {
     // An object that one side has not allocated is of no concern there.
     if (isOwn(id) && !(find(id) && other.find(id))) {
-      if (const Object *theirs = other.find(id))
-        edit(id) = *theirs;
+      if (Node *theirs = other.find(id))
+        leafOf(id) = theirs;
       continue;
     }
     const Object &theirs = other[id];

@@ -3,8 +3,10 @@
 #include "passes/misuse/Datum.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
 
-#include <memory>
+#include <array>
+#include <variant>
 
 namespace irlens::passes::misuse {
 
@@ -98,10 +100,21 @@ public:
   bool knowsSharedMemory() const { return isPristine || isIntact || epoch != 0; }
 
 private:
+  static constexpr unsigned bitsPerLevel = 3;
   struct Node;
-  using Link = std::shared_ptr<Node>;
+  using Link = llvm::IntrusiveRefCntPtr<Node>;
+  using Children = std::array<Link, 1U << bitsPerLevel>;
+  /// A tree over the digits of an object's number, with the objects as its leaves.
+  struct Node : llvm::RefCountedBase<Node> {
+    std::variant<Children, Object> contents;
+  };
 
-  const Object *find(ObjectId object) const;
+  static unsigned digitOf(ObjectId object, unsigned level);
+  /// Makes a node that no other memory shares.
+  template <typename Contents>
+  static Contents &own(Link &link);
+  Node *find(ObjectId object) const;
+  Link &leafOf(ObjectId object);
   Object &edit(ObjectId object);
   llvm::ArrayRef<Cell> cellsOf(const Object &object) const;
   void addLevel();

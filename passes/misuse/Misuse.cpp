@@ -4,6 +4,7 @@
 #include "passes/misuse/Run.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -194,6 +195,18 @@ bool mayBeReadUnwritten(const access::Body &body, access::Index root, bool hasFl
   return false;
 }
 
+/// Decided without a run. The only fault that the stack can have is a read of unwritten memory.
+bool cannotBeMisused(Program &program, const access::Body &body, access::Index root) {
+  const access::Base &base = body.bases[root];
+  const access::RootUses &uses = body.uses[root];
+  if (base.kind != access::Base::Kind::stack ||
+      !llvm::isa_and_present<mlir::LLVM::AllocaOp, mlir::memref::AllocaOp>(
+          base.value.getDefiningOp()))
+    return false;
+  return (!uses.isRead && !uses.isLent() && !uses.isReturned) ||
+         FunctionFacts::of(program, body).isWrittenFirst(base.value);
+}
+
 bool mayMisuse(Program &program, const access::Body &body) {
   const bool hasFlags = llvm::any_of(body.function->getRegion(0).getArgumentTypes(),
                                      [](mlir::Type type) { return type.isInteger(1); });
@@ -287,10 +300,15 @@ bool writesMisusedMemory(Program &program, mlir::Operation *op, mlir::Value addr
   // Callers are concerned with memory that they pass in or get back, and with faults that take
   // their arguments.
   bool isLocal = true;
+  bool isSafe = true;
   for (const access::Touch &touch : own->touchesOf(own->events[accessor->event]))
-    for (const access::Index root : own->bases[touch.base].roots)
+    for (const access::Index root : own->bases[touch.base].roots) {
       isLocal &= touch.operand->get() != address ||
                  (own->bases[root].isAllocation() && !own->uses[root].isReturned);
+      isSafe &= !touch.use.writes || cannotBeMisused(program, *own, root);
+    }
+  if (isSafe)
+    return false;
   llvm::SetVector<const access::Body *> bodies;
   bodies.insert(own);
   for (std::size_t done = 0; done < bodies.size() && done < mostCallers; ++done) {

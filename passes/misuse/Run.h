@@ -13,6 +13,7 @@
 #include "passes/misuse/Misuse.h"
 
 #include <deque>
+#include <memory>
 
 namespace irlens::passes {
 struct Borrower;

@@ -93,6 +93,12 @@ TEST_CASE("a store that a warning involves is not dead, and no fix erases it") {
   const std::size_t callee = text.find("func.func private @fill_and_release");
   const std::string alone = text.substr(callee, text.find("func.func @freed_by_callee") - callee);
   CHECK(findingsOf(alone, "nextAccess").size() == 1);
+
+  // So is the last store to a variable that both arms have set.
+  const std::size_t arms = text.find("llvm.func @sets_on_one_arm");
+  std::string both = text.substr(arms, text.find("llvm.func @sets_the_other_half") - arms);
+  both.insert(both.find("^skip:") + 6, "\n  llvm.store %v, %x : i32, !llvm.ptr");
+  CHECK(findingsOf(both, "nextAccess").size() == 1);
 }
 
 TEST_CASE("lowering to LLVM keeps the warnings, and the peak") {

@@ -372,3 +372,35 @@ func.func @asks_to_read_late(%v: f32, %out: memref<f32>) {
   call @reads_late(%v, %true, %out) : (f32, i1, memref<f32>) -> () // useAfterFree
   return
 }
+
+// The last store to each variable is read by nothing, but the warning is about its memory.
+llvm.func @sets_too_late(%v: i32) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %x = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %r = llvm.load %x : !llvm.ptr -> i32 // uninitialisedRead
+  llvm.store %v, %x : i32, !llvm.ptr
+  llvm.return %r : i32
+}
+llvm.func @sets_on_one_arm(%v: i32, %c: i1) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %x = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.cond_br %c, ^set, ^skip
+^set:
+  llvm.store %v, %x : i32, !llvm.ptr
+  llvm.br ^read
+^skip:
+  llvm.br ^read
+^read:
+  %r = llvm.load %x : !llvm.ptr -> i32 // uninitialisedRead
+  llvm.store %v, %x : i32, !llvm.ptr
+  llvm.return %r : i32
+}
+llvm.func @sets_the_other_half(%v: i32) -> i32 {
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %x = llvm.alloca %two x i32 : (i32) -> !llvm.ptr
+  llvm.store %v, %x : i32, !llvm.ptr
+  %second = llvm.getelementptr %x[1] : (!llvm.ptr) -> !llvm.ptr, i32
+  %r = llvm.load %second : !llvm.ptr -> i32 // uninitialisedRead
+  %sum = llvm.add %r, %v : i32
+  llvm.return %sum : i32
+}
