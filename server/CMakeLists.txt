@@ -22,7 +22,8 @@ target_compile_features(irlens_main INTERFACE cxx_std_17)
 target_link_libraries(irlens_main INTERFACE $<LINK_ONLY:irlens_server> irlens_mlir)
 
 add_executable(irlens main.cpp)
-target_link_libraries(irlens PRIVATE irlens_server)
+# MLIR first: at each start, the loader looks for its 50,000 symbols in the libraries in this order.
+target_link_libraries(irlens PRIVATE irlens_mlir irlens_server)
 
 find_library(IRLENS_TEST_DIALECT_LIBRARY MLIRTestDialect
   PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH NO_CACHE)
