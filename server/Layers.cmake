@@ -51,8 +51,8 @@ endfunction()
 function(check_include file rank header)
   list(GET layers ${rank} own)
   find_layer(${header} other)
-  # Assertions are for every layer, and include nothing of ours.
-  if(header STREQUAL "passes/common/Assert.h")
+  # These are for every layer, and include nothing of ours.
+  if(header MATCHES "^passes/(common/Assert|compat/Banners)\\.h$")
     return()
   elseif(other GREATER rank)
     message(SEND_ERROR " ${file} includes ${header}, which is in a later layer")

@@ -95,7 +95,7 @@ llvm::hash_code hashOf(const Options &options) {
                             options.heuristic);
 }
 
-llvm::hash_code hashOf(const Summary &summary) {
+llvm::hash_code hashOf(const CalleeAccesses &summary) {
   const auto all = [](const auto &range) {
     return llvm::hash_combine_range(range.begin(), range.end());
   };
@@ -161,8 +161,8 @@ private:
     return callees;
   }
 
-  std::optional<Obstacle::Kind> obstacleIn(const Function *callee) const {
-    using Kind = Obstacle::Kind;
+  std::optional<NoDecisions::Kind> obstacleIn(const Function *callee) const {
+    using Kind = NoDecisions::Kind;
     if (!callee)
       return Kind::calleeNotParsed;
     const FunctionResult *result = current.lookup(callee);
@@ -177,15 +177,15 @@ private:
   }
 
   const FunctionResult &analyse(Function &function) {
-    std::optional<Obstacle> obstacle;
+    std::optional<NoDecisions> obstacle;
     if (Operation *blocker = function.blocker(options))
-      obstacle = {Obstacle::Kind::unknownOp, blocker};
+      obstacle = {NoDecisions::Kind::unknownOp, blocker};
     llvm::hash_code key = hashOf(options);
     Summaries summaries;
     bool reachesRecursion = false;
     for (mlir::func::CallOp call : callsThatCount(function)) {
       const Function *callee = calleeOf(call);
-      if (const std::optional<Obstacle::Kind> kind = obstacleIn(callee)) {
+      if (const std::optional<NoDecisions::Kind> kind = obstacleIn(callee)) {
         obstacle = {*kind, call};
         key = llvm::hash_combine(key, *kind, call.getOperation());
         break;

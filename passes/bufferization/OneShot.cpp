@@ -50,7 +50,7 @@ public:
     mlir::MLIRContext *context = copy.getContext();
     for (const char *dialect : {"bufferization", "memref", "tensor"})
       context->getOrLoadDialect(dialect);
-    Obstacle refusal{Obstacle::Kind::refused, originals.back()};
+    NoDecisions refusal{NoDecisions::Kind::refused, originals.back()};
     const mlir::ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic &diagnostic) {
       if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error && refusal.message.empty())
         refusal = {refusal.kind, originalAt(diagnostic.getLocation()), diagnostic.str()};
@@ -74,7 +74,7 @@ public:
       addYieldedCopies(result.decisions);
     }
     if (budget == 0)
-      return {.obstacle = Obstacle{Obstacle::Kind::overBudget, originals.back()}};
+      return {.obstacle = NoDecisions{NoDecisions::Kind::overBudget, originals.back()}};
     return succeeds ? result : FunctionResult{.obstacle = refusal};
   }
 
@@ -150,7 +150,7 @@ private:
       FuncOp callee = FuncOp::create(call.getLoc(), name, call.getCalleeType());
       callee.setPrivate();
       module->push_back(callee);
-      const Summary *summary = callees.lookup(name);
+      const CalleeAccesses *summary = callees.lookup(name);
       if (!summary)
         return;
       functions.startFunctionAnalysis(callee);
@@ -164,10 +164,10 @@ private:
     });
   }
 
-  std::optional<Summary> summaryIn(FuncAnalysisState &functions) const {
+  std::optional<CalleeAccesses> summaryIn(FuncAnalysisState &functions) const {
     if (functions.analyzedFuncOps.lookup(copy) != FuncOpAnalysisState::Analyzed)
       return std::nullopt;
-    Summary summary;
+    CalleeAccesses summary;
     for (const std::int64_t argument : functions.readBbArgs[copy])
       summary.read.insert(argument);
     for (const std::int64_t argument : functions.writtenBbArgs[copy])

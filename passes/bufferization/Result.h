@@ -60,7 +60,7 @@ struct Decision {
 };
 
 /// Why a function has no decisions.
-struct Obstacle {
+struct NoDecisions {
   enum class Kind : std::uint8_t {
     /// `op` has tensors, and no way to be bufferized.
     unknownOp,
@@ -79,7 +79,7 @@ struct Obstacle {
 };
 
 /// What callers need to know of a function, by the numbers of its arguments and results.
-struct Summary {
+struct CalleeAccesses {
   std::set<std::int64_t> read;
   std::set<std::int64_t> written;
   std::map<std::int64_t, std::int64_t> argumentOfResult;
@@ -88,10 +88,10 @@ struct Summary {
 
 struct FunctionResult {
   std::vector<Decision> decisions;
-  std::optional<Obstacle> obstacle;
+  std::optional<NoDecisions> obstacle;
   std::optional<StepFailure> stepFailure;
   /// MLIR makes none for a function that leads to recursion, and assumes the worst of its calls.
-  std::optional<Summary> summary;
+  std::optional<CalleeAccesses> summary;
 };
 
 } // namespace irlens::passes::bufferization

@@ -86,6 +86,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {unannounced, "^unexpected error: (.*)"},
     {notProduced, "^expected .* was not produced$"},
     {currentOperation, "^see current operation"},
+    {withinSplit, "^within split at (.*):([0-9]+) offset $"},
     {passRestricted, "restricted to '([^']*)'"},
 });
 

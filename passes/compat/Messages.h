@@ -72,6 +72,7 @@ enum class Message : std::uint8_t {
   unannounced, // the error's own words
   notProduced,
   currentOperation,
+  withinSplit,    // file, line of the marker
   passRestricted, // op
   last = passRestricted
 };

@@ -16,7 +16,7 @@ public:
   /// Set if the compiler did not get through the program, and then nothing else is known.
   virtual const Reason *failure() = 0;
 
-  enum class Fate : std::uint8_t {
+  enum class CallFate : std::uint8_t {
     kept,
     inlined,
     /// Simplification alone removes it.
@@ -27,11 +27,11 @@ public:
     unknown,
   };
   /// With `isCopy`, of the copies that inlining has made of the call.
-  virtual Fate fateOf(mlir::Operation *call, bool isCopy) = 0;
+  virtual CallFate fateOf(mlir::Operation *call, bool isCopy) = 0;
   /// Why the compiler would not inline this call; null if it would, for all that can be told.
   virtual const Reason *objectionTo(mlir::Operation *call, mlir::Operation *callee) = 0;
   /// The reason for a fate that nothing else accounts for.
-  virtual const Reason *unexplained(Fate fate) = 0;
+  virtual const Reason *unexplained(CallFate fate) = 0;
   /// How many ops the function has afterwards; nothing if it is gone.
   virtual std::optional<std::uint64_t> sizeOf(mlir::Operation *function) = 0;
 };

@@ -3,7 +3,7 @@
 namespace irlens::passes::inlining {
 
 using Code = Refusal::Code;
-using CallFate = CompilerInlining::Fate;
+using CallFate = CompilerInlining::CallFate;
 
 static Refusal keptBy(CompilerInlining &compiler, const CallRecord &call) {
   const Reason *why =
@@ -45,8 +45,8 @@ CallRecord deferTo(CompilerInlining &compiler, CallRecord ours) {
   return ours;
 }
 
-Fate deferTo(CompilerInlining &compiler, Node &function, const Fate &ours) {
-  using Kind = Fate::Kind;
+CallableFate deferTo(CompilerInlining &compiler, Node &function, const CallableFate &ours) {
+  using Kind = CallableFate::Kind;
   if (ours.kind == Kind::undecided || ours.kind == Kind::visible)
     return ours;
   if (const Reason *failure = compiler.failure())

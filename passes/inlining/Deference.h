@@ -11,6 +11,6 @@ std::optional<Refusal> refusalBy(CompilerInlining &compiler, const CallRecord &c
 
 /// For a call as it is written in a function.
 CallRecord deferTo(CompilerInlining &compiler, CallRecord ours);
-Fate deferTo(CompilerInlining &compiler, Node &function, const Fate &ours);
+CallableFate deferTo(CompilerInlining &compiler, Node &function, const CallableFate &ours);
 
 } // namespace irlens::passes::inlining

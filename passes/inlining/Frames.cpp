@@ -34,7 +34,7 @@ struct Around {
 };
 } // namespace
 
-static void addFrames(mlir::Location location, Around around, std::vector<Frame> &chain) {
+static void addFrames(mlir::Location location, Around around, std::vector<InlineFrame> &chain) {
   if (chain.size() >= maxFrames)
     return;
   if (auto call = llvm::dyn_cast<mlir::CallSiteLoc>(location)) {
@@ -52,7 +52,8 @@ static void addFrames(mlir::Location location, Around around, std::vector<Frame>
       around.scope = std::move(scope);
     addFrames(fused.getLocations().front(), std::move(around), chain);
   } else {
-    Frame &frame = chain.emplace_back(Frame{around.scope.empty() ? around.name : around.scope});
+    InlineFrame &frame =
+        chain.emplace_back(InlineFrame{around.scope.empty() ? around.name : around.scope});
     if (auto place = llvm::dyn_cast<mlir::FileLineColRange>(location)) {
       frame.file = place.getFilename().str();
       frame.line = place.getStartLine();
@@ -63,12 +64,13 @@ static void addFrames(mlir::Location location, Around around, std::vector<Frame>
 
 bool namesVariables(llvm::StringRef op) { return op == "tt.func"; }
 
-std::vector<std::vector<Frame>> decodeLocation(mlir::Location location, bool areNamesVariables) {
+std::vector<std::vector<InlineFrame>> decodeLocation(mlir::Location location,
+                                                     bool areNamesVariables) {
   llvm::ArrayRef<mlir::Location> parts = location;
   if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(location);
       fused && fused.getLocations().size() > 1)
     parts = fused.getLocations().take_front(maxChains);
-  std::vector<std::vector<Frame>> chains;
+  std::vector<std::vector<InlineFrame>> chains;
   for (const mlir::Location part : parts)
     addFrames(part, {.areNamesVariables = areNamesVariables}, chains.emplace_back());
   if (chains.size() == 1 && chains.front().size() == 1)
@@ -76,7 +78,7 @@ std::vector<std::vector<Frame>> decodeLocation(mlir::Location location, bool are
   return chains;
 }
 
-std::vector<std::vector<Frame>> decodeLocationOf(mlir::Operation *op) {
+std::vector<std::vector<InlineFrame>> decodeLocationOf(mlir::Operation *op) {
   bool areNamesVariables = false;
   // Once its functions are LLVM's, only the module shows that it is Triton's.
   for (mlir::Operation *around = op; around && !areNamesVariables; around = around->getParentOp())
@@ -85,14 +87,14 @@ std::vector<std::vector<Frame>> decodeLocationOf(mlir::Operation *op) {
   return decodeLocation(op->getLoc(), areNamesVariables);
 }
 
-static bool isAt(mlir::Location location, const Frame &frame) {
-  std::vector<Frame> chain;
+static bool isAt(mlir::Location location, const InlineFrame &frame) {
+  std::vector<InlineFrame> chain;
   addFrames(location, {}, chain);
   return chain.front().file == frame.file && chain.front().line == frame.line &&
          chain.front().column == frame.column;
 }
 
-static std::string functionAt(Program &program, const Frame &frame) {
+static std::string functionAt(Program &program, const InlineFrame &frame) {
   for (const ParsedUnit *unit : program.units()) {
     for (mlir::Operation *top : unit->ops) {
       auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(top);
@@ -110,12 +112,13 @@ static std::string functionAt(Program &program, const Frame &frame) {
   return {};
 }
 
-void nameFrames(Program &program, mlir::Operation *op, std::vector<std::vector<Frame>> &chains) {
+void nameFrames(Program &program, mlir::Operation *op,
+                std::vector<std::vector<InlineFrame>> &chains) {
   auto around = op->getParentOfType<mlir::FunctionOpInterface>();
-  for (std::vector<Frame> &chain : chains) {
+  for (std::vector<InlineFrame> &chain : chains) {
     if (chain.size() > 1 && chain.front().function.empty() && around)
       chain.front().function = around.getName().str();
-    for (Frame &frame : llvm::drop_begin(chain))
+    for (InlineFrame &frame : llvm::drop_begin(chain))
       if (frame.function.empty() && !frame.file.empty())
         frame.function = functionAt(program, frame);
   }

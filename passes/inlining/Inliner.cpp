@@ -386,7 +386,7 @@ bool Inliner::isDead(Node &node) {
       });
   // The members of an SCC have the same ancestors, so one replay tells of them all.
   for (Node *member : graph.component(node))
-    dead[member] = ledger.fate(*member).kind == Fate::Kind::erased;
+    dead[member] = ledger.fate(*member).kind == CallableFate::Kind::erased;
   return dead.lookup(&node);
 }
 
@@ -415,7 +415,7 @@ CallRecord Inliner::ownVerdictOn(Node &caller, mlir::Operation *call) {
           .refusal = {Refusal::Code::callerDead, caller.op}};
 }
 
-std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
+std::vector<CallableFate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
   const auto discardable =
       llvm::filter_to_vector(nodes, [](const Node *node) { return node->discardable; });
   llvm::ArrayRef<Node *> undecided = discardable;
@@ -424,7 +424,7 @@ std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
         undecided = undecided.drop_while([&](Node *node) { return soFar.isGone(*node); });
         return undecided.empty();
       });
-  std::vector<Fate> fates;
+  std::vector<CallableFate> fates;
   for (Node *node : nodes)
     fates.push_back(options.compiler ? deferTo(*options.compiler, *node, ledger.fate(*node))
                                      : ledger.fate(*node));
@@ -434,27 +434,27 @@ std::vector<Fate> Inliner::fates(llvm::ArrayRef<Node *> nodes) {
 enum class FateCode : std::uint8_t { visible, pinned, stillUsed, leftOver, moved, dead };
 BOOST_DESCRIBE_ENUM(FateCode, visible, pinned, stillUsed, leftOver, moved, dead)
 
-Reason explain(const Fate &fate, const Node &node) {
+Reason explain(const CallableFate &fate, const Node &node) {
   const std::string name = mention(node.name);
   switch (fate.kind) {
-  case Fate::Kind::visible:
+  case CallableFate::Kind::visible:
     return {FateCode::visible, name + " stays, since it is not a private symbol."};
-  case Fate::Kind::pinned:
+  case CallableFate::Kind::pinned:
     return {FateCode::pinned, name + " stays, since an op outside any function names it.",
             fate.blamed};
-  case Fate::Kind::stillUsed:
+  case CallableFate::Kind::stillUsed:
     return {FateCode::stillUsed, name + " stays, since the inliner still counts a use of it."};
-  case Fate::Kind::leftOver:
+  case CallableFate::Kind::leftOver:
     return {FateCode::leftOver, name +
                                     " stays with no uses: the last one goes after the inliner has "
                                     "looked at it. Run symbol-dce to erase it."};
-  case Fate::Kind::moved:
+  case CallableFate::Kind::moved:
     return {FateCode::moved,
             name + " is moved into its last caller, " + mention(fate.other->name) + ".",
             fate.other->op};
-  case Fate::Kind::erased:
+  case CallableFate::Kind::erased:
     return {FateCode::dead, name + " is erased, since nothing uses it."};
-  case Fate::Kind::undecided:
+  case CallableFate::Kind::undecided:
     break;
   }
   if (fate.cause == nullptr)

@@ -29,7 +29,7 @@ public:
   /// Whether the inliner erases the callable for having no uses.
   bool isDead(Node &node);
   /// For callables with a body. A discardable one can cost all its ancestors and their callees.
-  std::vector<Fate> fates(llvm::ArrayRef<Node *> nodes);
+  std::vector<CallableFate> fates(llvm::ArrayRef<Node *> nodes);
 
 private:
   CallRecord ownVerdictOn(Node &caller, mlir::Operation *call);
@@ -60,6 +60,6 @@ private:
 };
 
 /// Why `node` has this fate.
-Reason explain(const Fate &fate, const Node &node);
+Reason explain(const CallableFate &fate, const Node &node);
 
 } // namespace irlens::passes::inlining

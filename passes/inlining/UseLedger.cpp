@@ -23,7 +23,7 @@ static mlir::Operation *pinOf(Program &program, CallGraph &graph, Node &node) {
 }
 
 /// What a nested callable names counts for each callable around it as well.
-static void addWrittenUsage(CallGraph &graph, Node &top, Node &node, Usage &usage) {
+static void addWrittenUsage(CallGraph &graph, Node &top, Node &node, NamedCallables &usage) {
   for (const Edge &edge : graph.edges(node)) {
     if (edge.kind == EdgeKind::child)
       addWrittenUsage(graph, top, *edge.target, usage);
@@ -37,14 +37,14 @@ UseLedger::UseLedger(Program &program, llvm::ArrayRef<Node *> nodes) {
   for (Node *node : nodes) {
     Account &account = accounts[node];
     if (!node->discardable)
-      account.fate = {Fate::Kind::visible};
+      account.fate = {CallableFate::Kind::visible};
     else if (mlir::Operation *pin = pinOf(program, graph, *node))
-      account.fate = {.kind = Fate::Kind::pinned, .blamed = pin};
+      account.fate = {.kind = CallableFate::Kind::pinned, .blamed = pin};
     else
       account.uses = 0;
   }
   for (Node *node : nodes) {
-    Usage usage;
+    NamedCallables usage;
     addWrittenUsage(graph, *node, *node, usage);
     setUsage(*find(node), usage);
   }
@@ -57,7 +57,7 @@ UseLedger::UseLedger(Program &program, llvm::ArrayRef<Node *> nodes) {
   for (Node *node : exposed) {
     Account &account = *find(node);
     account.uses.reset();
-    account.fate = {Fate::Kind::undecided, node};
+    account.fate = {CallableFate::Kind::undecided, node};
     giveUp(*node, nullptr);
   }
 }
@@ -76,7 +76,7 @@ void UseLedger::add(llvm::SmallDenseMap<Node *, std::int64_t, 2> &held, Node *us
   *account->uses += count;
 }
 
-void UseLedger::setUsage(Account &account, const Usage &usage) {
+void UseLedger::setUsage(Account &account, const NamedCallables &usage) {
   for (auto *held : {&account.own, &account.inner}) {
     for (const auto &[used, count] : *held)
       if (std::optional<std::int64_t> &uses = find(used)->uses)
@@ -108,7 +108,7 @@ bool UseLedger::apply(const UseEvent &event) {
   if (event.kind == UseEvent::Kind::visited) {
     if (account->uses != 0)
       return false;
-    account->fate = {Fate::Kind::erased};
+    account->fate = {CallableFate::Kind::erased};
     return true;
   }
 
@@ -123,7 +123,7 @@ bool UseLedger::apply(const UseEvent &event) {
   if (moves) {
     release(*event.callee);
     callee->uses.reset();
-    callee->fate = {Fate::Kind::moved, event.node};
+    callee->fate = {CallableFate::Kind::moved, event.node};
   }
   return moves;
 }
@@ -142,7 +142,7 @@ void UseLedger::giveUp(Node &node, const Reason *cause) {
           continue;
         if (!other.fate) {
           other.uses.reset();
-          other.fate = {.kind = Fate::Kind::undecided, .other = &node, .cause = cause};
+          other.fate = {.kind = CallableFate::Kind::undecided, .other = &node, .cause = cause};
         }
         pending.push_back(used);
       }
@@ -151,17 +151,17 @@ void UseLedger::giveUp(Node &node, const Reason *cause) {
 }
 
 bool UseLedger::isGone(Node &node) const {
-  const Fate::Kind kind = fate(node).kind;
-  return kind == Fate::Kind::moved || kind == Fate::Kind::erased;
+  const CallableFate::Kind kind = fate(node).kind;
+  return kind == CallableFate::Kind::moved || kind == CallableFate::Kind::erased;
 }
 
-Fate UseLedger::fate(Node &node) const {
+CallableFate UseLedger::fate(Node &node) const {
   const auto found = accounts.find(&node);
   if (found == accounts.end())
     return {};
   const Account &account = found->second;
-  return account.fate.value_or(
-      Fate{account.uses == 0 ? Fate::Kind::leftOver : Fate::Kind::stillUsed});
+  return account.fate.value_or(CallableFate{account.uses == 0 ? CallableFate::Kind::leftOver
+                                                              : CallableFate::Kind::stillUsed});
 }
 
 } // namespace irlens::passes::inlining

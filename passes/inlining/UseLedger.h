@@ -8,7 +8,7 @@ namespace irlens::passes::inlining {
 using callgraph::Node;
 
 /// The discardable callables that a callable names.
-struct Usage {
+struct NamedCallables {
   /// Named in the callable's own attributes, which inlining does not copy. Each once.
   std::vector<Node *> own;
   /// Named in the body, once for each use.
@@ -28,12 +28,12 @@ struct UseEvent {
   Kind kind = Kind::visited;
   Node *node = nullptr;
   Node *callee = nullptr;
-  Usage usage;
+  NamedCallables usage;
   /// What `UseLedger::apply` said, if the SCC was inlined under a ledger.
   bool dropped = false;
 };
 
-struct Fate {
+struct CallableFate {
   enum class Kind : std::uint8_t {
     visible,
     /// Something other than a function names the callable.
@@ -67,20 +67,20 @@ public:
   void giveUp(Node &node, const Reason *cause);
   bool isGone(Node &node) const;
   /// As things stand.
-  Fate fate(Node &node) const;
+  CallableFate fate(Node &node) const;
 
 private:
   struct Account {
     /// Only for a callable that may be dropped.
     std::optional<std::int64_t> uses;
-    std::optional<Fate> fate;
+    std::optional<CallableFate> fate;
     llvm::SmallDenseMap<Node *, std::int64_t, 2> own;
     llvm::SmallDenseMap<Node *, std::int64_t, 2> inner;
     bool givenUp = false;
   };
   Account *find(Node *node);
   void add(llvm::SmallDenseMap<Node *, std::int64_t, 2> &held, Node *used, std::int64_t count);
-  void setUsage(Account &account, const Usage &usage);
+  void setUsage(Account &account, const NamedCallables &usage);
   void release(Node &node);
 
   /// No entry is added after construction.

@@ -306,8 +306,8 @@ void WorkingCopies::addUsage(Operation *op, std::vector<Node *> &used) {
       used.push_back(node);
 }
 
-Usage WorkingCopies::survey(Function &function) {
-  Usage usage;
+NamedCallables WorkingCopies::survey(Function &function) {
+  NamedCallables usage;
   addUsage(function.op, usage.own);
   function.size = 0;
   for (mlir::Region &region : function.op->getRegions()) {

@@ -35,7 +35,7 @@ public:
   CallRecord &recordOf(mlir::Operation *call, Node &caller);
 
   /// Counts the ops of a function, and gives the discardable definitions that it names.
-  Usage survey(Function &function);
+  NamedCallables survey(Function &function);
   void addUsage(mlir::Operation *op, std::vector<Node *> &used);
 
   /// Replaces `call` with a copy of `callee`, which belongs to `source`. The call must be legal,

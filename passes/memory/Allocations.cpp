@@ -51,7 +51,7 @@ struct History {
 
 class Finder {
 public:
-  Finder(Program &program, Timeline &timeline, const access::Body &body, SummaryOf summaryOf,
+  Finder(Program &program, OpTimes &timeline, const access::Body &body, SummaryOf summaryOf,
          Usage &usage)
       : program(program), timeline(timeline), body(body), summaryOf(summaryOf), usage(usage),
         function(timeline.points.front().op), survivals(body.graph) {}
@@ -90,7 +90,7 @@ private:
                if (event.kind != Event::Kind::call)
                  return touch.use.frees || event.kind == Event::Kind::returning ||
                         llvm::isa<mlir::bufferization::DeallocOp>(event.op);
-               const Summary *summary = summaryOf(event.op);
+               const CalleeUsage *summary = summaryOf(event.op);
                return summary
                           ? !summary->freedArguments.empty() || !summary->returnedArguments.empty()
                           : heapCallOf(program, event.op).has_value();
@@ -124,7 +124,7 @@ private:
 
   void record(Index index, const Event &event) {
     const bool isCall = event.kind == Event::Kind::call;
-    const Summary *summary = isCall ? summaryOf(event.op) : nullptr;
+    const CalleeUsage *summary = isCall ? summaryOf(event.op) : nullptr;
     const auto heapCall = isCall ? heapCallOf(program, event.op) : std::nullopt;
     for (const Touch &touch : body.touchesOf(event)) {
       const Index object = objectOf(touch.base);
@@ -160,7 +160,7 @@ private:
     if (mlir::Operation *loop = copiesBuffer(op) ? timeline.loops.around(op, function) : nullptr)
       usage.copiesInLoops.emplace_back(op, loop);
 
-    const Summary *summary = summaryOf(op);
+    const CalleeUsage *summary = summaryOf(op);
     for (const mlir::OpResult result : op->getOpResults())
       if (const auto found = bases.find(result); found != bases.end())
         addResult(result, found->second, summary);
@@ -189,7 +189,7 @@ private:
                                  .end = kernel ? timeline.ops.back() : op});
   }
 
-  void addResult(mlir::OpResult result, Index root, const Summary *summary) {
+  void addResult(mlir::OpResult result, Index root, const CalleeUsage *summary) {
     mlir::Operation *op = result.getOwner();
     const Base::Kind kind = body.bases[root].kind;
     Buffer buffer{.value = result, .op = op};
@@ -452,7 +452,7 @@ private:
   }
 
   Program &program;
-  Timeline &timeline;
+  OpTimes &timeline;
   const access::Body &body;
   SummaryOf summaryOf;
   Usage &usage;
@@ -479,7 +479,7 @@ bool copiesBuffer(mlir::Operation *op) {
                             op->getName().getStringRef());
 }
 
-std::vector<Time> addAllocations(Program &program, Timeline &timeline, SummaryOf summaryOf,
+std::vector<Time> addAllocations(Program &program, OpTimes &timeline, SummaryOf summaryOf,
                                  bool thorough, Usage &usage) {
   if (timeline.ops.empty())
     return {};

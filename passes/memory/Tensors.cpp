@@ -27,7 +27,7 @@ mlir::Operation *endOfTestThatKeeps(mlir::Value value) {
   return isKept ? &test->back() : nullptr;
 }
 
-Buffer tensorOf(Program &program, Timeline &timeline, mlir::Value value) {
+Buffer tensorOf(Program &program, OpTimes &timeline, mlir::Value value) {
   const Time birth = timeline.birthOf(value);
   Buffer tensor{.value = value,
                 .op = value.getDefiningOp(),
@@ -56,7 +56,7 @@ Buffer tensorOf(Program &program, Timeline &timeline, mlir::Value value) {
 
 } // namespace
 
-void addTensors(Program &program, Timeline &timeline, Usage &usage) {
+void addTensors(Program &program, OpTimes &timeline, Usage &usage) {
   const auto add = [&](mlir::ValueRange values) {
     for (const mlir::Value value : values)
       if (isTensor(value.getType()))

@@ -96,8 +96,8 @@ public:
       const Usage *callee = callees.lookup(op);
       return callee ? &callee->summary : nullptr;
     };
-    Timeline timeline(function, [&](mlir::Operation *op) -> unsigned {
-      const Summary *summary = summaryOf(op);
+    OpTimes timeline(function, [&](mlir::Operation *op) -> unsigned {
+      const CalleeUsage *summary = summaryOf(op);
       return summary ? summary->stages.size() : 0;
     });
     const std::vector<Time> stageEnds =
@@ -143,7 +143,7 @@ private:
       usage.notCounted.insert(name);
   }
 
-  void add(const Call &call, Timeline &timeline) {
+  void add(const Call &call, OpTimes &timeline) {
     const Usage *callee = callees.lookup(call.op);
     if (!call.name)
       return addUnknown({Cause::indirectCall, {}, call.op});

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "passes/common/Reason.h"
+#include "passes/memory/OpTimes.h"
 #include "passes/memory/Size.h"
-#include "passes/memory/Timeline.h"
 
 #include <map>
 #include <set>
@@ -68,7 +68,7 @@ struct Level {
 inline const std::string allSpaces;
 
 /// What a caller needs to know of a function.
-struct Summary {
+struct CalleeUsage {
   /// A stretch of the function, with its peak in each space. All but the last end where an
   /// argument is freed.
   std::vector<std::map<std::string, std::uint64_t>> stages;
@@ -102,7 +102,7 @@ struct Usage {
   std::set<std::string> notCounted;
   /// Each with its loop.
   std::vector<std::pair<mlir::Operation *, mlir::Operation *>> copiesInLoops;
-  Summary summary;
+  CalleeUsage summary;
   /// If set, there is nothing else.
   std::optional<StepFailure> stepFailure;
 };

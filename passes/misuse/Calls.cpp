@@ -29,7 +29,7 @@ bool readsOutside(llvm::ArrayRef<Datum> arguments) {
 
 } // namespace
 
-Run::Meeting Run::enter(const access::Body &body, Site call, Edge entry) {
+Run::Meeting Run::enter(const access::Body &body, Visit call, Edge entry) {
   const llvm::SaveAndRestore inFrame(
       frame, &std::as_const(frames.emplace_back(
                  Frame{&body, &FunctionFacts::of(program, body), call, entry.values, nextObject})));

@@ -18,7 +18,7 @@ static bool isOfAllThreads(mlir::Value result, mlir::Operation *function) {
 }
 
 Datum Run::allocate(mlir::Value result, bool isHeap, bool isWritten, Memory &memory) {
-  const Site site{result.getDefiningOp(), frame};
+  const Visit site{result.getDefiningOp(), frame};
   const auto isZero = [](const Datum &size) { return size.isNumber() && size.number == 0; };
   const bool isEmpty = llvm::isa<mlir::BaseMemRefType>(result.getType()) &&
                        llvm::any_of(dataOf(site.op->getOperands()), isZero);
@@ -113,7 +113,7 @@ void Run::deallocate(mlir::Operation *op, Memory &memory) {
   bindAll(op->getResults(), spared);
 }
 
-void Run::hold(const Datum &address, Site site, const Memory &memory) {
+void Run::hold(const Datum &address, Visit site, const Memory &memory) {
   if (!address.isAddress())
     return;
   if (isAggregate(address.origin.getType()))
@@ -145,7 +145,7 @@ bool Run::hasDoubts() const {
 void Run::findLeaks(const Memory &memory) {
   const Frame *top = &frames.front();
   for (auto &[object, allocation] : allocations) {
-    const Site site = allocation.heldAt;
+    const Visit site = allocation.heldAt;
     const bool isResponsible = site.frame->facts->frees || (site.frame == top && outcome.frees);
     if (memory[object].life != Object::Life::live || memory[object].isShared || !isResponsible)
       continue;

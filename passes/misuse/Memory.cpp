@@ -106,7 +106,7 @@ void Memory::allocate(ObjectId object, bool isWritten) {
   edit(object) = {.isShared = false, .isWrittenAnywhere = isWritten};
 }
 
-void Memory::free(ObjectId object, Site site) {
+void Memory::free(ObjectId object, Visit site) {
   Object &freed = edit(object);
   freed.life = Object::Life::freed;
   freed.freedAt = site;

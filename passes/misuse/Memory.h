@@ -13,7 +13,7 @@ namespace irlens::passes::misuse {
 struct Frame;
 
 /// One run of an op.
-struct Site {
+struct Visit {
   mlir::Operation *op = nullptr;
   const Frame *frame = nullptr;
 };
@@ -47,7 +47,7 @@ struct Object {
   bool isWrittenAnywhere = true;
   /// The cells of a shared object hold only while the memory has this epoch.
   std::uint32_t epoch = 0;
-  Site freedAt;
+  Visit freedAt;
   llvm::SmallVector<Cell, 1> cells;
 };
 
@@ -71,7 +71,7 @@ class Memory {
 public:
   const Object &operator[](ObjectId object) const;
   void allocate(ObjectId object, bool isWritten);
-  void free(ObjectId object, Site site);
+  void free(ObjectId object, Visit site);
   /// The object may have been freed.
   void doubt(ObjectId object);
   /// The address, and all that it leads to, gets out of sight.

@@ -38,7 +38,7 @@ public:
 
   Verdict run() && {
     verdict.op = body.function;
-    const Outcome quick = Run(program, inputs, /*thorough=*/false, /*open=*/true).of(body);
+    const Observations quick = Run(program, inputs, /*thorough=*/false, /*open=*/true).of(body);
     verdict.isOverBudget = quick.isOverBudget;
     if (quick.isOverBudget || !isSuspicious(quick))
       return std::move(verdict);
@@ -68,7 +68,7 @@ private:
     return found;
   }
 
-  bool isSuspicious(const Outcome &outcome) {
+  bool isSuspicious(const Observations &outcome) {
     const auto isOpen = [&](const Sighting &each) { return !reported.contains(each.key); };
     return llvm::any_of(outcome.sightings, isOpen) || outcome.hasDoubts ||
            (outcome.loss.ofUnwrittenObjects && !deciding(Source::argument).empty()) ||
@@ -122,7 +122,7 @@ private:
         input->value = input->candidates[pick % count];
         rest /= count;
       }
-      const Outcome outcome = Run(program, inputs, /*thorough=*/true, open).of(body);
+      const Observations outcome = Run(program, inputs, /*thorough=*/true, open).of(body);
       budget -= std::min(budget, outcome.steps);
       // A fault that every choice of the arguments leads to does not depend on them.
       for (const Sighting &sighting : outcome.sightings)
@@ -135,7 +135,7 @@ private:
   }
 
   /// `source` is the least free among the inputs that were chosen.
-  void take(const Outcome &outcome, std::optional<Source> source, bool needsEveryVisit) {
+  void take(const Observations &outcome, std::optional<Source> source, bool needsEveryVisit) {
     llvm::DenseSet<mlir::Value> misused;
     for (const Sighting &sighting : outcome.sightings) {
       const bool isRead = sighting.fault == Fault::uninitialisedRead;
@@ -152,7 +152,7 @@ private:
     }
     if (misused.empty())
       return;
-    for (const Outcome *each : {&outcome, &std::as_const(plain)})
+    for (const Observations *each : {&outcome, &std::as_const(plain)})
       for (const auto &[op, origin] : each->writes)
         if (misused.contains(origin))
           verdict.writes.insert(op);
@@ -163,7 +163,7 @@ private:
   Inputs inputs;
   bool open = true;
   /// The thorough run with no input chosen, and the faults that it saw.
-  Outcome plain;
+  Observations plain;
   std::set<std::size_t> seen;
   std::set<std::size_t> reported;
   std::size_t budget = 0;

@@ -384,7 +384,7 @@ void Run::check(mlir::OpOperand &operand, const std::optional<Extent> &extent, b
   if (!address.isAddress())
     return;
   const Object &object = memory[address.object];
-  const Site site{operand.getOwner(), frame};
+  const Visit site{operand.getOwner(), frame};
   const auto mayHaveIt = [&](const Cell &cell) { return !extent || cell.extent.overlaps(*extent); };
   if (object.life == Object::Life::freed && !isEmpty(operand.get().getType()))
     sight(Fault::useAfterFree, site, address, operand.get(), object.freedAt);
@@ -406,7 +406,7 @@ void Run::write(mlir::Operation *op, const Datum &address, const std::optional<E
     writtenArguments.insert(address.object);
   memory.write(address.object, extent, coarsened(datum), epochs);
   memory.isIntact = staysIntact;
-  Site site{op, frame};
+  Visit site{op, frame};
   while (site.frame->call.op && address.object < site.frame->firstObject)
     site = site.frame->call;
   hold(datum, site, memory);

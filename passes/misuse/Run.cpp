@@ -5,7 +5,7 @@
 
 namespace irlens::passes::misuse {
 
-Outcome Run::of(const access::Body &body) {
+Observations Run::of(const access::Body &body) {
   const std::size_t ops = FunctionFacts::of(program, body).ops;
   limit = 8192 + 128 * ops;
   spareLimit = thorough ? 1024 + 4 * ops : 512 + 2 * ops;
@@ -94,7 +94,7 @@ bool Run::isOpenArgument(const Datum &address) const {
          argument.getOwner()->getParentOp() == frames.front().body->function;
 }
 
-void Run::sight(Fault fault, Site site, const Datum &address, mlir::Value name, Site since) {
+void Run::sight(Fault fault, Visit site, const Datum &address, mlir::Value name, Visit since) {
   Sighting sighting{{.fault = fault, .op = site.op, .value = name, .use = site.op}};
   sighting.isCertain = isCertain();
   sighting.isAssumed = isAssumed;

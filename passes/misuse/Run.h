@@ -27,7 +27,7 @@ struct Frame {
   const access::Body *body;
   FunctionFacts *facts;
   /// Null in the function that is run.
-  Site call;
+  Visit call;
   llvm::SmallVector<Datum, 4> arguments;
   /// Objects before this one are older than the call.
   ObjectId firstObject = 0;
@@ -46,7 +46,7 @@ struct Sighting : Misuse {
   std::size_t key = 0;
 };
 
-struct Outcome {
+struct Observations {
   std::vector<Sighting> sightings;
   Loss loss;
   /// A join lost track of memory that is allocated or freed, so chosen inputs might show more.
@@ -70,7 +70,7 @@ public:
       : program(program), inputs(inputs), thorough(thorough), open(open) {}
 
   /// A run is used once, for either of these.
-  Outcome of(const access::Body &body);
+  Observations of(const access::Body &body);
   /// The object that each base outside of loops names on all paths, or 0.
   std::vector<ObjectId> objectsOf(const access::Body &body);
 
@@ -129,7 +129,7 @@ private:
   Interest interestIn(mlir::Operation *op, const access::Body &callee, const Memory &memory);
   std::optional<bool> follow(mlir::Operation *op, const access::Body &callee, bool isNeeded,
                              Path &path);
-  Meeting enter(const access::Body &body, Site call, Edge entry);
+  Meeting enter(const access::Body &body, Visit call, Edge entry);
   bool launchKernel(mlir::Operation *op, Memory &memory);
 
   // Heap.cpp
@@ -137,7 +137,7 @@ private:
   void free(mlir::Operation *op, mlir::Value address, Memory &memory);
   void callLibrary(mlir::Operation *op, const HeapCall &call, Memory &memory);
   void deallocate(mlir::Operation *op, Memory &memory);
-  void hold(const Datum &address, Site site, const Memory &memory);
+  void hold(const Datum &address, Visit site, const Memory &memory);
   bool hasDoubts() const;
   void findLeaks(const Memory &memory);
 
@@ -183,14 +183,14 @@ private:
   Datum foreign(mlir::Value origin);
   Datum input(const void *owner, std::int64_t part, Input::Source source, mlir::Value value);
   bool isOpenArgument(const Datum &address) const;
-  void sight(Fault fault, Site site, const Datum &address, mlir::Value name, Site since);
+  void sight(Fault fault, Visit site, const Datum &address, mlir::Value name, Visit since);
 
   /// An allocation on the heap.
   struct Allocation {
     Datum address;
-    Site site;
+    Visit site;
     /// Where the outermost call that has had its address got it.
-    Site heldAt;
+    Visit heldAt;
     bool isCertain;
   };
 
@@ -199,7 +199,7 @@ private:
   const bool thorough;
   const bool open;
   Meanings &meanings = program.caches().get<Meanings>(DependsOn::owner());
-  Outcome outcome;
+  Observations outcome;
   std::shared_ptr<char> token = std::make_shared<char>();
   /// Some path went where it could not be followed.
   bool hasLostPath = false;

@@ -56,7 +56,7 @@ std::string textOf(mlir::Pass &pass) {
 std::string nameOf(mlir::Pass &pass) {
   if (!pass.getArgument().empty())
     return pass.getArgument().str();
-  llvm::Expected<Outline> nested = outline(textOf(pass));
+  llvm::Expected<PipelineOutline> nested = outline(textOf(pass));
   if (!nested) {
     llvm::consumeError(nested.takeError());
     return pass.getName().str();
@@ -103,10 +103,10 @@ std::string Element::alone() const {
   return text + std::string(anchors.size() + 1, ')');
 }
 
-llvm::Expected<Outline> outline(llvm::StringRef pasted) {
+llvm::Expected<PipelineOutline> outline(llvm::StringRef pasted) {
   const std::string pipeline = pipelineOfPasted(pasted);
   llvm::StringRef text = pipeline;
-  Outline result;
+  PipelineOutline result;
   std::vector<Anchor> open;
   unsigned nestings = 0;
   unsigned outermost = 0;
@@ -163,7 +163,7 @@ void printRegistered() {
 std::unique_ptr<mlir::Pass> Plan::Step::instantiate() const { return PassAccess::copy(*pass); }
 
 llvm::Expected<Plan> Plan::parse(llvm::StringRef text) {
-  llvm::Expected<Outline> written = outline(text);
+  llvm::Expected<PipelineOutline> written = outline(text);
   if (!written)
     return written.takeError();
   Plan plan{text.str(), {}};

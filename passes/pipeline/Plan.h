@@ -36,7 +36,7 @@ struct Element {
   std::string alone() const;
 };
 
-struct Outline {
+struct PipelineOutline {
   std::vector<Element> elements;
   /// The pipeline was wrapped in `builtin.module(...)`, so no pass is nested unless it says so.
   bool anchored = false;
@@ -44,7 +44,7 @@ struct Outline {
 
 /// Reads the structure alone, so the passes need not be registered. Takes what `pipelineOfPasted`
 /// does.
-llvm::Expected<Outline> outline(llvm::StringRef pasted);
+llvm::Expected<PipelineOutline> outline(llvm::StringRef pasted);
 
 /// Upstream's. Not done at start-up, since most processes never run a pipeline.
 void registerPasses();

@@ -69,7 +69,7 @@ public:
       : plan(plan), subject(subject), options(options), root(*subject.root),
         fingerprint(subject.fingerprint ^ llvm::xxh3_64bits(plan.text)) {}
 
-  Outcome run() {
+  RunResult run() {
     prepareContext(plan, *root.getContext());
     if (plan.depth() > 0)
       findFunctions();
@@ -263,8 +263,8 @@ private:
   mlir::ModuleOp root;
   const std::uint64_t fingerprint;
   std::vector<Function> functions;
-  std::vector<Outcome::Part> parts;
-  Outcome outcome;
+  std::vector<RunResult::Part> parts;
+  RunResult outcome;
 };
 
 } // namespace
@@ -299,7 +299,7 @@ AllCores::AllCores(mlir::Operation *root, std::size_t ops) : context(*root->getC
     context.setThreadPool(threadPool());
 }
 
-Outcome run(const Plan &plan, Subject &subject, const RunOptions &options) {
+RunResult run(const Plan &plan, Subject &subject, const RunOptions &options) {
   return Runner(plan, subject, options).run();
 }
 

@@ -40,7 +40,7 @@ struct PassMessage {
   static PassMessage from(const mlir::Diagnostic &diagnostic, const Origins &origins);
 };
 
-struct Outcome {
+struct RunResult {
   /// For each step that was started.
   std::vector<bool> changed;
   /// The last step that was started did not succeed, and the IR is of no use.
@@ -103,6 +103,6 @@ private:
   mlir::MLIRContext &context;
 };
 
-Outcome run(const Plan &plan, Subject &subject, const RunOptions &options);
+RunResult run(const Plan &plan, Subject &subject, const RunOptions &options);
 
 } // namespace irlens::passes::pipeline

@@ -267,8 +267,8 @@ private:
     if (answer.steps.empty() || pipeline::whyIncomplete(answer))
       return std::nullopt;
     const protocol::LoweringResult left = pipeline::findLeftovers(
-        {answer.output, {}},
-        pipeline::Target::of(*pipeline::resolvePipeline(requests.source(), pipeline), target));
+        {answer.output, {}}, pipeline::LoweringTarget::of(
+                                 *pipeline::resolvePipeline(requests.source(), pipeline), target));
     if (left.left.empty() && left.casts.empty())
       return std::nullopt;
     auto asked = params<protocol::LoweringParams>();

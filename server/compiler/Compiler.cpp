@@ -1,5 +1,7 @@
 #include "server/compiler/Compiler.h"
 
+#include "passes/compat/Messages.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
@@ -7,28 +9,28 @@
 
 namespace irlens::compiler {
 
-bool Message::isInInput() const {
+bool PrintedMessage::isInInput() const {
   return line != 0 && (file == "<stdin>" || file == "-" || file == "/dev/stdin");
 }
 
-const Message *Output::firstError() const {
-  const auto found = std::ranges::find(messages, Message::Level::error, &Message::level);
+const PrintedMessage *Output::firstError() const {
+  const auto found =
+      std::ranges::find(messages, PrintedMessage::Level::error, &PrintedMessage::level);
   return found == messages.end() ? nullptr : &*found;
 }
 
 std::string_view unsplit(std::string_view file, std::uint32_t &line) {
-  llvm::StringRef inner = file;
+  const std::vector<std::string_view> parts = compat::partsOf(file, compat::Message::withinSplit);
   std::uint32_t marker = 0;
-  if (!inner.consume_front("within split at ") || !inner.consume_back(" offset ") ||
-      inner.rsplit(':').second.getAsInteger(10, marker))
+  if (parts.empty() || llvm::StringRef(parts[1]).getAsInteger(10, marker))
     return file;
   line += marker - 1;
-  return inner.rsplit(':').first;
+  return parts[0];
 }
 
 /// `place` is `file:1:2`, `<unknown>:0`, or `loc("file":1:2)` from a handler that has no source to
 /// show. False if it is none of these.
-static bool readPlace(llvm::StringRef place, Message &message) {
+static bool readPlace(llvm::StringRef place, PrintedMessage &message) {
   if (place.consume_front("loc(")) {
     const std::size_t close = place.find("\":");
     if (close == llvm::StringRef::npos)
@@ -51,7 +53,7 @@ static bool readPlace(llvm::StringRef place, Message &message) {
   return true;
 }
 
-static std::optional<Message> messageOn(llvm::StringRef line, Wanted wanted) {
+static std::optional<PrintedMessage> messageOn(llvm::StringRef line, MessageFilter wanted) {
   constexpr std::array<llvm::StringRef, 4> levels{"error: ", "warning: ", "remark: ", "note: "};
   const auto *level =
       std::ranges::min_element(levels, {}, [&](llvm::StringRef each) { return line.find(each); });
@@ -59,17 +61,17 @@ static std::optional<Message> messageOn(llvm::StringRef line, Wanted wanted) {
   llvm::StringRef place = line.take_front(at);
   if (at == llvm::StringRef::npos || !(place.empty() || place.consume_back(": ")))
     return std::nullopt;
-  Message message{.level = static_cast<Message::Level>(level - levels.begin()),
-                  .text = line.substr(at + level->size()).rtrim('\r').str()};
-  if (!readPlace(place, message) && wanted == Wanted::located)
+  PrintedMessage message{.level = static_cast<PrintedMessage::Level>(level - levels.begin()),
+                         .text = line.substr(at + level->size()).rtrim('\r').str()};
+  if (!readPlace(place, message) && wanted == MessageFilter::located)
     return std::nullopt;
   return message;
 }
 
-std::vector<Message> messagesIn(std::string_view log, Wanted wanted) {
+std::vector<PrintedMessage> messagesIn(std::string_view log, MessageFilter wanted) {
   // A message can quote a whole constant.
   constexpr std::size_t longest = 4000;
-  std::vector<Message> messages;
+  std::vector<PrintedMessage> messages;
   for (llvm::StringRef rest = log; !rest.empty();) {
     llvm::StringRef line;
     std::tie(line, rest) = rest.split('\n');
@@ -77,7 +79,7 @@ std::vector<Message> messagesIn(std::string_view log, Wanted wanted) {
     const llvm::StringRef next = rest.split('\n').first;
     if (next.contains('^') && next.trim(" ~^\r").empty())
       continue;
-    if (std::optional<Message> message = messageOn(line.take_front(longest), wanted))
+    if (std::optional<PrintedMessage> message = messageOn(line.take_front(longest), wanted))
       messages.push_back(std::move(*message));
   }
   return messages;

@@ -34,7 +34,7 @@ struct Job {
 };
 
 /// One diagnostic or note, at a line and column from 1, or at 0 if it has no place.
-struct Message {
+struct PrintedMessage {
   enum class Level : std::uint8_t { error, warning, remark, note };
   Level level = Level::error;
   std::string file;
@@ -60,7 +60,7 @@ struct Output {
   };
   bool succeeded() const { return end == End::succeeded; }
   /// Null if there is none.
-  const Message *firstError() const;
+  const PrintedMessage *firstError() const;
 
   End end = End::succeeded;
   /// The exit status, or 1 where a package reports a failure.
@@ -68,7 +68,7 @@ struct Output {
   std::string ir;
   /// Its standard error, and the messages that are in there.
   std::string log;
-  std::vector<Message> messages;
+  std::vector<PrintedMessage> messages;
   /// Unless it succeeded: a sentence that names the compiler and says what happened.
   std::string failure;
 };
@@ -89,14 +89,15 @@ public:
 };
 
 /// Which lines of a log count.
-enum class Wanted : std::uint8_t {
+enum class MessageFilter : std::uint8_t {
   /// Those with a location, even an unknown one, as MLIR's own have.
   located,
   /// Also a program's own, such as `mlir-opt: error: ...`.
   all,
 };
 /// The diagnostics and notes in what one of LLVM's programs wrote to standard error.
-std::vector<Message> messagesIn(std::string_view log, Wanted wanted = Wanted::located);
+std::vector<PrintedMessage> messagesIn(std::string_view log,
+                                       MessageFilter wanted = MessageFilter::located);
 
 /// Before MLIR 22, the lines of a chunk count from its marker, and the file's name says where that
 /// is. This gives the plain name, and makes `line` count from the top.

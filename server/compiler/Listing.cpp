@@ -25,10 +25,10 @@ public:
     aliases[name] = placesIn(rest);
   }
 
-  std::vector<Place> placesIn(std::string_view location) const {
+  std::vector<PrintedLocation> placesIn(std::string_view location) const {
     // Enough for any chain of calls that a person would follow, and no quadratic growth.
     constexpr std::size_t most = 256;
-    std::vector<Place> places;
+    std::vector<PrintedLocation> places;
     bool isFused = false;
     text::Lexer lexer(location);
     for (Token token = lexer.next(); token.kind != TokenKind::end && (!isFused || places.empty());
@@ -38,7 +38,7 @@ public:
         if (const auto alias = aliases.find(token.text); alias != aliases.end())
           llvm::append_range(places, alias->second);
       } else if (token.kind == TokenKind::string) {
-        Place place{token.text.substr(1, token.text.size() - 2)};
+        PrintedLocation place{token.text.substr(1, token.text.size() - 2)};
         StringRef rest = location.substr(token.span().end);
         if (rest.consume_front(":") && !rest.consumeInteger(10, place.line) &&
             rest.consume_front(":") && !rest.consumeInteger(10, place.column) && place.line != 0)
@@ -51,7 +51,7 @@ public:
   }
 
 private:
-  llvm::StringMap<std::vector<Place>> aliases;
+  llvm::StringMap<std::vector<PrintedLocation>> aliases;
 };
 
 std::string_view genericName(StringRef code) {

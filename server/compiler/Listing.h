@@ -18,11 +18,11 @@ std::vector<text::Span> trailingLocations(std::string_view text);
 std::string withoutLocations(std::string text);
 
 /// As MLIR counts, from 1.
-struct Place {
+struct PrintedLocation {
   std::string_view file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
-  auto operator<=>(const Place &) const = default;
+  auto operator<=>(const PrintedLocation &) const = default;
 };
 
 struct ListedOp {
@@ -35,7 +35,7 @@ struct ListedOp {
   std::optional<std::size_t> parent;
   /// Where its name was, then the calls that it was inlined at, innermost first. Of a fused
   /// location, only the first part counts.
-  std::vector<Place> places;
+  std::vector<PrintedLocation> places;
 };
 
 /// Points into `printed`, which has locations.

@@ -46,7 +46,7 @@ Token MeaningLexer::next() {
   return token;
 }
 
-void Aliases::define(std::string_view definition) {
+void AliasDefinitions::define(std::string_view definition) {
   Lexer lexer(definition);
   const Token name = lexer.nextCode();
   lexer.nextCode();
@@ -61,7 +61,7 @@ void Aliases::define(std::string_view definition) {
   definitions[name.text] = std::move(defined);
 }
 
-const Aliases::Definition *Aliases::find(std::string_view name) const {
+const AliasDefinitions::Definition *AliasDefinitions::find(std::string_view name) const {
   const auto found = definitions.find(name);
   return found == definitions.end() ? nullptr : &found->second;
 }
@@ -79,7 +79,8 @@ static void addShape(std::string_view text, RunHash &run) {
     run.add(text);
 }
 
-void Aliases::addDistincts(const Token &token, std::vector<std::string_view> &distincts) const {
+void AliasDefinitions::addDistincts(const Token &token,
+                                    std::vector<std::string_view> &distincts) const {
   // Aliases of debug info expand to any size.
   constexpr std::size_t most = 64;
   if (isDistinct(token) && distincts.size() < most)
@@ -90,7 +91,7 @@ void Aliases::addDistincts(const Token &token, std::vector<std::string_view> &di
                 std::back_inserter(distincts));
 }
 
-void Aliases::add(const Token &token, Meaning &run) const {
+void AliasDefinitions::add(const Token &token, Meaning &run) const {
   if (token.text.size() > 1 && token.text.ends_with('<') && token.kind != TokenKind::string) {
     run.names.hash.add(token.text);
     ++run.names.count;
@@ -107,7 +108,7 @@ void Aliases::add(const Token &token, Meaning &run) const {
   }
 }
 
-std::string Aliases::sourceOf(std::string_view location) const {
+std::string AliasDefinitions::sourceOf(std::string_view location) const {
   // Aliases may form a cycle.
   constexpr int mostTokens = 1000;
   std::vector<Lexer> open{Lexer(location)};

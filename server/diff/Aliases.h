@@ -22,7 +22,7 @@ private:
 };
 
 /// The aliases of one chunk. Points into its text.
-class Aliases {
+class AliasDefinitions {
 public:
   struct Definition {
     std::string_view text;

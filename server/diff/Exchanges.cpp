@@ -31,7 +31,7 @@ std::vector<Term> termsOf(const std::vector<Token> &tokens) {
   return terms;
 }
 
-Hash hashOf(Term term, const Aliases &aliases) {
+Hash hashOf(Term term, const AliasDefinitions &aliases) {
   Meaning run;
   for (const Token &token : term)
     aliases.add(token, run);
@@ -39,8 +39,8 @@ Hash hashOf(Term term, const Aliases &aliases) {
 }
 
 /// An alias is given by its definition, since its name may be the same on both sides.
-std::string spell(Term term, const Aliases &aliases) {
-  if (const Aliases::Definition *alias = aliases.find(term[0].text))
+std::string spell(Term term, const AliasDefinitions &aliases) {
+  if (const AliasDefinitions::Definition *alias = aliases.find(term[0].text))
     return std::string(alias->text);
   return {term.front().text.begin(), term.back().text.end()};
 }
@@ -56,8 +56,8 @@ bool isTypeLike(Term term) {
 
 std::vector<Exchange> exchangesBetween(const OpTable &before, RowId first, const OpTable &after,
                                        RowId second) {
-  const Aliases &oldAliases = *before.rows[first].aliases;
-  const Aliases &newAliases = *after.rows[second].aliases;
+  const AliasDefinitions &oldAliases = *before.rows[first].aliases;
+  const AliasDefinitions &newAliases = *after.rows[second].aliases;
   const std::vector<Token> oldTokens = before.ownTokens(first);
   const std::vector<Token> newTokens = after.ownTokens(second);
   const std::vector<Term> oldTerms = termsOf(oldTokens);

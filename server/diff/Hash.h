@@ -40,23 +40,23 @@ private:
 /// Where its place leaves no choice, a dialect's attribute or type is printed without its name, as
 /// `<1>` for `#a.b<1>`. An alias has the name, though, and a function's dump has no aliases while
 /// its module's has. So names are hashed apart, and count only between runs that have as many.
-struct Names {
+struct NameHash {
   RunHash hash;
   std::uint64_t count = 0;
 
-  void add(const Names &names) {
+  void add(const NameHash &names) {
     if (names.count > 0)
       hash.add(names.hash);
     count += names.count;
   }
-  bool agreeWith(const Names &other) const {
+  bool agreeWith(const NameHash &other) const {
     return count != other.count || hash.value == other.hash.value;
   }
 };
 
 struct Meaning {
   RunHash tokens;
-  Names names;
+  NameHash names;
 };
 
 } // namespace irlens::diff

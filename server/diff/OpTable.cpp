@@ -25,7 +25,7 @@ static std::uint32_t numberIn(std::string_view digits) {
 /// Walks the tokens of one chunk beside what the scanner found in them.
 class OpTable::Reader {
 public:
-  Reader(OpTable &table, std::span<const Span> code, const Aliases &aliases)
+  Reader(OpTable &table, std::span<const Span> code, const AliasDefinitions &aliases)
       : table(table), rows(table.rows), aliases(aliases), scopes(text::scanText(table.text, code)),
         places(scopes.names.size()) {
     const bool writesModule = !scopes.ops.empty() && scopes.ops.back().begin < scopes.ops[0].end &&
@@ -200,7 +200,7 @@ private:
 
   OpTable &table;
   std::vector<Row> &rows;
-  const Aliases &aliases;
+  const AliasDefinitions &aliases;
   const text::Scopes scopes;
   /// For each name that defines a value or a block.
   std::vector<Operand> places;
@@ -222,7 +222,8 @@ std::uint32_t OpTable::lineAt(text::Offset offset) {
   return line;
 }
 
-void OpTable::addChunk(std::span<const Span> code, std::shared_ptr<const Aliases> aliases) {
+void OpTable::addChunk(std::span<const Span> code,
+                       std::shared_ptr<const AliasDefinitions> aliases) {
   for (std::size_t index = 1; index < code.size(); ++index)
     if (code[index - 1].end < code[index].begin)
       gaps.emplace(code[index - 1].end, code[index].begin);
@@ -231,7 +232,7 @@ void OpTable::addChunk(std::span<const Span> code, std::shared_ptr<const Aliases
 
 OpTable OpTable::read(std::string_view text) {
   OpTable table(text);
-  auto aliases = std::make_shared<Aliases>();
+  auto aliases = std::make_shared<AliasDefinitions>();
   std::vector<Span> code;
   std::vector<Span> resources;
   const auto endChunk = [&] {
@@ -247,7 +248,7 @@ OpTable OpTable::read(std::string_view text) {
                             .line = table.lineAt(std::max(span.begin, table.counted)),
                             .aliases = aliases.get()});
     }
-    aliases = std::make_shared<Aliases>();
+    aliases = std::make_shared<AliasDefinitions>();
     code.clear();
     resources.clear();
   };
@@ -351,7 +352,7 @@ RowId OpTable::rowAt(std::uint32_t wanted) const {
 
 Fingerprint OpTable::fingerprint() const {
   Hash hash = 0;
-  Names names;
+  NameHash names;
   for (const Row &row : rows) {
     names.add(row.names);
     hash = mix(mix(hash, row.shape), mix(row.parent, row.region));

@@ -34,7 +34,7 @@ struct Row {
   std::string_view location;
   /// Of its own tokens, in which all values look alike.
   Hash shape = 0;
-  Names names;
+  NameHash names;
   std::vector<Operand> operands;
   /// Its `distinct` attributes, numbered in the order in which the table has them first.
   std::vector<std::uint32_t> distincts;
@@ -50,12 +50,12 @@ struct Row {
   /// From 1.
   std::uint32_t line = 0;
   bool isGeneric = false;
-  const Aliases *aliases = nullptr;
+  const AliasDefinitions *aliases = nullptr;
 };
 
 struct Fingerprint {
   Hash rows = 0;
-  Names names;
+  NameHash names;
 
   /// The diff finds no change between the two tables.
   bool matches(const Fingerprint &other) const {
@@ -77,7 +77,7 @@ public:
   }
   /// Adds a module, written or not, and its ops. `code` is the parts of the text that hold them,
   /// in order, and behind those of earlier chunks.
-  void addChunk(std::span<const text::Span> code, std::shared_ptr<const Aliases> aliases);
+  void addChunk(std::span<const text::Span> code, std::shared_ptr<const AliasDefinitions> aliases);
 
   /// The tokens of a row, without those of the rows inside it.
   std::vector<text::Token> ownTokens(RowId id) const;
@@ -96,7 +96,7 @@ private:
   class Reader;
   std::uint32_t lineAt(text::Offset offset);
 
-  std::vector<std::shared_ptr<const Aliases>> aliasTables;
+  std::vector<std::shared_ptr<const AliasDefinitions>> aliasTables;
   /// The names that had their dialect left out.
   std::unordered_map<Hash, std::unique_ptr<std::string>> fullNames;
   /// The start and end of each text that a chunk leaves out, such as a module's functions.

@@ -85,7 +85,7 @@ std::vector<RowId> byPosition(const Pairing &pairing, RowId added) {
 
 } // namespace
 
-Origins originsOf(const Pairing &pairing, RowId added) {
+EarlierRows originsOf(const Pairing &pairing, RowId added) {
   using protocol::Evidence;
   for (const auto &[find, evidence] : {std::pair(&byUses, Evidence::uses),
                                        {&byLocation, Evidence::location},

@@ -5,13 +5,13 @@
 
 namespace irlens::diff {
 
-struct Origins {
+struct EarlierRows {
   /// In the earlier table. Empty if nothing points to a few.
   std::vector<RowId> rows;
   protocol::Evidence evidence = protocol::Evidence::position;
 };
 
 /// The ops that an added row of the later table came from.
-Origins originsOf(const Pairing &pairing, RowId added);
+EarlierRows originsOf(const Pairing &pairing, RowId added);
 
 } // namespace irlens::diff

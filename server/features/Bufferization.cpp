@@ -15,7 +15,7 @@ namespace {
 namespace bufferization = passes::bufferization;
 using bufferization::Cause;
 using bufferization::Decision;
-using bufferization::Obstacle;
+using bufferization::NoDecisions;
 using bufferization::Verdict;
 using protocol::Importance;
 
@@ -170,7 +170,7 @@ mlir::Operation *writtenOp(Snapshot &snapshot, mlir::Operation *op) {
 }
 
 void reportObstacle(const FindingScope &scope, mlir::Operation *function,
-                    const Obstacle &obstacle) {
+                    const NoDecisions &obstacle) {
   Snapshot &snapshot = scope.snapshot;
   const auto giveUp = [&](passes::NoAnswer code, const std::string &why) {
     scope.coverage.giveUp(snapshot.span(function), {code, why, snapshot.range(obstacle.op)},
@@ -180,21 +180,21 @@ void reportObstacle(const FindingScope &scope, mlir::Operation *function,
       .code = "notBufferizable", .importance = Importance::detail, .label = "does not bufferize"};
   std::string why;
   switch (obstacle.kind) {
-  case Obstacle::Kind::overBudget:
+  case NoDecisions::Kind::overBudget:
     return giveUp(passes::NoAnswer::overBudget,
                   "so many ops share one buffer that MLIR's analysis would take too long");
-  case Obstacle::Kind::calleeUndecided:
+  case NoDecisions::Kind::calleeUndecided:
     return giveUp(passes::NoAnswer::overBudget, "it calls a function that was not analysed");
-  case Obstacle::Kind::calleeNotParsed:
+  case NoDecisions::Kind::calleeNotParsed:
     return giveUp(passes::NoAnswer::notParsed, "it calls a function that MLIR cannot read");
-  case Obstacle::Kind::refused:
+  case NoDecisions::Kind::refused:
     finding.importance = Importance::remark;
     why = obstacle.message.empty() ? "MLIR's analysis fails" : obstacle.message;
     break;
-  case Obstacle::Kind::callee:
+  case NoDecisions::Kind::callee:
     why = "it calls a function that does not";
     break;
-  case Obstacle::Kind::unknownOp:
+  case NoDecisions::Kind::unknownOp:
     why = "the tensors of " + kindOf(obstacle.op) + " must be lowered by another pass first";
     break;
   }

@@ -45,6 +45,10 @@ text::Span selectionOf(const View &view, const protocol::FindingsParams &params)
   return {offset, offset};
 }
 
+Purpose purposeOf(const View &view, text::Span selection) {
+  return selection.size() == view.source.size() ? Purpose::reportDocument : Purpose::annotateRange;
+}
+
 static Purpose purposeOf(const View &view, const protocol::FindingsParams &params) {
   const text::Span range = view.selection(params.range);
   // The protocol has two ways to name one op: a position, or the range of its first character.
@@ -52,7 +56,7 @@ static Purpose purposeOf(const View &view, const protocol::FindingsParams &param
     const bool wantsDetail = !params.atLeast || params.atLeast == protocol::Importance::detail;
     return wantsDetail ? Purpose::explainOp : Purpose::annotateRange;
   }
-  return range.size() == view.source.size() ? Purpose::reportDocument : Purpose::annotateRange;
+  return purposeOf(view, range);
 }
 
 std::vector<protocol::Finding>

@@ -15,6 +15,9 @@ enum class Purpose : std::uint8_t {
   reportDocument,
 };
 
+/// For a request about all that is in `selection`.
+Purpose purposeOf(const View &view, text::Span selection);
+
 /// One unit to report on, and where its findings go.
 struct FindingScope {
   Snapshot &snapshot;

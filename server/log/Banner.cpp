@@ -1,8 +1,12 @@
 #include "server/log/Banner.h"
 
+#include "passes/compat/Banners.h"
+
 #include <algorithm>
 
 namespace irlens::logs {
+
+namespace words = compat::banner;
 
 static constexpr std::size_t npos = std::string_view::npos;
 
@@ -20,7 +24,7 @@ static bool dropSuffix(std::string_view &text, std::string_view suffix) {
 
 /// Takes ` ('func.func' operation: @f)` off the end.
 static void takeScope(std::string_view &title, Banner &banner) {
-  constexpr std::string_view middle = "' operation";
+  constexpr std::string_view middle = words::operation;
   const std::size_t at = title.rfind(middle);
   const std::size_t begin = title.rfind(" ('", at);
   if (at == npos || begin == npos || !title.ends_with(')'))
@@ -33,25 +37,25 @@ static void takeScope(std::string_view &title, Banner &banner) {
 }
 
 std::optional<Banner> parseBanner(std::string_view line) {
-  const std::size_t at = line.find(" IR Dump ");
+  const std::size_t at = line.find(words::dump);
   if (at == npos)
     return std::nullopt;
   std::string_view head = line.substr(0, at);
-  std::string_view title = line.substr(at);
-  Banner banner{.isAfter = dropPrefix(title, " IR Dump After ")};
-  const bool isOld = dropSuffix(head, "// ***");
-  if ((!isOld && !dropSuffix(head, "// -----//")) ||
-      (!banner.isAfter && !dropPrefix(title, " IR Dump Before ")))
+  std::string_view title = line.substr(at + words::dump.size());
+  Banner banner{.isAfter = dropPrefix(title, words::after)};
+  if (!dropSuffix(head, " ") || !(dropSuffix(head, "// ***") || dropSuffix(head, words::opening)) ||
+      (!banner.isAfter && !dropPrefix(title, words::before)))
     return std::nullopt;
   banner.column = head.size();
-  title = title.substr(0, std::min(title.rfind(" //-----"), title.find_last_not_of(" \r\n") + 1));
+  title =
+      title.substr(0, std::min(title.rfind(words::closing), title.find_last_not_of(" \r\n") + 1));
   takeScope(title, banner);
   dropSuffix(title, " ***");
 
   std::string_view argument;
   if (const std::size_t colon = title.find(": "); colon != npos) {
     // MLIR 23 writes `Name: argument{options}`.
-    banner.hasFailed = dropSuffix(title, " Failed");
+    banner.hasFailed = dropSuffix(title, words::failed);
     argument = title.substr(std::min(colon + 2, title.size()));
     argument = argument.substr(0, argument.find_first_of("{ "));
     title = title.substr(0, colon);
@@ -59,7 +63,7 @@ std::optional<Banner> parseBanner(std::string_view line) {
     argument = title.substr(open + 2);
     title = title.substr(0, open);
   }
-  banner.hasFailed |= dropSuffix(title, " Failed");
+  banner.hasFailed |= dropSuffix(title, words::failed);
   banner.pass = argument.empty() ? title : argument;
   return banner;
 }

@@ -70,7 +70,7 @@ Timeline::blame(const protocol::LogBlameParams &params) const {
     const diff::Pairing pairing(before, table);
     const RowId partner = pairing.toBefore[row];
     if (partner == noRow) {
-      const diff::Origins origins = diff::originsOf(pairing, row);
+      const diff::EarlierRows origins = diff::originsOf(pairing, row);
       for (const RowId origin : origins.rows)
         result.from.push_back(logged(dumps, older->part.dump, before, origin));
       if (!origins.rows.empty())

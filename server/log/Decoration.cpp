@@ -1,5 +1,6 @@
 #include "server/log/Decoration.h"
 
+#include "passes/compat/Banners.h"
 #include "server/log/Banner.h"
 #include "server/log/Lines.h"
 #include "server/text/OpSyntax.h"
@@ -62,7 +63,7 @@ static std::optional<std::size_t> matchPrefix(std::string_view prefix, std::stri
 static std::string findPrefix(std::string_view text) {
   constexpr int mostBanners = 3;
   std::size_t at = 0;
-  for (int count = 0; count < mostBanners && (at = text.find("IR Dump ", at)) != npos;) {
+  for (int count = 0; count < mostBanners && (at = text.find(compat::banner::dump, at)) != npos;) {
     const std::size_t begin = text.rfind('\n', at) + 1;
     at = std::min(text.find('\n', at), text.size() - 1) + 1;
     const std::optional<Banner> banner = parseBanner(text.substr(begin, at - begin));
@@ -94,7 +95,7 @@ bool stripDecoration(std::string &text) {
 }
 
 static bool hasLostIndentation(std::string_view text) {
-  const std::size_t banner = text.find(" IR Dump ");
+  const std::size_t banner = text.find(compat::banner::dump);
   if (banner == npos)
     return false;
   Lines lines(text, {banner, text.size()}, 1);

@@ -149,8 +149,8 @@ void Dumps::read(text::Span file) {
   }
 }
 
-std::shared_ptr<const diff::Aliases> Dumps::aliasesOf(const Dump &dump) const {
-  auto aliases = std::make_shared<diff::Aliases>();
+std::shared_ptr<const diff::AliasDefinitions> Dumps::aliasesOf(const Dump &dump) const {
+  auto aliases = std::make_shared<diff::AliasDefinitions>();
   for (const text::Span span :
        {text::Span{dump.all.begin, dump.op.begin}, {dump.op.end, dump.all.end}})
     for (Lines lines(text, span, 1); !lines.atEnd(); lines.advance())

@@ -37,7 +37,7 @@ struct Dumps {
   /// The files of a folder are put in the order in which they were written.
   explicit Dumps(text::Files files);
 
-  std::shared_ptr<const diff::Aliases> aliasesOf(const Dump &dump) const;
+  std::shared_ptr<const diff::AliasDefinitions> aliasesOf(const Dump &dump) const;
   /// Nothing unless the log is a folder.
   std::optional<std::string> fileOf(const Dump &dump) const;
   /// In a folder, the name of the one for the op around the dump's, such as `gpu_module_kernels`.

@@ -86,7 +86,7 @@ Symbol *History::identify(const std::vector<Part> &parts, const Occasion &occasi
     best.emplace_back(&create(top))->folderAround = occasion.folderAround;
   if (best.size() == 1)
     return best[0];
-  const Summary *summary = &summaries.of(top);
+  const PartSummary *summary = &summaries.of(top);
   const auto isEqual = [&](const Symbol *symbol) {
     return !symbol->isInDoubt && summaries.areSame(symbol->latest->summary, summary);
   };
@@ -149,7 +149,7 @@ void History::settle(Symbol &symbol) {
 }
 
 /// `creator` is the step to credit if the symbol is new.
-void History::see(Symbol &symbol, const Part &part, const Summary *summary, Index creator) {
+void History::see(Symbol &symbol, const Part &part, const PartSummary *summary, Index creator) {
   if (credited != none && symbol.awaited != credited && symbol.isAlive() &&
       !summaries.areSame(symbol.latest->summary, summary))
     settle(symbol);

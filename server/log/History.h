@@ -13,7 +13,7 @@ struct Version {
   /// Where it was first seen.
   Part part;
   /// Null once the symbol is gone.
-  const Summary *summary = nullptr;
+  const PartSummary *summary = nullptr;
   /// The step that made it, or `none` if the log does not show that.
   Index step = none;
   const Version *previous = nullptr;
@@ -40,7 +40,7 @@ struct Symbol {
 };
 
 /// What a step did, as far as the log shows.
-struct Effect {
+struct StepChanges {
   /// Each is the new version of a symbol.
   std::vector<const Version *> changes;
   /// The names of the symbols of which the log lacks one side.
@@ -59,7 +59,7 @@ struct Occasion {
 class History {
 public:
   /// `effects` has one entry for each step.
-  History(Summaries &summaries, std::vector<Effect> &effects)
+  History(Summaries &summaries, std::vector<StepChanges> &effects)
       : summaries(summaries), effects(effects) {}
 
   /// Takes the parts of a dump that a step printed before or after it ran. Gives the symbol of the
@@ -81,13 +81,13 @@ private:
   Symbol *adopt(const std::vector<Part> &parts, Index index, std::size_t namesakes,
                 const Symbol &outermost);
   Symbol &create(const Part &part);
-  void see(Symbol &symbol, const Part &part, const Summary *summary, Index creator);
+  void see(Symbol &symbol, const Part &part, const PartSummary *summary, Index creator);
   void removeUnseen(Symbol &symbol, const Part &top, bool isWhole);
   void settle(Symbol &symbol);
   Index creatorOfStray() const;
 
   Summaries &summaries;
-  std::vector<Effect> &effects;
+  std::vector<StepChanges> &effects;
   std::deque<Symbol> symbols;
   std::deque<Version> versions;
   std::unordered_map<std::string, std::vector<Symbol *>> byName;

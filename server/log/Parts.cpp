@@ -107,7 +107,8 @@ std::vector<Part> partsOf(const Dumps &dumps, Index dump) {
   return parts;
 }
 
-void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff::Aliases> aliases) {
+void addPart(diff::OpTable &table, const Part &part,
+             std::shared_ptr<const diff::AliasDefinitions> aliases) {
   table.setLine(part.code[0].begin, part.line);
   table.addChunk(part.code, std::move(aliases));
 }

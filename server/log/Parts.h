@@ -28,6 +28,7 @@ Part headOf(const Dumps &dumps, Index dump);
 std::vector<Part> partsOf(const Dumps &dumps, Index dump);
 
 /// Adds a part to a table of the log's text, as one chunk.
-void addPart(diff::OpTable &table, const Part &part, std::shared_ptr<const diff::Aliases> aliases);
+void addPart(diff::OpTable &table, const Part &part,
+             std::shared_ptr<const diff::AliasDefinitions> aliases);
 
 } // namespace irlens::logs

@@ -26,13 +26,13 @@ void markPeriods(const std::vector<Stage> &stages, std::vector<Index> &repeats) 
     repeats[stages[at].firstStep] = at / period;
 }
 
-bool hasKindBeyond(const Summary &summary, const Summary &other) {
+bool hasKindBeyond(const PartSummary &summary, const PartSummary &other) {
   return std::ranges::any_of(summary.ops,
                              [&](const auto &entry) { return !other.ops.contains(entry.first); });
 }
 
 /// It has a kind of op again that it started with and had lost.
-bool isBackAtStart(const Symbol &symbol, const Summary &now) {
+bool isBackAtStart(const Symbol &symbol, const PartSummary &now) {
   return std::ranges::any_of(symbol.versions[0]->summary->ops, [&](const auto &entry) {
     return now.ops.contains(entry.first) && !symbol.latest->summary->ops.contains(entry.first);
   });
@@ -41,12 +41,12 @@ bool isBackAtStart(const Symbol &symbol, const Summary &now) {
 } // namespace
 
 std::vector<Index> findRepeats(const Dumps &dumps, const Steps &steps) {
-  const bool hasModuleSteps = std::ranges::any_of(steps.all, &Step::isOnModule);
+  const bool hasModuleSteps = std::ranges::any_of(steps.all, &LoggedStep::isOnModule);
   // Without passes on modules, each function has a sequence of its own.
   std::unordered_map<std::string, std::vector<Stage>> sequences;
   std::set<diff::Hash> functionPasses;
   for (Index index = 0; index < steps.all.size(); ++index) {
-    const Step &step = steps.all[index];
+    const LoggedStep &step = steps.all[index];
     if (step.within != none)
       continue;
     const diff::Hash pass = diff::hashOf(dumps.dumps[step.firstDump()].banner.pass);
@@ -74,8 +74,8 @@ bool isOtherProgram(const std::vector<Part> &parts, const History &history, Summ
       return false;
     if (named.empty() || !named[0]->isAlive())
       return isRerun;
-    const Summary &old = *named[0]->latest->summary;
-    const Summary &now = summaries.of(part);
+    const PartSummary &old = *named[0]->latest->summary;
+    const PartSummary &now = summaries.of(part);
     if (summaries.areSame(&old, &now) || named[0]->latest->part.isGeneric != part.isGeneric)
       return false;
     return isBackAtStart(*named[0], now) ||

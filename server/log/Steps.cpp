@@ -9,7 +9,7 @@ Steps::Steps(const Dumps &dumps) {
   std::map<std::pair<std::string, std::string>, std::vector<Index>> running;
   for (Index index = 0; index < dumps.dumps.size(); ++index) {
     const Banner &banner = dumps.dumps[index].banner;
-    Step step{.target = banner.scopeSymbol, .isOnModule = banner.scopeOp.ends_with("module")};
+    LoggedStep step{.target = banner.scopeSymbol, .isOnModule = banner.scopeOp.ends_with("module")};
     if (banner.scopeOp.empty()) {
       const Part head = headOf(dumps, index);
       step.target = head.name;
@@ -25,7 +25,7 @@ Steps::Steps(const Dumps &dumps) {
       stepOf.push_back(all.size());
       all.push_back(std::move(step));
     }
-    Step &own = all[stepOf.back()];
+    LoggedStep &own = all[stepOf.back()];
     (banner.isAfter ? own.after : own.before) = index;
     own.hasFailed |= banner.hasFailed;
   }
@@ -93,7 +93,7 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
   const auto passOf = [&](Index step) -> const std::string & {
     return dumps.dumps[all[step].firstDump()].banner.pass;
   };
-  const auto calleesOf = [&](const Step &step) -> std::optional<diff::Hash> {
+  const auto calleesOf = [&](const LoggedStep &step) -> std::optional<diff::Hash> {
     for (const Part &part : partsOf(dumps, step.firstDump()))
       if (part.name == step.target && part.lastLine > part.line)
         return summaries.of(part).callees;
@@ -102,7 +102,7 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
   for (Index inliner = 0; inliner < all.size(); ++inliner) {
     if (passOf(inliner) != "inline")
       continue;
-    const Step &outer = all[inliner];
+    const LoggedStep &outer = all[inliner];
     if (outer.before != none && outer.after != none) {
       for (Index dump = outer.before + 1; dump < outer.after; ++dump)
         if (!all[stepOf[dump]].isOnModule)
@@ -114,7 +114,7 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
     const int direction = outer.before != none ? 1 : -1;
     for (Index index = inliner + direction; index < all.size() && !all[index].isOnModule;
          index += direction) {
-      Step &step = all[index];
+      LoggedStep &step = all[index];
       const auto [entry, isFirst] = nearer.try_emplace(step.target);
       if (!isFirst && !entry->second)
         continue;

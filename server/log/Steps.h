@@ -5,7 +5,7 @@
 namespace irlens::logs {
 
 /// One run of a pass, with one dump or both.
-struct Step {
+struct LoggedStep {
   Index before = none;
   Index after = none;
   /// The symbol that it ran on.
@@ -26,7 +26,7 @@ struct Steps {
   void findInnerRuns(const Dumps &dumps, Summaries &summaries);
 
   /// In the order of their first dumps.
-  std::vector<Step> all;
+  std::vector<LoggedStep> all;
   /// For each dump.
   std::vector<Index> stepOf;
   std::vector<protocol::LogError> otherErrors;

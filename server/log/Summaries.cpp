@@ -46,7 +46,7 @@ std::optional<std::string_view> opOnLine(std::string_view line) {
 }
 
 /// Printers give each op a line. False if there is one that takes more than its start to read.
-bool readLines(std::string_view whole, Summary &summary) {
+bool readLines(std::string_view whole, PartSummary &summary) {
   const Part &part = summary.part;
   const std::string dialect(part.op.substr(0, part.op.find('.') + 1));
   std::unordered_map<std::string_view, std::int64_t> counts;
@@ -90,13 +90,13 @@ std::string_view essenceOf(std::string_view line) {
 
 } // namespace
 
-const Summary &Summaries::of(const Part &part) {
+const PartSummary &Summaries::of(const Part &part) {
   diff::Hash key = dumps.dumps[part.dump].aliasHash;
   for (const text::Span span : part.code)
     key =
         diff::mix(key, diff::hashOf(std::string_view(dumps.text).substr(span.begin, span.size())));
   const auto [entry, isNew] = byText.try_emplace(key);
-  Summary &summary = entry->second;
+  PartSummary &summary = entry->second;
   if (!isNew)
     return summary;
   summary.part = part;
@@ -112,12 +112,12 @@ const Summary &Summaries::of(const Part &part) {
   return summary;
 }
 
-diff::OpTable Summaries::readExactly(const Summary &summary) {
+diff::OpTable Summaries::readExactly(const PartSummary &summary) {
   constexpr std::size_t mostRecent = 8;
   const Index dump = summary.part.dump;
   if (recentAliases.size() >= mostRecent && !recentAliases.contains(dump))
     recentAliases.clear();
-  std::shared_ptr<const diff::Aliases> &aliases = recentAliases[dump];
+  std::shared_ptr<const diff::AliasDefinitions> &aliases = recentAliases[dump];
   if (!aliases)
     aliases = dumps.aliasesOf(dumps.dumps[dump]);
   diff::OpTable table(dumps.text);
@@ -126,7 +126,7 @@ diff::OpTable Summaries::readExactly(const Summary &summary) {
   return table;
 }
 
-const Summaries::Exact &Summaries::exactOf(const Summary &summary) {
+const Summaries::Exact &Summaries::exactOf(const PartSummary &summary) {
   if (!exact.contains(&summary))
     readExactly(summary);
   return exact[&summary];
@@ -141,7 +141,7 @@ bool Summaries::haveSameLines(const Part &first, const Part &second) const {
   return left.atEnd() && right.atEnd();
 }
 
-bool Summaries::areSame(const Summary *first, const Summary *second) {
+bool Summaries::areSame(const PartSummary *first, const PartSummary *second) {
   if (first == second || first == nullptr || second == nullptr)
     return first == second;
   if (first->order && second->order && !(exact.contains(first) && exact.contains(second))) {
@@ -154,8 +154,8 @@ bool Summaries::areSame(const Summary *first, const Summary *second) {
   return exactOf(*first).fingerprint.matches(exactOf(*second).fingerprint);
 }
 
-bool Summaries::haveSameHead(const Summary &first, const Summary &second) {
-  const auto headLine = [&](const Summary &summary) {
+bool Summaries::haveSameHead(const PartSummary &first, const PartSummary &second) {
+  const auto headLine = [&](const PartSummary &summary) {
     return essenceOf(Lines(dumps.text, summary.part.code[0], 1).line);
   };
   return headLine(first) == headLine(second) || exactOf(first).head == exactOf(second).head;

@@ -5,7 +5,7 @@
 namespace irlens::logs {
 
 /// All that a timeline needs of a part.
-struct Summary {
+struct PartSummary {
   /// The first with this text.
   Part part;
   protocol::OpCounts ops;
@@ -21,25 +21,25 @@ class Summaries {
 public:
   explicit Summaries(const Dumps &dumps) : dumps(dumps) {}
   /// Lasts as long as this does.
-  const Summary &of(const Part &part);
+  const PartSummary &of(const Part &part);
   /// The diff finds no change between them. Null stands for a symbol that is gone.
-  bool areSame(const Summary *first, const Summary *second);
+  bool areSame(const PartSummary *first, const PartSummary *second);
   /// The same for their first ops alone, such as the signatures of two functions.
-  bool haveSameHead(const Summary &first, const Summary &second);
+  bool haveSameHead(const PartSummary &first, const PartSummary &second);
 
 private:
   struct Exact {
     diff::Fingerprint fingerprint;
     diff::Hash head = 0;
   };
-  diff::OpTable readExactly(const Summary &summary);
-  const Exact &exactOf(const Summary &summary);
+  diff::OpTable readExactly(const PartSummary &summary);
+  const Exact &exactOf(const PartSummary &summary);
   bool haveSameLines(const Part &first, const Part &second) const;
 
   const Dumps &dumps;
-  std::unordered_map<diff::Hash, Summary> byText;
-  std::unordered_map<const Summary *, Exact> exact;
-  std::unordered_map<Index, std::shared_ptr<const diff::Aliases>> recentAliases;
+  std::unordered_map<diff::Hash, PartSummary> byText;
+  std::unordered_map<const PartSummary *, Exact> exact;
+  std::unordered_map<Index, std::shared_ptr<const diff::AliasDefinitions>> recentAliases;
 };
 
 } // namespace irlens::logs

@@ -11,7 +11,7 @@ using protocol::Error;
 using protocol::ErrorCode;
 using protocol::Expected;
 
-static const Summary *summaryBefore(const Version &version) {
+static const PartSummary *summaryBefore(const Version &version) {
   return version.previous == nullptr ? nullptr : version.previous->summary;
 }
 
@@ -73,7 +73,7 @@ bool Timeline::follow(const std::vector<Index> &repeats, bool areOtherPrograms) 
 /// Two dumps of one step say what it did, whatever ran inside it or beside it.
 void Timeline::compareOwnDumps() {
   for (Index index = 0; index < steps.all.size(); ++index) {
-    const Step &step = steps.all[index];
+    const LoggedStep &step = steps.all[index];
     if (step.before == none || step.after == none) {
       if (step.within != none)
         effects[index].unknown.push_back(step.target);
@@ -111,7 +111,7 @@ std::vector<const Version *> Timeline::changesOf(Index step,
 
 protocol::LogStep Timeline::describe(Index index,
                                      const std::optional<std::string> &function) const {
-  const Step &step = steps.all[index];
+  const LoggedStep &step = steps.all[index];
   const Dump &dump = dumps.dumps[step.firstDump()];
   protocol::LogStep result{index + 1, dump.banner.pass, dump.line, dumps.fileOf(dump)};
   if (!step.isOnModule)
@@ -123,7 +123,7 @@ protocol::LogStep Timeline::describe(Index index,
     result.errors = step.errors;
   const std::vector<const Version *> changes = changesOf(index, function);
   for (const Version *version : changes) {
-    if (const Summary *before = summaryBefore(*version))
+    if (const PartSummary *before = summaryBefore(*version))
       diff::addCounts(result.ops, before->ops, -1);
     if (version->summary != nullptr)
       diff::addCounts(result.ops, version->summary->ops);
@@ -149,13 +149,13 @@ protocol::LogStep Timeline::describe(Index index,
 Expected<protocol::LogResult> Timeline::list(const protocol::LogParams &params) const {
   if (const std::optional<Error> error = check(params.function))
     return *error;
-  const auto countIn = [&](const Summary *summary) {
+  const auto countIn = [&](const PartSummary *summary) {
     return summary != nullptr && summary->ops.contains(*params.op) ? summary->ops.at(*params.op)
                                                                    : 0;
   };
   protocol::LogResult result{.errors = steps.otherErrors};
   for (Index index = 0; index < steps.all.size(); ++index) {
-    const Step &step = steps.all[index];
+    const LoggedStep &step = steps.all[index];
     if (params.function && !step.isOnModule && step.target != *params.function)
       continue;
     protocol::LogStep &described = result.steps.emplace_back(describe(index, params.function));
@@ -179,7 +179,7 @@ Expected<protocol::LogStepResult> Timeline::show(const protocol::LogStepParams &
                                                std::to_string(steps.all.size())};
   diff::OpTable before(dumps.text);
   diff::OpTable after(dumps.text);
-  std::unordered_map<Index, std::shared_ptr<const diff::Aliases>> aliases;
+  std::unordered_map<Index, std::shared_ptr<const diff::AliasDefinitions>> aliases;
   const auto add = [&](diff::OpTable &table, const Part &part) {
     auto &known = aliases[part.dump];
     if (!known)

@@ -43,7 +43,7 @@ private:
   Dumps dumps;
   Summaries summaries{dumps};
   Steps steps{dumps};
-  std::vector<Effect> effects;
+  std::vector<StepChanges> effects;
   std::optional<History> history;
   /// For the steps that have both dumps, with others between them.
   std::deque<History> sideHistories;

@@ -134,13 +134,13 @@ std::set<std::string_view> FileSet::classesOf(const std::string &dialect) const 
   std::vector<std::string_view> pending;
   std::multimap<std::string_view, std::string_view> derived;
   for (const auto &[path, file] : files) {
-    for (const Outline::Dialect &declared : file->outline.dialects)
+    for (const FileOutline::Dialect &declared : file->outline.dialects)
       if (declared.name == dialect)
         pending.emplace_back(declared.record);
     for (const std::string &base : file->outline.instantiated)
       if (isNamedAfter(base, dialect))
         pending.emplace_back(base);
-    for (const Outline::Class &declared : file->outline.classes) {
+    for (const FileOutline::Class &declared : file->outline.classes) {
       for (const std::string &base : declared.bases) {
         derived.emplace(base, declared.name);
         if (isNamedAfter(base, dialect))
@@ -174,7 +174,7 @@ std::vector<const File *> FileSet::includersOf(const File &file) const {
   const std::string fileName = fileNameOf(file.path);
   std::vector<const File *> includers;
   for (const auto &[path, other] : files)
-    for (const Outline::Include &include : other->outline.includes)
+    for (const FileOutline::Include &include : other->outline.includes)
       if (include.name.ends_with(fileName) && resolve(include.name, *other) == &file)
         includers.push_back(other.get());
   return includers;
@@ -183,7 +183,7 @@ std::vector<const File *> FileSet::includersOf(const File &file) const {
 std::vector<std::string> FileSet::dialects() const {
   std::vector<std::string> names;
   for (const auto &[path, file] : files)
-    for (const Outline::Dialect &declared : file->outline.dialects)
+    for (const FileOutline::Dialect &declared : file->outline.dialects)
       names.push_back(declared.name);
   return names;
 }

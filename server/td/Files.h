@@ -15,7 +15,7 @@ struct File {
   /// For a file that was installed with MLIR. The user's are read from disk when needed.
   std::optional<std::string_view> builtInText;
   platform::FileStamp stamp;
-  Outline outline;
+  FileOutline outline;
 
   /// Empty if the file has gone, or is too large or not a regular one.
   std::string text() const;

@@ -10,16 +10,16 @@
 
 namespace irlens::td {
 
-struct Effect {
+struct DeclaredEffect {
   /// "Read", "Write", "Allocate" or "Free".
   std::string kind;
   /// The C++ class, such as "::mlir::SideEffects::DefaultResource".
   std::string resource;
 };
-BOOST_DESCRIBE_STRUCT(Effect, (), (kind, resource))
+BOOST_DESCRIBE_STRUCT(DeclaredEffect, (), (kind, resource))
 
 /// An operand, a result, an attribute or a region.
-struct Part {
+struct OpPart {
   /// May be empty for a result.
   std::string name;
   /// What it may be, in words.
@@ -28,18 +28,18 @@ struct Part {
   std::string summary;
   bool isOptional = false;
   bool isVariadic = false;
-  std::vector<Effect> effects;
+  std::vector<DeclaredEffect> effects;
 };
-BOOST_DESCRIBE_STRUCT(Part, (), (name, constraint, summary, isOptional, isVariadic, effects))
+BOOST_DESCRIBE_STRUCT(OpPart, (), (name, constraint, summary, isOptional, isVariadic, effects))
 
-struct Place {
+struct RecordLocation {
   /// For a file that was installed with MLIR, where it was when irlens was built.
   std::string path;
   /// From zero, with the column in bytes.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
 };
-BOOST_DESCRIBE_STRUCT(Place, (), (path, line, column))
+BOOST_DESCRIBE_STRUCT(RecordLocation, (), (path, line, column))
 
 struct OpRecord {
   /// With its dialect.
@@ -54,13 +54,13 @@ struct OpRecord {
   std::vector<std::string> interfaces;
   /// The effects that are on no part. Nothing unless the record lists all effects, here and in
   /// its parts: C++ code may compute them.
-  std::optional<std::vector<Effect>> effects;
-  std::vector<Part> operands;
-  std::vector<Part> results;
+  std::optional<std::vector<DeclaredEffect>> effects;
+  std::vector<OpPart> operands;
+  std::vector<OpPart> results;
   /// With the properties.
-  std::vector<Part> attributes;
-  std::vector<Part> regions;
-  Place place;
+  std::vector<OpPart> attributes;
+  std::vector<OpPart> regions;
+  RecordLocation place;
 };
 BOOST_DESCRIBE_STRUCT(OpRecord, (),
                       (name, summary, description, traits, interfaces, effects, operands, results,

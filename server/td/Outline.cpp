@@ -88,8 +88,8 @@ private:
 };
 
 /// Reads what follows a record's keyword, up to its body or its end.
-Outline::Class readHead(Lexer &lexer) {
-  Outline::Class head;
+FileOutline::Class readHead(Lexer &lexer) {
+  FileOutline::Class head;
   bool isInBases = false;
   int depth = 0;
   for (Token token = lexer.next(), previous; token.kind != Token::Kind::end;
@@ -110,8 +110,8 @@ Outline::Class readHead(Lexer &lexer) {
 
 } // namespace
 
-Outline outlineOf(std::string_view text) {
-  Outline outline;
+FileOutline outlineOf(std::string_view text) {
+  FileOutline outline;
   Lexer lexer(text);
   // The `def` whose body this is, if it may be a dialect.
   std::string dialect;
@@ -125,7 +125,7 @@ Outline outlineOf(std::string_view text) {
       dialect.clear();
       outline.classes.push_back(readHead(lexer));
     } else if (token.isDef()) {
-      const Outline::Class head = readHead(lexer);
+      const FileOutline::Class head = readHead(lexer);
       dialect = !head.bases.empty() && head.bases.front().ends_with("Dialect") ? head.name : "";
       outline.instantiated.insert(outline.instantiated.end(), head.bases.begin(), head.bases.end());
     } else if (!dialect.empty() && token.text == "name" && lexer.next().is('=')) {

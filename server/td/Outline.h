@@ -8,7 +8,7 @@
 
 namespace irlens::td {
 
-struct Outline {
+struct FileOutline {
   struct Include {
     std::string name;
     /// Of the whole directive.
@@ -32,7 +32,7 @@ struct Outline {
   std::vector<Dialect> dialects;
 };
 
-Outline outlineOf(std::string_view text);
+FileOutline outlineOf(std::string_view text);
 
 /// Overwrites the `def` or the class at `offset` with blanks, and leaves all else in place. False
 /// if there is none.

@@ -19,7 +19,7 @@ class JoinedText {
 public:
   JoinedText(const FileSet &set, const File &top) { append(set, top, 0); }
 
-  Place placeOf(std::size_t offset) const {
+  RecordLocation placeOf(std::size_t offset) const {
     const Segment &segment = segmentAt(offset);
     const std::string_view before =
         std::string_view(text).substr(segment.offset, offset - segment.offset);
@@ -67,7 +67,7 @@ private:
       text.append(own, done, end - done).push_back('\n');
     };
     // The user's file may have changed since its outline was made.
-    for (const Outline::Include &include :
+    for (const FileOutline::Include &include :
          file.builtInText ? file.outline.includes : outlineOf(own).includes) {
       copyUpTo(include.begin);
       line += std::count(own.data() + done, own.data() + include.end, '\n');
@@ -141,7 +141,7 @@ private:
       return parsed.errorOffset && *parsed.errorOffset <= joined.text.size();
     };
     if (hasPlacedError()) {
-      const Place place = joined.placeOf(*parsed.errorOffset);
+      const RecordLocation place = joined.placeOf(*parsed.errorOffset);
       into.problems.push_back(place.path + ':' + std::to_string(place.line + 1) + ": " +
                               parsed.error);
     }

@@ -76,8 +76,8 @@ std::string withoutIndentation(llvm::StringRef text) {
   return llvm::StringRef(result).trim().str();
 }
 
-std::vector<Effect> effectsIn(const Record &record, llvm::StringRef field) {
-  std::vector<Effect> effects;
+std::vector<DeclaredEffect> effectsIn(const Record &record, llvm::StringRef field) {
+  std::vector<DeclaredEffect> effects;
   for (const Record *effect : recordsOf(record, field))
     if (effect->isSubClassOf("MemoryEffect"))
       effects.push_back({lastName(stringOf(*effect, "effect")), stringOf(*effect, "resource")});
@@ -99,20 +99,20 @@ void addTraits(OpRecord &op, const Record &record) {
     addOnce(trait.isSubClassOf("InterfaceTrait") ? op.interfaces : op.traits,
             lastName(stringOf(trait, "trait")));
     if (trait.isSubClassOf("MemoryEffects")) {
-      op.effects = op.effects.value_or(std::vector<Effect>());
+      op.effects = op.effects.value_or(std::vector<DeclaredEffect>());
       llvm::append_range(*op.effects, effectsIn(trait, "effects"));
     }
   }
 }
 
 /// Puts each part into `values`, or into `attributes` if it is one.
-void addParts(const Record &record, llvm::StringRef field, std::vector<Part> &values,
-              std::vector<Part> &attributes) {
+void addParts(const Record &record, llvm::StringRef field, std::vector<OpPart> &values,
+              std::vector<OpPart> &attributes) {
   const auto *dag = fieldOf<llvm::DagInit>(record, field);
   for (unsigned index = 0; dag && index < dag->getNumArgs(); ++index) {
     const auto *def = llvm::dyn_cast<llvm::DefInit>(dag->getArg(index));
     const Record *constraint = def ? def->getDef() : nullptr;
-    Part part{.name = dag->getArgNameStr(index).str()};
+    OpPart part{.name = dag->getArgNameStr(index).str()};
     if (constraint && constraint->isSubClassOf("OpVariable")) {
       part.summary = oneLine(stringOf(*constraint, "summary"));
       part.effects = effectsIn(*constraint, "decorators");
@@ -140,8 +140,9 @@ OpRecord readOp(const Record &record, const std::string &dialect) {
   addParts(record, "arguments", op.operands, op.attributes);
   addParts(record, "results", op.results, op.attributes);
   addParts(record, "regions", op.regions, op.attributes);
-  for (const std::vector<Part> *parts : {&op.operands, &op.results, &op.attributes})
-    if (!op.effects && llvm::any_of(*parts, [](const Part &part) { return !part.effects.empty(); }))
+  for (const std::vector<OpPart> *parts : {&op.operands, &op.results, &op.attributes})
+    if (!op.effects &&
+        llvm::any_of(*parts, [](const OpPart &part) { return !part.effects.empty(); }))
       op.effects.emplace();
   if (op.effects && !llvm::is_contained(op.interfaces, "MemoryEffectOpInterface"))
     op.interfaces.emplace_back("MemoryEffectOpInterface");

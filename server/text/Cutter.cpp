@@ -4,6 +4,7 @@
 
 #include "server/text/Cutter.h"
 
+#include "passes/compat/Banners.h"
 #include "server/text/NameSyntax.h"
 #include "server/text/OpSyntax.h"
 
@@ -60,7 +61,7 @@ public:
     end = token.span().end;
     if (token.kind == TokenKind::comment) {
       shape.kind = PieceKind::marker;
-      shape.isBanner = token.text.find("IR Dump") != std::string_view::npos;
+      shape.isBanner = token.text.find(compat::banner::dump) != std::string_view::npos;
     } else if (token.kind != TokenKind::end) {
       start(token);
       *current = token;

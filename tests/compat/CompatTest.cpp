@@ -1,4 +1,5 @@
 // What passes/compat says of the linked MLIR, against that MLIR.
+#include "passes/compat/Banners.h"
 #include "passes/compat/Clone.h"
 #include "passes/compat/Demangle.h"
 #include "passes/compat/Messages.h"
@@ -50,7 +51,22 @@ std::vector<std::string> provokedMessages() {
   messages.push_back(runMlirOpt({"--pass-pipeline=builtin.module(no-such-pass)"}, "").err);
   messages.push_back(runMlirOpt({"--pass-pipeline=builtin.module(affine-loop-tile)"}, "").err);
   messages.emplace_back(split(runMlirOpt({}, "oops").err).at(0));
+  const std::string inSplit = runMlirOpt({"--split-input-file"}, "\n\n// -----\noops").err;
+  messages.push_back(inSplit.substr(0, inSplit.find(":2:1: error")));
   return messages;
+}
+
+TEST_CASE("MLIR's banners have the words that irlens looks for") {
+  using namespace compat::banner;
+  const std::string printed = runMlirOpt({"--transform-interpreter", "--mlir-disable-threading",
+                                          "--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
+                                          "--mlir-print-ir-module-scope"},
+                                         "")
+                                  .err;
+  const std::string start = std::string(opening) + " " + std::string(dump);
+  CHECK(contains(printed, start + std::string(before)));
+  CHECK(contains(printed, start + std::string(after) + "InterpreterPass" + std::string(failed)));
+  CHECK(contains(printed, "builtin.module" + std::string(operation) + ")" + std::string(closing)));
 }
 
 TEST_CASE("the oracle is of the version that is linked") {
@@ -64,6 +80,9 @@ TEST_CASE("MLIR says each message that irlens matches on, in each of its wording
   for (int index = 0; index <= static_cast<int>(Message::last); ++index) {
     const auto message = static_cast<Message>(index);
     INFO("message ", index);
+    // From 22 on, only the older tool of a project says it.
+    if (message == Message::withinSplit && mlirVersion() >= 22)
+      continue;
     CHECK((mlirVersion() < 22 || !compat::patternOf(message).empty()));
     for (const std::string &wording : alternativesOf(compat::patternOf(message))) {
       const auto saysIt = [&](const std::string &text) {

@@ -90,9 +90,9 @@ TEST_CASE("the inliner gives a verdict on each call, and a fate to each function
   const auto fateOf = [&](llvm::StringRef name) {
     return Inliner(program, {}).fates(&nodeOf(program, name)).front().kind;
   };
-  CHECK(fateOf("top") == Fate::Kind::visible);
-  CHECK(fateOf("middle") == Fate::Kind::moved);
-  CHECK(fateOf("unused") == Fate::Kind::erased);
+  CHECK(fateOf("top") == CallableFate::Kind::visible);
+  CHECK(fateOf("middle") == CallableFate::Kind::moved);
+  CHECK(fateOf("unused") == CallableFate::Kind::erased);
 }
 
 TEST_CASE("after an edit, only the functions that took in the edited one are inlined again") {

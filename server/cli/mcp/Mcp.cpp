@@ -64,7 +64,7 @@ private:
 
   EventLoop &loop;
   std::shared_ptr<Stream> stream;
-  Session session;
+  McpSession session;
   std::string line;
   bool hasInputEnded = false;
 };

@@ -75,12 +75,12 @@ Object contentOf(const Expected<std::string> &text) {
 
 } // namespace
 
-Session::Session(Server &server, Link link)
+McpSession::McpSession(Server &server, Link link)
     : server(server), link(std::move(link)),
       tools{checkTool(),  explainTool(),  callGraphTool(), inlineHistoryTool(),
             memoryTool(), pipelineTool(), logTool(),       diffTool()} {}
 
-void Session::receive(std::string_view text) {
+void McpSession::receive(std::string_view text) {
   struct Responses {
     std::size_t missing = 0;
     std::vector<std::string> texts;
@@ -97,7 +97,7 @@ void Session::receive(std::string_view text) {
     });
 }
 
-std::string Session::refusal(const RawJson &id, const Error &why) const {
+std::string McpSession::refusal(const RawJson &id, const Error &why) const {
   // JSON-RPC has a null where the id is not known. These revisions allow none, and leave it out.
   if (id.text != "null" || (!agreedVersion.empty() && agreedVersion < "2025-11-25"))
     return protocol::responseText(id, why);
@@ -106,7 +106,7 @@ std::string Session::refusal(const RawJson &id, const Error &why) const {
   return encode(Object{{"jsonrpc", encode("2.0")}, {"error", encode(error)}}).text;
 }
 
-void Session::handle(const Message &message, const Respond &respond) {
+void McpSession::handle(const Message &message, const Respond &respond) {
   const auto refuse = [&](const Error &why) { respond(refusal(message.id, why)); };
   if (message.kind == Message::Kind::invalid)
     return refuse(*message.error);
@@ -130,7 +130,7 @@ void Session::handle(const Message &message, const Respond &respond) {
   respond(protocol::responseText(message.id, answer(message)));
 }
 
-Expected<RawJson> Session::answer(const Message &request) {
+Expected<RawJson> McpSession::answer(const Message &request) {
   const bool isStateless = versionOf(request) || request.method == "server/discover";
   Object result;
   if (request.method == "ping")
@@ -165,7 +165,7 @@ Expected<RawJson> Session::answer(const Message &request) {
   return resultOf(std::move(result), isStateless);
 }
 
-void Session::callTool(const Message &request, const Respond &respond) {
+void McpSession::callTool(const Message &request, const Respond &respond) {
   const protocol::Json &params = *request.payload;
   const std::string name = protocol::valueAt<std::string>(params, {"name"}).value_or("");
   const auto tool = std::ranges::find(tools, name, &Tool::name);
@@ -193,7 +193,7 @@ void Session::callTool(const Message &request, const Respond &respond) {
               protocol::codec::Reader::isNull(arguments) ? protocol::emptyObject() : arguments);
 }
 
-void Session::end(const std::string &id, std::optional<std::string> response) {
+void McpSession::end(const std::string &id, std::optional<std::string> response) {
   if (const auto ended = calls.extract(id)) {
     ended.mapped().respond(std::move(response));
     link.onChange();

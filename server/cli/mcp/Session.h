@@ -6,14 +6,14 @@ namespace irlens::mcp {
 
 /// One client's conversation in the Model Context Protocol. It speaks the revisions that start with
 /// `initialize`, and the later one in which each request carries its version.
-class Session {
+class McpSession {
 public:
   struct Link {
     std::function<void(std::string)> send;
     /// Called when a tool's call has ended. It must not destroy the session.
     std::function<void()> onChange;
   };
-  Session(Server &server, Link link);
+  McpSession(Server &server, Link link);
 
   /// Takes a message or a batch.
   void receive(std::string_view text);

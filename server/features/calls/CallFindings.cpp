@@ -200,7 +200,7 @@ void reportFate(const FindingScope &scope, inlining::Inliner &inliner, Node &nod
 void reportLocation(const FindingScope &scope, mlir::Operation *op) {
   if (llvm::isa<mlir::FileLineColRange>(op->getLoc()) || !scope.wants(op))
     return;
-  std::vector<std::vector<inlining::Frame>> chains = inlining::decodeLocationOf(op);
+  std::vector<std::vector<inlining::InlineFrame>> chains = inlining::decodeLocationOf(op);
   if (chains.empty())
     return;
   if (scope.purpose == Purpose::explainOp)
@@ -251,8 +251,8 @@ void reportRecursion(const FindingScope &scope, callgraph::CallGraph &graph, Nod
 
 static void reportInlining(const FindingScope &scope) {
   scope.coverage.giveUpUnregistered(scope.unit, scope.kind);
-  passes::inlining::Inliner inliner = calls::inlinerFor(
-      scope.snapshot, scope.program, scope.selection, calls::optionsFor(scope.snapshot));
+  passes::inlining::Inliner inliner =
+      calls::inlinerFor(scope.program, scope.purpose, calls::optionsFor(scope.snapshot));
   if (scope.atLeast != protocol::Importance::detail && scope.purpose != Purpose::reportDocument &&
       !calls::wantsSomeCall(scope))
     return;

@@ -233,7 +233,7 @@ private:
       return;
     const text::Span selection = subgraph.isWhole ? snapshot.selection(std::nullopt) : link.span;
     const inlining::CallRecord call =
-        inlinerFor(snapshot, document.programOf(*link.from), selection, *verdictsUnder)
+        inlinerFor(document.programOf(*link.from), purposeOf(snapshot, selection), *verdictsUnder)
             .verdictOn(*link.from->node, link.op);
     noteTrouble(snapshot, coverage, call);
     if (isNew)

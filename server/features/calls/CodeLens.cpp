@@ -52,7 +52,7 @@ std::string summariseInlining(Snapshot &snapshot, DocumentGraph &document, const
   if (!hasCalls(&vertex))
     return vertex.node == nullptr ? "inlining not analysed" : "no calls to inline";
   const inlining::Result &result =
-      inlinerFor(snapshot, document.programOf(vertex), {}, optionsFor(snapshot))
+      inlinerFor(document.programOf(vertex), Purpose::annotateRange, optionsFor(snapshot))
           .resultOf(*vertex.node);
   const inlining::Function &function = *result.functionOf.lookup(vertex.node);
   const std::string before = std::to_string(function.sizeBefore) + " → ";

@@ -69,8 +69,8 @@ protocol::InlineFunction describe(DocumentGraph &document, Snapshot &snapshot, N
   return described;
 }
 
-protocol::FunctionFate fateOf(inlining::Fate::Kind kind) {
-  using Kind = inlining::Fate::Kind;
+protocol::FunctionFate fateOf(inlining::CallableFate::Kind kind) {
+  using Kind = inlining::CallableFate::Kind;
   if (kind == Kind::moved)
     return protocol::FunctionFate::moved;
   if (kind == Kind::erased)
@@ -81,14 +81,14 @@ protocol::FunctionFate fateOf(inlining::Fate::Kind kind) {
 /// Adds what takes a look at the users of `nodes`, all of one program, to their `functions`.
 void addUsers(DocumentGraph &document, Snapshot &snapshot, inlining::Inliner &inliner,
               llvm::ArrayRef<Node *> nodes, protocol::InlineFunction *functions) {
-  const std::vector<inlining::Fate> fates = inliner.fates(nodes);
+  const std::vector<inlining::CallableFate> fates = inliner.fates(nodes);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     protocol::InlineFunction &function = functions[i];
     function.callers =
         namesOf(endsOfCalls(document.incoming(document.vertexOf(*nodes[i])), &GraphLink::from));
     function.fate = fateOf(fates[i].kind);
     function.reason = snapshot.reason(withCause(snapshot, explain(fates[i], *nodes[i])));
-    if (fates[i].kind == inlining::Fate::Kind::moved)
+    if (fates[i].kind == inlining::CallableFate::Kind::moved)
       function.movedInto = fates[i].other->name.str();
   }
 }
@@ -106,7 +106,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   Coverage coverage(snapshot, selection);
   snapshot.forEachUnit(selection, [&](passes::Program &program, passes::ParsedUnit &unit) {
     coverage.giveUpUnregistered(unit);
-    inlining::Inliner inliner = inlinerFor(snapshot, program, selection, options);
+    inlining::Inliner inliner = inlinerFor(program, purposeOf(snapshot, selection), options);
     for (Node &node : CallGraph::of(program).nodesOf(unit)) {
       for (mlir::Operation *op : llvm::make_filter_range(node.calls, isSelected)) {
         const inlining::CallRecord call = inliner.verdictOn(node, op);
@@ -130,7 +130,7 @@ inlineHistory(Snapshot &snapshot, const protocol::InlineHistoryParams &params) {
   for (const auto &[program, nodes] : described) {
     if (!params.withUsers.value_or(!params.range) || !snapshot.checkpoint(1, 1))
       break;
-    inlining::Inliner inliner = inlinerFor(snapshot, *program, selection, options);
+    inlining::Inliner inliner = inlinerFor(*program, purposeOf(snapshot, selection), options);
     addUsers(document, snapshot, inliner, nodes, next);
     next += nodes.size();
   }

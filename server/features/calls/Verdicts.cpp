@@ -26,9 +26,8 @@ inlining::Options optionsFor(const View &view,
   return options;
 }
 
-inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::Span selection,
-                             inlining::Options options) {
-  if (selection.size() == view.source.size())
+inlining::Inliner inlinerFor(passes::Program &program, Purpose purpose, inlining::Options options) {
+  if (purpose == Purpose::reportDocument)
     options = inlining::forWholeProgram(program, std::move(options));
   return {program, ir::withCompiler(program, std::move(options))};
 }

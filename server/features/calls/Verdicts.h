@@ -3,7 +3,7 @@
 
 #include "passes/inlining/Inliner.h"
 #include "protocol/Inlining.h"
-#include "server/features/Coverage.h"
+#include "server/features/Findings.h"
 
 namespace irlens::calls {
 
@@ -12,9 +12,7 @@ namespace inlining = passes::inlining;
 /// Each option as `asked`, else as the client has set it, else as in `mlir-opt`.
 inlining::Options optionsFor(const View &view,
                              const std::optional<protocol::InlinerOptions> &asked = std::nullopt);
-/// For a request about the functions of `program` that start in `selection`.
-inlining::Inliner inlinerFor(const View &view, passes::Program &program, text::Span selection,
-                             inlining::Options options);
+inlining::Inliner inlinerFor(passes::Program &program, Purpose purpose, inlining::Options options);
 /// The error for a request whose options cannot work.
 std::optional<protocol::Error> checkOptions(const inlining::Options &options);
 

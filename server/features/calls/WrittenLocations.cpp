@@ -16,7 +16,7 @@ namespace {
 
 namespace inlining = passes::inlining;
 
-std::string describe(const inlining::Frame &frame) {
+std::string describe(const inlining::InlineFrame &frame) {
   std::string place;
   if (!frame.file.empty())
     place = frame.file + ":" + std::to_string(frame.line) + ":" + std::to_string(frame.column);
@@ -98,12 +98,12 @@ void addChains(Snapshot &snapshot, text::Navigator &navigator, std::vector<text:
             whole, &block, mlir::ParserConfig(&context, /*verifyAfterParse=*/false))))
       return;
     for (const auto &[op, standIn] : llvm::zip(ops, block)) {
-      std::vector<std::vector<inlining::Frame>> chains =
+      std::vector<std::vector<inlining::InlineFrame>> chains =
           inlining::decodeLocation(standIn.getLoc(), areNamesVariables(op));
       if (chains.empty())
         continue;
       const std::string function = functionAround(op);
-      for (std::vector<inlining::Frame> &chain : chains)
+      for (std::vector<inlining::InlineFrame> &chain : chains)
         if (namesFunction && chain.size() > 1 && chain.front().function.empty())
           chain.front().function = function;
       protocol::Finding &finding = found.emplace_back(describeChains(chains));
@@ -116,10 +116,10 @@ void addChains(Snapshot &snapshot, text::Navigator &navigator, std::vector<text:
 
 } // namespace
 
-protocol::Finding describeChains(const std::vector<std::vector<inlining::Frame>> &chains) {
+protocol::Finding describeChains(const std::vector<std::vector<inlining::InlineFrame>> &chains) {
   std::vector<std::string> lines;
   lines.reserve(chains.size());
-  for (const std::vector<inlining::Frame> &chain : chains)
+  for (const std::vector<inlining::InlineFrame> &chain : chains)
     lines.push_back(llvm::join(llvm::map_range(chain, describe), " → "));
   protocol::Finding finding{"location", protocol::Importance::detail};
   finding.message = (chains.size() == 1 ? "Its location says that it came through "

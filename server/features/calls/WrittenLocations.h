@@ -6,7 +6,8 @@
 
 namespace irlens::calls {
 
-protocol::Finding describeChains(const std::vector<std::vector<passes::inlining::Frame>> &chains);
+protocol::Finding
+describeChains(const std::vector<std::vector<passes::inlining::InlineFrame>> &chains);
 
 /// For the ops that start in `selection`, in the units that MLIR cannot read. An empty selection
 /// stands for the innermost op there.

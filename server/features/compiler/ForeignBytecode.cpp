@@ -107,7 +107,7 @@ protocol::Expected<protocol::ConversionResult> print(Snapshot &snapshot,
                                            [&] { return snapshot.checkpoint(0, 1); }});
   if (output.succeeded())
     return protocol::ConversionResult{std::move(output.ir)};
-  const compiler::Message *error = output.firstError();
+  const compiler::PrintedMessage *error = output.firstError();
   return protocol::Error{
       protocol::ErrorCode::requestFailed,
       "reading bytecode failed: " +

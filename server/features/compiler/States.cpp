@@ -27,8 +27,8 @@ static std::string spell(const Element &element) {
   return passes + std::string(element.anchors.size(), ')');
 }
 
-static Expected<std::shared_ptr<const State>> stateAfter(const Chunk &chunk, std::string_view text,
-                                                         const std::string &passes) {
+static Expected<std::shared_ptr<const State>>
+stateAfter(const ForeignChunk &chunk, std::string_view text, const std::string &passes) {
   Expected<compiler::Output> output = chunk.run(text, passes, compiler::Form::custom);
   if (!output)
     return output.error();
@@ -38,7 +38,7 @@ static Expected<std::shared_ptr<const State>> stateAfter(const Chunk &chunk, std
   return std::shared_ptr<const State>(state);
 }
 
-static Expected<std::shared_ptr<const State>> runStep(const Chunk &chunk, Element element,
+static Expected<std::shared_ptr<const State>> runStep(const ForeignChunk &chunk, Element element,
                                                       bool mayNest, std::string_view text) {
   auto state = stateAfter(chunk, text, spell(element));
   if (!state || (*state)->listing || !mayNest)
@@ -52,8 +52,8 @@ static Expected<std::shared_ptr<const State>> runStep(const Chunk &chunk, Elemen
   return runStep(chunk, std::move(element), false, text);
 }
 
-Expected<compiler::Output> Chunk::run(std::string_view text, const std::string &passes,
-                                      compiler::Form form) const {
+Expected<compiler::Output> ForeignChunk::run(std::string_view text, const std::string &passes,
+                                             compiler::Form form) const {
   // Even without passes, a compiler quotes the files that locations name.
   const bool isSandboxed = !passes.empty() || compiler::isConfined();
   compiler::Output output =
@@ -65,13 +65,13 @@ Expected<compiler::Output> Chunk::run(std::string_view text, const std::string &
   return output;
 }
 
-text::Offset Chunk::offsetOf(std::uint32_t line, std::uint32_t column) const {
+text::Offset ForeignChunk::offsetOf(std::uint32_t line, std::uint32_t column) const {
   if (line == 0 || line > runs->lineStarts.size())
     return extent.begin;
   return std::min(extent.end, extent.begin + runs->lineStarts[line - 1] + std::max(column, 1U) - 1);
 }
 
-llvm::DenseMap<text::Offset, text::Span> Chunk::opSpans() const {
+llvm::DenseMap<text::Offset, text::Span> ForeignChunk::opSpans() const {
   llvm::DenseMap<text::Offset, text::Span> spans;
   const auto add = [&](mlir::Operation *op) {
     if (!snapshot.isWritten(op))
@@ -90,7 +90,7 @@ llvm::DenseMap<text::Offset, text::Span> Chunk::opSpans() const {
   return spans;
 }
 
-Expected<States> Pipeline::statesOf(const Chunk &chunk, std::size_t count) const {
+Expected<States> Pipeline::statesOf(const ForeignChunk &chunk, std::size_t count) const {
   States states = chunk.runs->pipeline == text ? chunk.runs->states : States();
   while (states.size() <= count && (states.empty() || states.back()->listing)) {
     auto next = states.empty()
@@ -127,7 +127,7 @@ static compiler::Compiler *compilerFor(Snapshot &snapshot, bool namesUnknownPass
 }
 
 Expected<std::optional<Pipeline>> pipelineForCompiler(Snapshot &snapshot, const std::string &text) {
-  llvm::Expected<passes::pipeline::Outline> outline = passes::pipeline::outline(text);
+  llvm::Expected<passes::pipeline::PipelineOutline> outline = passes::pipeline::outline(text);
   if (!outline)
     return protocol::Error{protocol::ErrorCode::invalidParams, llvm::toString(outline.takeError())};
   compiler::Compiler *compiler =

@@ -28,12 +28,12 @@ protocol::StepStatus statusOf(Output::End end) {
   }
 }
 
-void report(const Chunk &chunk, const Output &output, const std::string &code,
+void report(const ForeignChunk &chunk, const Output &output, const std::string &code,
             protocol::RunPipelineResult &result) {
-  using Level = compiler::Message::Level;
+  using Level = compiler::PrintedMessage::Level;
   Snapshot &snapshot = chunk.snapshot;
   const std::size_t before = result.diagnostics.size();
-  for (const compiler::Message &message : output.messages) {
+  for (const compiler::PrintedMessage &message : output.messages) {
     const bool isPlaced = message.isInInput();
     const protocol::Range range = snapshot.range(pipeline::tokenAt(
         snapshot.source, chunk.extent, isPlaced ? message.line : 1, isPlaced ? message.column : 1));
@@ -56,13 +56,13 @@ void report(const Chunk &chunk, const Output &output, const std::string &code,
                                   .message = "in '" + code + "', " + output.failure});
 }
 
-std::optional<text::Offset> originOf(const Chunk &chunk, const ListedOp &op) {
+std::optional<text::Offset> originOf(const ForeignChunk &chunk, const ListedOp &op) {
   if (op.places.empty())
     return std::nullopt;
   return chunk.offsetOf(op.places.front().line, op.places.front().column);
 }
 
-protocol::PrintedIr withOrigins(const Chunk &chunk, const State &state) {
+protocol::PrintedIr withOrigins(const ForeignChunk &chunk, const State &state) {
   protocol::PrintedIr printed{state.plain, {}};
   const auto spans = chunk.opSpans();
   for (const ListedOp &op : state.listing->ops)
@@ -73,7 +73,7 @@ protocol::PrintedIr withOrigins(const Chunk &chunk, const State &state) {
 }
 
 /// Where the functions start that `range` overlaps.
-llvm::DenseSet<text::Offset> functionsAt(const Chunk &chunk,
+llvm::DenseSet<text::Offset> functionsAt(const ForeignChunk &chunk,
                                          const std::optional<protocol::Range> &range) {
   llvm::DenseSet<text::Offset> starts;
   if (!range)
@@ -89,7 +89,7 @@ llvm::DenseSet<text::Offset> functionsAt(const Chunk &chunk,
 }
 
 /// The lines of the ops that come from these places.
-std::vector<llvm::StringRef> linesOf(const Chunk &chunk, const State &state,
+std::vector<llvm::StringRef> linesOf(const ForeignChunk &chunk, const State &state,
                                      const llvm::DenseSet<text::Offset> &starts) {
   llvm::SmallVector<llvm::StringRef> all;
   llvm::StringRef(state.plain).split(all, '\n');
@@ -102,7 +102,7 @@ std::vector<llvm::StringRef> linesOf(const Chunk &chunk, const State &state,
 }
 
 /// Whether the functions that start at `starts` differ, or with none of those, anything.
-bool differ(const Chunk &chunk, const State &before, const State &after,
+bool differ(const ForeignChunk &chunk, const State &before, const State &after,
             const llvm::DenseSet<text::Offset> &starts) {
   if (before.plain == after.plain)
     return false;
@@ -112,7 +112,7 @@ bool differ(const Chunk &chunk, const State &before, const State &after,
 
 /// The steps had places in the text for locations. Passes may read the text's own, so where it has
 /// any, they all run once more on the text as it is.
-Expected<Output> finalOutput(const Chunk &chunk, const States &states) {
+Expected<Output> finalOutput(const ForeignChunk &chunk, const States &states) {
   const std::string written = chunk.snapshot.source.text(chunk.extent);
   if (compiler::trailingLocations(written).empty())
     return chunk.run(states.back()->output.ir, "", compiler::Form::plain);
@@ -121,7 +121,7 @@ Expected<Output> finalOutput(const Chunk &chunk, const States &states) {
                    compiler::Form::plain);
 }
 
-bool isSelected(const Chunk &chunk, const std::optional<protocol::Range> &range) {
+bool isSelected(const ForeignChunk &chunk, const std::optional<protocol::Range> &range) {
   return !range || pipeline::overlaps(chunk.extent, chunk.snapshot.span(*range));
 }
 
@@ -134,7 +134,7 @@ Expected<protocol::RunPipelineResult> runPipeline(const Pipeline &all,
     result.steps.push_back({element.name, element.anchorPath()});
 
   pipeline::JoinedIr output;
-  for (const Chunk &chunk : all.chunks) {
+  for (const ForeignChunk &chunk : all.chunks) {
     if (!isSelected(chunk, params.range))
       continue;
     const Expected<States> states = all.statesOf(chunk, result.steps.size());
@@ -172,7 +172,7 @@ Expected<protocol::PipelineStepResult> pipelineStep(const Pipeline &all,
   if (params.step >= all.outline.elements.size())
     return pipeline::noSuchStep(params.step, all.outline.elements.size());
   std::array<pipeline::JoinedIr, 2> sides;
-  for (const Chunk &chunk : all.chunks) {
+  for (const ForeignChunk &chunk : all.chunks) {
     if (!isSelected(chunk, params.range))
       continue;
     const Expected<States> states = all.statesOf(chunk, params.step + 1);

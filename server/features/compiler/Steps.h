@@ -28,7 +28,7 @@ using States = std::vector<std::shared_ptr<const State>>;
 /// One chunk's text and its states. Lasts until that text changes.
 struct ChunkRuns;
 
-struct Chunk {
+struct ForeignChunk {
   /// With passes, in the sandbox.
   Expected<compiler::Output> run(std::string_view text, const std::string &passes,
                                  compiler::Form form) const;
@@ -46,12 +46,12 @@ struct Chunk {
 /// A document and a pipeline, for one request.
 struct Pipeline {
   /// The states after 0 to `count` steps. They end early with one that has no listing.
-  Expected<States> statesOf(const Chunk &chunk, std::size_t count) const;
+  Expected<States> statesOf(const ForeignChunk &chunk, std::size_t count) const;
 
   Snapshot &snapshot;
   std::string text;
-  passes::pipeline::Outline outline;
-  std::vector<Chunk> chunks;
+  passes::pipeline::PipelineOutline outline;
+  std::vector<ForeignChunk> chunks;
 };
 
 /// Nothing if irlens has all the dialects and passes itself, or if no compiler has them either.

@@ -13,7 +13,8 @@ static protocol::Error failure(std::string message) {
   return {protocol::ErrorCode::requestFailed, std::move(message)};
 }
 
-static Expected<Root> realIrOf(const Chunk &chunk, const State &state, mlir::MLIRContext &context) {
+static Expected<Root> realIrOf(const ForeignChunk &chunk, const State &state,
+                               mlir::MLIRContext &context) {
   const Expected<compiler::Output> generic =
       chunk.run(state.output.ir, "", compiler::Form::generic);
   if (!generic)
@@ -31,8 +32,8 @@ Expected<protocol::TraceOpResult> traceOp(const Pipeline &all,
                                           const protocol::TraceOpParams &params) {
   Snapshot &snapshot = all.snapshot;
   const text::Offset offset = snapshot.offset(params.position);
-  const auto chunk =
-      llvm::find_if(all.chunks, [&](const Chunk &each) { return each.extent.touches(offset); });
+  const auto chunk = llvm::find_if(
+      all.chunks, [&](const ForeignChunk &each) { return each.extent.touches(offset); });
   if (chunk == all.chunks.end())
     return failure("there is no op at this position");
   const Expected<States> states = all.statesOf(*chunk, all.outline.elements.size());

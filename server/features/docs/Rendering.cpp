@@ -131,7 +131,7 @@ void addDescription(std::vector<std::string> &blocks, const td::OpRecord &op, st
   }
 }
 
-std::string renderPart(const td::Part &part, bool withDetail) {
+std::string renderPart(const td::OpPart &part, bool withDetail) {
   std::string text = part.name.empty() ? "(unnamed)" : markdown::code(part.name);
   if (!withDetail)
     return text;
@@ -153,7 +153,7 @@ std::vector<std::string> renderHead(const td::OpRecord &op, bool withDetail) {
                                      {"Attributes", &op.attributes},
                                      {"Results", &op.results}}) {
     std::vector<std::string> shown;
-    for (const td::Part &part : llvm::ArrayRef(*parts).take_front(maxParts))
+    for (const td::OpPart &part : llvm::ArrayRef(*parts).take_front(maxParts))
       shown.push_back(renderPart(part, withDetail));
     if (!shown.empty())
       rows.push_back("- " + std::string(title) + ": " + llvm::join(shown, ", ") +

@@ -1,6 +1,7 @@
 /// The outline of a document, and the symbols of all that are open.
 
 #include "passes/common/Names.h"
+#include "passes/compat/Banners.h"
 #include "protocol/Navigation.h"
 #include "server/features/Features.h"
 #include "server/text/Navigator.h"
@@ -105,10 +106,10 @@ Symbols outlineOf(const View &view, const text::Chunk &chunk) {
 std::string nameOf(const text::Chunk &chunk, std::size_t number) {
   if (!chunk.isDump())
     return "<file-split-" + std::to_string(number) + '>';
-  constexpr std::string_view dump = "IR Dump";
+  using compat::banner::dump;
   std::string_view title = std::string_view(chunk.marker->text).substr(chunk.marker->head);
   title.remove_prefix(title.find(dump));
-  title = title.substr(0, title.find("//-----"));
+  title = title.substr(0, title.find(compat::banner::closing));
   title = title.substr(0, title.find_last_not_of(" \t") + 1);
   return std::string(title.size() > dump.size() ? title.substr(dump.size() + 1) : title);
 }

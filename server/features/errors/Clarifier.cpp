@@ -217,7 +217,7 @@ std::optional<Clarifier::Explanation> Clarifier::clarifyByRule(const Problem &pr
              : rule.isForCrash) ||
         (rule.message && !compat::says(problem.message, *rule.message)))
       return std::nullopt;
-    if (rule.anchor == Anchor::op) {
+    if (rule.scope == RuleScope::op) {
       for (const Op &op : ops)
         if (op.text.starts_with(rule.start))
           if (std::optional<std::string> advice = adviceOf(rule, op.text, 0))

@@ -349,13 +349,14 @@ private:
       if (token.kind == Kind::comment)
         break;
       if (index > 0 && top().nest != Nest::verbatim) {
-        const Gap gap =
+        const Spacing gap =
             gapBetween({at(index - 2), line[index - 1], token, at(index + 1), top().nest, isRegular,
                         isLabel, opensRegion, top().isInAngle,
                         top().isInDense && top().closer == ')', leftEndsAngle, endsAngle(token)});
         const bool isWide = blanks.size() > 0;
         const bool wantsSpace =
-            gap == Gap::one || (isWide && (gap == Gap::either || !canJoin(line[index - 1], token)));
+            gap == Spacing::one ||
+            (isWide && (gap == Spacing::either || !canJoin(line[index - 1], token)));
         if (differs(blanks, wantsSpace ? 1 : 0))
           isHandWritten |= isAmongResults || !wantsSpace || (isWide ? !isStray(blanks) : !isTight);
         respace(blanks, wantsSpace ? 1 : 0);
@@ -383,7 +384,7 @@ private:
   std::string_view text;
   Formatting result;
   std::size_t firstOfChunk = 0;
-  std::optional<Obstacle> obstacle;
+  std::optional<Unformatted> obstacle;
   std::vector<Bracket> brackets = {{}};
   /// The indentation of comment lines that wait for the next line of code.
   std::vector<Span> comments;

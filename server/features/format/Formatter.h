@@ -16,7 +16,7 @@ struct Respacing {
 };
 
 /// Why a chunk was left alone.
-struct Obstacle {
+struct Unformatted {
   text::Offset offset = 0;
   /// Such as `this bracket has no partner`.
   std::string_view why;
@@ -25,7 +25,7 @@ struct Obstacle {
 struct Formatting {
   /// In text order.
   std::vector<Respacing> changes;
-  std::vector<Obstacle> obstacles;
+  std::vector<Unformatted> obstacles;
 };
 
 Formatting formatText(std::string_view text);

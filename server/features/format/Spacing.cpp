@@ -18,20 +18,20 @@ bool closesLeft(const Neighbours &at) {
   return at.left.is(')') || at.left.is(']') || at.left.is('}') || at.leftEndsAngle;
 }
 
-Gap oneIf(bool isCertain) { return isCertain ? Gap::one : Gap::either; }
-Gap noneIf(bool isCertain) { return isCertain ? Gap::none : Gap::either; }
+Spacing oneIf(bool isCertain) { return isCertain ? Spacing::one : Spacing::either; }
+Spacing noneIf(bool isCertain) { return isCertain ? Spacing::none : Spacing::either; }
 
-Gap beforeColon(const Neighbours &at) {
+Spacing beforeColon(const Neighbours &at) {
   if (at.isLabel && (at.nest == Nest::region || at.nest == Nest::parameters))
-    return Gap::none;
+    return Spacing::none;
   if (at.afterRight.is(':') || at.left.is(':'))
-    return Gap::either;
+    return Spacing::either;
   const bool isValue = at.left.kind == Kind::value;
   if (isValue && at.afterRight.kind == Kind::number)
     return noneIf(at.nest == Nest::region);
   // Such as `a.mlir:3:7`, which `--mlir-pretty-debuginfo` prints.
   if (at.afterRight.kind == Kind::number)
-    return Gap::either;
+    return Spacing::either;
   switch (at.nest) {
   case Nest::parameters:
     return noneIf(isValue && (at.beforeLeft.is('(') || at.beforeLeft.is(',') ||
@@ -48,26 +48,26 @@ Gap beforeColon(const Neighbours &at) {
   }
 }
 
-Gap afterColon(const Neighbours &at) {
+Spacing afterColon(const Neighbours &at) {
   if (at.right.kind == Kind::number && at.beforeLeft.kind == Kind::value)
     return noneIf(at.nest == Nest::region);
   return oneIf(!at.beforeLeft.is(':') &&
                (at.right.kind == Kind::word || at.right.kind == Kind::type || at.right.is('(')));
 }
 
-Gap beforeParenthesis(const Neighbours &at) {
+Spacing beforeParenthesis(const Neighbours &at) {
   if (at.left.kind == Kind::word)
     return noneIf(isAmong(at.left.text, "ins iter_args loc outs") ||
                   isAmong(at.left.text, "memref.alloc memref.alloca tensor.empty"));
   if (at.left.kind == Kind::symbol || at.left.kind == Kind::string || at.left.kind == Kind::block)
     return noneIf(at.isRegular);
-  return Gap::either;
+  return Spacing::either;
 }
 
-std::optional<Gap> byBrackets(const Neighbours &at) {
+std::optional<Spacing> byBrackets(const Neighbours &at) {
   const auto &[left, right] = std::tie(at.left, at.right);
   if (left.is('(') || left.is('[') || right.is(')') || right.is(']') || at.rightEndsAngle)
-    return Gap::none;
+    return Spacing::none;
   if (left.is('<'))
     return noneIf(at.nest == Nest::angle);
   if (right.is('<'))
@@ -77,10 +77,10 @@ std::optional<Gap> byBrackets(const Neighbours &at) {
   return std::nullopt;
 }
 
-std::optional<Gap> bySeparators(const Neighbours &at) {
+std::optional<Spacing> bySeparators(const Neighbours &at) {
   const auto &[left, right] = std::tie(at.left, at.right);
   if (right.is(','))
-    return Gap::none;
+    return Spacing::none;
   if (left.is(','))
     return oneIf(!at.isInComplex);
   // A convolution's dimensions are printed as `[b, f]x[i, o]->[b, f]`.
@@ -94,7 +94,7 @@ std::optional<Gap> bySeparators(const Neighbours &at) {
         isBefore ? std::tie(left, at.afterRight) : std::tie(at.beforeLeft, right);
     if (key.kind == Kind::word && key.span().end + 1 == value.offset &&
         (at.nest != Nest::dictionary || value.kind == Kind::value))
-      return Gap::either;
+      return Spacing::either;
   }
   // The halves of `>=` and `==` are tokens of their own.
   if (right.is('='))
@@ -131,15 +131,15 @@ bool isRegularOp(const Token &name) {
              : isAmong(name.text.substr(0, dot), "arith func memref tensor cf math index complex");
 }
 
-Gap gapBetween(const Neighbours &at) {
-  if (const std::optional<Gap> gap = byBrackets(at))
+Spacing gapBetween(const Neighbours &at) {
+  if (const std::optional<Spacing> gap = byBrackets(at))
     return *gap;
-  if (const std::optional<Gap> gap = bySeparators(at))
+  if (const std::optional<Spacing> gap = bySeparators(at))
     return *gap;
   const auto &[left, right] = std::tie(at.left, at.right);
   // Shapes such as `4x?x!llvm.ptr` are several tokens.
   if (at.isInAngle)
-    return Gap::either;
+    return Spacing::either;
   if (right.is('('))
     return beforeParenthesis(at);
   if (right.is('['))

@@ -21,7 +21,7 @@ enum class Nest : std::uint8_t {
   verbatim,
 };
 
-enum class Gap : std::uint8_t {
+enum class Spacing : std::uint8_t {
   none,
   one,
   /// Printers differ, so one stays one and none stays none.
@@ -48,7 +48,7 @@ struct Neighbours {
   bool rightEndsAngle = false;
 };
 
-Gap gapBetween(const Neighbours &at);
+Spacing gapBetween(const Neighbours &at);
 
 /// Whether angle brackets after this token are MLIR's own.
 bool opensBuiltinAngle(const text::Token &token);

@@ -13,7 +13,7 @@ namespace irlens::lit {
 using llvm::StringRef;
 
 /// lit hands this variable on to FileCheck.
-static std::vector<std::string> argumentsOf(const Stage &stage) {
+static std::vector<std::string> argumentsOf(const Invocation &stage) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
   llvm::SmallVector<const char *> words;
@@ -33,7 +33,7 @@ static bool isDumpFlag(StringRef name, StringRef value) {
   return name == "dump-input-context" && !value.empty() && llvm::all_of(value, llvm::isDigit);
 }
 
-CheckOptions::CheckOptions(const Stage &stage) {
+CheckOptions::CheckOptions(const Invocation &stage) {
   constexpr std::array knownSwitches = {"strict-whitespace",
                                         "allow-empty",
                                         "allow-unused-prefixes",
@@ -91,7 +91,7 @@ std::vector<CheckOptions> checksOf(const Script &script) {
   std::vector<CheckOptions> checks;
   for (const Command &command : script.commands)
     for (const Pipe &pipe : command.pipes)
-      for (const Stage &stage : pipe)
+      for (const Invocation &stage : pipe)
         if (stage.isFileCheck() && llvm::is_contained(stage.arguments, "%s"))
           checks.emplace_back(stage);
   return checks;
@@ -135,7 +135,7 @@ std::vector<Directive> directivesOf(const Lines &lines, const std::vector<CheckO
       const StringRef suffix = prefixes.contains(prefix) ? "" : takeSuffix(prefix);
       if (!prefixes.contains(prefix))
         continue;
-      const Place pattern = restOfLine(lines, index, colon + 1);
+      const LineSpan pattern = restOfLine(lines, index, colon + 1);
       directives.push_back({restOfLine(lines, index, begin), prefix.str(), suffix.str(), isLiteral,
                             line.slice(pattern.begin, pattern.end), pattern.begin});
       break;
@@ -144,9 +144,9 @@ std::vector<Directive> directivesOf(const Lines &lines, const std::vector<CheckO
   return directives;
 }
 
-std::vector<Place> mentionsOf(const Directive &directive, StringRef symbol) {
+std::vector<LineSpan> mentionsOf(const Directive &directive, StringRef symbol) {
   const auto isInName = [](char c) { return llvm::isAlnum(c) || StringRef("_$.").contains(c); };
-  std::vector<Place> places;
+  std::vector<LineSpan> places;
   const StringRef pattern = directive.pattern;
   for (std::size_t at = pattern.find(symbol); !symbol.empty() && at != StringRef::npos;
        at = pattern.find(symbol, at + 1)) {
@@ -165,15 +165,15 @@ std::vector<Place> mentionsOf(const Directive &directive, StringRef symbol) {
   return places;
 }
 
-const Function *functionOpenedBy(const Directive &directive, const Chunk &chunk) {
+const FunctionLines *functionOpenedBy(const Directive &directive, const ChunkLines &chunk) {
   const StringRef head = directive.pattern.split('@').first;
   const bool isHead = head.contains("func") && !head.contains("call") && !head.contains("launch") &&
                       !head.contains('=');
   if (!directive.isLabel() && !isHead)
     return nullptr;
   // Of several with the name, the one that the directive stands in or above.
-  const Function *found = nullptr;
-  for (const Function &function : chunk.functions)
+  const FunctionLines *found = nullptr;
+  for (const FunctionLines &function : chunk.functions)
     if ((!found || (found->name == function.name && found->lastLine < directive.place.line)) &&
         !mentionsOf(directive, function.name).empty())
       found = &function;

@@ -7,7 +7,7 @@ namespace irlens::lit {
 
 /// The arguments of one FileCheck.
 struct CheckOptions {
-  explicit CheckOptions(const Stage &stage);
+  explicit CheckOptions(const Invocation &stage);
 
   /// Empty where the default holds.
   std::vector<std::string> prefixes;
@@ -30,7 +30,7 @@ std::vector<CheckOptions> checksOf(const Script &script);
 
 struct Directive {
   /// From the prefix to the end of the line.
-  Place place;
+  LineSpan place;
   std::string prefix;
   /// Such as `-NEXT`, or empty.
   std::string suffix;
@@ -47,8 +47,8 @@ std::vector<Directive> directivesOf(const Lines &lines, const std::vector<CheckO
 
 /// Where a directive names the symbol, with any quotes but without the `@`. A label may leave that
 /// out.
-std::vector<Place> mentionsOf(const Directive &directive, llvm::StringRef symbol);
+std::vector<LineSpan> mentionsOf(const Directive &directive, llvm::StringRef symbol);
 /// The function of `chunk` whose head the directive matches, by its name.
-const Function *functionOpenedBy(const Directive &directive, const Chunk &chunk);
+const FunctionLines *functionOpenedBy(const Directive &directive, const ChunkLines &chunk);
 
 } // namespace irlens::lit

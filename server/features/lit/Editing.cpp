@@ -20,7 +20,7 @@ using llvm::StringRef;
 constexpr std::string_view checksKind = "checks";
 
 /// Whether a RUN line holds the text to its `expected-error` comments, chunk by chunk.
-bool verifies(const Stage &stage, bool hasChunks) {
+bool verifies(const Invocation &stage, bool hasChunks) {
   const auto has = [&](StringRef name) {
     return llvm::any_of(stage.arguments, [&](StringRef each) {
       return Flag(each).name == name && !Flag(each).value;
@@ -32,7 +32,7 @@ bool verifies(const Stage &stage, bool hasChunks) {
 }
 
 /// Whether its only errors are the parser's and the verifier's, which irlens knows without a run.
-bool hasOnlyQuietPasses(const Stage &stage) {
+bool hasOnlyQuietPasses(const Invocation &stage) {
   std::vector<std::string> others;
   for (const std::string &argument : stage.arguments)
     if (argument != "%s" && !llvm::is_contained({"verify-diagnostics", "split-input-file",
@@ -71,15 +71,15 @@ void addStaleExpectations(const View &view, const std::vector<protocol::Diagnost
   bool isVerified = false;
   bool isQuiet = false;
   for (const Command &command : Script(lines).commands)
-    if (const Stage &stage = command.pipes.front().front();
+    if (const Invocation &stage = command.pipes.front().front();
         verifies(stage, view.source.chunks().size() > 1)) {
       isVerified = true;
       isQuiet = isQuiet || hasOnlyQuietPasses(stage);
     }
   if (!isVerified)
     return;
-  const std::vector<Chunk> chunks = chunksOf(view.source);
-  std::map<const Chunk *, std::vector<const protocol::Diagnostic *>> foundIn;
+  const std::vector<ChunkLines> chunks = chunksOf(view.source);
+  std::map<const ChunkLines *, std::vector<const protocol::Diagnostic *>> foundIn;
   for (const protocol::Diagnostic &diagnostic : found) {
     // An unknown dialect is reported once, for all chunks.
     if (diagnostic.code == "unknownDialect")
@@ -130,8 +130,8 @@ std::vector<protocol::CodeAction> checkActions(const View &view, protocol::Posit
                                             {std::string(checksKind)},
                                             isForFunction}});
   };
-  const std::vector<Chunk> chunks = chunksOf(view.source);
-  const std::vector<Function> &functions = chunkAt(chunks, position.line).functions;
+  const std::vector<ChunkLines> chunks = chunksOf(view.source);
+  const std::vector<FunctionLines> &functions = chunkAt(chunks, position.line).functions;
   if (!functions.empty() && position.line <= functions.back().lastLine)
     add("Write the CHECK lines of this function", true);
   add(chunks.size() > 1 ? "Write the CHECK lines of this chunk"

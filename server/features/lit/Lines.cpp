@@ -37,13 +37,13 @@ Lines headOf(const text::Source &source) {
 
 std::string textOf(const Lines &lines) { return llvm::join(lines, "\n"); }
 
-text::Span spanOf(const text::Source &source, Place place) {
+text::Span spanOf(const text::Source &source, LineSpan place) {
   const text::Span line = source.line(std::min(place.line, source.lineCount() - 1));
   const text::Offset start = place.line == 0 ? 0 : line.begin;
   return {std::min(start + place.begin, line.end), std::min(start + place.end, line.end)};
 }
 
-Place restOfLine(const Lines &lines, std::uint32_t line, std::size_t column) {
+LineSpan restOfLine(const Lines &lines, std::uint32_t line, std::size_t column) {
   line = std::min<std::size_t>(line, lines.size() - 1);
   const llvm::StringRef text = llvm::StringRef(lines[line]).rtrim();
   return {line,
@@ -61,8 +61,8 @@ bool looksLikeTest(const text::Source &source) {
          source.text({0, std::min(source.size(), headBytes)}).find("RUN:") != std::string::npos;
 }
 
-std::vector<Chunk> chunksOf(const text::Source &source) {
-  std::vector<Chunk> chunks(1);
+std::vector<ChunkLines> chunksOf(const text::Source &source) {
+  std::vector<ChunkLines> chunks(1);
   for (const auto &chunk : source.chunks()) {
     if (chunk->marker && !chunk->isDump()) {
       const std::uint32_t marker =
@@ -80,8 +80,8 @@ std::vector<Chunk> chunksOf(const text::Source &source) {
   return chunks;
 }
 
-const Chunk &chunkAt(const std::vector<Chunk> &chunks, std::uint32_t line) {
-  return *std::prev(std::ranges::upper_bound(chunks, line, {}, &Chunk::firstLine));
+const ChunkLines &chunkAt(const std::vector<ChunkLines> &chunks, std::uint32_t line) {
+  return *std::prev(std::ranges::upper_bound(chunks, line, {}, &ChunkLines::firstLine));
 }
 
 } // namespace irlens::lit

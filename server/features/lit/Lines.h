@@ -12,19 +12,19 @@ namespace irlens::lit {
 using Lines = std::vector<std::string>;
 
 /// Lines and byte columns, from 0.
-struct Place {
+struct LineSpan {
   std::uint32_t line = 0;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
-  bool operator==(const Place &) const = default;
+  bool operator==(const LineSpan &) const = default;
 };
 
 Lines linesOf(const text::Source &source);
 /// With LF between them.
 std::string textOf(const Lines &lines);
-text::Span spanOf(const text::Source &source, Place place);
+text::Span spanOf(const text::Source &source, LineSpan place);
 /// From `column`, or from the line's first word, to its end.
-Place restOfLine(const Lines &lines, std::uint32_t line, std::size_t column = 0);
+LineSpan restOfLine(const Lines &lines, std::uint32_t line, std::size_t column = 0);
 std::uint32_t lineOf(const text::Source &source, text::Offset offset);
 
 /// A quick guess for work that is done on every edit: the text is of a size that people write, and
@@ -34,22 +34,22 @@ bool looksLikeTest(const text::Source &source);
 /// All the lines of what looks like a test, and otherwise only the first few.
 Lines headOf(const text::Source &source);
 
-struct Function {
+struct FunctionLines {
   std::string name;
   std::uint32_t firstLine = 0;
   std::uint32_t lastLine = 0;
 };
 
 /// A chunk, from the line after its marker to before `endLine`.
-struct Chunk {
+struct ChunkLines {
   std::uint32_t firstLine = 0;
   std::uint32_t endLine = 0;
-  std::vector<Function> functions;
+  std::vector<FunctionLines> functions;
 
   bool contains(std::uint32_t line) const { return firstLine <= line && line < endLine; }
 };
 /// Their lines tile the text: a marker counts to the chunk before it.
-std::vector<Chunk> chunksOf(const text::Source &source);
-const Chunk &chunkAt(const std::vector<Chunk> &chunks, std::uint32_t line);
+std::vector<ChunkLines> chunksOf(const text::Source &source);
+const ChunkLines &chunkAt(const std::vector<ChunkLines> &chunks, std::uint32_t line);
 
 } // namespace irlens::lit

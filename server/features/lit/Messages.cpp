@@ -8,15 +8,17 @@
 
 namespace irlens::lit {
 
-using compiler::Message;
-using compiler::Wanted;
+using compiler::MessageFilter;
+using compiler::PrintedMessage;
 using llvm::StringRef;
 
 static bool anyError(const Exit &exit, llvm::function_ref<bool(StringRef)> matches) {
   return exit.kind == Exit::Kind::failed &&
-         llvm::any_of(messagesIn(exit.err + exit.out, Wanted::all), [&](const Message &message) {
-           return message.level == Message::Level::error && matches(message.text);
-         });
+         llvm::any_of(messagesIn(exit.err + exit.out, MessageFilter::all),
+                      [&](const PrintedMessage &message) {
+                        return message.level == PrintedMessage::Level::error &&
+                               matches(message.text);
+                      });
 }
 
 bool lacksSomething(const Exit &exit) {
@@ -37,7 +39,7 @@ bool wasConfined(const Exit &exit) {
 }
 
 bool isOnlyIr(StringRef printed) {
-  return messagesIn(printed, Wanted::all).empty() &&
+  return messagesIn(printed, MessageFilter::all).empty() &&
          llvm::all_of(llvm::split(printed, "// -----\n"), [](StringRef part) {
            text::Lexer lexer(part);
            const text::Token first = lexer.next();

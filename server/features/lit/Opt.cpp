@@ -50,7 +50,7 @@ std::optional<std::string> findUnknown(const OptJob &job) {
         return "--" + flag.name.str();
       continue;
     }
-    llvm::Expected<passes::pipeline::Outline> outline =
+    llvm::Expected<passes::pipeline::PipelineOutline> outline =
         passes::pipeline::outline(flag.value.value_or(""));
     if (!outline) {
       llvm::consumeError(outline.takeError());

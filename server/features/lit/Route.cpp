@@ -8,7 +8,7 @@ bool isForTool(const text::Source &source) {
     return false;
   for (const Command &command : Script(headOf(source)).commands)
     for (const Pipe &pipe : command.pipes)
-      for (const Stage &stage : pipe)
+      for (const Invocation &stage : pipe)
         if (stage.isOpt() &&
             (stage.program != "mlir-opt" || stage.program == programNamed(tool->name())))
           return true;

@@ -10,7 +10,7 @@
 namespace irlens::lit {
 namespace {
 
-using compiler::Message;
+using compiler::PrintedMessage;
 using llvm::StringRef;
 using protocol::TestStatus;
 
@@ -39,7 +39,7 @@ bool namesTemporary(StringRef argument) {
 
 std::optional<std::string> obstacleOf(const Command &command) {
   for (const Pipe &pipe : command.pipes)
-    for (const Stage &stage : pipe) {
+    for (const Invocation &stage : pipe) {
       if (command.obstacle)
         return command.obstacle;
       if (!stage.isOpt() && !stage.isFileCheck() && stage.program != "cat")
@@ -88,7 +88,7 @@ private:
   /// As in lit, a pipe fails if any of its programs does. Gives whether all of them ran.
   bool runPipe(const Pipe &pipe) {
     flow = {};
-    for (const Stage &stage : pipe) {
+    for (const Invocation &stage : pipe) {
       if (stage.input && !read(*stage.input))
         return false;
       if (!result.failures.empty() && flow.text.empty())
@@ -151,13 +151,13 @@ private:
     return expanded;
   }
 
-  Exit cat(const Stage &stage) {
+  Exit cat(const Invocation &stage) {
     if (stage.arguments.size() != 1 || !read(stage.arguments.front()))
       return Exit::notRun("irlens runs cat on one file only");
     return {.out = flow.text};
   }
 
-  Exit opt(const Stage &stage) {
+  Exit opt(const Invocation &stage) {
     OptJob job{stage.program, runner.moreFlags, {}, standardInput.str()};
     std::optional<std::string> output;
     bool hasInput = false;
@@ -199,7 +199,7 @@ private:
     return exit;
   }
 
-  Exit fileCheck(const Stage &stage) {
+  Exit fileCheck(const Invocation &stage) {
     CheckOptions options(stage);
     if (options.inputFile && !read(*options.inputFile))
       return Exit::notRun("");
@@ -223,30 +223,30 @@ private:
     result.failures.push_back({command->place, "run", std::move(message)});
   }
 
-  void explain(const Stage &stage, const Exit &exit) {
+  void explain(const Invocation &stage, const Exit &exit) {
     const std::size_t known = result.failures.size();
     const StringRef printed = stage.errorsToOutput ? exit.out : exit.err;
     if (stage.isFileCheck())
-      explainChecks(CheckOptions(stage), messagesIn(printed, compiler::Wanted::all));
+      explainChecks(CheckOptions(stage), messagesIn(printed, compiler::MessageFilter::all));
     else
-      explainErrors(messagesIn(printed, compiler::Wanted::all));
+      explainErrors(messagesIn(printed, compiler::MessageFilter::all));
     if (result.failures.size() == known)
       fail(stage.program + " fails" +
            (printed.empty() ? "" : ": " + shortened(printed.trim().split('\n').first)));
   }
 
-  void explainErrors(const std::vector<Message> &messages) {
+  void explainErrors(const std::vector<PrintedMessage> &messages) {
     bool isInError = false;
-    for (const Message &message : messages) {
+    for (const PrintedMessage &message : messages) {
       const bool isHere = flow.isTest && message.line > 0 &&
                           (message.file == testName || message.file == standardInput);
-      const Place place =
+      const LineSpan place =
           isHere ? restOfLine(lines, message.line - 1, std::max(message.column, 1U) - 1)
                  : command->place;
       const StringRef text = message.text;
-      if (message.level != Message::Level::note)
-        isInError = message.level == Message::Level::error;
-      if (message.level == Message::Level::error) {
+      if (message.level != PrintedMessage::Level::note)
+        isInError = message.level == PrintedMessage::Level::error;
+      if (message.level == PrintedMessage::Level::error) {
         const bool isStale = compat::says(text, compat::Message::notProduced);
         result.failures.push_back(
             {place, isStale ? "staleExpectation" : "unexpected", message.text});
@@ -257,13 +257,13 @@ private:
   }
 
   /// FileCheck follows each error with notes about places in its input.
-  void explainChecks(const CheckOptions &options, const std::vector<Message> &messages) {
+  void explainChecks(const CheckOptions &options, const std::vector<PrintedMessage> &messages) {
     llvm::SmallVector<StringRef> output;
     StringRef(flow.text).split(output, '\n');
     const std::vector<Directive> directives = directivesOf(lines, {options});
     for (std::size_t i = 0; i < messages.size(); ++i) {
-      const Message &error = messages[i];
-      if (error.level != Message::Level::error)
+      const PrintedMessage &error = messages[i];
+      if (error.level != PrintedMessage::Level::error)
         continue;
       const auto directive = std::ranges::find(
           directives, error.line - 1, [](const Directive &each) { return each.place.line; });
@@ -274,8 +274,8 @@ private:
                    "check", error.text};
       std::string nearest;
       std::string values;
-      for (; i + 1 < messages.size() && messages[i + 1].level == Message::Level::note; ++i) {
-        const Message &note = messages[i + 1];
+      for (; i + 1 < messages.size() && messages[i + 1].level == PrintedMessage::Level::note; ++i) {
+        const PrintedMessage &note = messages[i + 1];
         const StringRef text = note.text;
         if (text.starts_with("with \"") && StringRef(values).count('\n') < 4)
           values += '\n' + shortened(text);

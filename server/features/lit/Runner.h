@@ -8,12 +8,12 @@ namespace irlens::lit {
 
 /// Why a command failed.
 struct Failure {
-  Place place;
+  LineSpan place;
   /// As in `TestResult::diagnostics`.
   std::string code;
   std::string message;
   /// Further places in the test.
-  std::vector<std::pair<Place, std::string>> notes;
+  std::vector<std::pair<LineSpan, std::string>> notes;
 };
 
 /// One run of FileCheck.

@@ -20,7 +20,7 @@ public:
   void split() {
     command.pipes.emplace_back(1);
     while (!(rest = rest.ltrim()).empty()) {
-      Stage &stage = command.pipes.back().back();
+      Invocation &stage = command.pipes.back().back();
       if (rest.consume_front("&&")) {
         command.pipes.emplace_back(1);
       } else if (rest.consume_front("2>&1")) {
@@ -57,7 +57,7 @@ private:
       command.obstacle = std::move(why);
   }
 
-  void add(Stage &stage, std::string next) {
+  void add(Invocation &stage, std::string next) {
     std::string name = programNamed(next);
     if (!stage.program.empty())
       stage.arguments.push_back(std::move(next));
@@ -150,7 +150,7 @@ private:
 /// A line with one of lit's keywords, and those that continue it.
 struct Entry {
   StringRef keyword;
-  Place place;
+  LineSpan place;
   std::string text;
 
   bool isCondition() const { return keyword != "RUN:" && !keyword.ends_with("DEFINE:"); }
@@ -227,9 +227,9 @@ std::string programNamed(StringRef path) {
   return (stem.consume_back("-") ? stem : name).str();
 }
 
-bool Stage::isOpt() const { return program.ends_with("-opt") && !program.starts_with('-'); }
+bool Invocation::isOpt() const { return program.ends_with("-opt") && !program.starts_with('-'); }
 
-bool Stage::isFileCheck() const {
+bool Invocation::isFileCheck() const {
   return StringRef(program).ltrim('%').equals_insensitive("FileCheck");
 }
 

@@ -13,7 +13,7 @@ namespace irlens::lit {
 std::string programNamed(llvm::StringRef path);
 
 /// One program of a pipe.
-struct Stage {
+struct Invocation {
   /// As `programNamed` gives it, and without the `not`s before it.
   std::string program;
   std::vector<std::string> arguments;
@@ -28,12 +28,12 @@ struct Stage {
   bool isOpt() const;
   bool isFileCheck() const;
 };
-using Pipe = std::vector<Stage>;
+using Pipe = std::vector<Invocation>;
 
 /// A RUN line, with those that continue it.
 struct Command {
   /// Of the comment on its first line.
-  Place place;
+  LineSpan place;
   /// With the substitutions of `DEFINE:` lines made.
   std::string text;
   /// Joined by `&&`.
@@ -50,7 +50,7 @@ struct Script {
   /// Why lit would not run the test, or why only its configuration can tell the verdict.
   std::optional<std::string> unsupported;
   /// The `XFAIL:` line that applies.
-  std::optional<Place> expectedFailure;
+  std::optional<LineSpan> expectedFailure;
 };
 
 /// `-name`, `--name` or `--name=value`.

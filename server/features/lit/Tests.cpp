@@ -36,10 +36,10 @@ constexpr const char *runTestsMethod = "irlens/runTests";
 constexpr std::size_t mostSuspects = 24;
 constexpr std::size_t mostSuspectsOfOneCheck = 4;
 
-std::vector<protocol::TestChunk> describe(const View &view, const std::vector<Chunk> &chunks) {
+std::vector<protocol::TestChunk> describe(const View &view, const std::vector<ChunkLines> &chunks) {
   std::vector<protocol::TestChunk> described;
   described.reserve(chunks.size());
-  for (const Chunk &chunk : chunks)
+  for (const ChunkLines &chunk : chunks)
     described.push_back(
         {chunk.functions.empty() ? "chunk " + std::to_string(described.size() + 1)
                                  : '@' + chunk.functions.front().name,
@@ -89,7 +89,7 @@ public:
   }
 
 private:
-  protocol::Range rangeOf(Place place) const {
+  protocol::Range rangeOf(LineSpan place) const {
     return snapshot.range(spanOf(snapshot.source, place));
   }
 
@@ -124,13 +124,13 @@ private:
 
   /// The ops that have the name in the directive's pattern, in the function that it is about.
   void addSuspects(std::uint32_t line, const Command &command) {
-    const Chunk &chunk = chunkAt(chunks, line);
-    const Function *function = nullptr;
+    const ChunkLines &chunk = chunkAt(chunks, line);
+    const FunctionLines *function = nullptr;
     StringRef name;
     for (const Directive &directive : directives) {
       if (!chunk.contains(directive.place.line) || directive.place.line > line)
         continue;
-      if (const Function *opened = functionOpenedBy(directive, chunk))
+      if (const FunctionLines *opened = functionOpenedBy(directive, chunk))
         function = opened;
       if (directive.place.line == line && directive.suffix != "-NOT")
         name = opNameIn(directive.pattern);
@@ -156,7 +156,7 @@ private:
   }
 
   /// For a test that fails.
-  TestStatus statusOf(const Chunk &chunk) const {
+  TestStatus statusOf(const ChunkLines &chunk) const {
     if (llvm::any_of(verdict.result.diagnostics, [&](const protocol::Diagnostic &each) {
           return chunk.contains(each.range.start.line);
         }))
@@ -182,7 +182,7 @@ private:
   Snapshot &snapshot;
   const Lines lines;
   const Script script;
-  const std::vector<Chunk> chunks;
+  const std::vector<ChunkLines> chunks;
   const std::vector<Directive> directives;
   const std::vector<CommandResult> results;
   Verdict verdict;

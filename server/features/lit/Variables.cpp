@@ -47,7 +47,7 @@ public:
 
   struct Mention {
     std::string name;
-    Place place;
+    LineSpan place;
     bool isDefinition = false;
   };
 
@@ -209,32 +209,33 @@ std::vector<protocol::TextEdit> renameInChecks(const View &view, text::Offset of
   if (!looksLikeTest(view.source))
     return {};
   const Variables variables(view.source);
-  const std::vector<Chunk> chunks = chunksOf(view.source);
-  const Chunk &own = chunkAt(chunks, lineOf(view.source, offset));
-  const auto defines = [&](const Chunk &chunk) {
-    return llvm::any_of(chunk.functions, [&](const Function &each) { return each.name == name; });
+  const std::vector<ChunkLines> chunks = chunksOf(view.source);
+  const ChunkLines &own = chunkAt(chunks, lineOf(view.source, offset));
+  const auto defines = [&](const ChunkLines &chunk) {
+    return llvm::any_of(chunk.functions,
+                        [&](const FunctionLines &each) { return each.name == name; });
   };
   // Checks may stand far from their function, but other chunks may have one of the same name.
   const bool isUnique = defines(own) && llvm::count_if(chunks, defines) == 1;
   // So may other modules of the chunk. Then the lines up to a function's end are its own.
   const std::uint32_t line = lineOf(view.source, offset);
-  Chunk scope{own.firstLine, own.endLine};
-  for (const Function &function : own.functions)
+  ChunkLines scope{own.firstLine, own.endLine};
+  for (const FunctionLines &function : own.functions)
     if (function.name == name && function.lastLine < line)
       scope.firstLine = function.lastLine + 1;
-  const auto isTwin = [&](const Function &each) {
+  const auto isTwin = [&](const FunctionLines &each) {
     return each.name == name && each.firstLine > line;
   };
   if (llvm::any_of(own.functions, isTwin))
-    scope.endLine =
-        llvm::find_if(own.functions, [&](const Function &each) { return each.lastLine >= line; })
-            ->lastLine +
-        1;
+    scope.endLine = llvm::find_if(own.functions,
+                                  [&](const FunctionLines &each) { return each.lastLine >= line; })
+                        ->lastLine +
+                    1;
   std::vector<protocol::TextEdit> edits;
   for (const Directive &directive : variables.directives)
     if (scope.contains(directive.place.line) ||
         (isUnique && directive.isLabel() && !own.contains(directive.place.line)))
-      for (const Place place : mentionsOf(directive, name)) {
+      for (const LineSpan place : mentionsOf(directive, name)) {
         const bool isString =
             StringRef(variables.lines[place.line]).take_front(place.begin).ends_with("= ");
         const bool addsQuotes = isString && !newName.starts_with('"');

@@ -134,7 +134,7 @@ private:
     for (const auto [command, result, other] : llvm::zip(script.commands, before, located)) {
       const std::string where = "the RUN line on line " + std::to_string(command.place.line + 1);
       const bool hasChecks = llvm::any_of(command.pipes, [](const Pipe &pipe) {
-        return llvm::any_of(pipe, std::mem_fn(&Stage::isFileCheck));
+        return llvm::any_of(pipe, std::mem_fn(&Invocation::isFileCheck));
       });
       if (hasChecks && result.reason)
         return refusal(where + " cannot be run, since " + *result.reason);
@@ -187,8 +187,8 @@ private:
     return result;
   }
 
-  static const Function *functionOf(const CheckBlock &block, const Chunk &chunk) {
-    const auto found = std::ranges::find(chunk.functions, block.name, &Function::name);
+  static const FunctionLines *functionOf(const CheckBlock &block, const ChunkLines &chunk) {
+    const auto found = std::ranges::find(chunk.functions, block.name, &FunctionLines::name);
     return found == chunk.functions.end() ? nullptr : &*found;
   }
 
@@ -206,18 +206,19 @@ private:
 
   /// The function that a directive of `chunk` is about: the last one that a label opened, or else
   /// the one that it stands in or above. Null for the checks of aliases.
-  std::vector<std::pair<const Directive *, const Function *>> ownersIn(const Chunk &chunk) const {
-    std::vector<std::pair<const Directive *, const Function *>> owners;
-    std::map<std::string, const Function *> opened;
-    std::set<const Function *> labelled;
+  std::vector<std::pair<const Directive *, const FunctionLines *>>
+  ownersIn(const ChunkLines &chunk) const {
+    std::vector<std::pair<const Directive *, const FunctionLines *>> owners;
+    std::map<std::string, const FunctionLines *> opened;
+    std::set<const FunctionLines *> labelled;
     for (const Directive &directive : directives)
       if (chunk.contains(directive.place.line) && isRewritten(directive.prefix))
         labelled.insert(owners.emplace_back(&directive, functionOpenedBy(directive, chunk)).second);
     for (auto &[directive, owner] : owners) {
       const std::uint32_t line = directive->place.line;
-      const auto next = llvm::find_if(chunk.functions,
-                                      [&](const Function &each) { return each.lastLine >= line; });
-      const Function *near = next == chunk.functions.end() ? nullptr : &*next;
+      const auto next = llvm::find_if(
+          chunk.functions, [&](const FunctionLines &each) { return each.lastLine >= line; });
+      const FunctionLines *near = next == chunk.functions.end() ? nullptr : &*next;
       if (owner || directive->isLabel())
         for (const std::string &prefix : readWith(directive->prefix))
           opened[prefix] = owner;
@@ -237,7 +238,7 @@ private:
     for (const auto [index, chunk] : llvm::enumerate(chunks)) {
       if (params.position && &chunk != &chunkAt(chunks, line))
         continue;
-      const Function *only = nullptr;
+      const FunctionLines *only = nullptr;
       if (params.position && !params.wholeChunk.value_or(false) &&
           !(only = functionAt(chunk, line)))
         return refusal("there is no function here");
@@ -260,7 +261,7 @@ private:
   }
 
   /// Its output is missing for an error, and not because the passes removed everything.
-  bool isBroken(const Chunk &chunk) const {
+  bool isBroken(const ChunkLines &chunk) const {
     return chunk.functions.empty() || llvm::any_of(before, [&](const CommandResult &result) {
              return llvm::any_of(result.failures, [&](const Failure &failure) {
                return failure.code != "check" && chunk.contains(failure.place.line);
@@ -268,28 +269,28 @@ private:
            });
   }
 
-  static void narrow(Blocks &blocks, const Chunk &chunk, const Function &function) {
+  static void narrow(Blocks &blocks, const ChunkLines &chunk, const FunctionLines &function) {
     std::erase_if(blocks, [&](const CheckBlock &block) { return block.name != function.name; });
     // Other modules of the chunk may have a function of that name.
     const std::size_t twins =
         std::count_if(chunk.functions.data(), &function,
-                      [&](const Function &each) { return each.name == function.name; });
+                      [&](const FunctionLines &each) { return each.name == function.name; });
     blocks = {twins < blocks.size()
                   ? blocks[twins]
                   : CheckBlock{function.name, {{"-NOT", '@' + function.name + '('}}}};
   }
 
-  const Function *functionAt(const Chunk &chunk, std::uint32_t line) const {
+  const FunctionLines *functionAt(const ChunkLines &chunk, std::uint32_t line) const {
     for (const auto &[directive, owner] : ownersIn(chunk))
       if (directive->place.line == line && owner)
         return owner;
-    for (const Function &function : chunk.functions)
+    for (const FunctionLines &function : chunk.functions)
       if (function.lastLine >= line)
         return &function;
     return nullptr;
   }
 
-  std::optional<protocol::Error> planChunk(const Chunk &chunk, const Function *only,
+  std::optional<protocol::Error> planChunk(const ChunkLines &chunk, const FunctionLines *only,
                                            const std::vector<Blocks> &wanted, bool prefersShared) {
     const auto owners = ownersIn(chunk);
     for (const auto &[directive, owner] : owners)
@@ -360,7 +361,7 @@ private:
   }
 
   /// Above the comments that point at the function's first line by their place.
-  std::uint32_t above(const Function &function) const {
+  std::uint32_t above(const FunctionLines &function) const {
     std::uint32_t line = function.firstLine;
     while (line > 0 && StringRef(lines[line - 1]).ltrim(" \t/").starts_with("expected-"))
       --line;
@@ -369,8 +370,8 @@ private:
 
   /// Where its old lines were, or as near to it as the order of the other functions' lines allows.
   std::uint32_t
-  placeFor(const Function &function,
-           llvm::ArrayRef<std::pair<const Directive *, const Function *>> owners) const {
+  placeFor(const FunctionLines &function,
+           llvm::ArrayRef<std::pair<const Directive *, const FunctionLines *>> owners) const {
     std::uint32_t line = above(function);
     for (const auto &[directive, owner] : owners) {
       const std::uint32_t at = directive->place.line;
@@ -385,12 +386,12 @@ private:
   }
 
   /// Each block goes above its function, as long as that keeps them in the order of the output.
-  std::vector<std::uint32_t> placesFor(const Chunk &chunk, const Blocks &blocks) const {
+  std::vector<std::uint32_t> placesFor(const ChunkLines &chunk, const Blocks &blocks) const {
     std::vector<std::uint32_t> places(blocks.size());
     std::uint32_t limit =
         chunk.endLine - (&chunk == &chunks.back() && !lines.back().empty() ? 0 : 1);
     for (std::size_t index = blocks.size(); index-- > 0;) {
-      if (const Function *function = functionOf(blocks[index], chunk))
+      if (const FunctionLines *function = functionOf(blocks[index], chunk))
         limit = std::min(limit, above(*function));
       places[index] = limit;
     }
@@ -452,7 +453,7 @@ private:
   const Runner runner;
   const Lines lines;
   const Script script;
-  const std::vector<Chunk> chunks;
+  const std::vector<ChunkLines> chunks;
   const std::vector<Directive> directives;
   std::vector<CommandResult> before;
   std::vector<Output> outputs;

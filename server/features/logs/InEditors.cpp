@@ -109,7 +109,7 @@ std::vector<Diagnostic> diagnosticsWithLog(const View &view,
                      .code = "timestamps",
                      .message = "the lines of this log have a prefix, such as a timestamp; its "
                                 "passes can be followed, but strip that to have its IR analysed"});
-  for (const Step &step : steps.all) {
+  for (const LoggedStep &step : steps.all) {
     if (!step.hasFailed)
       continue;
     const Dump &dump = dumps.dumps[step.after != none ? step.after : step.before];

@@ -178,8 +178,8 @@ private:
 
 } // namespace
 
-Input::Input(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
-             std::optional<text::Span> selection)
+PipelineInput::PipelineInput(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
+                             std::optional<text::Span> selection)
     : snapshot(snapshot), chunk(chunk), selection(selection),
       extent(chunkExtent(snapshot.source, chunk)), prints(llvm::xxh3_64bits(plan.text)) {
   if (selection && copyFunctions(plan))
@@ -191,7 +191,7 @@ Input::Input(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
 }
 
 /// Gives the errors that diagnostics give for it.
-bool Input::nestsTooDeeply() {
+bool PipelineInput::nestsTooDeeply() {
   for (const text::Unit *unit : chunk.units) {
     const ir::UnitText text(snapshot.source, *unit);
     if (auto problem = ir::refuseNesting(snapshot.source, *unit, text.head()))
@@ -202,14 +202,14 @@ bool Input::nestsTooDeeply() {
   return !diagnostics.empty();
 }
 
-void Input::addOrigin(mlir::Operation *op, text::Span span) {
+void PipelineInput::addOrigin(mlir::Operation *op, text::Span span) {
   subject.origins.add(op);
   spans.push_back(span);
 }
 
 /// The quick way, whose cost does not grow with the file. False where it might not give what a run
 /// on the whole chunk gives.
-bool Input::copyFunctions(const Plan &plan) {
+bool PipelineInput::copyFunctions(const Plan &plan) {
   if (plan.depth() == 0)
     return false;
   passes::Program &program = snapshot.program(chunk);
@@ -249,7 +249,7 @@ bool Input::copyFunctions(const Plan &plan) {
   return excerpt.complete;
 }
 
-void Input::parseChunk(const Plan &plan) {
+void PipelineInput::parseChunk(const Plan &plan) {
   const std::string text = snapshot.source.text(extent);
   subject.fingerprint = llvm::xxh3_64bits(text);
   // The text's place and the document's name are in its locations.
@@ -293,7 +293,7 @@ void Input::parseChunk(const Plan &plan) {
     kept->original.set(placedText, {copyOf(*subject.root), subject.origins, spans});
 }
 
-void Input::parse(const std::string &text) {
+void PipelineInput::parse(const std::string &text) {
   subject.origins = {};
   spans.clear();
   diagnostics.clear();
@@ -303,7 +303,7 @@ void Input::parse(const std::string &text) {
     diagnostics.push_back(describe({.text = stepFailure->message}, "parse"));
 }
 
-void Input::parseText(const std::string &text) {
+void PipelineInput::parseText(const std::string &text) {
   mlir::MLIRContext &context = workspace->context;
   const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &said) {
     protocol::Diagnostic diagnostic = describe(PassMessage::from(said, subject.origins), "parse");
@@ -353,7 +353,7 @@ void Input::parseText(const std::string &text) {
     subject.root = std::move(root);
 }
 
-std::optional<std::size_t> Input::originAt(text::Offset offset) const {
+std::optional<std::size_t> PipelineInput::originAt(text::Offset offset) const {
   std::optional<std::size_t> best;
   for (std::size_t origin = 0; origin < spans.size(); ++origin)
     // An implicit module, which comes first, may have the same text as its one op.
@@ -363,7 +363,7 @@ std::optional<std::size_t> Input::originAt(text::Offset offset) const {
   return best;
 }
 
-protocol::Diagnostic Input::describe(const PassMessage &message, std::string code) const {
+protocol::Diagnostic PipelineInput::describe(const PassMessage &message, std::string code) const {
   // Only the first line of an op with regions, or a whole function would be underlined.
   const auto rangeOf = [&](std::optional<std::size_t> origin) {
     text::Span span = origin ? spans[*origin] : extent;
@@ -382,8 +382,8 @@ protocol::Diagnostic Input::describe(const PassMessage &message, std::string cod
   return diagnostic;
 }
 
-void Input::forEachSelected(mlir::Operation *parent,
-                            llvm::function_ref<void(mlir::Operation &)> visit) {
+void PipelineInput::forEachSelected(mlir::Operation *parent,
+                                    llvm::function_ref<void(mlir::Operation &)> visit) {
   for (mlir::Region &region : parent->getRegions())
     for (mlir::Operation &op : region.getOps()) {
       if (subject.bystanders.contains(&op))
@@ -404,14 +404,14 @@ void Input::forEachSelected(mlir::Operation *parent,
 }
 
 /// Ops that share values in a module cannot be shown apart.
-bool Input::showsAll() {
+bool PipelineInput::showsAll() {
   if (selection && !selectionSharesValues)
     forEachSelected(*subject.root,
                     [&](mlir::Operation &op) { selectionSharesValues |= sharesValues(op); });
   return !selection || selectionSharesValues;
 }
 
-llvm::hash_code Input::digest() {
+llvm::hash_code PipelineInput::digest() {
   if (showsAll())
     return passes::pipeline::digest(*subject.root);
   llvm::hash_code hash = 0;
@@ -421,7 +421,7 @@ llvm::hash_code Input::digest() {
   return hash;
 }
 
-OpCounts Input::countOps() {
+OpCounts PipelineInput::countOps() {
   llvm::DenseMap<mlir::OperationName, std::int64_t> byName;
   const auto count = [&](mlir::Operation &root) {
     root.walk([&](mlir::Operation *op) { ++byName[op->getName()]; });
@@ -436,7 +436,7 @@ OpCounts Input::countOps() {
   return counts;
 }
 
-protocol::PrintedIr Input::print(bool withOrigins) {
+protocol::PrintedIr PipelineInput::print(bool withOrigins) {
   mlir::ModuleOp shown = subject.root.get();
   mlir::OwningOpRef<mlir::ModuleOp> excerpt;
   if (!showsAll()) {

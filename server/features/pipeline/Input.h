@@ -11,11 +11,11 @@ namespace irlens::pipeline {
 /// A context for one chunk and one pipeline, like that of a run of `mlir-opt`.
 struct PipelineContext;
 
-class Input {
+class PipelineInput {
 public:
   /// With a `selection`, it may hold only the functions that overlap it.
-  Input(Snapshot &snapshot, const text::Chunk &chunk, const passes::pipeline::Plan &plan,
-        std::optional<text::Span> selection);
+  PipelineInput(Snapshot &snapshot, const text::Chunk &chunk, const passes::pipeline::Plan &plan,
+                std::optional<text::Span> selection);
 
   /// False if the text has errors.
   bool isValid() const { return static_cast<bool>(subject.root); }

@@ -11,8 +11,8 @@ namespace irlens::pipeline {
 namespace {
 
 using llvm::StringRef;
-using passes::pipeline::Outcome;
 using passes::pipeline::Plan;
+using passes::pipeline::RunResult;
 using text::TokenKind;
 using Definitions = llvm::DenseMap<StringRef, StringRef>;
 
@@ -132,7 +132,7 @@ std::span<const std::unique_ptr<text::Piece>> piecesOf(const text::Source &sourc
 }
 
 /// The function is the origin `origin` of `input`.
-std::optional<std::uint64_t> headHashOf(const text::Source &source, const Input &input,
+std::optional<std::uint64_t> headHashOf(const text::Source &source, const PipelineInput &input,
                                         std::size_t origin) {
   const text::Span whole = input.spans[origin];
   if (origin + 1 == input.spans.size() || input.spans[origin + 1] == whole ||
@@ -154,7 +154,8 @@ std::shared_ptr<KeptOutput> KeptOutput::find(Snapshot &snapshot, const text::Chu
 }
 
 void KeptOutput::keep(Snapshot &snapshot, const text::Chunk &chunk, const Plan &plan,
-                      const Input &input, const Outcome &outcome, std::string_view output) {
+                      const PipelineInput &input, const RunResult &outcome,
+                      std::string_view output) {
   std::shared_ptr<KeptOutput> &slot =
       snapshot.caches().get<Kept>(passes::DependsOn::owner()).slot(snapshot.source, chunk);
   slot = nullptr;
@@ -186,8 +187,8 @@ void KeptOutput::keep(Snapshot &snapshot, const text::Chunk &chunk, const Plan &
   }
 }
 
-std::optional<Outcome> KeptOutput::update(Snapshot &snapshot, const text::Chunk &chunk,
-                                          const Plan &plan, Run run) {
+std::optional<RunResult> KeptOutput::update(Snapshot &snapshot, const text::Chunk &chunk,
+                                            const Plan &plan, Run run) {
   const auto pieces = piecesOf(snapshot.source, chunk);
   if (pieces.size() != pieceHashes.size())
     return std::nullopt;
@@ -206,7 +207,7 @@ std::optional<Outcome> KeptOutput::update(Snapshot &snapshot, const text::Chunk 
     pieceHashes[index] = hash;
   }
 
-  Outcome outcome{.changed = std::vector<bool>(plan.steps.size()), .ranOn = edited.size()};
+  RunResult outcome{.changed = std::vector<bool>(plan.steps.size()), .ranOn = edited.size()};
   for (const Part &part : parts) {
     outcome.reused += part.changed.empty() ? 0 : 1;
     for (std::size_t step = 0; step < part.changed.size(); ++step)
@@ -221,11 +222,11 @@ bool KeptOutput::rerun(Snapshot &snapshot, const text::Piece &piece, Function &f
   if (piece.unit->pieces.size() != 1 || piece.hasParseScopedNames ||
       !std::ranges::includes(function.aliases, piece.aliases) || !snapshot.parsed(*piece.unit))
     return false;
-  Input input(snapshot, *piece.unit->chunk, plan, snapshot.source.span(*piece.unit));
+  PipelineInput input(snapshot, *piece.unit->chunk, plan, snapshot.source.span(*piece.unit));
   if (!input.isPartialCopy() || input.spans.empty() ||
       headHashOf(snapshot.source, input, 0) != function.headHash)
     return false;
-  const Outcome outcome = run(input);
+  const RunResult outcome = run(input);
   if (outcome.parts.empty() || !outcome.messages.empty())
     return false;
   const std::string alone = input.print(false).text;

@@ -14,13 +14,13 @@ public:
                                           const passes::pipeline::Plan &plan);
   /// Keeps the `output` of a run on a whole chunk, if it can be taken apart.
   static void keep(Snapshot &snapshot, const text::Chunk &chunk, const passes::pipeline::Plan &plan,
-                   const Input &input, const passes::pipeline::Outcome &outcome,
+                   const PipelineInput &input, const passes::pipeline::RunResult &outcome,
                    std::string_view output);
 
-  using Run = llvm::function_ref<passes::pipeline::Outcome(Input &)>;
+  using Run = llvm::function_ref<passes::pipeline::RunResult(PipelineInput &)>;
   /// Brings it up to date, and gives the outcome for the chunk. Nothing if that takes a whole run.
-  std::optional<passes::pipeline::Outcome> update(Snapshot &snapshot, const text::Chunk &chunk,
-                                                  const passes::pipeline::Plan &plan, Run run);
+  std::optional<passes::pipeline::RunResult> update(Snapshot &snapshot, const text::Chunk &chunk,
+                                                    const passes::pipeline::Plan &plan, Run run);
   std::string text() const;
 
 private:

@@ -51,15 +51,16 @@ llvm::SetVector<std::size_t> endsOf(const std::vector<PrintedOp> &ops, std::size
 
 } // namespace
 
-Target Target::of(const std::string &pipeline, const std::optional<std::string> &given) {
+LoweringTarget LoweringTarget::of(const std::string &pipeline,
+                                  const std::optional<std::string> &given) {
   if (given)
     return {*given, true};
-  llvm::Expected<passes::pipeline::Outline> outline = passes::pipeline::outline(pipeline);
+  llvm::Expected<passes::pipeline::PipelineOutline> outline = passes::pipeline::outline(pipeline);
   if (!outline) {
     llvm::consumeError(outline.takeError());
     return {};
   }
-  Target target;
+  LoweringTarget target;
   for (const passes::pipeline::Element &element : outline->elements) {
     const StringRef destination = destinationOf(element.name);
     const bool isFinal = is_contained(finalDialects, destination);
@@ -72,7 +73,7 @@ Target Target::of(const std::string &pipeline, const std::optional<std::string> 
   return target;
 }
 
-bool Target::allows(std::string_view opName) const {
+bool LoweringTarget::allows(std::string_view opName) const {
   const StringRef name = opName;
   // A schedule of transforms is no part of the program.
   return name == "builtin.module" || dialectOf(name) == "transform" || dialectOf(name) == dialect ||
@@ -80,7 +81,8 @@ bool Target::allows(std::string_view opName) const {
                                 is_contained(besideLlvm, name) || name.contains(".intr.")));
 }
 
-protocol::LoweringResult findLeftovers(const protocol::PrintedIr &output, const Target &target) {
+protocol::LoweringResult findLeftovers(const protocol::PrintedIr &output,
+                                       const LoweringTarget &target) {
   const std::vector<PrintedOp> ops = printedOps(output.text);
   const auto rangeOf = [&](const PrintedOp &op) -> std::optional<protocol::Range> {
     const auto found =
@@ -126,7 +128,7 @@ protocol::LoweringResult findLeftovers(const protocol::PrintedIr &output, const 
   return result;
 }
 
-std::vector<std::string> conversionsFor(std::string_view opName, const Target &target,
+std::vector<std::string> conversionsFor(std::string_view opName, const LoweringTarget &target,
                                         std::span<const std::string> passes, bool onlyNamed) {
   const StringRef dialect = dialectOf(opName);
   std::vector<std::tuple<int, std::size_t, std::string>> ranked;

@@ -26,7 +26,7 @@ class Search : public std::enable_shared_from_this<Search> {
 public:
   Search(MethodCall &call, protocol::LoweringParams params)
       : call(call), params(std::move(params)),
-        target(Target::of(this->params.pipeline, this->params.target)) {}
+        target(LoweringTarget::of(this->params.pipeline, this->params.target)) {}
 
   void start() {
     if (params.step)
@@ -204,7 +204,7 @@ private:
 
   MethodCall &call;
   protocol::LoweringParams params;
-  const Target target;
+  const LoweringTarget target;
   protocol::LoweringResult result;
   std::vector<std::string> registered;
   /// The output after the remedy so far, what is left in it, and what passes make of it.

@@ -18,10 +18,10 @@
 namespace irlens {
 namespace {
 
-using passes::pipeline::Outcome;
 using passes::pipeline::Plan;
-using pipeline::Input;
+using passes::pipeline::RunResult;
 using pipeline::KeptOutput;
+using pipeline::PipelineInput;
 using protocol::Expected;
 
 /// Takes what passes print, for as long as the result lives.
@@ -55,9 +55,9 @@ std::optional<text::Span> selectionOf(const View &view, const protocol::QueryPar
 
 /// `watch` sees the state after each number of steps, from 0, and the seconds that the last one
 /// took, until it returns false. Without it, functions that have not changed are not run again.
-Outcome runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeout, Input &input,
-              llvm::function_ref<bool(std::size_t, double)> watch = nullptr,
-              bool findsChanges = true) {
+RunResult runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeout,
+                PipelineInput &input, llvm::function_ref<bool(std::size_t, double)> watch = nullptr,
+                bool findsChanges = true) {
   pipeline::PassTimer timer(snapshot, timeout);
   const auto guard = [&](const passes::Step &step, llvm::function_ref<void()> work) {
     return timer.guard(step, work);
@@ -72,7 +72,7 @@ Outcome runOn(Snapshot &snapshot, const Plan &plan, std::optional<double> timeou
                                {guard, proceed, watch ? nullptr : input.results, findsChanges});
 }
 
-protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
+protocol::StepStatus statusOfLastStep(const RunResult &outcome) {
   if (!outcome.stepFailure)
     return outcome.failed ? protocol::StepStatus::failed : protocol::StepStatus::ran;
   switch (outcome.stepFailure->cause) {
@@ -86,7 +86,7 @@ protocol::StepStatus statusOfLastStep(const Outcome &outcome) {
   return protocol::StepStatus::crashed;
 }
 
-void addSteps(const Outcome &outcome, protocol::RunPipelineResult &result) {
+void addSteps(const RunResult &outcome, protocol::RunPipelineResult &result) {
   for (const auto [index, changed] : llvm::enumerate(outcome.changed))
     pipeline::mergeStep(result.steps[index], changed,
                         index + 1 == outcome.changed.size() ? statusOfLastStep(outcome)
@@ -96,8 +96,8 @@ void addSteps(const Outcome &outcome, protocol::RunPipelineResult &result) {
 }
 
 /// Adds the messages of the passes, and tells the step that did not succeed which is its error.
-void addMessages(const View &view, const Outcome &outcome, const Plan &plan, const Input &input,
-                 protocol::RunPipelineResult &result) {
+void addMessages(const View &view, const RunResult &outcome, const Plan &plan,
+                 const PipelineInput &input, protocol::RunPipelineResult &result) {
   std::optional<std::uint32_t> error;
   for (const passes::pipeline::PassMessage &message : outcome.messages) {
     if (outcome.failed && message.step + 1 == outcome.changed.size() &&
@@ -125,14 +125,16 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
   const bool withStates = params.states.value_or(false);
   const bool withStatistics = params.statistics.value_or(false);
   const bool mayKeep = !params.range && !withStates && !withStatistics;
-  const auto run = [&](Input &input) { return runOn(snapshot, plan, params.timeout, input); };
+  const auto run = [&](PipelineInput &input) {
+    return runOn(snapshot, plan, params.timeout, input);
+  };
   if (const auto kept = mayKeep ? KeptOutput::find(snapshot, chunk, plan) : nullptr)
-    if (const std::optional<Outcome> outcome = kept->update(snapshot, chunk, plan, run)) {
+    if (const std::optional<RunResult> outcome = kept->update(snapshot, chunk, plan, run)) {
       addSteps(*outcome, result);
       return kept->text();
     }
 
-  Input input(snapshot, chunk, plan, selectionOf(snapshot, params));
+  PipelineInput input(snapshot, chunk, plan, selectionOf(snapshot, params));
   std::vector<std::string> states;
   // The passes then run on more than is shown, and what they change elsewhere does not count.
   const bool showsPart = params.range && !input.isPartialCopy();
@@ -153,7 +155,7 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
       digests.push_back(input.digest());
     return true;
   };
-  Outcome outcome{.failed = true};
+  RunResult outcome{.failed = true};
   if (input.isValid())
     outcome = withStates || withStatistics || showsPart
                   ? runOn(snapshot, plan, params.timeout, input, watch, !showsPart)
@@ -207,7 +209,7 @@ Expected<protocol::PipelineStepResult> showStep(Snapshot &snapshot,
   pipeline::JoinedIr after;
   const std::optional<text::Span> selection = selectionOf(snapshot, params);
   for (const text::Chunk *chunk : pipeline::chunksIn(snapshot.source, selection)) {
-    Input input(snapshot, *chunk, *plan, selection);
+    PipelineInput input(snapshot, *chunk, *plan, selection);
     std::array<protocol::PrintedIr, 2> sides;
     const auto watch = [&](std::size_t done, double) {
       if (done >= params.step)
@@ -233,7 +235,7 @@ Expected<protocol::TraceOpResult> traceOp(Snapshot &snapshot,
   const auto chunks = pipeline::chunksIn(snapshot.source, text::Span{offset, offset});
   if (chunks.empty())
     return noOp;
-  Input input(snapshot, *chunks.front(), *plan, text::Span{offset, offset});
+  PipelineInput input(snapshot, *chunks.front(), *plan, text::Span{offset, offset});
   if (!input.isValid()) {
     const auto error = std::ranges::find(input.diagnostics, protocol::Severity::error,
                                          &protocol::Diagnostic::severity);

@@ -54,7 +54,7 @@ std::string shellWord(StringRef text) {
 
 /// Flags nest a pass where it fits, as a pipeline without an anchor does.
 std::string flagsOf(const std::string &pipeline) {
-  passes::pipeline::Outline outline = llvm::cantFail(passes::pipeline::outline(pipeline));
+  passes::pipeline::PipelineOutline outline = llvm::cantFail(passes::pipeline::outline(pipeline));
   std::string flags;
   if (!outline.anchored &&
       llvm::all_of(outline.elements, [](const Element &each) { return each.anchors.empty(); })) {
@@ -77,7 +77,8 @@ std::string stepAlone(const std::string &pipeline, const protocol::RunPipelineRe
                       std::size_t step) {
   if (ran.steps[step].pipeline)
     return *ran.steps[step].pipeline;
-  const passes::pipeline::Outline outline = llvm::cantFail(passes::pipeline::outline(pipeline));
+  const passes::pipeline::PipelineOutline outline =
+      llvm::cantFail(passes::pipeline::outline(pipeline));
   if (outline.elements.size() != ran.steps.size())
     return pipeline;
   const Element &element = outline.elements[step];

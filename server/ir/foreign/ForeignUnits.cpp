@@ -142,9 +142,9 @@ std::pair<CompilerInput, Output> ForeignUnits::run(compiler::Compiler &compiler,
     Output output =
         compiler.run({input.text, passes, compiler::Form::generic, sandboxed, proceed()});
     const std::size_t before = defined.size();
-    for (const compiler::Message &message : output.messages)
+    for (const compiler::PrintedMessage &message : output.messages)
       if (const CompilerInput::Place place = input.locate(message.line, message.column);
-          message.level == compiler::Message::Level::error &&
+          message.level == compiler::PrintedMessage::Level::error &&
           place.role == CompilerInput::Role::declaration)
         defined.insert(place.unit);
     if (defined.size() == before)

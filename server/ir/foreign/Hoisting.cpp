@@ -49,7 +49,7 @@ void markLoops(const Listing &listing, llvm::ArrayRef<Operation *> ops,
 
 /// An op is known by its name and its place in the compiler's input.
 std::vector<unsigned> loopsLeft(const Listing &before, const Listing &after) {
-  using Identity = std::pair<std::string_view, std::vector<compiler::Place>>;
+  using Identity = std::pair<std::string_view, std::vector<compiler::PrintedLocation>>;
   const auto identityOf = [](const ListedOp &op) { return Identity(op.name, op.places); };
   std::set<std::pair<Identity, Identity>> children;
   for (const ListedOp &op : after.ops)

@@ -30,21 +30,21 @@ public:
     return trouble ? &*trouble : nullptr;
   }
 
-  Fate fateOf(Operation *call, bool isCopy) override {
+  CallFate fateOf(Operation *call, bool isCopy) override {
     if (failure())
-      return Fate::unknown;
+      return CallFate::unknown;
     const Trace trace = traces.lookup(placeOf(call));
     const bool stays = trace.names.contains(call->getName().getStringRef());
     const bool copyStays = trace.copyNames.contains(call->getName().getStringRef());
     Operation *caller = call->getParentOfType<mlir::CallableOpInterface>();
     const bool callerStays = !caller || sizeOf(caller);
     if (isCopy || !callerStays ? copyStays || stays : stays)
-      return Fate::kept;
+      return CallFate::kept;
     if (trace.wasInlinedAt)
-      return Fate::inlined;
+      return CallFate::inlined;
     if (!callerStays && !unitsLeft.contains(placeOf(call).first))
-      return Fate::unknown;
-    return foldsAway(call) ? Fate::removed : Fate::gone;
+      return CallFate::unknown;
+    return foldsAway(call) ? CallFate::removed : CallFate::gone;
   }
 
   const Reason *objectionTo(Operation *call, Operation *callee) override {
@@ -55,9 +55,9 @@ public:
     return known->second ? &*known->second : nullptr;
   }
 
-  const Reason *unexplained(Fate fate) override {
-    const std::string why = fate == Fate::kept ? " keeps this call, and does not say why."
-                                               : " simplifies this call away.";
+  const Reason *unexplained(CallFate fate) override {
+    const std::string why = fate == CallFate::kept ? " keeps this call, and does not say why."
+                                                   : " simplifies this call away.";
     return &others
                 .try_emplace(fate, Reason{passes::inlining::Refusal::Code::toolDecided, name + why})
                 .first->second;
@@ -100,7 +100,7 @@ private:
     const auto [input, output] =
         chunk.resident.foreign.run(*compiler, members, passes, namesPasses);
     if (!output.succeeded()) {
-      const compiler::Message *error = output.firstError();
+      const compiler::PrintedMessage *error = output.firstError();
       const passes::NoAnswer code = output.end == compiler::Output::End::failed
                                         ? passes::NoAnswer::optToolFailed
                                         : codeOf(failureOf(output));
@@ -116,7 +116,7 @@ private:
       if (op.parent)
         sizes[*op.parent] += sizes[index] + 1;
       llvm::SmallVector<Place> places;
-      for (const compiler::Place &printed : op.places)
+      for (const compiler::PrintedLocation &printed : op.places)
         if (const auto place = input.locate(printed.line, printed.column);
             place.unit && place.role == CompilerInput::Role::member)
           places.emplace_back(place.unit, place.offset);
@@ -161,7 +161,7 @@ private:
   std::optional<llvm::DenseSet<Place>> simplified;
   bool canSimplify = false;
   std::map<Operation *, std::optional<Reason>> objections;
-  std::map<Fate, Reason> others;
+  std::map<CallFate, Reason> others;
 };
 
 } // namespace

@@ -308,9 +308,9 @@ private:
   /// results. All probes of that kind move or go. False if there are none.
   bool avoidBlamed(const compiler::Output &output, std::vector<std::size_t> &asked) {
     std::set<std::string_view> copied;
-    std::set<compiler::Place> places;
-    for (const compiler::Message &error : output.messages) {
-      if (error.level != compiler::Message::Level::error)
+    std::set<compiler::PrintedLocation> places;
+    for (const compiler::PrintedMessage &error : output.messages) {
+      if (error.level != compiler::PrintedMessage::Level::error)
         continue;
       if (error.file == probeFile && error.line - 1 < probes.size())
         copied.insert(listing.ops[probes[error.line - 1].op].name);

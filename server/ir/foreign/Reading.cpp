@@ -80,10 +80,10 @@ std::optional<std::string> parse(mlir::MLIRContext &context, const Output &outpu
 }
 
 /// A wrapper script may print lines that look like diagnostics, about files of its own.
-bool isAboutAnotherFile(const compiler::Message &message, const Output &output) {
+bool isAboutAnotherFile(const compiler::PrintedMessage &message, const Output &output) {
   if (message.line == 0 || message.isInInput())
     return false;
-  const compiler::Message *error = output.firstError();
+  const compiler::PrintedMessage *error = output.firstError();
   return error ? error->file != message.file
                : output.ir.find('"' + message.file + "\":") == std::string::npos;
 }
@@ -96,9 +96,9 @@ Problem compilerFailure(const std::string &why, text::Span span) {
 
 std::vector<std::pair<CompilerInput::Place, Problem>>
 problemsIn(const Output &output, const CompilerInput &input, const std::string &source) {
-  using Level = compiler::Message::Level;
+  using Level = compiler::PrintedMessage::Level;
   std::vector<std::pair<CompilerInput::Place, Problem>> found;
-  for (const compiler::Message &message : output.messages) {
+  for (const compiler::PrintedMessage &message : output.messages) {
     const bool isElsewhere = isAboutAnotherFile(message, output);
     if (isElsewhere && message.level == Level::warning)
       continue;
@@ -136,7 +136,7 @@ void ForeignUnits::Reading::read(llvm::ArrayRef<UnitIr *> units) {
       compiler, llvm::map_to_vector(units, [](const UnitIr *unit) { return &unit->unit; }), "");
   if (output.succeeded() && adopt(units, input, output))
     return;
-  const compiler::Message *error =
+  const compiler::PrintedMessage *error =
       output.end == Output::End::failed ? output.firstError() : nullptr;
   if (!output.succeeded() && !error &&
       (units.size() == 1 || output.end == Output::End::unusable ||
@@ -270,7 +270,7 @@ void ForeignUnits::Reading::reject(UnitIr &unit, const CompilerInput &input, con
 }
 
 std::string ForeignUnits::Reading::missingDialect(const CompilerInput &input,
-                                                  const compiler::Message &error) {
+                                                  const compiler::PrintedMessage &error) {
   llvm::StringRef rest = error.line == 0 ? llvm::StringRef() : input.text;
   for (std::uint32_t line = 1; line < error.line; ++line)
     rest = rest.split('\n').second;

@@ -17,7 +17,7 @@ private:
              const compiler::Output &output);
   void reject(UnitIr &unit, const CompilerInput &input, const compiler::Output &output);
   /// The dialect of the line that has the error, if the compiler lacks it; otherwise empty.
-  std::string missingDialect(const CompilerInput &input, const compiler::Message &error);
+  std::string missingDialect(const CompilerInput &input, const compiler::PrintedMessage &error);
   void standAside(UnitIr &unit, const std::string &missing);
   void giveUp(llvm::ArrayRef<UnitIr *> units, const std::string &why);
   compiler::Output run(std::string_view text, const std::string &passes);

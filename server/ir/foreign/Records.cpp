@@ -13,25 +13,25 @@ using Effect = OpTraits::Effect;
 using Effects = std::vector<Effect>;
 
 /// How many values each part has.
-std::optional<std::vector<unsigned>> sizesOf(llvm::ArrayRef<td::Part> parts, unsigned count,
+std::optional<std::vector<unsigned>> sizesOf(llvm::ArrayRef<td::OpPart> parts, unsigned count,
                                              mlir::Attribute segments) {
   if (const auto given = llvm::dyn_cast_if_present<mlir::DenseI32ArrayAttr>(segments))
     return given.asArrayRef().size() == parts.size()
                ? std::optional(
                      std::vector<unsigned>(given.asArrayRef().begin(), given.asArrayRef().end()))
                : std::nullopt;
-  const auto varies = [](const td::Part &part) { return part.isOptional || part.isVariadic; };
+  const auto varies = [](const td::OpPart &part) { return part.isOptional || part.isVariadic; };
   const std::size_t varying = llvm::count_if(parts, varies);
   const std::size_t fixed = parts.size() - varying;
   if (count < fixed || (varying != 1 && count != fixed))
     return std::nullopt;
   std::vector<unsigned> sizes;
-  for (const td::Part &part : parts)
+  for (const td::OpPart &part : parts)
     sizes.push_back(varies(part) ? count - fixed : 1);
   return sizes;
 }
 
-Effect effectOf(const td::Effect &effect, Effect::Target target = {}, unsigned number = 0) {
+Effect effectOf(const td::DeclaredEffect &effect, Effect::Target target = {}, unsigned number = 0) {
   using Kind = Effect::Kind;
   using Resource = Effect::Resource;
   return {llvm::StringSwitch<Kind>(effect.kind)
@@ -51,20 +51,20 @@ std::optional<Effects> effectsIn(const td::OpRecord &record, mlir::Operation *op
   if (!record.effects)
     return std::nullopt;
   Effects effects;
-  for (const td::Effect &effect : *record.effects)
+  for (const td::DeclaredEffect &effect : *record.effects)
     effects.push_back(effectOf(effect));
-  for (const td::Part &attribute : record.attributes)
-    for (const td::Effect &effect : attribute.effects)
+  for (const td::OpPart &attribute : record.attributes)
+    for (const td::DeclaredEffect &effect : attribute.effects)
       effects.push_back(effectOf(effect));
-  const auto addParts = [&](llvm::ArrayRef<td::Part> parts, Effect::Target target, unsigned count,
+  const auto addParts = [&](llvm::ArrayRef<td::OpPart> parts, Effect::Target target, unsigned count,
                             const char *segments) {
-    if (llvm::all_of(parts, [](const td::Part &part) { return part.effects.empty(); }))
+    if (llvm::all_of(parts, [](const td::OpPart &part) { return part.effects.empty(); }))
       return true;
     const auto sizes = sizesOf(parts, count, op->getAttr(segments));
     unsigned number = 0;
     for (std::size_t part = 0; sizes && part < parts.size(); ++part)
       for (unsigned left = (*sizes)[part]; left > 0; --left, ++number)
-        for (const td::Effect &effect : parts[part].effects)
+        for (const td::DeclaredEffect &effect : parts[part].effects)
           effects.push_back(effectOf(effect, target, number));
     return sizes.has_value();
   };

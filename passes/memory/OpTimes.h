@@ -27,10 +27,10 @@ struct Point {
 
 /// The ops of one function in text order. Control moves only forward in it, but for loops and
 /// branches to earlier blocks, so a life is one interval that is widened over those.
-class Timeline {
+class OpTimes {
 public:
   /// `extraTimes` gives an op room for the stages of its callee, before its own time.
-  Timeline(mlir::Operation *function, llvm::function_ref<unsigned(mlir::Operation *)> extraTimes);
+  OpTimes(mlir::Operation *function, llvm::function_ref<unsigned(mlir::Operation *)> extraTimes);
 
   Interval of(mlir::Operation *op) const { return intervals.lookup(op); }
   bool has(mlir::Operation *op) const { return intervals.contains(op); }

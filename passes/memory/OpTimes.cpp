@@ -1,4 +1,4 @@
-#include "passes/memory/Timeline.h"
+#include "passes/memory/OpTimes.h"
 
 #include "passes/common/Functions.h"
 #include "passes/common/OpFacts.h"
@@ -31,14 +31,13 @@ static std::optional<std::uint64_t> tripCountOf(mlir::Operation *op) {
   return count;
 }
 
-Timeline::Timeline(mlir::Operation *function,
-                   llvm::function_ref<unsigned(mlir::Operation *)> extraTimes)
+OpTimes::OpTimes(mlir::Operation *function,
+                 llvm::function_ref<unsigned(mlir::Operation *)> extraTimes)
     : function(function) {
   add(function, extraTimes);
 }
 
-void Timeline::add(mlir::Operation *op,
-                   llvm::function_ref<unsigned(mlir::Operation *)> extraTimes) {
+void OpTimes::add(mlir::Operation *op, llvm::function_ref<unsigned(mlir::Operation *)> extraTimes) {
   const Time begin = points.size();
   points.insert(points.end(), 1 + extraTimes(op), {op});
   if (op != function)
@@ -55,7 +54,7 @@ void Timeline::add(mlir::Operation *op,
   intervals[op] = {begin, static_cast<Time>(points.size() - 1)};
 }
 
-void Timeline::findCycles(mlir::Region &region) {
+void OpTimes::findCycles(mlir::Region &region) {
   llvm::SmallVector<Interval> joined;
   for (mlir::Block &block : region)
     for (mlir::Block *next : block.getSuccessors()) {
@@ -78,11 +77,11 @@ void Timeline::findCycles(mlir::Region &region) {
   }
 }
 
-bool Timeline::mayRepeat(mlir::Region *region) {
+bool OpTimes::mayRepeat(mlir::Region *region) {
   return loops.repeats(region) || !llvm::isa<mlir::RegionBranchOpInterface>(region->getParentOp());
 }
 
-Time Timeline::birthOf(mlir::Value value) const {
+Time OpTimes::birthOf(mlir::Value value) const {
   if (mlir::Operation *op = value.getDefiningOp())
     return of(op).end;
   mlir::Block *block = value.getParentBlock();
@@ -90,7 +89,7 @@ Time Timeline::birthOf(mlir::Value value) const {
   return of(isParameter || block->empty() ? block->getParentOp() : &block->front()).begin;
 }
 
-Interval Timeline::reach(mlir::Value value, mlir::Operation *user, Time done) {
+Interval OpTimes::reach(mlir::Value value, mlir::Operation *user, Time done) {
   Interval life{birthOf(value), birthOf(value)};
   life |= {done, done};
   mlir::Block *home = value.getParentBlock();
@@ -114,7 +113,7 @@ Interval Timeline::reach(mlir::Value value, mlir::Operation *user, Time done) {
   return life;
 }
 
-Interval Timeline::widened(mlir::Operation *op) {
+Interval OpTimes::widened(mlir::Operation *op) {
   Interval life{of(op).end, of(op).end};
   for (; op != function; op = op->getParentOp()) {
     if (const auto cycle = cycles.find(op->getBlock()); cycle != cycles.end())
@@ -125,7 +124,7 @@ Interval Timeline::widened(mlir::Operation *op) {
   return life;
 }
 
-std::optional<std::uint64_t> Timeline::runsOf(mlir::Operation *op, Time since, bool inTurn) {
+std::optional<std::uint64_t> OpTimes::runsOf(mlir::Operation *op, Time since, bool inTurn) {
   std::uint64_t runs = 1;
   for (; op != function; op = op->getParentOp()) {
     mlir::Operation *parent = op->getParentOp();
