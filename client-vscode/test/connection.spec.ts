@@ -36,20 +36,25 @@ test('a wrong address or token gets advice', async ({ editor }) => {
   const { address } = await host.serve(irlens, [...flags, 'tcp://127.0.0.1:0']);
   const click = (message: string, name: string) =>
     editor.notification(message).getByRole('button', { name }).click();
+  const connectTo = async (daemon: string) => {
+    await editor.run('Notifications: Clear All Notifications');
+    // VS Code draws at most three notifications in 800 ms, and a test is quicker than a user.
+    await page.waitForTimeout(1000);
+    host.configure({ 'irlens.daemon.address': daemon });
+  };
   await editor.open();
 
-  host.configure({ 'irlens.daemon.address': http.replace('http:', 'tcp:') });
+  await connectTo(http.replace('http:', 'tcp:'));
   await click('needs a token', 'Set Token');
   await editor.answer('Token for', token);
   await expect(editor.notification('is an address for HTTP')).toContainText('--listen');
 
-  host.configure({ 'irlens.daemon.address': address.replace('tcp:', 'tls:') });
+  await connectTo(address.replace('tcp:', 'tls:'));
   await click('needs a token', 'Set Token');
   await editor.answer('Token for', token);
   await expect(editor.notification('Cannot connect')).toContainText('use tcp://');
 
-  await editor.run('Notifications: Clear All Notifications');
-  host.configure({ 'irlens.daemon.address': address });
+  await connectTo(address);
   await click('needs a token', 'Set Token');
   await editor.answer('Token for', 'wrong');
   await expect(editor.notification('refused the token')).toContainText('--token-file');
@@ -59,8 +64,7 @@ test('a wrong address or token gets advice', async ({ editor }) => {
   await editor.status.hover();
   await expect(page.locator('.workbench-hover')).toContainText(`Connected to ${address}`);
 
-  await editor.run('Notifications: Clear All Notifications');
-  host.configure({ 'irlens.daemon.address': http });
+  await connectTo(http);
   await click('is an address for HTTP', 'Open Setting');
   await expect(page.locator('.settings-editor [data-key="irlens.daemon.address"]')).toBeVisible();
   await page.keyboard.press('Escape');
