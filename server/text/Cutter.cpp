@@ -347,13 +347,17 @@ private:
   void startStretch(Offset at) {
     stretchStart = at;
     groupsBeforeStretch = groups;
+    nestingBeforeStretch = nesting;
     isPlain = shape.kind == PieceKind::function || shape.kind == PieceKind::op;
     ++stretches;
   }
 
-  /// A `(` that is left open ends with its braces, so that typing one changes no cut.
+  /// A bracket that is left open ends with its braces, so that typing one changes no cut.
   void endStretch(Offset at) {
     groups = groupsBeforeStretch;
+    // Metadata keeps no depth, so its stretches do not pair up.
+    if (shape.kind != PieceKind::metadata)
+      nesting = nestingBeforeStretch;
     if (isPlain && at - stretchStart > piece.plainBody.size())
       piece.plainBody = {relative(stretchStart), relative(at)};
   }
@@ -373,11 +377,11 @@ private:
     case '}':
       depth -= countsBraces;
       shape.netBraces -= countsBraces;
+      --nesting;
       if (depth == 0)
         endStretch(token.offset);
       if (depth == 0 && body == Body::open)
         body = Body::closed;
-      --nesting;
       break;
     case '(':
     case '[':
@@ -451,11 +455,12 @@ private:
   int groups = 0;
   int nesting = 0;
   Body body = Body::ahead;
-  /// These four describe the stretch of text since the last brace that opened at depth 0.
+  /// These five describe the stretch of text since the last brace that opened at depth 0.
   Offset stretchStart = 0;
   bool isPlain = false;
   int stretches = 0;
   int groupsBeforeStretch = 0;
+  int nestingBeforeStretch = 0;
   bool isGeneric = false;
   bool mayDefineSymbol = false;
   std::vector<std::string_view> dialects;

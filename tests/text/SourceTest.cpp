@@ -120,6 +120,19 @@ TEST_CASE("a brace or a quote too many or too few stays in its function") {
   }
 }
 
+TEST_CASE("a bracket too many in a body does not move the end of a dump") {
+  const std::string before = "toy.kernel @f() {\n  a.b\n";
+  const std::string after = "\n  return\n}\n\nTraceback (most recent call last):\n";
+  for (const std::string bracket : {"(", "[", "<", ")", "]", ">"}) {
+    CAPTURE(bracket);
+    text::Source source(before + after);
+    source.edit({before.size(), before.size()}, bracket);
+    const text::Source fresh(source.text());
+    CHECK(describe(source) == describe(fresh));
+    CHECK(fresh.pieces().front()->text.ends_with('}'));
+  }
+}
+
 TEST_CASE("a module on one line keeps its closing brace when another function is unclosed") {
   CHECK(outline("module {\n  gpu.module @k { gpu.func @g() { gpu.return } }\n  func.func @a() {\n"
                 "  func.func @b() {\n  }\n}\n") == Lines{"module", ">@k", ">>@g", ">@a", ">@b"});
@@ -180,6 +193,9 @@ TEST_CASE("after any edits a source equals a fresh one, and says which units cha
                                            "#y<1>",
                                            "(",
                                            ")",
+                                           "<",
+                                           ">",
+                                           "\n\n",
                                            ":",
                                            "%v",
                                            "@f",
@@ -192,9 +208,11 @@ TEST_CASE("after any edits a source equals a fresh one, and says which units cha
     // Half the rounds start inside a long body, where edits take a short cut.
     std::string text;
     for (int line = 0; round % 2 == 1 && line < 40; ++line)
-      text += line % 20 == 0    ? "func.func @f() {\n"
-              : line % 20 == 19 ? "} loc(#a) a.b @h\n"
-                                : "  %v = a.b(%v) {k = @f} : !x.t\n";
+      text += line == 0    ? "func.func @f() {\n"
+              : line == 19 ? "} loc(#a) a.b @h\n"
+              : line == 20 ? "toy.kernel @f() {\n"
+              : line == 39 ? "}\n\nother text\n"
+                           : "  %v = a.b(%v) {k = @f} : !x.t\n";
     text::Source source(text);
     for (int step = 0; step < 60; ++step) {
       const auto anyOffset = [&](std::size_t from, std::size_t most) {
