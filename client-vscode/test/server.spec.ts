@@ -8,6 +8,17 @@ function descendantsOf(pid: number): number[] {
   return children.map(Number).flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
+/** The server ends a worker whose work is cancelled, so some may be gone. */
+function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+  }
+}
+
 test('a missing program is explained, and a setting puts it right', async ({ editor }) => {
   await editor.open();
   editor.host.configure({ 'irlens.server.path': '/nowhere/irlens' });
@@ -36,7 +47,7 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
   await editor.expectAnswers();
   const workers = descendantsOf(Number(fs.readFileSync(pidFile, 'utf8')));
   try {
-    for (const pid of workers) process.kill(pid, 'SIGSTOP');
+    signalAll(workers, 'SIGSTOP');
     await editor.insertAbove(1, '// an edit');
     await editor.expectState('.*%');
     // The menu lists the work of the moment, and another request may show its progress first.
@@ -48,7 +59,7 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
     await editor.page.keyboard.press('Control+Shift+M');
     await expect(editor.page.locator('.markers-panel')).toContainText('check was cancelled');
   } finally {
-    for (const pid of workers) process.kill(pid, 'SIGCONT');
+    signalAll(workers, 'SIGCONT');
   }
 });
 
