@@ -78,8 +78,11 @@ BOOST_DESCRIBE_STRUCT(RunPipelineResult, (),
 struct PipelineStepParams : PipelineParams {
   /// An index into `RunPipelineResult::steps`.
   std::uint32_t step = 0;
+  /// In place of the printed IR, asks for the texts of two `DiffSide`s, for a viewer that compares
+  /// lines.
+  std::optional<bool> sides;
 };
-BOOST_DESCRIBE_STRUCT(PipelineStepParams, (PipelineParams), (step))
+BOOST_DESCRIBE_STRUCT(PipelineStepParams, (PipelineParams), (step, sides))
 
 /// The op that starts on `line` of printed IR (from 0) came from the source op at `range`.
 struct LineOrigin {

@@ -305,7 +305,7 @@ export type StepSides = Record<
   { text: string; origins: { line: number; range: Range }[] }
 >;
 
-export const pipelineStep = method<PipelineParams & { step: number }, StepSides>(
+export const pipelineStep = method<PipelineParams & { step: number; sides: boolean }, StepSides>(
   'irlens/pipelineStep',
 );
 

@@ -28,6 +28,8 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
     'opacity',
     '0.45',
   );
+  await editor.diff('after', 'arith.subi').hover();
+  await editor.page.mouse.wheel(0, 100);
   // The diff is scrolled, so the reason is a decoration, which VS Code draws with a style.
   const labels = () =>
     editor
@@ -37,6 +39,37 @@ test('a RUN lens lists the passes, whose diffs follow edits', async ({ editor })
         spans.map((span) => getComputedStyle(span, '::before').content).join(),
       );
   await expect.poll(labels).toContain('Out of date. The Pipeline view has left this pipeline');
+});
+
+test('a diff marks no renumbered value, and its lines lead to their source', async ({ editor }) => {
+  const { page } = editor;
+  await editor.open(
+    `func.func @f(%a: i32) -> i32 {
+  %x = arith.addi %a, %a : i32
+  %y = arith.addi %a, %a : i32
+  %p = arith.muli %x, %a : i32
+  %q = arith.xori %p, %a : i32
+  %r = arith.subi %q, %y : i32
+  return %r : i32
+}
+`,
+  );
+  await editor.run('irlens: Run Pipeline…');
+  await editor.answer('Run Pipeline', 'cse');
+  const row = editor.rows('Pipeline').filter({ hasText: '1. cse' });
+  await row.click();
+  await expect(editor.diff('before', 'arith.addi')).toHaveCount(2);
+  for (const side of ['before', 'after'] as const)
+    await expect(editor.diff(side, 'arith.xori')).toHaveText(/%2\s=\sarith\.xori\s%1,/);
+  await editor.diff('after', 'arith.xori').getByText('arith.xori').click();
+  await page.keyboard.press('F12');
+  await editor.expectCursorOn(5);
+
+  await row.hover();
+  await row.getByLabel('Show IR After This Pass').click();
+  await expect(editor.group(1).locator('.tab.active')).toContainText('after cse');
+  await expect(editor.line('module {', 1)).toBeVisible();
+  await expect(editor.line('arith.addi', 1)).toHaveCount(1);
 });
 
 test('the view stays with a RUN line that moves past another', async ({ editor }) => {

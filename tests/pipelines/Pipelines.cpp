@@ -379,6 +379,44 @@ TEST_CASE("the IR around a step maps back to the source") {
                  "no step 1"));
 }
 
+TEST_CASE("the sides of a step differ only in the ops that changed, and keep their origins") {
+  const Marked text(R"(func.func @f(%a: i32) -> i32 {
+  %x = arith.addi %a, %a : i32
+  «%y = arith.addi %a, %a : i32»
+  %p = arith.muli %x, %a : i32
+  return %p : i32
+}
+// -----
+#map = affine_map<(d0) -> (d0 + 1)>
+func.func @g(%a: index) -> index {
+  %dead = arith.addi %a, %a : index
+  %p = affine.apply #map(%a)
+  «%q = arith.xori %p, %a : index»
+  return %q : index
+}
+)");
+  LspClient client;
+  const Json step = client.query("irlens/pipelineStep", client.open(text.text),
+                                 {{"pipeline", "cse"}, {"step", 0}, {"sides", true}});
+  const std::string before = step["before"]["text"];
+  const std::string after = step["after"]["text"];
+  std::string without = before;
+  for (const std::string_view gone :
+       {"    %1 = arith.addi %arg0, %arg0 : i32\n", "    %0 = arith.addi %arg0, %arg0 : index\n"}) {
+    REQUIRE(contains(without, gone));
+    without.erase(without.find(gone), gone.size());
+  }
+  CHECK(without == after);
+  const auto leadsTo = [&](const char *side, std::string_view op, std::size_t range) {
+    const Json origin{{"line", rangeOf(step[side]["text"].get<std::string>(), op).start.line},
+                      {"range", text.ranges[range]}};
+    return std::ranges::count(step[side]["origins"], origin) == 1;
+  };
+  CHECK(leadsTo("before", "%1 = arith.addi", 0));
+  CHECK(leadsTo("before", "arith.xori", 1));
+  CHECK(leadsTo("after", "arith.xori", 1));
+}
+
 TEST_CASE("an op is traced to the steps that rewrote or removed it") {
   LspClient client;
   const std::string uri = client.open(sample.text);

@@ -12,7 +12,7 @@ import type { Server } from '../server/Server';
 import { failureRows, loweringRows, makeReproducer } from './explanations';
 import { logRows } from './logRows';
 import { isLog } from './Logs';
-import { stepRows } from './rows';
+import { type StepRow, stepRows } from './rows';
 import { describeErrors, isFromPass, Run, type RunSpec, writtenPipelines } from './Run';
 import { StepDiffs } from './StepDiffs';
 
@@ -76,6 +76,10 @@ export class Pipeline extends Feature {
     });
     this.command('closePipeline', () => this.setRun(undefined));
     this.command('showStep', (step: number) => this.run && this.diffs.show(this.run, step));
+    this.command(
+      'showIrAfterStep',
+      ({ index }: StepRow) => this.run && this.diffs.showPrinted(this.run, index, 'after'),
+    );
     this.command(
       'makeReproducer',
       async () => this.run && makeReproducer(server, await this.run.outcome()),

@@ -60,6 +60,7 @@ export function describeErrors(result: protocol.PipelineResult): string {
 export class Run implements vscode.Disposable {
   private readonly outcomes = new Latest<Outcome>();
   private readonly steps = new Latest<protocol.StepSides>();
+  private readonly printouts = new Latest<protocol.StepSides>();
 
   constructor(
     private readonly server: Server,
@@ -87,9 +88,12 @@ export class Run implements vscode.Disposable {
     });
   }
 
-  async sidesOf({ document, params }: Outcome, step: number): Promise<protocol.StepSides> {
-    return this.steps.get([this.server.revisionOf(document), step], (token) =>
-      this.server.ask(protocol.pipelineStep, document, { ...params, step }, token),
+  /** As printed, or else with a line for each op, which differs only if the op does. */
+  async sidesOf({ document, params }: Outcome, step: number, isPrinted = false) {
+    const asked = { ...params, step, sides: !isPrinted };
+    const latest = isPrinted ? this.printouts : this.steps;
+    return latest.get([this.server.revisionOf(document), step], (token) =>
+      this.server.ask(protocol.pipelineStep, document, asked, token),
     );
   }
 
@@ -97,6 +101,7 @@ export class Run implements vscode.Disposable {
   dispose(): void {
     this.outcomes.dispose();
     this.steps.dispose();
+    this.printouts.dispose();
   }
 
   private async followText(document: vscode.TextDocument, token: vscode.CancellationToken) {

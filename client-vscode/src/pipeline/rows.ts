@@ -25,8 +25,14 @@ export function errorOf(
   );
 }
 
-function stepRow(step: PipelineStep, index: number, result: PipelineResult): Row {
+export interface StepRow extends Row {
+  index: number;
+}
+
+function stepRow(step: PipelineStep, index: number, result: PipelineResult): StepRow {
   const row = {
+    index,
+    contextValue: step.status === 'ran' ? 'stepThatRan' : undefined,
     id: `${index} ${step.pass}`,
     label: `${index + 1}. ${step.pass}`,
     tooltip: `${step.pass} on ${step.anchor}`,

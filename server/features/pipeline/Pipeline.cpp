@@ -8,6 +8,7 @@
 #include "server/features/pipeline/KeptOutput.h"
 #include "server/features/pipeline/Methods.h"
 #include "server/features/pipeline/PassTimer.h"
+#include "server/features/pipeline/StepSides.h"
 #include "server/platform/StandardStreams.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -287,7 +288,9 @@ std::vector<std::string> listPasses(Snapshot &, const protocol::Nothing &) {
 
 void addPipelines(MethodTable &methods) {
   pipeline::addForwarded(methods, "irlens/runPipeline", runPipeline);
-  pipeline::addForwarded(methods, "irlens/pipelineStep", showStep);
+  methods.addPart("irlens/pipelineStep", showStep, Sandboxing::always);
+  pipeline::addWithPipeline<protocol::PipelineStepParams>(methods, "irlens/pipelineStep",
+                                                          pipeline::answerStep);
   pipeline::addForwarded(methods, "irlens/traceOp", traceOp);
   methods.addPart(pipeline::listPassesPart, listPasses, Sandboxing::always);
   pipeline::addLowering(methods);
