@@ -17,6 +17,18 @@ static std::vector<ChildKey> keysOf(const std::vector<Part> &parts) {
   return keys;
 }
 
+/// For each part, its symbol, or null if `top` has never had it.
+static std::vector<const Symbol *> knownSymbols(const Symbol &top, const std::vector<Part> &parts,
+                                                const std::vector<ChildKey> &keys) {
+  std::vector<const Symbol *> found(parts.size());
+  found[0] = &top;
+  for (Index index = 1; index < parts.size(); ++index)
+    if (const Symbol *parent = found[parts[index].parent])
+      if (const auto child = parent->children.find(keys[index]); child != parent->children.end())
+        found[index] = child->second;
+  return found;
+}
+
 /// How many of the symbols directly in a part a module has too, less those that it lacks
 /// and those that only it has. Nothing if both have symbols and share none.
 static std::optional<std::int64_t> likeness(const Symbol &module, const std::vector<Part> &parts,
@@ -209,6 +221,10 @@ Symbol *History::observe(const std::vector<Part> &parts, const Occasion &occasio
   std::unordered_map<std::string_view, std::size_t> namesakes;
   for (const Part &part : parts)
     ++namesakes[part.name];
+  std::vector<const PartSummary *> earlier;
+  for (const Symbol *symbol : knownSymbols(*top, parts, keys))
+    earlier.push_back(symbol != nullptr && symbol->isAlive() ? symbol->latest->summary : nullptr);
+  const std::vector<const PartSummary *> seen = summaries.ofAll(parts, earlier);
   std::vector<Symbol *> found{top};
   /// For each part, the step that made the symbols that are new in it.
   std::vector<Index> creators;
@@ -235,7 +251,7 @@ Symbol *History::observe(const std::vector<Part> &parts, const Occasion &occasio
     creators.push_back(symbol.isAlive() ? (symbol.isInDoubt ? none : own) : outer);
     found[index]->lastSeen = part.dump;
     if (index > 0)
-      see(*found[index], part, &summaries.of(part), outer);
+      see(*found[index], part, seen[index], outer);
   }
   removeUnseen(*top, parts[0], /*isWhole=*/false);
   // The functions that were dumped by themselves were in the first module that has any of them.
@@ -248,7 +264,7 @@ Symbol *History::observe(const std::vector<Part> &parts, const Occasion &occasio
       return stray != top && (stray->parent != nullptr || !stray->isAlive());
     });
   }
-  see(*top, parts[0], &summaries.of(parts[0]), parts[0].isModule ? none : creatorOfStray());
+  see(*top, parts[0], seen[0], parts[0].isModule ? none : creatorOfStray());
   if (parts[0].isModule)
     lastModule = top;
   for (Symbol *symbol : found)
@@ -270,14 +286,7 @@ void History::forget() {
 }
 
 std::vector<const Symbol *> History::symbolsOf(const Symbol &top, const std::vector<Part> &parts) {
-  const std::vector<ChildKey> keys = keysOf(parts);
-  std::vector<const Symbol *> found{&top};
-  for (Index index = 1; index < parts.size(); ++index) {
-    const Symbol *parent = found[parts[index].parent];
-    const bool isKnown = parent != nullptr && parent->children.contains(keys[index]);
-    found.push_back(isKnown ? parent->children.at(keys[index]) : nullptr);
-  }
-  return found;
+  return knownSymbols(top, parts, keysOf(parts));
 }
 
 std::span<Symbol *const> History::named(const std::string &name) const {

@@ -6,6 +6,7 @@
 #include "server/text/OpSyntax.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace irlens::logs {
 namespace {
@@ -88,6 +89,23 @@ std::string_view essenceOf(std::string_view line) {
   return line;
 }
 
+/// The caller's is one of the threads, and does all if no other can be started.
+void forEachIndex(std::size_t count, std::size_t mostThreads,
+                  const std::function<void(std::size_t)> &work) {
+  static const std::size_t cores = std::min(std::thread::hardware_concurrency(), 8U);
+  std::atomic<std::size_t> next = 0;
+  const auto run = [&] {
+    for (std::size_t index = next++; index < count; index = next++)
+      work(index);
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min({mostThreads, cores, count}))
+    others.push_back(std::async(std::launch::async | std::launch::deferred, run));
+  run();
+  for (std::future<void> &other : others)
+    other.get();
+}
+
 } // namespace
 
 const PartSummary &Summaries::of(const Part &part) {
@@ -95,41 +113,66 @@ const PartSummary &Summaries::of(const Part &part) {
   for (const text::Span span : part.code)
     key =
         diff::mix(key, diff::hashOf(std::string_view(dumps.text).substr(span.begin, span.size())));
-  const auto [entry, isNew] = byText.try_emplace(key);
-  PartSummary &summary = entry->second;
-  if (!isNew)
-    return summary;
-  summary.part = part;
-  if (!part.isModule && part.code.size() == 1 && readLines(dumps.text, summary))
-    return summary;
-  const diff::OpTable table = readExactly(summary);
-  summary.ops = diff::countOps(table);
-  summary.callees = 0;
-  for (diff::RowId id = 0; id < table.rows.size(); ++id)
-    if (table.rows[id].name.ends_with("call"))
-      for (const Token &token : table.ownTokens(id))
-        summary.callees += hashOfSymbol(token);
+  std::unique_lock lock(mutex);
+  PartSummary &summary = byText[key];
+  lock.unlock();
+  std::call_once(summary.read, [&] {
+    summary.part = part;
+    if (!part.isModule && part.code.size() == 1 && readLines(dumps.text, summary))
+      return;
+    const diff::OpTable table = tableOf(summary);
+    summary.ops = diff::countOps(table);
+    summary.callees = 0;
+    for (diff::RowId id = 0; id < table.rows.size(); ++id)
+      if (table.rows[id].name.ends_with("call"))
+        for (const Token &token : table.ownTokens(id))
+          summary.callees += hashOfSymbol(token);
+  });
   return summary;
 }
 
-diff::OpTable Summaries::readExactly(const PartSummary &summary) {
+std::vector<const PartSummary *> Summaries::ofAll(const std::vector<Part> &parts,
+                                                  const std::vector<const PartSummary *> &earlier) {
+  constexpr std::size_t bytesPerThread = 64 << 10;
+  const std::size_t threads = dumps.dumps[parts[0].dump].op.size() / bytesPerThread;
+  std::vector<const PartSummary *> all(parts.size());
+  // In two rounds, so that no thread waits while the first part, a module, has its aliases read.
+  forEachIndex(parts.size(), threads, [&](std::size_t index) { all[index] = &of(parts[index]); });
+  if (threads > 1 && all != earlier)
+    forEachIndex(parts.size(), threads,
+                 [&](std::size_t index) { areSame(earlier[index], all[index]); });
+  return all;
+}
+
+Summaries::Aliases Summaries::aliasesOf(Index dump) {
   constexpr std::size_t mostRecent = 8;
-  const Index dump = summary.part.dump;
+  std::unique_lock lock(mutex);
   if (recentAliases.size() >= mostRecent && !recentAliases.contains(dump))
     recentAliases.clear();
-  std::shared_ptr<const diff::AliasDefinitions> &aliases = recentAliases[dump];
-  if (!aliases)
-    aliases = dumps.aliasesOf(dumps.dumps[dump]);
+  std::shared_future<Aliases> &known = recentAliases[dump];
+  if (!known.valid())
+    known = std::async(std::launch::deferred,
+                       [this, dump] { return dumps.aliasesOf(dumps.dumps[dump]); });
+  const std::shared_future<Aliases> aliases = known;
+  lock.unlock();
+  return aliases.get();
+}
+
+diff::OpTable Summaries::tableOf(const PartSummary &summary) {
   diff::OpTable table(dumps.text);
-  addPart(table, summary.part, aliases);
-  exact[&summary] = {table.fingerprint(), table.rows.size() > 1 ? table.rows[1].shape : 0};
+  addPart(table, summary.part, aliasesOf(summary.part.dump));
+  std::call_once(summary.readExactly, [&] {
+    summary.fingerprint = table.fingerprint();
+    summary.head = table.rows.size() > 1 ? table.rows[1].shape : 0;
+    summary.isExact = true;
+  });
   return table;
 }
 
-const Summaries::Exact &Summaries::exactOf(const PartSummary &summary) {
-  if (!exact.contains(&summary))
-    readExactly(summary);
-  return exact[&summary];
+const PartSummary &Summaries::exact(const PartSummary &summary) {
+  if (!summary.isExact)
+    tableOf(summary);
+  return summary;
 }
 
 bool Summaries::haveSameLines(const Part &first, const Part &second) const {
@@ -144,21 +187,21 @@ bool Summaries::haveSameLines(const Part &first, const Part &second) const {
 bool Summaries::areSame(const PartSummary *first, const PartSummary *second) {
   if (first == second || first == nullptr || second == nullptr)
     return first == second;
-  if (first->order && second->order && !(exact.contains(first) && exact.contains(second))) {
+  if (first->order && second->order && !(first->isExact && second->isExact)) {
     if (first->order != second->order)
       return false;
     if (dumps.dumps[first->part.dump].aliasHash == dumps.dumps[second->part.dump].aliasHash &&
         haveSameLines(first->part, second->part))
       return true;
   }
-  return exactOf(*first).fingerprint.matches(exactOf(*second).fingerprint);
+  return exact(*first).fingerprint.matches(exact(*second).fingerprint);
 }
 
 bool Summaries::haveSameHead(const PartSummary &first, const PartSummary &second) {
   const auto headLine = [&](const PartSummary &summary) {
     return essenceOf(Lines(dumps.text, summary.part.code[0], 1).line);
   };
-  return headLine(first) == headLine(second) || exactOf(first).head == exactOf(second).head;
+  return headLine(first) == headLine(second) || exact(first).head == exact(second).head;
 }
 
 } // namespace irlens::logs

@@ -11,11 +11,17 @@ namespace {
 std::optional<std::string> logOfPasses(const Workload &workload) {
   constexpr std::size_t wantedBytes = 100'000'000;
   const std::vector<std::string> passes{"cse", "sccp", "sroa", "mem2reg", "canonicalize"};
-  CommandLine command = workload.upstreamOpt("--mlir-print-ir-after-all");
-  for (std::size_t count = 0; count * std::filesystem::file_size(workload.path()) < wantedBytes;
-       ++count)
-    command.push_back("--" + passes[count % passes.size()]);
-  return run(command, {.timeout = std::chrono::minutes(10)}).err;
+  const auto logOf = [&](std::size_t dumps) {
+    CommandLine command = workload.upstreamOpt("--mlir-print-ir-after-all");
+    for (std::size_t count = 0; count < dumps; ++count)
+      command.push_back("--" + passes[count % passes.size()]);
+    return run(command, {.timeout = std::chrono::minutes(10)}).err;
+  };
+  // Dumps have no locations, and shrink as the passes go, so the file's size is no guide.
+  const std::size_t oneRound = logOf(passes.size()).size();
+  const std::size_t later = logOf(2 * passes.size()).size() - oneRound;
+  return logOf(passes.size() +
+               ((wantedBytes - std::min(wantedBytes, oneRound)) * passes.size() / later));
 }
 
 /// `mlir-opt` splits only at plain markers, and not at the very start.

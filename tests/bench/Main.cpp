@@ -39,7 +39,7 @@ const std::vector<Row> rows = {
     {"growth", "each analysis against the length of a function", {"model"}, measureGrowth},
     {"shapes", "check against the size of its input", {"shapes"}, measureShape},
     {"jax", "edit to diagnostics in a JAX module", {"small"}, measureJaxEdits},
-    {"log", "the timeline of a 100 MB log", {"log", "c"}, measureLog},
+    {"log", "the timeline of a 100 MB log", {"log", "c", "c-debug", "cpp"}, measureLog},
     {"start", "start-up included", {"small"}, measureStartUp},
     {"methods", "each other method", {"small", "cpp"}, measureMethods},
     {"commands", "each subcommand", {"small", "cpp"}, measureCommands},
