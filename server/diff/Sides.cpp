@@ -1,6 +1,8 @@
 #include "server/diff/Diff.h"
 #include "server/diff/Pairing.h"
 
+#include <set>
+
 namespace irlens::diff {
 
 /// `textOf` gives the text of a row.
@@ -19,7 +21,7 @@ static protocol::DiffSide sideOf(const OpTable &table, TextOf textOf) {
     const std::string indent(2 * std::min(depths[id], deepest), ' ');
     if (row.parent != noRow && std::exchange(regions[row.parent], row.region) != row.region) {
       side.text.append(indent).append("// next region\n");
-      side.lines.push_back(row.line);
+      side.lines.push_back(table.rows[row.parent].line);
     }
     side.text.append(indent).append(textOf(id)).append("\n");
     side.lines.push_back(row.line);
@@ -30,16 +32,24 @@ static protocol::DiffSide sideOf(const OpTable &table, TextOf textOf) {
 std::pair<protocol::DiffSide, protocol::DiffSide> sidesOf(const OpTable &before,
                                                           const OpTable &after) {
   const Pairing pairing(before, after);
+  // Each side has its own numbers for values and aliases, so different ops may read the same.
+  std::set<std::pair<std::string, std::string>> newLines;
+  protocol::DiffSide newSide = sideOf(after, [&](RowId id) {
+    return newLines.emplace(after.functionOf(id), after.describe(id)).first->second;
+  });
   const auto oldText = [&](RowId id) {
     const RowId partner = pairing.toAfter[id];
+    const bool isWritten = partner != noRow && after.rows[partner].span.size() > 0;
     if (partner != noRow && pairing.isSame(partner))
-      return after.describe(partner);
+      return isWritten ? after.describe(partner) : before.describe(id);
     const std::string text = before.describe(id);
-    return partner != noRow && text == after.describe(partner)
-               ? text + " // with other values or aliases"
-               : text;
+    if (isWritten && text == after.describe(partner))
+      return text + " // with other values or aliases";
+    if (!newLines.contains({before.functionOf(id), text}))
+      return text;
+    return text + (partner == noRow ? " // removed" : " // changed");
   };
-  return {sideOf(before, oldText), sideOf(after, [&](RowId id) { return after.describe(id); })};
+  return {sideOf(before, oldText), std::move(newSide)};
 }
 
 } // namespace irlens::diff

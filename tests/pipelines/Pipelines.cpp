@@ -417,6 +417,25 @@ func.func @g(%a: index) -> index {
   CHECK(leadsTo("after", "arith.xori", 1));
 }
 
+TEST_CASE("a removed op never reads like one that stays, and an op has no other's origin") {
+  const Marked text(R"(func.func @f(%i: index, %m: vector<4xi1>, %v: vector<4xf32>) -> (index, f32) {
+  %dead = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)
+  %live = affine.apply affine_map<(d0) -> (d0 + 2)>(%i)
+  «%sum = vector.mask %m {
+    vector.reduction <add>, %v : vector<4xf32> into f32
+  } : vector<4xi1> -> f32»
+  return %live, %sum : index, f32
+}
+)");
+  LspClient client;
+  const Json before = client.query("irlens/pipelineStep", client.open(text.text),
+                                   {{"pipeline", "cse"}, {"step", 0}, {"sides", true}})["before"];
+  CHECK(contains(before["text"].get<std::string>(), "    %0 = affine.apply #map(%arg0) // removed\n"
+                                                    "    %0 = affine.apply #map(%arg0)\n"));
+  CHECK(std::ranges::count(before["origins"], Json(text.ranges[0]),
+                           [](const Json &origin) { return origin["range"]; }) == 1);
+}
+
 TEST_CASE("an op is traced to the steps that rewrote or removed it") {
   LspClient client;
   const std::string uri = client.open(sample.text);

@@ -5,6 +5,7 @@
 #include "server/features/pipeline/Methods.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace irlens::pipeline {
 
@@ -17,11 +18,13 @@ constexpr const char *method = "irlens/pipelineStep";
 static protocol::PrintedIr withOrigins(protocol::DiffSide side,
                                        const protocol::PrintedIr &printed) {
   protocol::PrintedIr result{std::move(side.text), {}};
+  // Of the ops on one printed line, only the first has an origin.
+  std::unordered_set<std::uint32_t> taken;
   for (std::uint32_t line = 0; line < side.lines.size(); ++line) {
     const std::uint32_t from = side.lines[line] - 1;
     const auto origin =
         std::ranges::lower_bound(printed.origins, from, {}, &protocol::LineOrigin::line);
-    if (origin != printed.origins.end() && origin->line == from)
+    if (origin != printed.origins.end() && origin->line == from && taken.insert(from).second)
       result.origins.push_back({line, origin->range});
   }
   return result;
