@@ -1,6 +1,7 @@
 #include "server/log/Steps.h"
 
 #include <map>
+#include <set>
 
 namespace irlens::logs {
 
@@ -93,11 +94,11 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
   const auto passOf = [&](Index step) -> const std::string & {
     return dumps.dumps[all[step].firstDump()].banner.pass;
   };
-  const auto calleesOf = [&](const LoggedStep &step) -> std::optional<diff::Hash> {
+  const auto functionOf = [&](const LoggedStep &step) -> const PartSummary * {
     for (const Part &part : partsOf(dumps, step.firstDump()))
       if (part.name == step.target && part.lastLine > part.line)
-        return summaries.of(part).callees;
-    return std::nullopt;
+        return &summaries.of(part);
+    return nullptr;
   };
   for (Index inliner = 0; inliner < all.size(); ++inliner) {
     if (passOf(inliner) != "inline")
@@ -111,6 +112,13 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
     }
     /// For each function, its callees in the nearer dump, or nothing once its runs are over.
     std::unordered_map<std::string, std::optional<diff::Hash>> nearer;
+    // Functions of one name in several modules each have a run that shows them as this dump does.
+    std::multiset<std::tuple<std::string, diff::Hash, protocol::OpCounts>> unvisited;
+    for (const Part &part : partsOf(dumps, outer.firstDump()))
+      if (!part.isModule && part.lastLine > part.line) {
+        const PartSummary &function = summaries.of(part);
+        unvisited.emplace(part.name, function.callees, function.ops);
+      }
     const int direction = outer.before != none ? 1 : -1;
     for (Index index = inliner + direction; index < all.size() && !all[index].isOnModule;
          index += direction) {
@@ -118,10 +126,12 @@ void Steps::findInlinerRuns(const Dumps &dumps, Summaries &summaries) {
       const auto [entry, isFirst] = nearer.try_emplace(step.target);
       if (!isFirst && !entry->second)
         continue;
-      const std::optional<diff::Hash> callees =
-          passOf(index) == "canonicalize" ? calleesOf(step) : std::nullopt;
-      const bool isInner = callees && (isFirst || callees != entry->second);
-      entry->second = isInner ? callees : std::nullopt;
+      const PartSummary *function = passOf(index) == "canonicalize" ? functionOf(step) : nullptr;
+      const bool isInner =
+          function != nullptr &&
+          (!unvisited.extract({step.target, function->callees, function->ops}).empty() || isFirst ||
+           function->callees != entry->second);
+      entry->second = isInner ? std::optional(function->callees) : std::nullopt;
       if (isInner)
         step.within = inliner;
     }

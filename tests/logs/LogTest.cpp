@@ -188,6 +188,36 @@ TEST_CASE("functions and modules are told apart without names of their own") {
   CHECK(verdictsOf(ask(nested.err)) == "-+-+?");
 }
 
+TEST_CASE("the inliner's runs are told in modules whose functions have the same names") {
+  const std::string module =
+      "module { func.func private @g(%a: i32) -> i32 {\n%0 = arith.muli %a, %a : i32\n"
+      "return %0 : i32 }\nfunc.func @f(%a: i32) -> i32 {\n%0 = call @g(%a) : (i32) -> i32\n"
+      "return %0 : i32 } }\n";
+  const Json log = ask(
+      runMlirOpt({"-inline", "-cse", "-mlir-print-ir-before-all", "-mlir-disable-threading"},
+                 module + module + module)
+          .err);
+  CHECK(stepOf(log, "inline")["ops"] ==
+        Json{{"func.call", -3}, {"func.func", -3}, {"func.return", -3}});
+  for (const Json &step : log["steps"])
+    CHECK(step.contains("within") == (step["pass"] == "canonicalize"));
+}
+
+TEST_CASE("dumps that are read on several threads give each function its change") {
+  constexpr int count = 1500;
+  std::string module;
+  for (int index = 0; index < count; ++index)
+    module += twice("f" + std::to_string(index), index % 3 == 0 ? "arith.addi" : "arith.ori");
+  const std::string text =
+      runMlirOpt({"-sccp", "-cse", "-sccp", "-mlir-print-ir-after-all"}, module).err;
+  REQUIRE(text.size() > 3 * 128 * 1024);
+  const Json log = ask(text);
+  CHECK(verdictsOf(log) == "?+-");
+  CHECK(stepOf(log, "cse")["functions"].size() == count);
+  CHECK(stepOf(log, "cse")["ops"] ==
+        Json{{"arith.addi", -count / 3}, {"arith.ori", -2 * count / 3}});
+}
+
 TEST_CASE("in Flang's log, renaming and conversion go to the passes that did them") {
   if (!std::filesystem::exists(llvmTool("flang")))
     return sayLlvmLacks("flang is missing");
