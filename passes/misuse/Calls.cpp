@@ -111,7 +111,7 @@ std::optional<bool> Run::follow(mlir::Operation *op, const access::Body &callee,
       isOutermost ? std::exchange(limit, start + budget) : (limit += grant);
   const bool hadLostPath = hasLostPath;
   Meeting returned = enter(callee, {op, frame}, std::move(entry));
-  const bool failed = isOverBudget() || hasLostPath;
+  const bool failed = mustStop() || hasLostPath;
   if (isOutermost) {
     const std::size_t spent = outcome.steps - start;
     limit = outerLimit + spent;

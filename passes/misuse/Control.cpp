@@ -127,7 +127,7 @@ void Run::iterate(Edge edge, llvm::function_ref<std::optional<Edge>(Edge)> lap,
   if (counterEnd && !(edge.values.front().isNumber() && counterEnd->isNumber() &&
                       edge.values.front().number >= counterEnd->number))
     edge.values.front() = {};
-  for (bool changed = true; changed && !isOverBudget();) {
+  for (bool changed = true; changed && !mustStop();) {
     const std::size_t known = globals.size() + writtenArguments.size();
     const std::optional<Edge> next = lap(edge);
     changed = next && (join(edge, *next, Memory(edge.path.memory), newest) ||
@@ -154,7 +154,8 @@ void Run::runBlock(mlir::Block &block, Edge entry, Level *level, OnExit onExit) 
   ++outcome.steps;
   mlir::Operation *last = block.mightHaveTerminator() ? &block.back() : nullptr;
   for (mlir::Operation &op : block) {
-    if (++outcome.steps > limit) {
+    ++outcome.steps;
+    if (mustStop()) {
       hasLostPath = true;
       return;
     }

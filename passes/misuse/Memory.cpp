@@ -160,6 +160,13 @@ void Memory::write(ObjectId object, const std::optional<Extent> &extent, const D
   const bool isShared = before.isShared;
   const bool fits = extent && cellsOf(before).size() < mostCells;
   const bool isKept = fits && extent->type;
+  // In a loop most variables are unknown already, and an object that stays the same needs no join.
+  if (!isShared && isKept && datum.kind == Datum::Kind::unknown &&
+      llvm::any_of(before.cells, [&](const Cell &cell) {
+        return cell.extent == *extent && cell.datum.kind == Datum::Kind::unknown &&
+               cell.datum.inputs == datum.inputs;
+      }))
+    return;
   Addresses lost;
   if (isShared || !isKept)
     lost.push_back(datum);

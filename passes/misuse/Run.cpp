@@ -21,8 +21,8 @@ Observations Run::of(const access::Body &body) {
                                 : Datum());
   }
   const Meeting returned = enter(body, {}, std::move(entry));
-  outcome.isOverBudget = isOverBudget();
-  if (returned.joined && !outcome.isOverBudget)
+  outcome.isOverBudget = outcome.steps > limit;
+  if (returned.joined && !mustStop())
     findLeaks(returned.joined->path.memory);
   outcome.hasDoubts = hasDoubts();
   return std::move(outcome);
@@ -56,8 +56,8 @@ void Run::bind(mlir::Value value, Datum datum) {
   }
   if (datum.kind != Datum::Kind::unknown || datum.inputs != 0)
     values[value] = datum;
-  else
-    values.erase(value);
+  else if (const auto known = values.find(value); known != values.end())
+    known->second = {};
 }
 
 void Run::bindAll(mlir::ValueRange range, llvm::ArrayRef<Datum> data) {

@@ -98,7 +98,8 @@ private:
 
   // Control.cpp
   bool isCertain() const { return thorough && token.use_count() == 2 && !hasLostPath; }
-  bool isOverBudget() const { return outcome.steps > limit; }
+  /// A quick run has its answer at the first doubt about a free.
+  bool mustStop() const { return outcome.steps > limit || (!thorough && outcome.loss.ofFrees); }
   Datum coarsened(const Datum &datum) const;
   void meet(Meeting &meeting, Edge edge);
   bool join(Edge &mine, const Edge &other, const Memory &joined, ObjectId newest);

@@ -44,7 +44,6 @@ struct Analysis {
   std::string_view title;
   /// A sentence or two on what it finds.
   std::string_view summary;
-  /// In the analyser.
   void (*report)(const FindingScope &);
   /// Its own `irlens/*` methods, if it has any.
   void (*addMethods)(MethodTable &) = nullptr;
@@ -53,6 +52,9 @@ struct Analysis {
   std::vector<HintType> hints;
   std::vector<TokenMark> marks;
   std::vector<const fixes::FixType *> fixes;
+  /// Its time is bounded by the size of a function, and it runs no pass. So the checker may work
+  /// out its hints, while the analyser does the others.
+  bool suitsChecker = false;
 };
 
 /// In the order in which one op's findings are shown.

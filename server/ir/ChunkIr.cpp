@@ -75,9 +75,11 @@ passes::ParsedUnit *ChunkIr::sound(const text::Unit &unit) {
   if (unit.kind != text::UnitKind::ops)
     return nullptr;
   UnitIr &parsed = resident.advance(unit, Stage::linked);
-  if (!parsed.sound && parsed.passed(Stage::linked))
+  if (!parsed.sound && parsed.passed(Stage::linked)) {
     parsed.sound = std::make_unique<passes::ParsedUnit>(
         passes::ParsedUnit{parsed.ops, nextSerial(), parsed.fingerprint, parsed.text.size()});
+    resident.noteAnalysed(parsed);
+  }
   return parsed.sound.get();
 }
 

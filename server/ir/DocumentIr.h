@@ -18,7 +18,7 @@ public:
   /// Some chunk cannot be trusted until the next `update`.
   bool isSuspect() const;
 
-  /// How many units are parsed.
+  /// The sum of `Units::size`.
   std::size_t unitsHeld() const;
 
   ChunkIr &chunk(const text::Chunk &chunk);

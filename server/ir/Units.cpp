@@ -366,6 +366,7 @@ void Units::drop(std::uint64_t id) {
   inspecting.erase(id);
   withValues.erase(id);
   genericModules.erase(id);
+  analysed.erase(id);
   units.erase(found);
 }
 

@@ -44,7 +44,9 @@ public:
 
   /// In the document's offsets. Only of the stages that have run.
   std::vector<Problem> problems();
-  std::size_t size() const { return units.size(); }
+  void noteAnalysed(const UnitIr &unit) { analysed.insert(unit.id); }
+  /// Grows with each unit that is parsed, and again when an analysis first reads it.
+  std::size_t size() const { return units.size() + analysed.size(); }
 
   Aliases aliases;
   UnitParser parser;
@@ -87,6 +89,7 @@ private:
   /// The units that define values at module level.
   std::unordered_set<std::uint64_t> withValues;
   std::unordered_set<std::uint64_t> genericModules;
+  std::unordered_set<std::uint64_t> analysed;
 
   /// During `update`.
   std::vector<std::uint64_t> redo;

@@ -126,8 +126,10 @@ private:
 
   void serve(WorkerMessage request) {
     const std::uint64_t outer = std::exchange(status.request, request.header.id);
-    if (active.empty())
+    if (active.empty()) {
       document->update();
+      lastPoll = Clock::now(); // Nothing overtakes a quick request.
+    }
     active.push_back({request.header.id});
     MethodTable::Result result = answer(request);
     if (active.back().isCancelled)

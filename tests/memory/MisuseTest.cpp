@@ -82,6 +82,31 @@ TEST_CASE("a warning links the free and the allocation, in hints, hover and SARI
   CHECK(results[1]["relatedLocations"].size() == 2);
 }
 
+TEST_CASE("the checker's share of the hints is what the analyser would give") {
+  const std::string text = readFile(caseNamed("misuse.mlir"));
+  const Json range = protocol::Range{{0, 0}, {100'000, 0}};
+  LspClient client;
+  // A text that is not open has no checker.
+  const Json alone =
+      client.request("textDocument/inlayHint",
+                     {{"textDocument", {{"uri", "untitled:alone"}, {"text", text}}}, {"range", range}});
+  const std::string uri = client.open(text);
+  client.diagnostics(uri);
+  const Json shared = client.query("textDocument/inlayHint", uri, {{"range", range}});
+  CHECK(contains(shared.dump(), "use after free"));
+  CHECK(contains(shared.dump(), "inlined"));
+  CHECK(std::regex_replace(alone.dump(), std::regex("untitled:alone"), uri) == shared.dump());
+
+  LspClient other;
+  const Json rest{{"inlining", false}, {"cse", false}, {"deadStore", false}, {"alloca", false}};
+  other.notify("workspace/didChangeConfiguration", {{"settings", {{"irlens", {{"hints", rest}}}}}});
+  const std::string opened = other.open(text);
+  other.diagnostics(opened);
+  CHECK(other.query("textDocument/inlayHint", opened, {{"range", range}}).size() ==
+        markedIn(text).size());
+  CHECK(other.request("irlens/status")["perDocument"][0]["analyserParsedUnits"] == 0);
+}
+
 TEST_CASE("a store that a warning involves is not dead, and no fix erases it") {
   const std::string text = readFile(caseNamed("misuse.mlir"));
   CHECK(findingsOf(text, "nextAccess") == Json::array());

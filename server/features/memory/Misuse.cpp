@@ -85,7 +85,8 @@ Analysis misuseAnalysis() {
                      "written, where they are certain.",
           .report = reportMisuse,
           .preparation = &passes::accessPreparation,
-          .hints = {{"memory"}}};
+          .hints = {{"memory"}},
+          .suitsChecker = true};
 }
 
 } // namespace irlens
