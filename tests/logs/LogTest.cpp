@@ -193,10 +193,10 @@ TEST_CASE("the inliner's runs are told in modules whose functions have the same 
       "module { func.func private @g(%a: i32) -> i32 {\n%0 = arith.muli %a, %a : i32\n"
       "return %0 : i32 }\nfunc.func @f(%a: i32) -> i32 {\n%0 = call @g(%a) : (i32) -> i32\n"
       "return %0 : i32 } }\n";
-  const Json log = ask(
-      runMlirOpt({"-inline", "-cse", "-mlir-print-ir-before-all", "-mlir-disable-threading"},
-                 module + module + module)
-          .err);
+  const Json log =
+      ask(runMlirOpt({"-inline", "-cse", "-mlir-print-ir-before-all", "-mlir-disable-threading"},
+                     module + module + module)
+              .err);
   CHECK(stepOf(log, "inline")["ops"] ==
         Json{{"func.call", -3}, {"func.func", -3}, {"func.return", -3}});
   for (const Json &step : log["steps"])

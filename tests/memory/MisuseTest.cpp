@@ -87,9 +87,9 @@ TEST_CASE("the checker's share of the hints is what the analyser would give") {
   const Json range = protocol::Range{{0, 0}, {100'000, 0}};
   LspClient client;
   // A text that is not open has no checker.
-  const Json alone =
-      client.request("textDocument/inlayHint",
-                     {{"textDocument", {{"uri", "untitled:alone"}, {"text", text}}}, {"range", range}});
+  const Json alone = client.request(
+      "textDocument/inlayHint",
+      {{"textDocument", {{"uri", "untitled:alone"}, {"text", text}}}, {"range", range}});
   const std::string uri = client.open(text);
   client.diagnostics(uri);
   const Json shared = client.query("textDocument/inlayHint", uri, {{"range", range}});

@@ -418,7 +418,8 @@ func.func @g(%a: index) -> index {
 }
 
 TEST_CASE("a removed op never reads like one that stays, and an op has no other's origin") {
-  const Marked text(R"(func.func @f(%i: index, %m: vector<4xi1>, %v: vector<4xf32>) -> (index, f32) {
+  const Marked text(
+      R"(func.func @f(%i: index, %m: vector<4xi1>, %v: vector<4xf32>) -> (index, f32) {
   %dead = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)
   %live = affine.apply affine_map<(d0) -> (d0 + 2)>(%i)
   «%sum = vector.mask %m {

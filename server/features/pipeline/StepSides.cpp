@@ -48,8 +48,8 @@ void answerStep(MethodCall &call, const protocol::PipelineStepParams &params) {
   call.ask(Lane::pipeline, method, protocol::encode(params), [&call](Expected<RawJson> printed) {
     if (!printed)
       return call.reply(printed.error());
-    call.replyFromTexts(
-        {}, [printed = std::move(*printed)](const auto &) { return asSides(printed); });
+    call.replyFromTexts({},
+                        [printed = std::move(*printed)](const auto &) { return asSides(printed); });
   });
 }
 
