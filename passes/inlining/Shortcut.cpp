@@ -5,7 +5,7 @@
 #include "passes/inlining/Shortcut.h"
 
 #include "passes/callgraph/Components.h"
-#include "passes/inlining/Inliner.h"
+#include "passes/inlining/CertainCalls.h"
 #include "passes/inlining/Legality.h"
 #include "passes/inlining/PlainBody.h"
 #include "passes/inlining/Simplifier.h"
@@ -214,14 +214,18 @@ std::optional<std::vector<CallRecord>> evidentVerdicts(Program &program, const O
                                                        llvm::ArrayRef<Operation *> calls,
                                                        Estimates estimates) {
   if (options != Options{.budget = options.budget} || caller.body == nullptr ||
-      caller.parent != nullptr || PlainBody::of(caller) == nullptr)
+      caller.parent != nullptr)
     return std::nullopt;
+  Inliner inliner(program, options);
+  if (PlainBody::of(caller) == nullptr)
+    return estimates == Estimates::optional ? inlineCertainCalls(program, inliner, caller, calls)
+                                            : std::nullopt;
   // Another version of MLIR, or a project's own dialect, may bring patterns that `PlainBody` cannot
   // foresee.
   if (program.caches().get<Simplifier>(DependsOn::owner()).hasPatternsFor(*caller.op->getDialect()))
     return std::nullopt;
   Shortcut shortcut(program, options.budget);
-  if (!shortcut.isTame(caller) || Inliner(program, options).isDead(caller))
+  if (!shortcut.isTame(caller) || inliner.isDead(caller))
     return std::nullopt;
   return shortcut.judge(caller, calls, estimates);
 }

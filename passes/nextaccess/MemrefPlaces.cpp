@@ -189,6 +189,8 @@ bool isOneToOne(mlir::MemRefType type) {
 }
 
 Place::Window windowOf(mlir::Value anchor, mlir::MemRefType type) {
+  if (!llvm::isa_and_present<memref::ReinterpretCastOp, memref::ViewOp>(anchor.getDefiningOp()))
+    return {};
   std::int64_t offset = 0;
   const std::optional<std::int64_t> footprint = footprintOf(type, offset);
   const mlir::Type element = type.getElementType();
@@ -199,8 +201,7 @@ Place::Window windowOf(mlir::Value anchor, mlir::MemRefType type) {
   if (auto cast = anchor.getDefiningOp<memref::ReinterpretCastOp>())
     return {cast.getSource(), offset * bytes, (offset + *footprint) * bytes};
   auto view = anchor.getDefiningOp<memref::ViewOp>();
-  const std::optional<std::int64_t> shift =
-      view ? smallConstant(view.getByteShift()) : std::nullopt;
+  const std::optional<std::int64_t> shift = smallConstant(view.getByteShift());
   return shift ? Place::Window{view.getSource(), *shift, *shift + *footprint * bytes}
                : Place::Window();
 }

@@ -339,6 +339,68 @@ TEST_CASE("the verdicts that hints take a shortcut to are the inliner's") {
   }
 }
 
+TEST_CASE("the shortcut holds for calls that are certain to run, and takes no other") {
+  std::string text = R"(
+    func.func private @plain(%a: index) { "a.b"(%a) : (index) -> ()
+      return }
+    func.func private @pure(%a: index) { return }
+    func.func private @blocks(%a: index) { %c = arith.cmpi eq, %a, %a : index
+      %d = arith.index_cast %a : index to i1
+      cf.cond_br %d, ^x, ^y
+      ^x: cf.assert %d, "x"
+      return
+      ^y: return }
+    func.func private @stack(%a: index) { %m = memref.alloca() : memref<index>
+      memref.store %a, %m[] : memref<index>
+      %b = memref.load %m[] : memref<index>
+      vector.print %b : index
+      return }
+    func.func private @calls(%a: index) { call @stack(%a) : (index) -> ()
+      return }
+    func.func private @affine(%a: index) { affine.for %i = 0 to %a { vector.print %i : index }
+      return }
+    func.func private @itself(%a: index) { %no = arith.constant false
+      scf.if %no { func.call @itself(%a) : (index) -> () }
+      return }
+    func.func private @marked(%a: index) attributes {no_inline} { return }
+  )";
+  int number = 0;
+  for (const std::string start : {"func.func", "func.func private"})
+    for (const std::string callee :
+         {"plain", "pure", "blocks", "stack", "calls", "affine", "itself", "marked"})
+      for (const std::string place :
+           {"CALL", "scf.for %i = %c0 to %c9 step %c1 { CALL }",
+            "scf.for %i = %c0 to %c1 step %c1 { CALL }",
+            "scf.for %i = %c9 to %c1 step %c1 { CALL }", "scf.for %i = %c0 to %n step %c1 { CALL }",
+            "scf.if %no { CALL }",
+            "scf.for %j = %c0 to %c0 step %c1 { scf.for %i = %c0 to %c9 step %c1 { CALL } }",
+            "cf.cond_br %no, ^a, ^b\n^a: CALL\ncf.br ^b\n^b:"}) {
+        std::string body = place;
+        body.replace(body.find("CALL"), 4, "func.call @" + callee + "(%n) : (index) -> ()");
+        text += start + " @f" + std::to_string(number++) +
+                "(%n: index) {\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
+                "%c9 = arith.constant 9 : index\n%no = arith.constant false\n" +
+                body + "\nreturn }\n";
+      }
+  LspClient client;
+  const auto checkEachCall = [&](const std::string &module) {
+    const std::string uri = client.open(module);
+    const Json calls = client.query("irlens/inlineHistory", uri)["calls"];
+    for (const Json &call : calls)
+      checkShortcut(client, uri, {{"range", call["range"]}});
+    return calls.size();
+  };
+  CHECK(checkEachCall(text) == number + 2);
+  for (int round = 0; round < scaled(10); ++round)
+    checkEachCall(joined(RandomCalls(seed() * 100000 + round, "").module()));
+
+  // Inlining would stop at the budget.
+  LspClient tight({.initializationOptions = {{"irlens", {{"inliner", {{"budget", 1}}}}}}});
+  const Json hints = tight.query("textDocument/inlayHint", tight.open(text),
+                                 {{"range", rangeOf(text, "{ func.call @pure")}});
+  CHECK(hints.at(0)["label"][0]["value"] == "inlined");
+}
+
 TEST_CASE("the shortcut holds for each call of random LLVM functions, at any budget") {
   for (int round = 0; round < scaled(8); ++round) {
     const int budget = round % 4 == 0 ? 20000 : 8 << (round % 4);
