@@ -36,7 +36,7 @@ void Client::open(const std::string &path, std::function<void(Expected<std::stri
           then(protocol::Error{.message = std::move(*complaint)});
         } else {
           const std::string uri = path == "-" ? "untitled:stdin" : uriOfPath(path);
-          dispatcher.opened[uri] = store(uri, *text);
+          dispatcher.opened[uri] = store(uri, std::exchange(*text, {}));
           if (*isLlvm)
             imported.insert(uri);
           then(uri);

@@ -39,6 +39,9 @@ public:
   DocumentList documents;
   RequestStats requestStats;
   SharedDocuments shared;
+
+private:
+  Task tidying;
 };
 
 } // namespace irlens

@@ -42,8 +42,12 @@ std::string packSome(Pieces &pieces) {
   constexpr std::size_t packetBytes = 48 << 10;
   std::string packet;
   packet.reserve(2 * packetBytes);
-  for (; !pieces.empty() && packet.size() < packetBytes; pieces = pieces.subspan(1))
+  for (; !pieces.empty() && packet.size() < packetBytes; pieces = pieces.subspan(1)) {
+    // Growing would copy a huge text a second time.
+    if (const std::size_t bytes = pieces.front()->text.size(); bytes > packetBytes)
+      packet.reserve(packet.size() + bytes + (bytes / 2));
     forEachField(*pieces.front(), [&](const auto &field) { write(packet, field); });
+  }
   return packet;
 }
 
