@@ -2,6 +2,7 @@
 
 #include "passes/compat/OpNames.h"
 #include "server/features/errors/Tables.h"
+#include "server/platform/Search.h"
 #include "server/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -35,6 +36,14 @@ std::optional<std::string> adviceOf(const Rule &rule, StringRef text, std::size_
   if (!pattern.match(text, &groups) || groups[0].size() < least)
     return std::nullopt;
   return pattern.sub(rule.advice, groups[0]);
+}
+
+bool mayStartIn(std::string_view text, const Rule &rule) {
+  for (std::size_t at = 0; (at = platform::findBytes(text, rule.start)) != std::string_view::npos;
+       text.remove_prefix(at + 1))
+    if (rule.scope == RuleScope::text || at == 0 || text[at - 1] != '.')
+      return true;
+  return false;
 }
 
 /// The error is on the line of the text, or at the end of the last line before it.
@@ -207,7 +216,8 @@ std::vector<Clarifier::Op> Clarifier::suspects(const Problem &problem) {
 }
 
 std::optional<Clarifier::Explanation> Clarifier::clarifyByRule(const Problem &problem) {
-  const std::vector<Op> ops = suspects(problem);
+  // Finding the op takes longer than finding the error did, and few errors have a rule.
+  std::optional<std::vector<Op>> ops;
   const text::Offset begin = problem.span.begin - std::min(problem.span.begin, reach);
   const std::string around = source.text({begin, problem.span.begin + reach});
   const std::size_t at = around.find_first_not_of(" \t\r\n", problem.span.begin - begin);
@@ -215,16 +225,21 @@ std::optional<Clarifier::Explanation> Clarifier::clarifyByRule(const Problem &pr
     if ((problem.kind == Problem::Kind::crashed
              ? !rule.isForCrash || !StringRef(problem.message).contains(crashed)
              : rule.isForCrash) ||
-        (rule.message && !compat::says(problem.message, *rule.message)))
+        (rule.message ? !compat::says(problem.message, *rule.message)
+                      : !rule.isForCrash && !mayStartIn(around, rule)))
       return std::nullopt;
     if (rule.scope == RuleScope::op) {
-      for (const Op &op : ops)
+      if (!ops)
+        ops = suspects(problem);
+      for (const Op &op : *ops)
         if (op.text.starts_with(rule.start))
           if (std::optional<std::string> advice = adviceOf(rule, op.text, 0))
             return Explanation{op.name, std::move(*advice)};
     } else if (const std::size_t start = around.rfind(rule.start, at);
                start != std::string::npos && problem.kind == Problem::Kind::parse) {
-      if (auto advice = adviceOf(rule, StringRef(around).substr(start), at - start))
+      // One character starts an escape code, which is short, but may stand anywhere.
+      const std::size_t longest = rule.start.size() == 1 ? 64 : StringRef::npos;
+      if (auto advice = adviceOf(rule, StringRef(around).substr(start, longest), at - start))
         return Explanation{problem.span, std::move(*advice)};
     }
     return std::nullopt;
