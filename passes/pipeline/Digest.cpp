@@ -2,7 +2,8 @@
 
 #include "passes/common/Attributes.h"
 
-#include "mlir/IR/Operation.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Threading.h"
 
 namespace irlens::passes::pipeline {
 
@@ -11,7 +12,7 @@ llvm::hash_code shallowHash(mlir::Operation *op) {
                             mlir::TypeRange(op->getResultTypes()));
 }
 
-llvm::hash_code digest(mlir::Operation *root) {
+static llvm::hash_code digestAsOne(mlir::Operation *root) {
   llvm::hash_code hash = 0;
   const auto mix = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
   // Values and blocks are numbered as they are first met.
@@ -38,6 +39,19 @@ llvm::hash_code digest(mlir::Operation *root) {
       }
   });
   return hash;
+}
+
+llvm::hash_code digest(mlir::Operation *root) {
+  auto module = llvm::dyn_cast<mlir::ModuleOp>(root);
+  if (!module || llvm::any_of(module, [](mlir::Operation &op) { return op.getNumResults() > 0; }))
+    return digestAsOne(root);
+  // Its ops share no value, so each has numbers of its own.
+  const auto ops = llvm::to_vector(llvm::make_pointer_range(module));
+  std::vector<llvm::hash_code> hashes(ops.size());
+  mlir::parallelFor(root->getContext(), 0, ops.size(),
+                    [&](std::size_t index) { hashes[index] = digest(ops[index]); });
+  return llvm::hash_combine(shallowHash(root),
+                            llvm::hash_combine_range(hashes.begin(), hashes.end()));
 }
 
 void forEachAttribute(mlir::Operation *root, llvm::function_ref<void(mlir::Attribute)> visit) {

@@ -131,17 +131,23 @@ private:
     manager.addPass(step.instantiate());
     outcome.changed.push_back(false);
     const auto runOn = [&](mlir::Operation *target, std::vector<PassMessage> &messages) {
-      const llvm::hash_code before = options.findsChanges ? digest(target) : llvm::hash_code(0);
       const std::size_t ops = countOps(target);
       const AllCores cores(target, ops);
+      std::optional<llvm::hash_code> before = std::exchange(rootDigest, std::nullopt);
+      if (options.findsChanges && (!before || target != root))
+        before = digest(target);
       const auto work = [&] {
         const mlir::LogicalResult result = manager.run(target);
         if (mlir::succeeded(result) && target->hasTrait<mlir::OpTrait::SymbolTable>())
           subject.origins.unwrapInAttributes(target);
         return result;
       };
-      return attempt(index, target, ops, messages, work) && options.findsChanges &&
-             digest(target) != before;
+      if (!attempt(index, target, ops, messages, work) || !options.findsChanges)
+        return false;
+      const llvm::hash_code after = digest(target);
+      if (target == root)
+        rootDigest = after;
+      return after != before;
     };
     if (functions.empty()) {
       forEachTarget(root, step.anchors, [&](mlir::Operation *target) {
@@ -264,6 +270,8 @@ private:
   const std::uint64_t fingerprint;
   std::vector<Function> functions;
   std::vector<RunResult::Part> parts;
+  /// Set if the last pass ran on the root.
+  std::optional<llvm::hash_code> rootDigest;
   RunResult outcome;
 };
 

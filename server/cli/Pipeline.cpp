@@ -314,11 +314,16 @@ private:
       shown += "# " + std::to_string(index + 1) + '/' + std::to_string(answer.steps.size()) + ' ' +
                printable(step.pass + " on " + step.anchor) + ": " + std::string(verdictOf(step)) +
                '\n';
-      if (step.changed)
+      // Each op that came or went takes a line, and comparing large texts takes a while.
+      std::int64_t fewestLines = 0;
+      for (const auto &[name, count] : step.ops.value_or(protocol::OpCounts()))
+        fewestLines += std::abs(count);
+      const bool isLong = isSummary && fewestLines > mostDiffLines;
+      if (step.changed && !isLong)
         shown += renderDiff(diff::compare(answer.states->at(index), answer.states->at(index + 1)));
       if (!isSummary) {
         std::cout << std::exchange(shown, {});
-      } else if (std::ranges::count(shown, '\n') > mostDiffLines) {
+      } else if (isLong || std::ranges::count(shown, '\n') > mostDiffLines) {
         shown = "The diffs are long: --step N shows one, and --format diff all.\n";
         break;
       }

@@ -83,6 +83,8 @@ bool LoweringTarget::allows(std::string_view opName) const {
 
 protocol::LoweringResult findLeftovers(const protocol::PrintedIr &output,
                                        const LoweringTarget &target) {
+  if (!target.isFinal && !StringRef(output.text).contains("unrealized_conversion_cast"))
+    return {};
   const std::vector<PrintedOp> ops = printedOps(output.text);
   const auto rangeOf = [&](const PrintedOp &op) -> std::optional<protocol::Range> {
     const auto found =

@@ -165,7 +165,9 @@ std::string runChunk(Snapshot &snapshot, const text::Chunk &chunk, const Plan &p
     outcome.changed[done - 1] = digests[done] != digests[done - 1];
   if (withStates)
     pipeline::mergeStates(result, states);
-  std::string output = outcome.failed ? "" : input.print(false).text;
+  std::string output;
+  if (!outcome.failed)
+    output = withStates ? std::move(states.back()) : input.print(false).text;
   llvm::append_range(result.diagnostics, input.diagnostics);
   addMessages(snapshot, outcome, plan, input, result);
   addSteps(outcome, result);
