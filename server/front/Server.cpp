@@ -10,9 +10,19 @@ Server::Server(const Toolkit &toolkit, Limits limits, Roots roots, WorkerLimits 
       zygote([&](int socket, int page) { runWorker(socket, page, toolkit.registry, methods); }),
       spawner(loop, zygote, workerLimits), shared(*this, std::move(roots)) {
   platform::returnLargeBlocksAtOnce();
-  // Only workers run MLIR. This takes a few milliseconds, which the first answer should not wait
-  // for.
-  tidying = loop.after(std::chrono::milliseconds(100), platform::returnLibraryPages);
+  returnLibraryPagesWhenIdle();
+}
+
+/// Only workers run MLIR. This takes a few milliseconds, which no diagnostics should wait for.
+void Server::returnLibraryPagesWhenIdle() {
+  tidying = loop.after(std::chrono::milliseconds(100), [this] {
+    if (std::ranges::any_of(documents.all, [](const StoredDocument *stored) {
+          return stored->document.isBusy(Lane::checker);
+        }))
+      returnLibraryPagesWhenIdle();
+    else
+      platform::returnLibraryPages();
+  });
 }
 
 std::shared_ptr<StoredDocument> Server::makeStoredDocument(std::string uri, Origin origin,

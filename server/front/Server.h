@@ -41,6 +41,8 @@ public:
   SharedDocuments shared;
 
 private:
+  void returnLibraryPagesWhenIdle();
+
   Task tidying;
 };
 
