@@ -3,6 +3,7 @@
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
 #include "server/ir/PlainLocations.h"
+#include "server/ir/StructClashes.h"
 #include "server/ir/UnitText.h"
 #include "server/ir/UnknownDialects.h"
 
@@ -257,7 +258,7 @@ std::vector<Problem> Aliases::parse(llvm::ArrayRef<const Job *> jobs) {
 
 void Aliases::report(const Alias &alias, std::vector<Problem> found) {
   const text::Unit &unit = *alias.definition.piece->unit;
-  site.noteTypeConflicts(found);
+  site.sawTypeConflict |= findStructClash(found) != nullptr;
   excuseUnknownDialects(site, unit, found);
   if (!found.empty())
     llvm::append_range(problems[unit.id], found);

@@ -1,6 +1,5 @@
 #include "server/ir/ParseSite.h"
 
-#include "passes/compat/Messages.h"
 #include "server/ir/UnitText.h"
 #include "server/text/NameSyntax.h"
 #include "server/text/PieceMetrics.h"
@@ -64,11 +63,6 @@ std::optional<Problem> ParseSite::refusal(text::AliasRef alias) const {
     return misplaced(alias->nameSpan());
   return alias.isLast() ? refuseRest(source, unit, alias->begin, alias->nameSpan())
                         : refuseEncoding(alias.text(), alias->begin);
-}
-
-void ParseSite::noteTypeConflicts(const std::vector<Problem> &problems) {
-  for (const Problem &problem : problems)
-    sawTypeConflict |= compat::says(problem.message, compat::Message::structRedefined);
 }
 
 UnloadedDialects::UnloadedDialects(mlir::MLIRContext &context, bool matters) {

@@ -22,7 +22,7 @@ struct ParseSite {
   mlir::MLIRContext &context;
   Guard &guard;
   DistinctAttributes distinct = DistinctAttributes();
-  /// Some text gave a named struct another body than it has in this context.
+  /// A named struct was refused a body, perhaps only because of text that is gone or comes later.
   bool sawTypeConflict = false;
   /// Parse on one thread, so that it is always the same text that gives a struct its body.
   bool keepsOrder = false;
@@ -30,7 +30,6 @@ struct ParseSite {
   /// Why the unit must be kept from the parser, if it must.
   std::optional<Problem> refusal(const text::Unit &unit) const;
   std::optional<Problem> refusal(text::AliasRef alias) const;
-  void noteTypeConflicts(const std::vector<Problem> &problems);
 };
 
 /// The dialects that a parse could still load, which must not happen while other threads parse.

@@ -4,6 +4,7 @@
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
 #include "server/ir/PositionsFromText.h"
+#include "server/ir/StructClashes.h"
 #include "server/ir/UnknownDialects.h"
 
 #include "mlir/AsmParser/AsmParserState.h"
@@ -40,6 +41,25 @@ void explain(const UnitIr &unit, Problem &problem) {
     openBraces += piece->shape.netBraces;
   if (openBraces > 0 && problem.span.begin >= unit.text.size())
     problem.message += "; a '{' above is never closed";
+}
+
+/// Leaves each long and well-formed blob its first bytes, which hold its alignment.
+std::vector<text::Edit> cutsOfBlobs(const text::Source &source, const text::Unit &resources) {
+  constexpr std::size_t keptDigits = 256;
+  std::vector<text::Edit> cuts;
+  for (const text::Piece *piece : resources.pieces) {
+    text::Lexer lexer(piece->text);
+    for (text::Token token = lexer.nextCode(); !token.text.empty(); token = lexer.nextCode()) {
+      llvm::StringRef digits = token.text;
+      if (!digits.consume_front("\"0x") || !digits.consume_back("\"") ||
+          digits.size() <= keptDigits || digits.size() % 2 != 0 ||
+          !llvm::all_of(digits, [](char digit) { return llvm::isHexDigit(digit); }))
+        continue;
+      const text::Offset end = source.start(*piece) + token.span().end - 1;
+      cuts.push_back({{end - (digits.size() - keptDigits), end}, ""});
+    }
+  }
+  return cuts;
 }
 
 } // namespace
@@ -146,7 +166,9 @@ void UnitParser::parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, boo
 }
 
 void UnitParser::conclude(UnitIr &unit) {
-  site.noteTypeConflicts(unit.outcomes[0].problems);
+  // `Units` looks into those of ops.
+  site.sawTypeConflict |= unit.unit.kind != text::UnitKind::ops &&
+                          findStructClash(unit.outcomes[0].problems) != nullptr;
   if (isUnclosedModule(unit.unit))
     unit.outcomes[0].problems.push_back(
         {.span = unit.text.head(), .message = "this module has no closing '}'"});
@@ -195,10 +217,16 @@ void UnitParser::parseResources(UnitIr &unit) {
   mlir::MLIRContext scratch(site.context.getDialectRegistry(),
                             mlir::MLIRContext::Threading::DISABLED);
   DistinctAttributes none;
-  ParseInput input(scratch, none);
-  compose(input, unit.unit, {});
-  mlir::Block block;
-  unit.outcomes[0].problems = input.parse(block);
+  const auto parseWith = [&](std::span<const text::Edit> edits) {
+    ParseInput input(scratch, none);
+    compose(input, unit.unit, {}, edits);
+    mlir::Block block;
+    return input.parse(block);
+  };
+  // Only an error needs the whole text, for its place.
+  const std::vector<text::Edit> cuts = cutsOfBlobs(site.source, unit.unit);
+  if (cuts.empty() || !parseWith(cuts).empty())
+    unit.outcomes[0].problems = parseWith({});
 }
 
 void UnitParser::addStandIn(UnitIr &unit) {

@@ -15,8 +15,6 @@ UnitText::UnitText(const text::Source &source, const text::Unit &unit)
 
 void UnitText::appendTo(std::string &out, std::span<const text::Edit> edits) const {
   const std::size_t start = out.size();
-  // With room for what follows, which would otherwise copy a huge text once more.
-  out.reserve(start + size() + (size() / 2));
   bool hasParseScopedNames = !edits.empty();
   for (const text::Piece *piece : unit->pieces) {
     if (edits.empty())

@@ -3,6 +3,7 @@
 #include "passes/compat/Messages.h"
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
+#include "server/ir/StructClashes.h"
 #include "server/ir/ValueClashes.h"
 #include "server/platform/Search.h"
 
@@ -103,6 +104,7 @@ UnitIr &Units::parse(const text::Unit &unit) {
   const bool isModule = unit.kind == text::UnitKind::module;
   if (!edited.parse(parsed))
     parser.parse(&parsed, keepPositions && !isModule);
+  checkStructClash(parsed);
   // Looking for foreign ops would cost far more than a splice.
   if (const EditableUnit *spliced = edited.spliced(unit.id);
       !spliced || spliced->hasUnregisteredOp || !parsed.outcomes[0].problems.empty())
@@ -111,6 +113,19 @@ UnitIr &Units::parse(const text::Unit &unit) {
   if (isModule)
     check(parsed, Stage::verified); // While it is still empty.
   return parsed;
+}
+
+void Units::checkStructClash(const UnitIr &unit) {
+  const Problem *clash = findStructClash(unit.outcomes[0].problems);
+  if (!clash || site.sawTypeConflict)
+    return;
+  // Each costs a search of the text after every edit.
+  constexpr std::size_t mostClashes = 64;
+  clashing.insert(unit.id);
+  const text::Unit *first =
+      clashing.size() > mostClashes ? nullptr : firstDefinerOf(site.source, unit, *clash);
+  site.sawTypeConflict |= !first || first->kind != text::UnitKind::ops ||
+                          !parse(*first).passed(Stage::parsed) || parse(*first).foreign;
 }
 
 void Units::admit(UnitIr &unit) {
@@ -138,6 +153,8 @@ void Units::parseTogether(llvm::ArrayRef<const text::Unit *> batch) {
     if (!edited.parse(*unit))
       whole.push_back(unit);
   parser.parse(whole, keepPositions);
+  for (const UnitIr *unit : fresh)
+    checkStructClash(*unit);
   foreign.readThoseNeeded(fresh);
   for (UnitIr *unit : fresh)
     admit(*unit);
@@ -367,6 +384,7 @@ void Units::drop(std::uint64_t id) {
   withValues.erase(id);
   genericModules.erase(id);
   analysed.erase(id);
+  clashing.erase(id);
   units.erase(found);
 }
 
@@ -475,6 +493,9 @@ std::vector<std::uint64_t> Units::update(ChunkEdits edits) {
         recheckUsers(symbol, stage, was);
   }
   changedSymbols = {};
+  // The edits may have taken away the text that a struct got its body from.
+  for (const std::uint64_t id : std::vector(clashing.begin(), clashing.end()))
+    checkStructClash(units.at(id));
   return std::exchange(redo, {});
 }
 

@@ -55,6 +55,7 @@ public:
 
 private:
   UnitIr &parse(const text::Unit &unit);
+  void checkStructClash(const UnitIr &unit);
   void admit(UnitIr &unit);
   void parseTogether(llvm::ArrayRef<const text::Unit *> batch);
   void verifyTogether(llvm::ArrayRef<const text::Unit *> batch);
@@ -90,6 +91,8 @@ private:
   std::unordered_set<std::uint64_t> withValues;
   std::unordered_set<std::uint64_t> genericModules;
   std::unordered_set<std::uint64_t> analysed;
+  /// The units that give a struct another body than an earlier unit does.
+  std::unordered_set<std::uint64_t> clashing;
 
   /// During `update`.
   std::vector<std::uint64_t> redo;

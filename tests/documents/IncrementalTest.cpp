@@ -248,6 +248,64 @@ TEST_CASE("a named struct can be given another body") {
   CHECK(client.diagnostics(buffer.uri).empty());
 }
 
+TEST_CASE("a body that clashes with an earlier one costs one function, and is as in a fresh open") {
+  const auto line = [](std::size_t index, const std::string &type) {
+    return "llvm.func @f" + std::to_string(index) + "(" + type + ")\n";
+  };
+  const std::string usual = R"(!llvm.struct<"s", (i8)>)";
+  std::vector<std::string> types(8, usual);
+  const auto text = [&] {
+    std::string all;
+    for (std::size_t index = 0; index < types.size(); ++index)
+      all += line(index, types[index]);
+    return all;
+  };
+  LspClient client;
+  Buffer buffer(client, text());
+  CHECK(buffer.edit(line(5, usual), line(5, R"(!llvm.struct<"s", (i16)>)")).parsed <= 2);
+  CHECK(client.diagnostics(buffer.uri).size() == 1);
+  CHECK(buffer.edit("@f7", "@g7").parsed <= 2);
+  CHECK(buffer.edit("(i16)", "(i8)").parsed <= 2);
+  buffer.edit("@g7", "@f7");
+
+  const std::vector<std::string> others{usual,
+                                        "i8",
+                                        R"(!llvm.struct<"s", (i16)>)",
+                                        R"(!llvm.struct<"s", packed (i8)>)",
+                                        R"(!llvm.struct<"s", opaque>)",
+                                        R"(!llvm.struct<"s", ()>)",
+                                        R"(!llvm.struct< "\73", (i32)>)",
+                                        R"(!llvm.struct<"t", (struct<"s", (i16)>)>)",
+                                        R"(!llvm.struct<"t", (i8, struct<"s", (i8)>)>)",
+                                        R"(!llvm.struct<"s", (i16)>, oops)",
+                                        R"(oops, !llvm.struct<"s", (i8)>)",
+                                        R"(!other.struct<"s", (i8)>)",
+                                        "i8 // " + usual + "\n"};
+  std::mt19937 random(seed());
+  for (int step = 0; step < scaled(200); ++step) {
+    const std::size_t index = random() % types.size();
+    const std::string old = line(index, types[index]);
+    types[index] = others[random() % 2 == 0 ? random() % 2 : random() % others.size()];
+    buffer.edit(old, line(index, types[index]));
+    CAPTURE(buffer.text);
+    client.close(openAndCompare(client, buffer, /*asksMlir=*/false));
+  }
+}
+
+TEST_CASE("a long blob is checked to its end") {
+  const std::string digits(2000, 'A');
+  const auto errorsWith = [](const std::string &blob) {
+    const std::string text = "{-# dialect_resources: { builtin: { a: \"0x" + blob + "\" } } #-}\n";
+    const std::size_t errors = sharedClient().diagnostics(sharedClient().open(text)).size();
+    CHECK((errors > 0) == mlirRejects(text));
+    return errors;
+  };
+  CHECK(errorsWith("04000000" + digits) == 0);
+  CHECK(errorsWith("03000000" + digits) == 1);
+  CHECK(errorsWith("04000000" + digits + "A") == 1);
+  CHECK(errorsWith("04000000" + digits + "AZ") == 1);
+}
+
 TEST_CASE("after any edits, every diagnostic and answer equals that of a fresh open") {
   LspClient client;
   std::int64_t splices = 0;
