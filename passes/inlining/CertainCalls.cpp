@@ -3,7 +3,7 @@
 #include "passes/alloca/Sizes.h"
 #include "passes/inlining/Legality.h"
 
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
 
 namespace irlens::passes::inlining {
 namespace {
@@ -16,7 +16,10 @@ bool isNamed(Operation *op, llvm::StringRef name) { return op->getName().getStri
 /// where the call ends up if the loop runs once.
 bool runsItsBody(Operation *loop) {
   const auto constant = [&](unsigned operand) {
-    return mlir::getConstantIntValue(loop->getOperand(operand)).value_or(-1);
+    llvm::APInt number;
+    const bool isKnown =
+        mlir::matchPattern(loop->getOperand(operand), mlir::m_ConstantInt(&number));
+    return isKnown ? number.trySExtValue().value_or(-1) : -1;
   };
   return isNamed(loop, "scf.for") && constant(0) >= 0 && constant(0) < constant(1) &&
          constant(2) > 0;

@@ -39,7 +39,10 @@ const text::Unit *firstDefinerOf(const text::Source &source, const UnitIr &unit,
       const StringRef line = before.substr(before.find_last_of("\r\n") + 1);
       const bool isOfLlvm =
           line.ends_with(".") ? line.ends_with("!llvm.") : line.contains("!llvm.");
-      return isOfLlvm && !line.contains("//") ? other : nullptr;
+      // `opaque` also parses for a struct that a failed parse has left without a body.
+      const StringRef after = StringRef(piece->text).drop_front(at + opening.size()).ltrim(' ');
+      const bool hasBody = after.starts_with("(") || after.starts_with("packed");
+      return isOfLlvm && hasBody && !line.contains("//") ? other : nullptr;
     }
   }
   return nullptr;

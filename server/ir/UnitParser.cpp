@@ -214,10 +214,10 @@ void UnitParser::parseOps(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, bool 
 
 /// In a context of their own, where they neither rename resources nor stay in memory.
 void UnitParser::parseResources(UnitIr &unit) {
-  mlir::MLIRContext scratch(site.context.getDialectRegistry(),
-                            mlir::MLIRContext::Threading::DISABLED);
-  DistinctAttributes none;
   const auto parseWith = [&](std::span<const text::Edit> edits) {
+    mlir::MLIRContext scratch(site.context.getDialectRegistry(),
+                              mlir::MLIRContext::Threading::DISABLED);
+    DistinctAttributes none;
     ParseInput input(scratch, none);
     compose(input, unit.unit, {}, edits);
     mlir::Block block;

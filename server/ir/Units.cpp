@@ -124,8 +124,12 @@ void Units::checkStructClash(const UnitIr &unit) {
   clashing.insert(unit.id);
   const text::Unit *first =
       clashing.size() > mostClashes ? nullptr : firstDefinerOf(site.source, unit, *clash);
-  site.sawTypeConflict |= !first || first->kind != text::UnitKind::ops ||
-                          !parse(*first).passed(Stage::parsed) || parse(*first).foreign;
+  // Inside the type of an unknown dialect, which draws a warning, MLIR does not read a struct.
+  const auto isRead = [](const UnitIr &other) {
+    return other.outcomes[0].isFlawless() && !other.foreign;
+  };
+  if (!first || first->kind != text::UnitKind::ops || !isRead(parse(*first)))
+    site.sawTypeConflict = true;
 }
 
 void Units::admit(UnitIr &unit) {

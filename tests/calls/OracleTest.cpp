@@ -373,6 +373,8 @@ TEST_CASE("the shortcut holds for calls that are certain to run, and takes no ot
             "scf.for %i = %c0 to %c1 step %c1 { CALL }",
             "scf.for %i = %c9 to %c1 step %c1 { CALL }", "scf.for %i = %c0 to %n step %c1 { CALL }",
             "scf.if %no { CALL }",
+            "%far = arith.constant 0x10000000000000000 : i128\n%one = arith.constant 1 : i128\n"
+            "scf.for %i = %far to %one step %one : i128 { CALL }",
             "scf.for %j = %c0 to %c0 step %c1 { scf.for %i = %c0 to %c9 step %c1 { CALL } }",
             "cf.cond_br %no, ^a, ^b\n^a: CALL\ncf.br ^b\n^b:"}) {
         std::string body = place;

@@ -280,6 +280,7 @@ TEST_CASE("a body that clashes with an earlier one costs one function, and is as
                                         R"(!llvm.struct<"s", (i16)>, oops)",
                                         R"(oops, !llvm.struct<"s", (i8)>)",
                                         R"(!other.struct<"s", (i8)>)",
+                                        R"(!other.box<!llvm.struct<"s", (i16)>>)",
                                         "i8 // " + usual + "\n"};
   std::mt19937 random(seed());
   for (int step = 0; step < scaled(200); ++step) {
@@ -292,11 +293,22 @@ TEST_CASE("a body that clashes with an earlier one costs one function, and is as
   }
 }
 
+TEST_CASE("a struct inside a type that MLIR does not read clashes with nothing") {
+  LspClient client;
+  Buffer buffer(client, R"(func.func private @a(!other.box<!llvm.struct<"s", (i8)>>)
+func.func private @b(!llvm.struct<"s", (i64)>)
+)");
+  buffer.edit("(i64)", "(i8)");
+  CHECK(!contains(client.diagnostics(buffer.uri).dump(), "different body"));
+}
+
 TEST_CASE("a long blob is checked to its end") {
   const std::string digits(2000, 'A');
   const auto errorsWith = [](const std::string &blob) {
     const std::string text = "{-# dialect_resources: { builtin: { a: \"0x" + blob + "\" } } #-}\n";
-    const std::size_t errors = sharedClient().diagnostics(sharedClient().open(text)).size();
+    const Json diagnostics = sharedClient().diagnostics(sharedClient().open(text));
+    const std::size_t errors = diagnostics.size();
+    CHECK((errors == 0 || contains(diagnostics.dump(), "'a'")));
     CHECK((errors > 0) == mlirRejects(text));
     return errors;
   };
