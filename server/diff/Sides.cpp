@@ -42,7 +42,7 @@ std::pair<protocol::DiffSide, protocol::DiffSide> sidesOf(const OpTable &before,
     const bool isWritten = partner != noRow && after.rows[partner].span.size() > 0;
     if (partner != noRow && pairing.isSame(partner))
       return isWritten ? after.describe(partner) : before.describe(id);
-    const std::string text = before.describe(id);
+    std::string text = before.describe(id);
     if (isWritten && text == after.describe(partner))
       return text + " // with other values or aliases";
     if (!newLines.contains({before.functionOf(id), text}))

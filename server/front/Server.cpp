@@ -3,6 +3,8 @@
 #include "server/platform/Memory.h"
 #include "server/worker/Worker.h"
 
+#include <algorithm>
+
 namespace irlens {
 
 Server::Server(const Toolkit &toolkit, Limits limits, Roots roots, WorkerLimits workerLimits)

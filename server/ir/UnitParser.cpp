@@ -11,6 +11,7 @@
 #include "mlir/AsmParser/CodeComplete.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Verifier.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace irlens::ir {
 namespace {

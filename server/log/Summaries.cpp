@@ -169,9 +169,9 @@ diff::OpTable Summaries::tableOf(const PartSummary &summary) {
   return table;
 }
 
-const PartSummary &Summaries::exact(const PartSummary &summary) {
-  if (!summary.isExact)
-    tableOf(summary);
+const PartSummary *Summaries::exact(const PartSummary *summary) {
+  if (!summary->isExact)
+    tableOf(*summary);
   return summary;
 }
 
@@ -194,14 +194,14 @@ bool Summaries::areSame(const PartSummary *first, const PartSummary *second) {
         haveSameLines(first->part, second->part))
       return true;
   }
-  return exact(*first).fingerprint.matches(exact(*second).fingerprint);
+  return exact(first)->fingerprint.matches(exact(second)->fingerprint);
 }
 
 bool Summaries::haveSameHead(const PartSummary &first, const PartSummary &second) {
   const auto headLine = [&](const PartSummary &summary) {
     return essenceOf(Lines(dumps.text, summary.part.code[0], 1).line);
   };
-  return headLine(first) == headLine(second) || exact(first).head == exact(second).head;
+  return headLine(first) == headLine(second) || exact(&first)->head == exact(&second)->head;
 }
 
 } // namespace irlens::logs

@@ -47,7 +47,7 @@ private:
   using Aliases = std::shared_ptr<const diff::AliasDefinitions>;
   Aliases aliasesOf(Index dump);
   diff::OpTable tableOf(const PartSummary &summary);
-  const PartSummary &exact(const PartSummary &summary);
+  const PartSummary *exact(const PartSummary *summary);
   bool haveSameLines(const Part &first, const Part &second) const;
 
   const Dumps &dumps;

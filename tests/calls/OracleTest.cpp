@@ -372,17 +372,17 @@ TEST_CASE("the shortcut holds for calls that are certain to run, and takes no ot
            {"CALL", "scf.for %i = %c0 to %c9 step %c1 { CALL }",
             "scf.for %i = %c0 to %c1 step %c1 { CALL }",
             "scf.for %i = %c9 to %c1 step %c1 { CALL }", "scf.for %i = %c0 to %n step %c1 { CALL }",
-            "scf.if %no { CALL }",
-            "%far = arith.constant 0x10000000000000000 : i128\n%one = arith.constant 1 : i128\n"
-            "scf.for %i = %far to %one step %one : i128 { CALL }",
+            "scf.if %no { CALL }", "scf.for %i = %far to %one step %one : i128 { CALL }",
             "scf.for %j = %c0 to %c0 step %c1 { scf.for %i = %c0 to %c9 step %c1 { CALL } }",
             "cf.cond_br %no, ^a, ^b\n^a: CALL\ncf.br ^b\n^b:"}) {
         std::string body = place;
         body.replace(body.find("CALL"), 4, "func.call @" + callee + "(%n) : (index) -> ()");
-        text += start + " @f" + std::to_string(number++) +
-                "(%n: index) {\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
-                "%c9 = arith.constant 9 : index\n%no = arith.constant false\n" +
-                body + "\nreturn }\n";
+        text +=
+            start + " @f" + std::to_string(number++) +
+            "(%n: index) {\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
+            "%c9 = arith.constant 9 : index\n%no = arith.constant false\n"
+            "%far = arith.constant 0x10000000000000000 : i128\n%one = arith.constant 1 : i128\n" +
+            body + "\nreturn }\n";
       }
   LspClient client;
   const auto checkEachCall = [&](const std::string &module) {

@@ -67,7 +67,7 @@ Hints hintsOfKinds(Snapshot &snapshot, const protocol::FindingsParams &params) {
 /// The checker does not learn what a compiler's ops do.
 protocol::Expected<Hints> hintsInChecker(Snapshot &snapshot,
                                          const protocol::FindingsParams &params) {
-  const Hints hints = ir::hasUnknownDialects(snapshot) ? Hints() : hintsOfKinds(snapshot, params);
+  Hints hints = ir::hasUnknownDialects(snapshot) ? Hints() : hintsOfKinds(snapshot, params);
   // The analysis may have brought a callee to the compiler.
   if (ir::hasUnknownDialects(snapshot))
     return protocol::Error{protocol::ErrorCode::requestFailed, "this takes the analyser"};
