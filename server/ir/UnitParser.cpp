@@ -4,7 +4,6 @@
 #include "server/ir/Fingerprint.h"
 #include "server/ir/Jobs.h"
 #include "server/ir/PositionsFromText.h"
-#include "server/ir/StructClashes.h"
 #include "server/ir/UnknownDialects.h"
 
 #include "mlir/AsmParser/AsmParserState.h"
@@ -167,9 +166,6 @@ void UnitParser::parseAlone(UnitIr &unit, llvm::ArrayRef<Aliases::Use> uses, boo
 }
 
 void UnitParser::conclude(UnitIr &unit) {
-  // `Units` looks into those of ops.
-  site.sawTypeConflict |= unit.unit.kind != text::UnitKind::ops &&
-                          findStructClash(unit.outcomes[0].problems) != nullptr;
   if (isUnclosedModule(unit.unit))
     unit.outcomes[0].problems.push_back(
         {.span = unit.text.head(), .message = "this module has no closing '}'"});

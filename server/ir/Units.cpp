@@ -414,6 +414,7 @@ bool Units::refreshModule(const text::Unit &unit) {
   old.positions.reset();
   old.outcomes[0] = std::move(fresh.outcomes[0]);
   old.outcomes.truncate(2);
+  checkStructClash(old);
   track(old);
   willRedo(unit);
   return true;
