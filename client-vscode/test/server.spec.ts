@@ -45,10 +45,12 @@ test('a check that takes long is cancelled from the status bar', async ({ editor
   await editor.open();
   await expect.poll(() => fs.readFileSync(pidFile, 'utf8')).toContain('\n');
   await editor.expectAnswers();
+  // Stopped workers are replaced after 5 s, which moving the cursor could use up.
+  await editor.insertAbove(1, '//');
   const workers = descendantsOf(Number(fs.readFileSync(pidFile, 'utf8')));
   try {
     signalAll(workers, 'SIGSTOP');
-    await editor.insertAbove(1, '// an edit');
+    await editor.page.keyboard.insertText(' an edit');
     await editor.expectState('.*%');
     // The menu lists the work of the moment, and another request may show its progress first.
     await expect(async () => {
