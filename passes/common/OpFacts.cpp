@@ -113,6 +113,10 @@ Facts factsOf(mlir::Operation *op) {
   return Facts(found != table.end() ? found->second : table.lookup(dialect));
 }
 
+bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names) {
+  return llvm::is_contained(names, op->getName().getStringRef());
+}
+
 bool isAlloca(mlir::Operation *op) { return op->getNumResults() == 1 && has(op, Fact::alloca); }
 
 bool isConstant(mlir::Operation *op) {

@@ -83,6 +83,7 @@ private:
 Facts factsOf(mlir::Operation *op);
 inline bool has(mlir::Operation *op, Fact fact) { return factsOf(op).has(fact); }
 
+bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names);
 /// `memref.alloca`, `llvm.alloca`, `fir.alloca` or `cir.alloca`, registered or not.
 bool isAlloca(mlir::Operation *op);
 /// Has no operands, and always the same value.

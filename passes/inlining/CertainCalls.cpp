@@ -1,27 +1,21 @@
 #include "passes/inlining/CertainCalls.h"
 
-#include "passes/alloca/Sizes.h"
+#include "passes/common/OpFacts.h"
 #include "passes/inlining/Legality.h"
-
-#include "mlir/IR/Matchers.h"
+#include "passes/nextaccess/MemrefPlaces.h"
 
 namespace irlens::passes::inlining {
 namespace {
 
 using mlir::Operation;
 
-bool isNamed(Operation *op, llvm::StringRef name) { return op->getName().getStringRef() == name; }
-
 /// Whatever may be inlined into such a loop may also be inlined into what is around it, which is
 /// where the call ends up if the loop runs once.
 bool runsItsBody(Operation *loop) {
   const auto constant = [&](unsigned operand) {
-    llvm::APInt number;
-    const bool isKnown =
-        mlir::matchPattern(loop->getOperand(operand), mlir::m_ConstantInt(&number));
-    return isKnown ? number.trySExtValue().value_or(-1) : -1;
+    return access::smallConstant(loop->getOperand(operand)).value_or(-1);
   };
-  return isNamed(loop, "scf.for") && constant(0) >= 0 && constant(0) < constant(1) &&
+  return isNamed(loop, {"scf.for"}) && constant(0) >= 0 && constant(0) < constant(1) &&
          constant(2) > 0;
 }
 
@@ -48,9 +42,7 @@ bool isInlined(Inliner &inliner, const callgraph::Edge &call) {
   const Result &result = inliner.withBodies(*call.target);
   if (result.trouble != nullptr)
     return false;
-  mlir::Region &body =
-      *llvm::cast<mlir::CallableOpInterface>(result.functionOf.lookup(call.target)->op)
-           .getCallableRegion();
+  mlir::Region &body = bodyOf(*result.functionOf.lookup(call.target));
   return bringsNothingToJudge(body) && !Legality::ofBlocks(call.site, body) &&
          !Legality(call.site->getContext())
               .ofBody(llvm::cast<mlir::CallOpInterface>(call.site), body);
@@ -62,10 +54,10 @@ std::optional<std::vector<CallRecord>> inlineCertainCalls(Program &program, Inli
                                                           Node &caller,
                                                           llvm::ArrayRef<Operation *> calls) {
   const auto isCertain = [&](Operation *call) {
-    return isNamed(call, "func.call") && isCertainToRun(call, caller);
+    return isNamed(call, {"func.call"}) && isCertainToRun(call, caller);
   };
   callgraph::CallGraph &graph = callgraph::CallGraph::of(program);
-  if (!isNamed(caller.op, "func.func") || !caller.children.empty() ||
+  if (!isNamed(caller.op, {"func.func"}) || !caller.children.empty() ||
       !llvm::all_of(calls, isCertain) || graph.isRecursive(graph.component(caller)) ||
       inliner.isDead(caller))
     return std::nullopt;

@@ -2,7 +2,13 @@
 
 #include "llvm/ADT/SetVector.h"
 
+#include "mlir/Interfaces/CallInterfaces.h"
+
 namespace irlens::passes::inlining {
+
+mlir::Region &bodyOf(const Function &function) {
+  return *llvm::cast<mlir::CallableOpInterface>(function.op).getCallableRegion();
+}
 
 std::vector<const Node *> Function::growth() const {
   constexpr std::size_t longest = 32;

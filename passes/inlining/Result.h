@@ -81,6 +81,9 @@ struct Function {
   std::vector<const Node *> growth() const;
 };
 
+/// Of the working copy.
+mlir::Region &bodyOf(const Function &function);
+
 /// An alloca that was in no loop until a call was inlined.
 struct AllocaInLoop {
   /// The call that is written in the function.

@@ -22,10 +22,6 @@ using Code = Refusal::Code;
 /// Estimates stop here, where JSON's numbers are still exact.
 constexpr std::uint64_t hugeSize = 1'000'000'000'000'000;
 
-mlir::Region &bodyOf(const Function &function) {
-  return *llvm::cast<mlir::CallableOpInterface>(function.op).getCallableRegion();
-}
-
 std::string describeGrowth(const Function &function, const Options &options) {
   std::string chain;
   for (const Node *node : function.growth())

@@ -35,10 +35,6 @@ namespace {
 
 namespace LLVM = mlir::LLVM; // NOLINT(readability-identifier-naming)
 
-bool isNamed(mlir::Operation *op, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, op->getName().getStringRef());
-}
-
 bool isPlainAccess(mlir::Operation *op) {
   if (auto load = llvm::dyn_cast<LLVM::LoadOp>(op))
     return !load.getVolatile_() && load.getOrdering() == LLVM::AtomicOrdering::not_atomic;

@@ -3,6 +3,7 @@
 #include "passes/alloca/Lifetime.h"
 #include "passes/alloca/Recursion.h"
 #include "passes/alloca/Sizes.h"
+#include "passes/common/OpFacts.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
@@ -12,6 +13,7 @@ namespace irlens::fixes {
 namespace {
 
 using mlir::Operation;
+using passes::isNamed;
 using Bytes = std::optional<std::uint64_t>;
 
 /// How much a frame may grow, by `Recursion::Kind`: a page, about what spills may add to any frame,
@@ -21,10 +23,6 @@ constexpr std::array<std::uint64_t, 3> frameBudgets = {4096, 256, 0};
 constexpr std::uint64_t descriptorBytes = 128;
 
 mlir::Block &entryOf(Operation *function) { return function->getRegion(0).front(); }
-
-bool isNamed(Operation *op, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, op->getName().getStringRef());
-}
 
 /// Whether one thread runs all that is between the two, so that one slot serves each pass.
 bool isSequential(Operation *call, Operation *caller) {
